@@ -9,10 +9,11 @@ import pandas as pd
 from social import b_cubed
 from threadpoolctl import threadpool_limits
 
+from egolake.core.step import Frames, Step, Work
 from egolake.lake.contracts import contracts
-from egolake.sections.people import PeopleSettings
-from egolake.steps import links, people
-from egolake.steps.step import Frames, Step, Work
+from egolake.social.people import links
+from egolake.social.people import step as people
+from egolake.social.people.step import PeopleSettings
 
 SAME, OTHER = 0.05, 0.16
 """Mean cosine distances of dlib's embeddings in `identities`: within a person, and between two."""

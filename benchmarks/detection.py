@@ -5,19 +5,24 @@ import tempfile
 from pathlib import Path
 
 from egolake.lake.store import Lake
-from egolake.settings import Settings
-from egolake.starters.detection import real_scores
+from egolake.nightly.catalogue import find_task
+from egolake.nightly.settings import Settings
 from egolake.training.configurations import find_configuration
-from egolake.training.detection import TASK
 from egolake.training.evaluate import cross_validate
 from egolake.training.task import Source
+from tools.starters.detection import real_scores
 
 
 def measure(data: Path) -> list[tuple[str, float, str]]:
     """Name, value and bar. Series of all three data sets are pooled."""
     with tempfile.TemporaryDirectory() as folder:
         source = Source(Lake.create(folder), Settings(), data / "f_formations" / "series.csv")
-        trained = cross_validate(TASK, source, *find_configuration(TASK), with_baselines=False)
+        trained = cross_validate(
+            find_task("detection"),
+            source,
+            *find_configuration(find_task("detection")),
+            with_baselines=False,
+        )
     scores = trained.score.metrics
     return [
         ("detection starter, F1 on data not trained on", real_scores(data)["all"]["f1"], ">= 0.85"),

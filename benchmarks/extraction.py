@@ -21,11 +21,11 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from egolake.sections.vision import VisionSettings
 from egolake.vision.decode import read_picture
 from egolake.vision.extractor import DECODED_PER_SEARCHED, Extractor, Source
 from egolake.vision.loading import load_extractor
 from egolake.vision.network import CPU, Device, gpu, has_cuda
+from egolake.vision.settings import VisionSettings
 
 Handler = Callable[[Sequence[Path]], object]
 CORES = len(os.sched_getaffinity(0))

@@ -8,11 +8,11 @@ import pandas as pd
 from options import data_and_vision
 from scipy.optimize import linear_sum_assignment
 
-from egolake.sections.vision import VisionSettings
-from egolake.starters import expression, head_pose
 from egolake.vision.extractor import Extractor, Source
 from egolake.vision.faces import overlaps
 from egolake.vision.loading import load_extractor
+from egolake.vision.settings import VisionSettings
+from tools.starters import expression, head_pose
 
 Figure = tuple[str, float, str]
 SMALLEST_SHARE, SAME_FACE = 0.05, 0.5

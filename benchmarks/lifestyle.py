@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 from upath import UPath
 
+from egolake.core.runs import seconds_of
 from egolake.lake.store import Lake
-from egolake.methods.runs import seconds_of
-from egolake.sections.lifestyle import LifestyleSettings
-from egolake.settings import Settings
-from egolake.steps.lifestyle import score_day
+from egolake.lifestyle.settings import LifestyleSettings
+from egolake.lifestyle.step import score_day
+from egolake.nightly.settings import Settings
 
 PLACES = {
     "eating": ["restaurant", "food_court", "dining_room"],
@@ -32,11 +32,12 @@ LABELLED, UNLABELLED = ["a", "b", "c", "d"], ["e", "f"]
 
 def activities(data: Path, folder: Path) -> None:
     """Each of the 12 test days is held out in turn."""
-    from egolake.training.activity import PhotoByPhoto
+    from egolake.lifestyle.activity.task import PhotoByPhoto
+    from egolake.nightly.catalogue import find_task
     from egolake.training.configurations import find_configuration
     from egolake.training.examples import Dataset
     from egolake.training.scoring import outcomes_of
-    from egolake.training.task import Job, Source, find_task
+    from egolake.training.task import Fitting, Source
 
     rows = pd.read_csv(data / "activities.csv")
     rows["participant_id"] += " " + rows["time"].str[:10]
@@ -44,7 +45,7 @@ def activities(data: Path, folder: Path) -> None:
     task = find_task("activity", Settings())
     source = Source(Lake(folder / "lake"), Settings(), folder / "by_day.csv")
     days = Dataset.write(task.file_examples(source), UPath(folder))
-    job = Job(UPath(folder), quiet=True)
+    job = Fitting(UPath(folder), quiet=True)
     parts = defaultdict(list)
     for day in days.participants:
         train, test = days.without([day]), days.only([day])

@@ -13,18 +13,19 @@ from PIL import Image
 from upath import UPath
 
 from egolake.lake.store import Lake
-from egolake.methods.scene_words import scene_words
-from egolake.sections.vision import VisionSettings
-from egolake.settings import Settings
-from egolake.starters.staged_scenes import EVERYDAY, FORMAL, Views, scene_views, staged_windows
+from egolake.nightly.catalogue import find_task
+from egolake.nightly.settings import Settings
+from egolake.social.category.fine_tuning import pretrained_layers
+from egolake.social.lstm.scene_words import scene_words
 from egolake.training.configurations import find_configuration
 from egolake.training.evaluate import baseline_outcomes
 from egolake.training.examples import Dataset, Example
-from egolake.training.fine_tuning import pretrained_layers
 from egolake.training.scoring import outcomes_of
-from egolake.training.task import Job, Source, find_task
+from egolake.training.task import Fitting, Source
 from egolake.vision.loading import load_extractor
+from egolake.vision.settings import VisionSettings
 from egolake.vision.weights import scene_network
+from tools.starters.staged_scenes import EVERYDAY, FORMAL, Views, scene_views, staged_windows
 
 VGG = "vgg16.tv_in1k"
 
@@ -35,7 +36,7 @@ def compare(
     """Prints a row for each configuration, then the baselines beside the first."""
     task = find_task(task_name)
     with tempfile.TemporaryDirectory() as folder:
-        job = Job(UPath(folder))
+        job = Fitting(UPath(folder))
         data = Dataset.write(examples, job.folder)
         train, test = data.without([held_out]), data.only([held_out])
         print(f"\n{train.n_labels} series to train on, {test.n_labels} to test on")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from egolake.sections.vision import VisionSettings
+from egolake.vision.settings import VisionSettings
 
 
 def data_and_vision(description: str | None) -> tuple[Path, VisionSettings]:

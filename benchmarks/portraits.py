@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 from skimage.transform import estimate_transform
 from tabulate import tabulate
 
-from egolake.methods.dissimilarity import median_distance
-from egolake.methods.portraits import ENOUGH_LOOKS, LOOK_SECONDS, find_portraits
+from egolake.social.people.dissimilarity import median_distance
+from egolake.social.people.portraits import ENOUGH_LOOKS, LOOK_SECONDS, find_portraits
 from egolake.vision.extractor import Extractor, Source
 from egolake.vision.loading import load_extractor
 

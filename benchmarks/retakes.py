@@ -13,7 +13,7 @@ import pandas as pd
 from PIL import Image, ImageOps
 from social import narrative_day
 
-from egolake.sections.vision import VisionSettings
+from egolake.vision.settings import VisionSettings
 
 HELD_OUT = range(200, 210)
 """The rules were chosen on other retakes."""

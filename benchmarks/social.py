@@ -9,15 +9,15 @@ import pandas as pd
 from options import data_and_vision
 
 from egolake.lake.store import Lake
-from egolake.methods.people import TrackedFaces, identify
-from egolake.methods.thresholds import THRESHOLDS
-from egolake.methods.tracks import is_clear
-from egolake.pipeline.run import run_nightly
-from egolake.pipeline.tasks import run_task
-from egolake.sections.vision import VisionSettings
-from egolake.settings import Settings
+from egolake.nightly.parts import run_part
+from egolake.nightly.run import run_nightly
+from egolake.nightly.settings import Settings
+from egolake.social.people.identify import TrackedFaces, identify
+from egolake.social.series.tracks import is_clear
+from egolake.social.thresholds import THRESHOLDS
 from egolake.vision.extractor import Source
 from egolake.vision.loading import load_extractor
+from egolake.vision.settings import VisionSettings
 
 Figure = tuple[str, float, str]
 BOUNDARY_PHOTOS = 5
@@ -43,7 +43,7 @@ def narrative_day(folder: Path, study: Path, vision: VisionSettings) -> Iterator
             study,
             Path(scratch, "lake"),
             Settings(vision=vision),
-            engine=lambda job, tasks, _: [run_task(job, task) for task in tasks],
+            engine=lambda job, tasks, _: [run_part(job, task) for task in tasks],
         )
         lake = Lake.open(Path(scratch, "lake"))
         interactions, events, photos = map(lake.read, ("interactions", "events", "photos"))

@@ -11,9 +11,9 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 from egolake.lake.store import Lake
-from egolake.registry.models import Registry
-from egolake.starters.publishing import write_windows
 from egolake.training.examples import Example
+from egolake.training.registry.models import Registry
+from tools.starters.publishing import write_windows
 
 STEPS, SCENE_WIDTH, WINDOWS_EACH = 20, 1280, 200
 

@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from egolake.cohort import Cohort
-from egolake.export.text import as_table
 from egolake.lake.store import Lake
-from egolake.lake.views import views
+from egolake.results.cohort import Cohort
+from egolake.results.export.text import as_table
+from egolake.results.views import views
 
 SMALL, LARGE, DAYS = 100, 1000, 30
 INTERACTIONS_A_DAY, PEOPLE_KNOWN, FILES_A_DAY = 3.3, 40, 10

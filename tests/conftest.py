@@ -7,7 +7,7 @@ from support.lakes import stage_study
 
 from egolake.demo.cohort import stage_cohort, truth_of
 from egolake.lake.store import Lake
-from egolake.settings import load_settings
+from egolake.nightly.settings import load_settings
 
 # No test may write to the tracking server of whoever runs it.
 os.environ.pop("MLFLOW_TRACKING_URI", None)

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from egolake.cohort import Cohort
+    from egolake.results.cohort import Cohort
 
 __version__ = "0.1.0"
 
@@ -16,7 +16,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 def open(lake: str | os.PathLike[str]) -> "Cohort":
     """The lake's tables and views as DataFrames, for a notebook."""
-    from egolake.cohort import Cohort
     from egolake.lake.store import Lake
+    from egolake.results.cohort import Cohort
 
     return Cohort(Lake.open(lake))

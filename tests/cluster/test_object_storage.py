@@ -10,10 +10,10 @@ from support.lakes import ODD_ID, assert_same, contents
 from support.processes import call, free_port, is_listening, kill, start, wait_until
 
 from egolake.cli import main
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import locate
 from egolake.lake import lock
 from egolake.lake.store import Lake
-from egolake.locations import locate
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from support.processes import JOBS, call, free_port, is_listening, kill, start, 
 from egolake.cli import main
 from egolake.demo.cohort import truth_of
 from egolake.lake.store import Lake
-from egolake.registry.models import Registry
+from egolake.training.registry.models import Registry
 
 pytestmark = pytest.mark.spark
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from egolake.methods.fusion import balanced_rows, fuse, grid_search
-from egolake.training.cohesion_svr import fit_branches
+from egolake.cohesion.fusion import balanced_rows, fuse, grid_search
+from egolake.cohesion.svr import fit_branches
 
 
 @pytest.mark.parametrize("weights", [(0.5, 0.3, 0.2), (0, 0.85, 0.15), (0, 0, 1), (0.25, 0.75)])

@@ -11,17 +11,18 @@ from support.nightly import run_in_process
 from upath import UPath
 
 from egolake.cli import main
+from egolake.cohesion.backbones import fine_tuned
+from egolake.cohesion.images import read_image_list
+from egolake.core.errors import EgolakeError
 from egolake.demo.pictures import compose
 from egolake.demo.staging import Scene, stage_day, write_participants
-from egolake.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.sections.vision import VisionSettings
-from egolake.training.cohesion_backbones import fine_tuned
-from egolake.training.cohesion_images import read_image_list
+from egolake.nightly.settings import Settings
 from egolake.training.optimise import NetworkConfiguration
-from egolake.training.task import Job
+from egolake.training.task import Fitting
 from egolake.vision import weights
 from egolake.vision.network import Network
+from egolake.vision.settings import VisionSettings
 
 DAY = date(2025, 5, 15)
 LEVELS = {"cafe": 3, "office": 0}
@@ -107,7 +108,9 @@ def test_from_a_folder_and_with_expressions_off_at_night(study, lake, egolake, t
     stage_day(
         photos, "e", DAY, [Scene("09:00", 1, "cafe", "AB"), Scene("09:01", 1, "office", "AB")]
     )
-    private = lake.last_settings().model_copy(update={"vision": VisionSettings(expressions=False)})
+    private = lake.last_settings(Settings).model_copy(
+        update={"vision": VisionSettings(expressions=False)}
+    )
     run_in_process(photos, lake, private, allow_emptied=True)
     found = lake.read("cohesion", "e").sort_values("taken_at")
     assert found["face_score"].isna().all()
@@ -121,7 +124,7 @@ def test_fine_tuning_lowers_the_valence_error_and_changes_the_features(tmp_path)
         picture.save(tmp_path / f"{place}.jpg")
         rows.append(f"{place},{valence}")
     (tmp_path / "valence.csv").write_text("\n".join(["image,valence", *rows]))
-    job, options = Job(UPath(tmp_path)), NetworkConfiguration(learning_rate=1e-4, epochs=6)
+    job, options = Fitting(UPath(tmp_path)), NetworkConfiguration(learning_rate=1e-4, epochs=6)
 
     tuned = fine_tuned(VisionSettings(), tmp_path / "valence.csv", options, job)
 

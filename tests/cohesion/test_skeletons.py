@@ -5,16 +5,17 @@ from PIL import Image
 from torchvision.models.detection import keypointrcnn_resnet50_fpn
 from upath import UPath
 
-from egolake.errors import EgolakeError
-from egolake.methods.skeletons import draw_skeletons, in_unit_square
-from egolake.models.cohesion import group_photo
-from egolake.sections.cohesion import CohesionSettings
-from egolake.settings import Settings
-from egolake.steps.cohesion import prepare
-from egolake.training.cohesion import CohesionConfiguration
+from egolake.cohesion.body import load_keypoint_finder, seen_keypoints
+from egolake.cohesion.model import group_photo
+from egolake.cohesion.settings import CohesionSettings
+from egolake.cohesion.skeletons import draw_skeletons, in_unit_square
+from egolake.cohesion.step import prepare
+from egolake.cohesion.task import CohesionConfiguration
+from egolake.core.errors import EgolakeError
+from egolake.nightly.catalogue import find_task
+from egolake.nightly.settings import Settings
 from egolake.training.examples import Dataset, Example
-from egolake.training.task import Job, find_task
-from egolake.vision.body import load_keypoint_finder, seen_keypoints
+from egolake.training.task import Fitting
 
 HEAD = [(0, 0), (2, -2), (-2, -2), (4, 0), (-4, 0)]
 ARMS = [(10, 12), (-10, 12), (14, 28), (-14, 28), (14, 44), (-14, 44)]
@@ -79,7 +80,7 @@ def test_known_keypoints_alone_can_tell_cohesion(tmp_path):
 
     examples = [Example("abc"[n % 3], photo(110 - 85 * (n % 2)), 3 * (n % 2)) for n in range(18)]
     folder, task = UPath(tmp_path), find_task("cohesion", Settings())
-    model = task.fit(Dataset.write(examples, folder), CohesionConfiguration(), Job(folder))
+    model = task.fit(Dataset.write(examples, folder), CohesionConfiguration(), Fitting(folder))
 
     assert dict(zip(model.regressions, model.grid_weights, strict=True))["skeleton"] > 0.9
     nobody = group_photo(Image.new("RGB", (300, 200)), [], np.zeros((0, 17, 2)))

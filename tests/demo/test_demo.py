@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from egolake.cli import main
+from egolake.core.errors import EgolakeError
 from egolake.demo.cohort import truth_of
 from egolake.demo.comparison import compare_counts, compare_interactions
 from egolake.demo.folders import claim
 from egolake.demo.script import WEARERS
 from egolake.demo.staging import Scene, stage_day
-from egolake.errors import EgolakeError
 from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
 
 
 @pytest.fixture
@@ -90,7 +91,9 @@ def test_the_demo_gives_up_its_own_lake_once_a_study_has_run_in_it(tmp_path, dem
     photos = tmp_path / "demo_photos"
     claim(tmp_path / "lake", photos)
     claim(tmp_path / "lake", photos)
-    Lake.open(tmp_path / "lake").note_inputs(str(tmp_path / "study"), demo_lake.last_settings())
+    Lake.open(tmp_path / "lake").note_inputs(
+        str(tmp_path / "study"), demo_lake.last_settings(Settings)
+    )
     with pytest.raises(EgolakeError, match="not the demo's"):
         claim(tmp_path / "lake", photos)
 
@@ -98,8 +101,8 @@ def test_the_demo_gives_up_its_own_lake_once_a_study_has_run_in_it(tmp_path, dem
 @pytest.mark.spark
 def test_the_command_runs_on_spark_and_runs_again(spark, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("egolake.demo.cohort.WEARERS", WEARERS[1:2])
-    monkeypatch.setattr("egolake.commands.demo.demo_photos", lambda: tmp_path / "photos")
-    monkeypatch.setattr("egolake.commands.demo.demo_lake", lambda: tmp_path / "lake")
+    monkeypatch.setattr("egolake.cli.demo.demo_photos", lambda: tmp_path / "photos")
+    monkeypatch.setattr("egolake.cli.demo.demo_lake", lambda: tmp_path / "lake")
     for opening in ("Analysed 117 photos", "Nothing new"):
         assert main(["demo"]) == 0
         printed = capsys.readouterr().out

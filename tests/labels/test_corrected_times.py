@@ -5,7 +5,7 @@ from support.lakes import FIRST, ODD_ID, SECOND
 from support.nightly import run_in_process
 
 from egolake.cli import main
-from egolake.pipeline import run
+from egolake.nightly import run
 from egolake.review import entries, history
 from egolake.review.wearer import Wearer
 

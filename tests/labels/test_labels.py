@@ -2,11 +2,11 @@ import shutil
 
 import pandas as pd
 import pytest
-from cameras.staged import Study
+from study.staged import Study
 
 from egolake.cli import main
 from egolake.lake.store import Lake
-from egolake.methods.spans import label_at
+from egolake.study.labels.spans import label_at
 
 OWN = "participant_id,start,end,kind,value\n"
 FACES = "participant_id,photo,x,y,kind,value\n"

@@ -7,11 +7,11 @@ from support.lakes import LATE, ODD_ID, assert_same, contents, stage_talk
 from support.nightly import run_in_process
 
 from egolake.cli import main
+from egolake.core.errors import EgolakeError
 from egolake.demo.staging import write_participants
-from egolake.errors import EgolakeError
 from egolake.lake import erasure
-from egolake.registry.models import Registry
-from egolake.registry.versions import Lineage
+from egolake.training.registry.models import Registry
+from egolake.training.registry.versions import Lineage
 
 PLANTED = "zz-planted-7f3a"
 

@@ -6,10 +6,10 @@ import torch
 from scipy.special import logsumexp
 from sklearn import metrics
 
-from egolake.methods.crf import best_path, count_pairs, log_conditionals
-from egolake.methods.multiclass import multiclass_metrics
-from egolake.models.activity import ANSWERS, ActivityPredictor
-from egolake.models.activity_network import PADDING, ActivityNetwork, crf_log_likelihood
+from egolake.lifestyle.activity.model import ANSWERS, ActivityPredictor
+from egolake.lifestyle.activity.network import PADDING, ActivityNetwork, crf_log_likelihood
+from egolake.training.crf import best_path, count_pairs, log_conditionals
+from egolake.training.metrics import multiclass_metrics
 
 
 def every_path(emissions, transitions):

@@ -10,10 +10,10 @@ import pytest
 from support.nightly import run_in_process
 
 from egolake.cli import main
+from egolake.core.errors import EgolakeError
 from egolake.demo.staging import Scene, stage_day, write_participants
-from egolake.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.settings import Settings
+from egolake.nightly.settings import Settings
 from egolake.vision import decode
 
 DAY = date(2025, 5, 15)

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from egolake.methods.activity_groups import ActivityGroups
-from egolake.methods.spans import label_at
-from egolake.sections.lifestyle import LifestyleSettings
-from egolake.steps.lifestyle import score_day, stretch_features
+from egolake.lifestyle.activity.groups import ActivityGroups
+from egolake.lifestyle.settings import LifestyleSettings
+from egolake.lifestyle.step import score_day, stretch_features
+from egolake.study.labels.spans import label_at
 
 START = pd.Timestamp("2025-05-15 08:00", tz="UTC")
 DEFAULTS = LifestyleSettings()

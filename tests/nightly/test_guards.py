@@ -11,8 +11,8 @@ from support.nightly import run_in_process
 from support.processes import call
 
 from egolake.cli import main
+from egolake.core.errors import EgolakeError
 from egolake.demo.staging import write_participants
-from egolake.errors import EgolakeError
 
 
 @pytest.fixture

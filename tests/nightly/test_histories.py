@@ -14,7 +14,7 @@ from egolake.cli import main
 from egolake.lake.receipts import ReceiptBook
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
-from egolake.settings import Settings
+from egolake.nightly.settings import Settings
 
 SETTINGS = [
     {},

@@ -4,10 +4,10 @@ import pytest
 from support.lakes import FIRST, LATE, ODD_ID, SECOND, assert_same, contents, stage_talk, versions
 from support.nightly import in_process, run_in_process
 
-from egolake.errors import EgolakeError
-from egolake.pipeline.run import run_nightly
-from egolake.registry.models import Registry
-from egolake.settings import Settings
+from egolake.core.errors import EgolakeError
+from egolake.nightly.run import run_nightly
+from egolake.nightly.settings import Settings
+from egolake.training.registry.models import Registry
 
 
 def test_first_run_finds_the_staged_conversations(small_study):

@@ -4,9 +4,9 @@ import pytest
 from support.nightly import run_in_process
 
 from egolake.cli import main
-from egolake.errors import EgolakeError
-from egolake.reference import reference
-from egolake.settings import Settings, load_settings
+from egolake.core.errors import EgolakeError
+from egolake.nightly.settings import Settings, load_settings
+from tools.settings_page import reference
 
 
 def load(folder, text, encoding="utf-8"):

@@ -6,8 +6,8 @@ import matplotlib.pyplot as plt
 import nbformat
 import pytest
 
+from egolake.core.errors import EgolakeError
 from egolake.demo.folders import MARKER
-from egolake.errors import EgolakeError
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 

@@ -1,7 +1,7 @@
 import pytest
 from results import worked
 
-from egolake.cohort import Cohort
+from egolake.results.cohort import Cohort
 
 
 @pytest.fixture(scope="session")

@@ -11,12 +11,12 @@ import yaml
 from results.worked import FORMULA, ONEIL, rows
 
 from egolake.cli import main
-from egolake.cohort import Cohort
-from egolake.errors import EgolakeError
-from egolake.export import release as release_module
-from egolake.export.release import HIDDEN_PATH, write_release
+from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.settings import Settings
+from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
+from egolake.results.export import release as release_module
+from egolake.results.export.release import HIDDEN_PATH, write_release
 
 TABLES = ["participants", "participant_days", "interactions", "encounters", "person_patterns"]
 

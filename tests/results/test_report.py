@@ -8,12 +8,12 @@ from playwright.sync_api import sync_playwright
 from results.worked import DAYS, MARKUP, MONDAY, ONEIL
 
 from egolake.cli import main
-from egolake.cohort import Cohort
-from egolake.errors import EgolakeError
-from egolake.provenance import models_used
-from egolake.report.findings import gather
-from egolake.report.site import page_of, write_pages, write_report
-from egolake.sections.report import ReportSettings
+from egolake.core.errors import EgolakeError
+from egolake.nightly.settings import ReportSettings
+from egolake.results.cohort import Cohort
+from egolake.results.provenance import models_used
+from egolake.results.report.findings import gather
+from egolake.results.report.site import page_of, write_pages, write_report
 
 SETTINGS = ReportSettings(title=MARKUP)
 

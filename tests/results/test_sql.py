@@ -8,7 +8,7 @@ from results.worked import ONEIL, Day, rows
 
 import egolake
 from egolake.cli import main
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 
 pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("spark")]
 

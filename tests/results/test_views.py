@@ -3,7 +3,7 @@ import pytest
 from results.worked import FORMULA, ONEIL, rows
 from scipy import stats
 
-from egolake.lake.views import views
+from egolake.results.views import views
 
 pytestmark = pytest.mark.spark
 

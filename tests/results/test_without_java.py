@@ -15,12 +15,12 @@ import pandas as pd
 import pytest
 from results.worked import ONEIL
 
-from egolake.dictionary import manual_page
-from egolake.export.spss import spss_names
-from egolake.export.text import as_csv, as_json, as_table
 from egolake.lake.contracts import contracts
-from egolake.lake.study_columns import study_columns
-from egolake.lake.views import views
+from egolake.results.dictionary import manual_page
+from egolake.results.export.spss import spss_names
+from egolake.results.export.text import as_csv, as_json, as_table
+from egolake.results.study_columns import study_columns
+from egolake.results.views import views
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -33,7 +33,7 @@ def without_java(code, *arguments):
 
 def test_the_data_dictionary_is_current():
     assert (DOCS / "tables.md").read_text("utf-8") == manual_page(), (
-        "run: python -m egolake.dictionary > docs/tables.md"
+        "run: python -m egolake.results.dictionary > docs/tables.md"
     )
 
 

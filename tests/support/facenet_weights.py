@@ -8,7 +8,7 @@ import torch
 from facenet_pytorch import InceptionResnetV1
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 
-from egolake.sections.vision import MODEL_FILES
+from egolake.vision.settings import MODEL_FILES
 from egolake.vision.weights import installed
 
 FLOAT = 1

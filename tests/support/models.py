@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 
-from egolake.registry.models import Registry
-from egolake.registry.versions import Lineage
+from egolake.training.registry.models import Registry
+from egolake.training.registry.versions import Lineage
 
 
 def promote_variant(lake, task, random):

@@ -2,13 +2,19 @@
 
 import pickle
 
-from egolake.pipeline.run import run_nightly
-from egolake.pipeline.tasks import run_task
-from egolake.settings import Settings
+from egolake.nightly.parts import run_part
+from egolake.nightly.run import run_nightly
+from egolake.nightly.settings import Settings
 
 
 def in_process(job, tasks, advance):
-    return [run_task(job, pickle.loads(pickle.dumps(task))) for task in tasks]
+    shared = _sent(job)
+    return [_sent(run_part(shared, _sent(task))) for task in tasks]
+
+
+def _sent(value):
+    """As Spark would hand it from one process to another."""
+    return pickle.loads(pickle.dumps(value))
 
 
 def run_in_process(photos, lake_path, settings=None, **options):

@@ -3,6 +3,8 @@
 import pandas as pd
 from support.nightly import run_in_process
 
+from egolake.nightly.settings import Settings
+
 THURSDAY, FRIDAY, SATURDAY = "2025-05-15", "2025-05-16", "2025-05-17"
 
 
@@ -24,4 +26,4 @@ def people_at(lake, day, clock, wearer="p01"):
 
 
 def night(lake):
-    return run_in_process(lake.photos_root, lake.root, lake.last_settings())
+    return run_in_process(lake.photos_root, lake.root, lake.last_settings(Settings))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from egolake.starters.simulated_tracks import simulated_tracks
+from tools.starters.simulated_tracks import simulated_tracks
 
 QUICK = ["--set", "min_steps=40", "--set", "epochs=2"]
 

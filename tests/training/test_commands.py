@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from support.series import QUICK, series_rows, write_series
 
-from egolake.registry.models import Registry
-from egolake.registry.tracking import sqlite_uri
+from egolake.training.registry.models import Registry
+from egolake.training.registry.tracking import sqlite_uri
 
 REPOSITORY = Path(__file__).parents[2]
 

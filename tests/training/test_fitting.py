@@ -7,19 +7,20 @@ import pytest
 import torch
 from support.series import series_rows, write_series
 
-from egolake.errors import EgolakeError
-from egolake.settings import Settings
-from egolake.starters.simulated_tracks import simulated_tracks
-from egolake.training import fine_tuning
-from egolake.training.category import TASK as CATEGORY
+from egolake.core.errors import EgolakeError
+from egolake.nightly.catalogue import find_task
+from egolake.nightly.settings import Settings
+from egolake.social.category import fine_tuning
 from egolake.training.configurations import configuration_names, find_configuration
-from egolake.training.detection import TASK as DETECTION
 from egolake.training.examples import Dataset, Example
 from egolake.training.loader import endless_batches, export_rows
 from egolake.training.scoring import outcomes_of
 from egolake.training.search import Search, candidates
 from egolake.training.split import choose_held_out
-from egolake.training.task import Job, Source
+from egolake.training.task import Fitting, Source
+from tools.starters.simulated_tracks import simulated_tracks
+
+CATEGORY, DETECTION = find_task("category"), find_task("detection")
 
 
 def event_windows():
@@ -36,7 +37,7 @@ def event_windows():
 def test_petastorm_gives_every_row_in_a_seeded_order(tmp_path, job):
     (folder := job.folder / "é 100% #1;").mkdir()
     rows = ({"id": n, "steps": np.full((3, 2), n / 2)} for n in range(1500))
-    export = export_rows(rows, Job(folder))
+    export = export_rows(rows, Fitting(folder))
 
     def first_batches(seed):
         torch.manual_seed(seed)

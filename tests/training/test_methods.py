@@ -6,11 +6,13 @@ import pytest
 from sklearn import metrics
 from sklearn.decomposition import PCA
 
-from egolake.methods.augmentation import eigenvector_noise, resample_track
-from egolake.methods.baselines import HiddenMarkovSvm, hough_votes, o_space_distance, viterbi
-from egolake.methods.metrics import binary_metrics, participant_intervals
-from egolake.methods.scene_words import Moments, principal_components, scene_words
-from egolake.methods.window_labels import track_values
+from egolake.social.lstm.augmentation import eigenvector_noise, resample_track
+from egolake.social.lstm.baselines import HiddenMarkovSvm, hough_votes
+from egolake.social.lstm.encoders import o_space_distance
+from egolake.social.lstm.scene_words import Moments, principal_components, scene_words
+from egolake.social.window_labels import track_values
+from egolake.training.crf import best_path
+from egolake.training.metrics import binary_metrics, participant_intervals
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -99,7 +101,7 @@ def test_viterbi_equals_brute_force(length):
         return emissions[range(length), path].sum() + transition[path[:-1], path[1:]].sum()
 
     best = max(map(list, itertools.product((0, 1), repeat=length)), key=score)
-    assert viterbi(emissions, transition).tolist() == best
+    assert best_path(emissions, transition).tolist() == best
 
 
 def test_hm_svm_classifies_series_better_than_their_frames_allow():

@@ -8,17 +8,18 @@ import pytest
 import torch
 from scipy.special import expit
 
-from egolake.errors import EgolakeError
-from egolake.models.lstm import LstmDesign, SeriesClassifier
-from egolake.models.lstm_network import LstmNetwork
-from egolake.models.predictor import load_predictor, save_predictor
-from egolake.models.series_encoders import TrackEncoder
-from egolake.registry.models import STARTERS
-from egolake.sections.vision import VisionSettings
-from egolake.starters.detection import real_scores
-from egolake.starters.staged_scenes import FORMAL
-from egolake.steps import category, detection
-from egolake.steps.step import Work
+from egolake.core.errors import EgolakeError
+from egolake.core.step import Work
+from egolake.social.category import step as category
+from egolake.social.detection import step as detection
+from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier
+from egolake.social.lstm.encoders import TrackEncoder
+from egolake.social.lstm.network import LstmNetwork
+from egolake.training.predictor import load_predictor, save_predictor
+from egolake.training.registry.models import STARTERS
+from egolake.vision.settings import VisionSettings
+from tools.starters.detection import real_scores
+from tools.starters.staged_scenes import FORMAL
 
 EARLIER = LstmDesign(3, 2, forget_gate=False, gate_steepness=3.5, squashing="logistic")
 HELD_OUT = 3
@@ -38,7 +39,7 @@ def track(distance, yaw):
 
 
 def starter(task):
-    return load_predictor(STARTERS / task / "weights.npz")
+    return load_predictor(STARTERS[task] / "weights.npz")
 
 
 def test_without_peepholes_it_is_torchs_lstm():
@@ -143,7 +144,7 @@ def test_the_detection_step_passes_over_occlusions():
 
 
 def test_the_category_starter_is_for_the_default_scene_model_alone():
-    lineage = json.loads((STARTERS / "category" / "lineage.json").read_text())
+    lineage = json.loads((STARTERS["category"] / "lineage.json").read_text())
     assert lineage["extractors"] == {"scene": VisionSettings().scene_name()}
     windows = pd.DataFrame(
         [{"photo_ids": ["a"], "scene": np.ones(4096), "expressions": np.ones(8)}]
@@ -155,8 +156,8 @@ def test_the_category_starter_is_for_the_default_scene_model_alone():
 def test_the_category_starter_on_photos_it_was_not_trained_on(shared_data):
     from PIL import Image
 
-    from egolake.starters.category import WEARERS
     from egolake.vision.loading import load_extractor
+    from tools.starters.category import WEARERS
 
     describe, right = load_extractor(VisionSettings()).scene_features, []
     for place in (*FORMAL, "coffee_shop", "kitchen", "living_room", "playground"):

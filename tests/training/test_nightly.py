@@ -6,8 +6,9 @@ from support.nightly import in_process, run_in_process
 from support.series import QUICK
 
 from egolake.demo.cohort import truth_of
-from egolake.pipeline.run import run_nightly
-from egolake.registry.models import Registry
+from egolake.nightly.run import run_nightly
+from egolake.nightly.settings import Settings
+from egolake.training.registry.models import Registry
 from egolake.vision.extractor import Extractor
 
 TABLES = ("track_scores", "event_scores", "interactions", "encounters", "participant_days")
@@ -65,7 +66,9 @@ def test_labels_train_promote_nightly_and_roll_back(
         assert egolake("promote", "category", *option, "--version", 1, "--force").code == 0
         return in_process(job, tasks, advance)
 
-    summary = run_nightly(demo_photos, lake.root, lake.last_settings(), engine=roll_back_meanwhile)
+    summary = run_nightly(
+        demo_photos, lake.root, lake.last_settings(Settings), engine=roll_back_meanwhile
+    )
     interactions = lake.read("interactions")
     assert {step for step, units in summary.step_units.items() if units} == {"category", "summary"}
     assert "category model changed from version 1 to version 3" in summary.describe()
@@ -76,7 +79,7 @@ def test_labels_train_promote_nightly_and_roll_back(
         == {3}
     )
 
-    run_in_process(demo_photos, lake.root, lake.last_settings())
+    run_in_process(demo_photos, lake.root, lake.last_settings(Settings))
     assert snapshot(lake) == original
 
 
@@ -90,7 +93,7 @@ def test_a_model_of_other_extractors_is_refused(demo_lake, demo_photos, egolake,
         "pose",
     }
 
-    settings = demo_lake.last_settings()
+    settings = demo_lake.last_settings(Settings)
     vision = settings.vision.model_copy(update={"detector_size": 320})
     demo_lake.note_inputs(str(demo_photos), settings.model_copy(update={"vision": vision}))
     refused = egolake("promote", "detection", *option)

@@ -10,9 +10,9 @@ import psutil
 import pytest
 from support.series import QUICK
 
-from egolake.errors import EgolakeError
-from egolake.registry.models import Registry
-from egolake.registry.tracking import Tracking
+from egolake.core.errors import EgolakeError
+from egolake.training.registry.models import Registry
+from egolake.training.registry.tracking import Tracking
 
 
 def contents(folder):
@@ -23,7 +23,7 @@ def test_a_nightly_run_needs_none_of_the_training_libraries(tmp_path):
     Registry(str(tmp_path / "first")).ensure_starters()
     script = """
 import pickle, sys
-from egolake.registry.models import Registry
+from egolake.training.registry.models import Registry
 registry = Registry(sys.argv[1])
 registry.ensure_starters()
 for task in ("detection", "category"):

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from egolake.core.step import Work
 from egolake.demo.pictures import compose
 from egolake.lake.contracts import contracts
-from egolake.sections.vision import VisionSettings
-from egolake.steps.signals import STEP
-from egolake.steps.step import Work
+from egolake.vision.settings import VisionSettings
+from egolake.vision.signals import STEP
 from egolake.vision.weights import installed
 
 DAY = date(2025, 5, 15)

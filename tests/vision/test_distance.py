@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from egolake.errors import EgolakeError
-from egolake.methods.distance import calibrate
-from egolake.sections.vision import VisionSettings
-from egolake.steps.signals import STEP
+from egolake.core.errors import EgolakeError
 from egolake.vision.calibration import read_calibration
+from egolake.vision.distance import calibrate
+from egolake.vision.settings import VisionSettings
+from egolake.vision.signals import STEP
 
 PAPERS_DISTANCES = np.array([30, 50, 70, 100, 150, 200, 250])
 

@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageOps
 
-from egolake.errors import EgolakeError
-from egolake.models.expression import EXPRESSIONS
-from egolake.sections.vision import VisionSettings
-from egolake.steps.signals import STEP
+from egolake.core.errors import EgolakeError
+from egolake.vision.expression import EXPRESSIONS
 from egolake.vision.extractor import Source
 from egolake.vision.network import Device, has_cuda
+from egolake.vision.settings import VisionSettings
+from egolake.vision.signals import STEP
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_an_executor_needs_only_the_bundle(tmp_path, tools, astronaut):
     astronaut.save(tmp_path / "a.jpg")
     script = """
 import os, pathlib, pickle, sys
-from egolake.steps.signals import Source
+from egolake.vision.signals import Source
 extractor, _ = pickle.load(sys.stdin.buffer)
 [signals] = extractor.extract([Source(pathlib.Path("a.jpg"))])
 heavy = {"torch", "timm", "cv2", "dlib", "sklearn", "mlflow", "huggingface_hub"}

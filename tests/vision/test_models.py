@@ -7,14 +7,14 @@ from onnx import helper, numpy_helper
 from PIL import Image
 from pydantic import ValidationError
 
-from egolake.errors import EgolakeError
-from egolake.sections.vision import DEFAULT_SCENE_MODEL, MODEL_FILES, VisionSettings
+from egolake.core.errors import EgolakeError
 from egolake.vision import weights
 from egolake.vision.centerface import CHIP_LANDMARKS
 from egolake.vision.extractor import Source
 from egolake.vision.faces import aligned
 from egolake.vision.loading import load_extractor
 from egolake.vision.network import CPU
+from egolake.vision.settings import DEFAULT_SCENE_MODEL, MODEL_FILES, VisionSettings
 
 
 def constant_model(path, scores):

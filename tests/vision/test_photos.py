@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.vision.decode import thumbnail
 from egolake.vision.extractor import Source
 from egolake.vision.quality import cells_of, unusable_reason

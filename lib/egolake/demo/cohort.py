@@ -18,7 +18,7 @@ summary:
 
 
 @dataclass(frozen=True)
-class Span:
+class StagedScene:
     """A scene as it was staged, from its first photo to its last."""
 
     participant_id: str
@@ -41,14 +41,14 @@ class Span:
 class Truth:
     photos: Path
     config: Path
-    spans: tuple[Span, ...]
+    spans: tuple[StagedScene, ...]
 
     @property
     def participants(self) -> list[str]:
         return sorted({span.participant_id for span in self.spans})
 
     @property
-    def interactions(self) -> list[Span]:
+    def interactions(self) -> list[StagedScene]:
         return [span for span in self.spans if span.scene.talking]
 
     @property
@@ -106,8 +106,8 @@ def truth_of(folder: Path) -> Truth:
     return Truth(folder, folder / "study.yaml", spans)
 
 
-def _spans(wearer: Wearer) -> Iterator[Span]:
+def _spans(wearer: Wearer) -> Iterator[StagedScene]:
     for day, scenes in wearer.days.items():
         for scene in scenes:
             times = scene.times(day, wearer.timezone)
-            yield Span(wearer.participant_id, day, times[0], times[-1], len(times), scene)
+            yield StagedScene(wearer.participant_id, day, times[0], times[-1], len(times), scene)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from egolake.demo.cohort import Span, Truth
+from egolake.demo.cohort import StagedScene, Truth
 from egolake.lake.store import Lake
 
 NOTHING = "nothing"
@@ -43,7 +43,7 @@ def compare_counts(truth: Truth, lake: Lake) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["count of", "staged", "found"])
 
 
-def _overlaps(found: pd.DataFrame, span: Span) -> pd.Series:
+def _overlaps(found: pd.DataFrame, span: StagedScene) -> pd.Series:
     return (
         (found["participant_id"] == span.participant_id)
         & (found["started_at"] <= span.ended_at)

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from egolake.cache import cache_dir
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import cache_dir, locate
 from egolake.lake.store import Lake, Location
-from egolake.locations import locate
 
 MARKER = "demo.txt"
 """In a lake that the demo made; it names the staged photos' folder."""

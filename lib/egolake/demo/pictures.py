@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
+from egolake.core.errors import EgolakeError
 from egolake.demo import rooms
-from egolake.errors import EgolakeError
 
 WIDTH, HEIGHT = 800, 600
 SWAY = 40

@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from PIL import Image
 
+from egolake.core.digest import digest
 from egolake.demo.pictures import compose
-from egolake.digest import digest
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import yaml
 
-from egolake.section import Section
+from egolake.core.settings import Section
 
 ARROW_TYPES = {
     "string": pa.string(),

@@ -5,7 +5,7 @@ import shutil
 
 from upath import UPath
 
-from egolake.locations import is_remote
+from egolake.core.locations import is_remote
 
 
 def write_document(path: UPath, text: str) -> None:

@@ -1,6 +1,6 @@
 """Withdrawal: a participant's rows leave every table, in every version."""
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
 from egolake.lake.documents import remove_folder
 from egolake.lake.store import Lake

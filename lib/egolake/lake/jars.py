@@ -1,15 +1,15 @@
 """The JARs that Spark needs for Delta and S3, fetched once by the Ivy that ships with Spark."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pyspark.find_spark_home import _find_spark_home
 
-from egolake.cache import cache_dir
-from egolake.errors import EgolakeError
-from egolake.lake.java import find_java
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import cache_dir
 
 DELTA = ("io.delta:delta-spark_4.2_2.13:4.4.1", "io.delta:delta-storage:4.4.1")
 S3 = (
@@ -46,3 +46,12 @@ def _jar(coordinate: str) -> Path:
             )
         fetched.replace(jar)
     return jar
+
+
+def find_java() -> str:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
+    if java is None:
+        where = f"under JAVA_HOME ({home})" if home else "on PATH"
+        raise EgolakeError(f"Java was not found {where}; install Java 17 or 21.")
+    return java

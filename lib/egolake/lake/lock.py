@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 from upath import UPath
 
-from egolake.errors import EgolakeError
-from egolake.locations import is_remote
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import is_remote
 
 LEASE_SECONDS = 120.0
 

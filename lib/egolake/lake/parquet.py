@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from pyarrow.fs import FileSystem, FSSpecHandler, LocalFileSystem, PyFileSystem
 from upath import UPath
 
+from egolake.core.locations import is_remote
 from egolake.lake.contracts import contracts
-from egolake.locations import is_remote
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from datetime import date
 from pydantic import BaseModel
 from upath import UPath
 
-from egolake.digest import digest
+from egolake.core.digest import digest
 from egolake.lake.documents import read_documents, write_document
 
 PENDING = "pending"

@@ -11,11 +11,10 @@ from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
-from egolake.errors import EgolakeError
-from egolake.lake.jars import jars
-from egolake.lake.java import find_java
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import is_remote
+from egolake.lake.jars import find_java, jars
 from egolake.lake.store import Lake
-from egolake.locations import is_remote
 
 DEFAULTS = {
     "spark.app.name": "egolake",

@@ -3,27 +3,31 @@
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, date, datetime
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import pandas as pd
 from pydantic import ValidationError
 from upath import UPath
 
-from egolake.digest import digest
-from egolake.errors import EgolakeError
+from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import is_remote, locate
+from egolake.core.settings import Sections, explain
 from egolake.lake.contracts import contracts
 from egolake.lake.documents import read_documents, write_document
 from egolake.lake.lock import locked
 from egolake.lake.parquet import read_files
 from egolake.lake.receipts import ReceiptBook
 from egolake.lake.tables import Table
-from egolake.locations import is_remote, locate
-from egolake.settings import Settings, explain
 
 FORMAT_VERSION = 1
+
+Whole = TypeVar("Whole", bound=Sections)
 Location = str | os.PathLike[str] | UPath
 
 
@@ -97,6 +101,18 @@ class Lake:
             files = [file for file in files if file.participant_id == participant_id]
         return read_files(self.root, table, files, columns, day)
 
+    def readers(
+        self, table: str, columns: Sequence[str] | None = None, version: int | None = None
+    ) -> dict[str, Callable[[], pd.DataFrame]]:
+        """A reader for each participant who has rows, for a table too large to read at once."""
+        files = defaultdict(list)
+        for file in self.table(table).files(version):
+            files[str(file.participant_id)].append(file)
+        return {
+            participant_id: partial(read_files, self.root, table, own, columns)
+            for participant_id, own in files.items()
+        }
+
     def participants(self) -> list[str]:
         return sorted(
             {f.participant_id for f in self.table("participants").files() if f.participant_id}
@@ -149,20 +165,20 @@ class Lake:
             raise EgolakeError(f"The lake {self.root} has no photos yet; `egolake run` adds them.")
         return self._document("inputs")["photos_root"]
 
-    def last_settings(self) -> Settings:
+    def last_settings(self, kind: type[Whole]) -> Whole:
         """The settings of the last run, or the defaults before the first."""
         try:
-            return Settings.model_validate(self._document("inputs").get("settings", {}))
+            return kind.model_validate(self._document("inputs").get("settings", {}))
         except ValidationError as error:
             raise EgolakeError(
-                f"The last run's settings no longer hold, so pass --config: {explain(error)}"
+                f"The last run's settings no longer hold, so pass --config: {explain(error, kind)}"
             ) from None
 
     def extractors(self) -> dict[str, str]:
         """The models that made the lake's signals, by role."""
         return self._document("inputs").get("extractors", {})
 
-    def note_inputs(self, photos_root: str, settings: Settings) -> None:
+    def note_inputs(self, photos_root: str, settings: Sections) -> None:
         inputs = {
             "photos_root": photos_root,
             "settings": settings.model_dump(mode="json"),

@@ -12,7 +12,7 @@ from flask import Flask, Response, request
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import Forbidden, HTTPException
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.review import choices, entries, history
 from egolake.review.day import day_view
@@ -34,7 +34,7 @@ class Where(BaseModel):
     day: date
 
 
-class Span(BaseModel):
+class SpanRequest(BaseModel):
     first: str
     last: str
 
@@ -42,7 +42,7 @@ class Span(BaseModel):
         entries.exclude(wearer, self.first, self.last)
 
 
-class Label(Span):
+class Label(SpanRequest):
     kind: Literal["interacting", "category", "activity"]
     value: str = Field(max_length=200)
     tracks: list[str] = []
@@ -84,9 +84,9 @@ class Undo(BaseModel):
         history.undo(wearer, self.entry)
 
 
-CHANGES: dict[str, type[Span | Mark | Merge | Split | Undo]] = {
+CHANGES: dict[str, type[SpanRequest | Mark | Merge | Split | Undo]] = {
     "label": Label,
-    "exclude": Span,
+    "exclude": SpanRequest,
     "mark": Mark,
     "merge": Merge,
     "split": Split,

@@ -4,8 +4,8 @@ from datetime import date
 
 import pandas as pd
 
-from egolake.errors import EgolakeError
-from egolake.methods.activity_groups import GROUPS
+from egolake.core.errors import EgolakeError
+from egolake.lifestyle.activity.groups import GROUPS
 from egolake.review.history import CORRECTION_NAMES, describe, people_named, recent_entries
 from egolake.review.questions import questions
 from egolake.review.wearer import BOX, Wearer, largest, positions, thumbnail

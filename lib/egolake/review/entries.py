@@ -5,12 +5,12 @@ from typing import Literal
 
 import pandas as pd
 
-from egolake.digest import digest
-from egolake.errors import EgolakeError
-from egolake.labelling.anchors import anchored
-from egolake.labelling.rows import REVIEW, Label, label_rows
+from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
 from egolake.review.wearer import Wearer, largest
 from egolake.study.exclusions import exclusion_rows, span_exclusion
+from egolake.study.labels.anchors import anchored
+from egolake.study.labels.rows import REVIEW, Label, label_rows
 
 Status = Literal["not_a_person", "wearer", "person"]
 FACES_PER_TRACK = 3

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from egolake.errors import EgolakeError
-from egolake.labelling.rows import REVIEW
-from egolake.review.wearer import Wearer, faces_under
+from egolake.core.boxes import BOX, faces_under
+from egolake.core.errors import EgolakeError
+from egolake.review.wearer import Wearer
+from egolake.study.labels.rows import REVIEW
 
 ID_COLUMNS = {"labels": "label_id", "corrections": "correction_id", "exclusions": "exclusion_id"}
 MOST_ENTRIES = 50
@@ -53,7 +54,9 @@ def recent_entries(wearer: Wearer) -> list[Entry]:
 def people_named(wearer: Wearer, rows: pd.DataFrame) -> dict[pd.Timestamp, tuple[str, ...]]:
     """Whom each entry points at now, by when it was entered."""
     people: dict[pd.Timestamp, tuple[str, ...]] = {}
-    hits = faces_under(rows, wearer.faces)[["person_id", "entered_at"]].drop_duplicates()
+    hits = faces_under(rows, wearer.faces[["photo_id", "person_id", *BOX]])[
+        ["person_id", "entered_at"]
+    ].drop_duplicates()
     for person_id, entered_at in sorted(hits.itertuples(index=False, name=None)):
         people[entered_at] = (*people.get(entered_at, ()), person_id)
     return people

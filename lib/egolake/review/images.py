@@ -7,8 +7,8 @@ import pandas as pd
 from PIL import Image
 from pydantic import BaseModel, BeforeValidator, PositiveInt
 
+from egolake.core.locations import locate
 from egolake.lake.store import Lake
-from egolake.locations import locate
 from egolake.vision.decode import read_picture, thumbnail
 
 SIDES = {"small": 220, "large": 1280}

@@ -5,9 +5,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from egolake.methods.spans import label_at
-from egolake.methods.window_labels import track_values
 from egolake.review.wearer import Wearer, positions
+from egolake.social.window_labels import track_values
+from egolake.study.labels.spans import label_at
 
 COLUMNS = ["id", "kind", "first", "last", "guess", "certainty", "answer", "person", "tracks"]
 

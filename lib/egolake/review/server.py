@@ -6,7 +6,7 @@ from typing import Any
 
 import waitress
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.review.app import MAX_REQUEST_BYTES, create_app
 

@@ -6,11 +6,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
-from egolake.errors import EgolakeError
+from egolake.core.boxes import BOX
+from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.study.exclusions import Excluded
 
-BOX = ["x", "y", "width", "height"]
 FACE_TABLES = ("person_faces", "people")
 PHOTO_TABLES = ("photos", "files", "exclusions")
 
@@ -105,13 +105,6 @@ def positions(times: pd.Series, spans: pd.DataFrame) -> tuple[np.ndarray, np.nda
 def largest(faces: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """The clearest face of each group, in the order given."""
     return faces.loc[np.sort(faces.groupby(by)["width"].idxmax().to_numpy(int))]
-
-
-def faces_under(points: pd.DataFrame, faces: pd.DataFrame) -> pd.DataFrame:
-    """Labels or corrections, each joined to the face that it points at."""
-    pairs = points.merge(faces[["photo_id", "track_id", "person_id", *BOX]], on="photo_id")
-    across, down = pairs["point_x"] - pairs["x"], pairs["point_y"] - pairs["y"]
-    return pairs[across.between(0, pairs["width"]) & down.between(0, pairs["height"])]
 
 
 def thumbnail(face: pd.Series) -> dict[str, object]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from egolake.cameras.stamp import Stamp
+from egolake.study.cameras.stamp import Stamp
 from egolake.study.participant import ClockCorrection, Participant
 from egolake.study.zones import Zones
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from egolake.cameras.listing import list_files
-from egolake.cameras.manifest import path_key
-from egolake.cameras.opening import read_headers
-from egolake.cameras.roles import Role, role_of
-from egolake.digest import digest
+from egolake.core.digest import digest
+from egolake.study.cameras.listing import list_files
+from egolake.study.cameras.manifest import path_key
+from egolake.study.cameras.opening import read_headers
+from egolake.study.cameras.roles import Role, role_of
 from egolake.study.paths import PathIndex, prefixes
 
 Row = dict[str, Any]

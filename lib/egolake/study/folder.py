@@ -6,9 +6,9 @@ from collections.abc import Collection
 
 from upath import UPath
 
-from egolake.cameras.listing import list_folder
-from egolake.cameras.roles import is_picture_or_video
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
+from egolake.study.cameras.listing import list_folder
+from egolake.study.cameras.roles import is_picture_or_video
 
 # The first two levels of each camera's card.
 _CARD = re.compile(

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from egolake.dates import DateOrder, parse_zone
-from egolake.sections.ingest import IngestSettings
-from egolake.spreadsheets import YES_NO, Sheet, read_sheet
+from egolake.core.dates import DateOrder, parse_zone
+from egolake.core.spreadsheets import YES_NO, Sheet, read_sheet
 from egolake.study.exclusions import FileFinder, exclusion_rows, span_exclusion
 from egolake.study.folder import StudyFolder
 from egolake.study.participant import ClockCorrection, Participant, matching_ids
+from egolake.study.settings import IngestSettings
 from egolake.study.zones import Zones, first_moment, last_moment
 
 ID_ALIASES = dict.fromkeys(("participant", "subject_id", "subject", "pid", "id"), "participant_id")

@@ -7,7 +7,7 @@ from datetime import date
 
 from pydantic import AwareDatetime, NaiveDatetime
 
-from egolake.section import Section
+from egolake.core.settings import Section
 from egolake.study.zones import Zones
 
 

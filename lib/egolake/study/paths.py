@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from egolake.cameras.manifest import path_key
-from egolake.cameras.roles import Role, role_of
+from egolake.study.cameras.manifest import path_key
+from egolake.study.cameras.roles import Role, role_of
 
 
 class PathIndex:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 
-from egolake.dates import parse_zone
+from egolake.core.dates import parse_zone
 
 DAY_STARTS = timedelta(hours=4)
 

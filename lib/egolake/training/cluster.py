@@ -12,7 +12,7 @@ from pyspark import BarrierTaskContext
 from pyspark.ml.torch import distributor
 from torch import distributed
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.lake.spark import context, is_local, session
 
 _NO_LOG_SERVER = SimpleNamespace(start=lambda **_: None, shutdown=lambda: None, port=-1)

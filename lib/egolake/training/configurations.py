@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from egolake.errors import EgolakeError
-from egolake.settings import Settings
+from egolake.core.errors import EgolakeError
+from egolake.core.settings import Sections
+from egolake.training.settings import TrainingSettings
 from egolake.training.task import Configuration, Task
 
 
@@ -47,8 +48,11 @@ def checked(task: Task, fields: Mapping[str, Any]) -> Configuration:
         raise EgolakeError(f"The {task.name} configuration is wrong at {where}: {cause}.") from None
 
 
-def thresholds(task: Task, settings: Settings) -> dict[str, float]:
-    return {**_catalogue(task)["thresholds"], **settings.training.thresholds.get(task.name, {})}
+def thresholds(task: Task, settings: Sections) -> dict[str, float]:
+    return {
+        **_catalogue(task)["thresholds"],
+        **settings.of(TrainingSettings).thresholds.get(task.name, {}),
+    }
 
 
 def _catalogue(task: Task) -> dict[str, Any]:

@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from egolake.errors import EgolakeError
-from egolake.registry.models import Registry
-from egolake.registry.versions import ModelVersion
+from egolake.core.errors import EgolakeError
 from egolake.training.configurations import checked
 from egolake.training.examples import Dataset
 from egolake.training.reading import gathered
+from egolake.training.registry.models import Registry
+from egolake.training.registry.versions import ModelVersion
 from egolake.training.scoring import Evaluation, outcomes_of
 from egolake.training.split import folds, require_classes, require_participants
-from egolake.training.task import Configuration, Job, Source, Task
+from egolake.training.task import Configuration, Fitting, Source, Task
 
 BASELINE_FOLDS = 3
 MOST_FOLDS = 5
@@ -51,7 +51,7 @@ def evaluate(task: Task, source: Source, number: int | None = None) -> Evaluatio
             divisions = [(train, test)]
         else:
             divisions = list(folds(test, BASELINE_FOLDS)) if len(test.participants) > 1 else []
-        configuration, job = checked(task, version.configuration), Job(found.folder, quiet=True)
+        configuration, job = checked(task, version.configuration), Fitting(found.folder, quiet=True)
         fitted = [(fit_on, score_on, predictor) for fit_on, score_on in divisions]
         return Evaluation.of(
             task,
@@ -73,7 +73,7 @@ def cross_validate(
     """Trains with each participant (or fifth of them) held out in turn, and registers nothing."""
     with gathered(task, source) as found:
         require_participants(found.data, "cross-validation")
-        job = Job(found.folder, seed)
+        job = Fitting(found.folder, seed)
         fitted = []
         for train, test in folds(found.data, MOST_FOLDS):
             require_classes(train, "The training participants of one fold")
@@ -92,7 +92,7 @@ def baseline_outcomes(
     divisions: Iterable[tuple[Dataset, Dataset, Any]],
     test: Dataset,
     configuration: Configuration,
-    job: Job,
+    job: Fitting,
 ) -> dict[str, pd.DataFrame]:
     """Each division is what to fit on, its part of `test`, and the model to stand beside."""
     parts = defaultdict(list)
@@ -109,7 +109,9 @@ def baseline_outcomes(
 
 def lake_extractors(task: Task, predictor: Any, source: Source) -> dict[str, str]:
     """What the lake was built with or, before its first run, what it would be built with."""
-    settings = source.lake.last_settings() if source.lake.has_run() else source.settings
+    settings = source.settings
+    if source.lake.has_run():
+        settings = source.lake.last_settings(type(settings))
     recorded = source.lake.extractors()
     named = task.extractors(predictor, settings)
     return {role: recorded.get(role, name) for role, name in named.items()}

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from upath import UPath
 
-from egolake.models.predictor import Series
+from egolake.training.predictor import Series
 
 Item = TypeVar("Item")
 

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 import torch
 from upath import UPath
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.training.examples import batched
 from egolake.training.petastorm_reader import endless_reader
-from egolake.training.task import Job
+from egolake.training.task import Fitting
 
 Batch = dict[str, torch.Tensor]
 
@@ -32,7 +32,7 @@ class Export:
     shapes: dict[str, tuple[int, ...]]
 
 
-def export_rows(rows: Iterable[Mapping[str, Any]], job: Job) -> Export:
+def export_rows(rows: Iterable[Mapping[str, Any]], job: Fitting) -> Export:
     """A column must have one shape in all rows: pad series. Floats are stored in 32 bits."""
     rows = iter(rows)
     first = next(rows)

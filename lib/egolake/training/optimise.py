@@ -12,9 +12,9 @@ from pydantic import Field
 from torch import distributed, nn
 from tqdm import tqdm
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.training.loader import Batch, Export, endless_batches
-from egolake.training.task import Configuration, Job
+from egolake.training.task import Configuration, Fitting
 
 LBFGS_ITERATIONS = 5
 LARGEST_GRADIENT = 5.0
@@ -41,7 +41,7 @@ def optimise(
     network: nn.Module,
     train: Export,
     configuration: NetworkConfiguration,
-    job: Job,
+    job: Fitting,
     validation: Export | None = None,
 ) -> None:
     """Trains in place, and adds the losses to `job.curves`. `network(batch)` gives the mean loss.
@@ -71,7 +71,7 @@ def _optimise(
     train: Export,
     validation: Export | None,
     configuration: NetworkConfiguration,
-    job: Job,
+    job: Fitting,
 ) -> tuple[dict[str, Any], dict[str, list[float]]]:
     worker = distributed.get_rank() if job.workers > 1 else 0
     torch.manual_seed(job.seed + worker)

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from egolake.errors import EgolakeError
-from egolake.methods.metrics import Metrics
-from egolake.registry.models import Registry
-from egolake.registry.versions import ModelVersion
+from egolake.core.errors import EgolakeError
 from egolake.training.configurations import thresholds
 from egolake.training.evaluate import extractor_clash, open_registry
+from egolake.training.metrics import Metrics
 from egolake.training.reading import gathered
+from egolake.training.registry.models import Registry
+from egolake.training.registry.versions import ModelVersion
 from egolake.training.scoring import outcomes_of
 from egolake.training.task import Source, Task
 

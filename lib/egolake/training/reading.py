@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from upath import UPath
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.training.examples import Dataset
 from egolake.training.task import PinnedLake, Source, Task
 

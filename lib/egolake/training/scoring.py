@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from egolake.methods.metrics import Metrics, participant_intervals
-from egolake.models.predictor import Scorer
 from egolake.training.examples import Dataset, batched
+from egolake.training.metrics import Metrics, participant_intervals
+from egolake.training.predictor import Scorer
 from egolake.training.task import Task
 
 SERIES_AT_ONCE = 128

@@ -9,13 +9,13 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from egolake.errors import EgolakeError
-from egolake.registry.models import Registry
-from egolake.registry.tracking import Run
+from egolake.core.errors import EgolakeError
 from egolake.training.configurations import checked
 from egolake.training.examples import Dataset
+from egolake.training.registry.models import Registry
+from egolake.training.registry.tracking import Run
 from egolake.training.split import folds, require_classes, require_participants
-from egolake.training.task import Configuration, Job, Task
+from egolake.training.task import Configuration, Fitting, Task
 from egolake.training.trial import run_trial
 
 FOLDS = 3
@@ -58,7 +58,7 @@ def best_configuration(
     data: Dataset,
     base: Configuration,
     search: Search,
-    job: Job,
+    job: Fitting,
     registry: Registry,
     parent: Run,
 ) -> Configuration:

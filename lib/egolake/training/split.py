@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from egolake.digest import digest
-from egolake.errors import EgolakeError
-from egolake.registry.versions import ModelVersion
+from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
 from egolake.training.examples import Dataset
+from egolake.training.registry.versions import ModelVersion
 
 ENOUGH_OF_OTHER_CLASSES = 10
 

@@ -1,6 +1,5 @@
 """What a task supplies, to be trained, evaluated and promoted by the same commands as the rest."""
 
-import importlib
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,16 +12,12 @@ import pandas as pd
 from pydantic import Field
 from upath import UPath
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
+from egolake.core.settings import Section, Sections
 from egolake.lake.store import Lake
-from egolake.methods.metrics import Metrics
-from egolake.models.predictor import Predictor, Scorer
-from egolake.section import Section
-from egolake.settings import Settings
 from egolake.training.examples import Dataset, Example
-
-TASKS = ("detection", "category", "activity", "cohesion")
-"""Each is the `TASK` of the module of that name in this package."""
+from egolake.training.metrics import Metrics
+from egolake.training.predictor import Predictor, Scorer
 
 
 class Configuration(Section):
@@ -39,7 +34,7 @@ class Source:
     """Where examples come from: the lake, unless files are named."""
 
     lake: Lake
-    settings: Settings
+    settings: Sections
     series: Path | None = None
     images: Path | None = None
     image_labels: Path | None = None
@@ -73,7 +68,7 @@ class PinnedLake:
 
 
 @dataclass(frozen=True)
-class Job:
+class Fitting:
     """What one fit may use."""
 
     folder: UPath
@@ -102,8 +97,8 @@ class Task(ABC):
     """What search optimises, and in which a candidate must be no worse than the champion."""
     lower_is_better: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings or Settings()
+    def __init__(self, settings: Sections) -> None:
+        self.settings = settings
 
     @abstractmethod
     def lake_examples(
@@ -115,11 +110,11 @@ class Task(ABC):
         raise EgolakeError(f"The {self.name} model is trained from the lake's labels alone.")
 
     @abstractmethod
-    def fit(self, train: Dataset, configuration: Any, job: Job) -> Predictor:
+    def fit(self, train: Dataset, configuration: Any, job: Fitting) -> Predictor:
         """Everything that is fitted is fitted here, where only training participants are seen."""
 
     @abstractmethod
-    def extractors(self, predictor: Any, settings: Settings) -> dict[str, str]:
+    def extractors(self, predictor: Any, settings: Sections) -> dict[str, str]:
         """The identity, under these settings, of each feature extractor that the model needs."""
 
     def file_extractors(self, predictor: Any, source: Source) -> dict[str, str]:
@@ -140,7 +135,7 @@ class Task(ABC):
 
     @abstractmethod
     def baselines(
-        self, train: Dataset, predictor: Any, configuration: Any, job: Job
+        self, train: Dataset, predictor: Any, configuration: Any, job: Fitting
     ) -> Mapping[str, Scorer]:
         """Fitted on `train`, to stand beside the predictor. `train` may hold a single class."""
 
@@ -151,7 +146,3 @@ class Task(ABC):
     def reaches(self, metric: str, value: float, bar: float) -> bool:
         """False for NaN."""
         return value <= bar if metric in self.lower_is_better else value >= bar
-
-
-def find_task(name: str, settings: Settings | None = None) -> Task:
-    return type(importlib.import_module(f"egolake.training.{name}").TASK)(settings)

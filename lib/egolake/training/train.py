@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from egolake.errors import EgolakeError
-from egolake.registry.models import Registry
-from egolake.registry.tracking import Run
-from egolake.registry.versions import Lineage, ModelVersion
+from egolake.core.errors import EgolakeError
 from egolake.training.evaluate import baseline_outcomes, lake_extractors, open_registry
 from egolake.training.reading import gathered
+from egolake.training.registry.models import Registry
+from egolake.training.registry.tracking import Run
+from egolake.training.registry.versions import Lineage, ModelVersion
 from egolake.training.scoring import Evaluation, outcomes_of
 from egolake.training.search import Search, best_configuration
+from egolake.training.settings import TrainingSettings
 from egolake.training.split import choose_held_out, require_classes, require_participants
-from egolake.training.task import Configuration, Job, Source, Task
+from egolake.training.task import Configuration, Fitting, Source, Task
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def train(
             data,
             registry.versions(task.name),
             registry.champion(task.name),
-            source.settings.training.held_out_share,
+            source.settings.of(TrainingSettings).held_out_share,
             hold_out,
         )
         training, test = data.without(held_out), data.only(held_out)
@@ -55,7 +56,7 @@ def train(
                 "so none is left to train on."
             )
         require_classes(training, "The training participants")
-        job = Job(found.folder, seed, workers)
+        job = Fitting(found.folder, seed, workers)
         with registry.run(f"{task.name} {name}") as run:
             if search:
                 configuration = best_configuration(
@@ -88,7 +89,7 @@ def train(
             return Trained(registry.register(predictor, lineage, run), evaluation)
 
 
-def _log(run: Run, lineage: Lineage, evaluation: Evaluation, job: Job, n_training: int) -> None:
+def _log(run: Run, lineage: Lineage, evaluation: Evaluation, job: Fitting, n_training: int) -> None:
     run.log_parameters(
         {
             "task": lineage.task,

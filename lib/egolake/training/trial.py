@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.training.examples import Dataset
 from egolake.training.scoring import outcomes_of
-from egolake.training.task import Configuration, Job, Task
+from egolake.training.task import Configuration, Fitting, Task
 
 
 def run_trial(
-    task: Task, job: Job, fit: tuple[Configuration, Dataset, Dataset]
+    task: Task, job: Fitting, fit: tuple[Configuration, Dataset, Dataset]
 ) -> pd.DataFrame | str:
     """The fold's outcomes, or why there are none: a diverging trial must not end the search."""
     configuration, train, test = fit

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
-from egolake.errors import EgolakeError
-from egolake.methods.distance import Calibration, calibrate
-from egolake.spreadsheets import read_sheet
+from egolake.core.errors import EgolakeError
+from egolake.core.spreadsheets import read_sheet
 from egolake.vision.decode import UnreadablePhotoError, read_picture
+from egolake.vision.distance import Calibration, calibrate
 from egolake.vision.faces import FaceBackend
 from egolake.vision.network import CPU
 

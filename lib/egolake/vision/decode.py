@@ -11,7 +11,7 @@ import pillow_heif
 from PIL import Image, UnidentifiedImageError
 from upath import UPath
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 
 pillow_heif.register_heif_opener(decode_threads=1)
 

@@ -10,12 +10,12 @@ import numpy as np
 from PIL import Image
 from upath import UPath
 
-from egolake.methods.distance import Calibration, pinhole_cm
-from egolake.models import expression
-from egolake.models.head_pose import CROP_SIDE, CROP_SPAN, HeadPose, describe
+from egolake.vision import expression
 from egolake.vision.appearance import appearance
 from egolake.vision.decode import Picture, UnreadablePhotoError, read_picture
+from egolake.vision.distance import Calibration, pinhole_cm
 from egolake.vision.faces import Detection, FaceBackend, square
+from egolake.vision.head_pose import CROP_SIDE, CROP_SPAN, HeadPose, describe
 from egolake.vision.network import CPU, Device, Network
 from egolake.vision.quality import brightened, cells_of, unusable_reason
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.vision.faces import Detection, distinct
 from egolake.vision.network import Device
 

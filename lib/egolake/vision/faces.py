@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
+from egolake.core.boxes import overlap
 from egolake.vision.network import Device
 
 
@@ -50,11 +51,7 @@ class FaceBackend(Protocol):
 
 def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Intersection over union of every box with every other."""
-    ours, theirs = boxes.reshape(-1, 1, 4), others.reshape(1, -1, 4)
-    sides = np.minimum(ours[..., 2:], theirs[..., 2:]) - np.maximum(ours[..., :2], theirs[..., :2])
-    shared = sides.clip(0).prod(-1)
-    areas = [(each[..., 2:] - each[..., :2]).prod(-1) for each in (ours, theirs)]
-    return shared / (areas[0] + areas[1] - shared)
+    return overlap(boxes.reshape(-1, 1, 4), others.reshape(1, -1, 4))
 
 
 def distinct(faces: Sequence[Detection]) -> list[Detection]:

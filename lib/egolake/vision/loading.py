@@ -4,17 +4,17 @@ from pathlib import Path
 
 from PIL import Image
 
-from egolake.errors import EgolakeError
-from egolake.models.expression import EXPRESSIONS
-from egolake.models.head_pose import HeadPose
-from egolake.sections.vision import VisionSettings
+from egolake.core.errors import EgolakeError
 from egolake.vision import weights
 from egolake.vision.calibration import read_calibration
 from egolake.vision.centerface import CenterFace
+from egolake.vision.expression import EXPRESSIONS
 from egolake.vision.extractor import Extractor
 from egolake.vision.facenet import FaceNet
 from egolake.vision.faces import FaceBackend
+from egolake.vision.head_pose import HeadPose
 from egolake.vision.network import CPU, Network
+from egolake.vision.settings import VisionSettings
 
 
 def load_extractor(settings: VisionSettings) -> Extractor:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 
 _CUDA = "CUDAExecutionProvider"
 

@@ -6,7 +6,7 @@ import pandas as pd
 from PIL import Image
 from upath import UPath
 
-from egolake.errors import EgolakeError
+from egolake.core.errors import EgolakeError
 from egolake.vision.decode import UnreadablePhotoError, read_picture
 
 PICTURE_COLUMNS = ("path", "orientation", "video_seconds")

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from egolake import __version__
-from egolake.cache import cache_dir
-from egolake.errors import EgolakeError
-from egolake.sections.vision import MODEL_FILES, VisionSettings
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import cache_dir
+from egolake.vision.settings import MODEL_FILES, VisionSettings
 
 
 def installed(package: str, *parts: str) -> Path:

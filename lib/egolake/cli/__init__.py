@@ -1,0 +1,93 @@
+"""The `egolake` command, which the spark-submit jobs call too."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from egolake import __version__
+from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings, load_settings
+
+# Only the chosen command's module is imported: some take seconds.
+COMMANDS = {
+    "demo": "stage a small cohort and run everything on it",
+    "run": "the nightly job: bring the lake up to date with the photos",
+    "sql": "query the tables and views",
+    "report": "write the cohort's and each participant's pages",
+    "review": "check and correct a day against its photos",
+    "export": "write a frozen release for R, SPSS or a spreadsheet",
+    "labels": "import coders' labels",
+    "train": "train and register a model",
+    "evaluate": "score the champion beside baselines",
+    "promote": "put a model into the nightly job, if it passes the gate",
+    "correct": "merge or split people, or mark one as the wearer or not a person",
+    "exclude": "keep files or a time span out of the analysis",
+    "erase": "withdraw a participant",
+    "maintain": "compact the tables and delete superseded files",
+    "fetch": "download JARs and models for a server with no internet",
+}
+WITHOUT_LAKE = {"demo", "fetch"}
+# A calibration file that has since been moved must not stand in the way of these.
+IGNORING_OLD_SETTINGS = {"sql", "erase", "maintain"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    args = _parser(argv[0] if argv else "").parse_args(argv)
+    # Warnings reach stderr through logging's handler of last resort.
+    logging.getLogger("egolake").setLevel(logging.DEBUG if args.verbose else logging.WARNING)
+    try:
+        return args.handler(args, _settings(args))
+    except (EgolakeError, OSError) as error:
+        if args.verbose:
+            raise
+        if not isinstance(error, BrokenPipeError):
+            print(f"egolake: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("egolake: interrupted.", file=sys.stderr)
+        return 130
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="egolake", description="Social patterns from wearable-camera photos."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose)
+        if name != chosen:
+            continue
+        module = import_module(f"egolake.cli.{name}")
+        command.description = module.__doc__
+        module.add_arguments(command)
+        command.add_argument(
+            "--lake", required=name not in WITHOUT_LAKE, help="the lake's folder or s3a:// address"
+        )
+        command.add_argument(
+            "--config", type=Path, help="study.yaml (default: the settings of the lake's last run)"
+        )
+        command.add_argument(
+            "--verbose", action="store_true", help="show Spark's log and tracebacks"
+        )
+        command.set_defaults(handler=module.run)
+    return parser
+
+
+def _settings(args: argparse.Namespace) -> Settings:
+    if args.config:
+        return load_settings(args.config)
+    # Forgetting --config once must not switch expression analysis back on, or redo a whole study.
+    if args.lake and Lake(args.lake).exists():
+        lake = Lake.open(args.lake)
+        try:
+            return lake.last_settings(Settings)
+        except EgolakeError:
+            if args.command not in IGNORING_OLD_SETTINGS:
+                raise
+    return Settings()

@@ -1,0 +1,71 @@
+"""Correct a wearer's people. The next run applies it, and so does every later one."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from datetime import date
+
+from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+from egolake.review import entries, history
+from egolake.review.wearer import Wearer
+
+STATUSES: dict[str, entries.Status] = {
+    "not-a-person": "not_a_person",
+    "wearer": "wearer",
+    "person": "person",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=[*STATUSES, "merge", "split", "undo"])
+    parser.add_argument(
+        "ids", nargs="+", metavar="ID", help="a person_id; several to merge; a correction's to undo"
+    )
+    parser.add_argument(
+        "--track", action="append", default=[], help="split: a track_id that shows someone else"
+    )
+    parser.add_argument(
+        "--day",
+        action="append",
+        default=[],
+        type=date.fromisoformat,
+        help="split: a day, as 2025-05-17, on which it is someone else",
+    )
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    if args.action != "merge" and len(args.ids) > 1:
+        raise EgolakeError(f"{args.action} takes one id.")
+    if (args.action == "split") != bool(args.track or args.day):
+        raise EgolakeError("split needs --track or --day, and no other correction takes them.")
+    lake, subject = Lake.open(args.lake), args.ids[0]
+    if args.action == "undo":
+        history.undo(_wearer(lake, "corrections", "correction_id", args.ids), subject)
+    else:
+        print(_correct(_wearer(lake, "people", "person_id", args.ids), args))
+    print("Stored. The next `egolake run` updates the results.", file=sys.stderr)
+    return 0
+
+
+def _correct(wearer: Wearer, args: Namespace) -> str:
+    person_id = args.ids[0]
+    if args.action == "merge":
+        return entries.merge(wearer, args.ids)
+    if args.action != "split":
+        return entries.mark(wearer, person_id, STATUSES[args.action])
+    faces = wearer.faces_of(person_id)
+    if unseen := set(args.day) - set(faces["day"]):
+        raise EgolakeError(f"{person_id} was not seen on {min(unseen)}.")
+    on_those_days = faces["track_id"][faces["day"].isin(args.day)]
+    return entries.split(wearer, person_id, {*args.track, *on_those_days})
+
+
+def _wearer(lake: Lake, table: str, column: str, ids: list[str]) -> Wearer:
+    rows = lake.read(table, columns=["participant_id", column])
+    if unknown := set(ids) - set(rows[column]):
+        raise EgolakeError(f"There is no {column} {min(unknown)} in the table {table}.")
+    participants = sorted(set(rows["participant_id"][rows[column].isin(ids)]))
+    if len(participants) > 1:
+        raise EgolakeError(f"People are never linked across wearers ({', '.join(participants)}).")
+    return Wearer(lake, participants[0])

@@ -1,0 +1,17 @@
+"""Write a frozen release: CSV, Parquet and SPSS tables, a codebook, versions and methods."""
+
+from argparse import ArgumentParser, Namespace
+
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
+from egolake.results.export.release import write_release
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="DIR", help="a new or empty folder")
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    print(f"Wrote the release: {write_release(Cohort(Lake.open(args.lake)), args.out)}")
+    return 0

@@ -1,0 +1,33 @@
+"""Merge each table's small files, and delete the files that no recent version needs."""
+
+import argparse
+
+from tqdm import tqdm
+
+from egolake.core.errors import EgolakeError
+from egolake.lake.contracts import contracts
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep-hours",
+        type=int,
+        default=168,
+        help="keep files superseded more recently than this, for queries that still run (168)",
+    )
+
+
+def run(args: argparse.Namespace, settings: Settings) -> int:
+    if args.keep_hours < 0:
+        raise EgolakeError("--keep-hours cannot be negative.")
+    lake = Lake.open(args.lake)
+    merged = deleted = 0
+    with lake.lock() as check_lock:
+        for name in tqdm(contracts(), unit=" tables", disable=None, leave=False):
+            check_lock()
+            merged += lake.table(name).compact()
+            deleted += lake.table(name).vacuum(args.keep_hours)
+    print(f"Compaction left {merged:,} fewer files; {deleted:,} superseded files were deleted.")
+    return 0

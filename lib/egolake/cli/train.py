@@ -1,0 +1,58 @@
+"""Train a model on coders' labels, score it on held-out participants and register it."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from egolake.cli import training_options as options
+from egolake.core.errors import EgolakeError
+from egolake.nightly.catalogue import find_task
+from egolake.nightly.settings import Settings
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_source_arguments(parser)
+    options.add_configuration_arguments(parser)
+    parser.add_argument(
+        "--hold-out",
+        action="append",
+        default=[],
+        metavar="PARTICIPANT",
+        help="keep this participant for testing, now and in later versions",
+    )
+    parser.add_argument("--search", choices=["grid", "random"], help="tune on Spark first")
+    parser.add_argument("--trials", type=int, default=20, help="for random search (default: 20)")
+    parser.add_argument("--workers", type=int, default=1, help="train across this many Spark tasks")
+    parser.add_argument(
+        "--same-extractors",
+        action="store_true",
+        help="the series were made by the extractors that the settings name",
+    )
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    from egolake.training.search import Search
+    from egolake.training.train import train
+
+    if args.workers < 1:
+        raise EgolakeError("--workers must be at least 1.")
+    task = find_task(args.task, settings)
+    name, configuration = options.chosen_configuration(task, args)
+    trained = train(
+        task,
+        options.chosen_source(args, settings),
+        name,
+        configuration,
+        seed=args.seed,
+        workers=args.workers,
+        hold_out=args.hold_out,
+        search=Search(args.search, args.trials) if args.search else None,
+    )
+    version = trained.version
+    print(trained.evaluation.to_text())
+    print(f"\nRegistered {task.name} version {version.version}.")
+    print(
+        f"Trained on {len(version.participants)} participant(s); held out "
+        f"{', '.join(version.held_out)}. `egolake promote {task.name}` puts it to use.",
+        file=sys.stderr,
+    )
+    return 0

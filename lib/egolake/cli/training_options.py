@@ -1,0 +1,65 @@
+"""The command-line options that train, evaluate and promote share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
+from egolake.nightly.catalogue import TASKS
+from egolake.nightly.settings import Settings
+from egolake.training.configurations import find_configuration
+from egolake.training.task import Configuration, Source, Task
+
+
+def add_source_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", choices=TASKS)
+    files = parser.add_mutually_exclusive_group()
+    files.add_argument(
+        "--series", type=Path, metavar="FILE", help="labelled series, in place of the lake's"
+    )
+    files.add_argument("--images", type=Path, metavar="FOLDER", help="group photos, for cohesion")
+    parser.add_argument("--image-labels", type=Path, metavar="FILE", help="their labels, as CSV")
+
+
+def add_configuration_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--configuration", metavar="NAME", help="from mlflow/configurations, or a YAML file"
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change one setting of the configuration",
+    )
+    parser.add_argument("--seed", type=int, default=0)
+
+
+def chosen_source(args: Namespace, settings: Settings) -> Source:
+    """With files, the lake only has to hold the registry, so it is made if it is missing."""
+    for path in filter(None, (args.series, args.images, args.image_labels)):
+        if not path.exists():
+            raise EgolakeError(f"There is no {path}.")
+    is_needed_as_is = Lake(args.lake).exists() or not (args.series or args.images)
+    lake = Lake.open(args.lake) if is_needed_as_is else Lake.create(args.lake)
+    same_extractors = getattr(args, "same_extractors", False)
+    return Source(lake, settings, args.series, args.images, args.image_labels, same_extractors)
+
+
+def chosen_configuration(task: Task, args: Namespace) -> tuple[str, Configuration]:
+    if not 0 <= args.seed < 2**31:
+        raise EgolakeError(f"--seed must be from 0 to {2**31 - 1}.")
+    return find_configuration(task, args.configuration, dict(map(_change, args.set)))
+
+
+def _change(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    try:
+        if equals:
+            return name.strip(), yaml.safe_load(value)
+    except yaml.YAMLError:
+        pass
+    raise EgolakeError(f"--set takes NAME=VALUE, such as epochs=20, and was given {text}.")

@@ -1,0 +1,1 @@
+"""How cohesive a group is."""

@@ -1,0 +1,65 @@
+"""A folder of images with a CSV of their values, as GAF and EMOTIC are handed out."""
+
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+from PIL import ExifTags, Image
+
+from egolake.core.errors import EgolakeError
+from egolake.core.spreadsheets import Sheet, read_sheet
+from egolake.vision.decode import UnreadablePhotoError, read_picture
+
+SUFFIXES = {".jpg", ".jpeg", ".png", ".heic"}
+IMAGE_ALIASES = ("file", "filename", "path", "name", "image_name", "image_id", "photo")
+
+
+def only_csv(folder: Path) -> Path:
+    found = [path for path in folder.glob("*") if path.suffix.lower() == ".csv"]
+    if len(found) != 1:
+        raise EgolakeError(f"{folder} has {len(found)} CSV files; name one with --image-labels.")
+    return found[0]
+
+
+def read_image_list(
+    path: Path, folder: Path, value: str, aliases: tuple[str, ...] = ()
+) -> tuple[Sheet, pd.DataFrame]:
+    """The sheet, and each image's `path` and `value`. A row with no value is left out."""
+    others = dict.fromkeys(IMAGE_ALIASES, "image") | dict.fromkeys(aliases, value)
+    sheet = read_sheet(path, ["image", value], ["participant_id", "split"], others)
+    rows = pd.DataFrame({"name": sheet.text("image", True), "value": sheet.numbers(value)}).dropna()
+    if rows.empty:
+        raise EgolakeError(f"{path} gives no image a {value}.")
+    images, paths = _by_any_name(folder), []
+    for line, name in rows["name"].items():
+        found = images.get(PurePosixPath(name.replace("\\", "/")).as_posix().casefold(), [])
+        if len(found) != 1:
+            advice = "; put its folder before the name" if found else ""
+            raise sheet.error(line, f"{folder} has {len(found)} images called {name}{advice}")
+        paths.append(found[0])
+    rows = rows.assign(path=paths).drop_duplicates(["path", "value"])
+    if (twice := rows["path"].duplicated()).any():
+        raise sheet.error(twice.idxmax(), f"this image has another {value} on an earlier line")
+    return sheet, rows
+
+
+def open_upright(path: Path, side: int) -> tuple[Image.Image, int]:
+    """The picture, and the EXIF orientation that was applied to it."""
+    try:
+        with Image.open(path) as image:
+            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        return read_picture(path, orientation, side=side).image, orientation
+    except (OSError, Image.DecompressionBombError, UnreadablePhotoError) as error:
+        raise EgolakeError(f"{path} is not a picture that can be read.") from error
+
+
+def _by_any_name(folder: Path) -> dict[str, list[Path]]:
+    """Lists name an image with any number of its folders, and with or without its suffix."""
+    images = defaultdict(list)
+    for path in sorted(folder.rglob("*")):
+        if path.suffix.lower() in SUFFIXES:
+            for spelling in (path, path.with_suffix("")):
+                parts = spelling.absolute().parts
+                for depth in range(1, len(parts) + 1):
+                    images[PurePosixPath(*parts[-depth:]).as_posix().casefold()].append(path)
+    return images

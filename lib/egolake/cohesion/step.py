@@ -1,0 +1,82 @@
+"""The cohesion of each photo of a group, from coders or the model."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from egolake.cohesion.body import SIDE, KeypointFinder, load_keypoint_finder
+from egolake.cohesion.model import BRANCHES, CohesionPredictor, group_photo
+from egolake.cohesion.settings import CohesionSettings
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import locate
+from egolake.core.step import Frames, Step, Work
+from egolake.study.labels.spans import label_at
+from egolake.training.predictor import Series
+from egolake.vision.stored import PICTURE_COLUMNS, picture_of
+
+
+def prepare(settings: CohesionSettings, model: CohesionPredictor | None) -> KeypointFinder | None:
+    if model is None or "skeleton" not in model.backbones:
+        return None
+    try:
+        return load_keypoint_finder(settings)
+    except EgolakeError as error:
+        raise EgolakeError(f"The cohesion model reads skeletons. {error}") from error
+
+
+def run(work: Work) -> Frames:
+    photos = groups_in_order(work.tables["photos"], work.tables["labels"])
+    photos = photos.iloc[work.part :: work.parts]
+    labelled = photos.dropna(subset="score")
+    rows = labelled[["photo_id", "taken_at", "score"]].assign(source="label").to_dict("records")
+    if work.model is not None:
+        rest = photos.drop(labelled.index)
+        series = read_groups(work.photos_root, rest, work.tables["faces"], work.tools)
+        for photo, features in zip(rest.itertuples(), series, strict=True):
+            scores = work.model.predict([features]).iloc[0]
+            rows.append(
+                {
+                    "photo_id": photo.photo_id,
+                    "taken_at": photo.taken_at,
+                    "score": scores["prediction"],
+                    "source": "model",
+                    "model_version": work.model_version,
+                    **{f"{branch}_score": scores.get(branch) for branch in BRANCHES},
+                }
+            )
+    return {"cohesion": pd.DataFrame(rows)}
+
+
+def groups_in_order(photos: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """The photos with two or more faces, and a coder's `score` or NaN."""
+    groups = photos[photos["n_faces"] >= 2].sort_values(["taken_at", "photo_id"])
+    return groups.assign(score=label_at(groups["taken_at"], labels).astype(float))
+
+
+def read_groups(
+    photos_root: str, photos: pd.DataFrame, faces: pd.DataFrame, finder: KeypointFinder | None
+) -> Iterator[Series]:
+    root, expressions = locate(photos_root), faces.groupby("photo_id")["expression_probabilities"]
+    for photo in photos.itertuples():
+        image = picture_of(root, photo, SIDE)
+        people = finder.find(image) if finder else None
+        yield group_photo(image, expressions.get_group(photo.photo_id).tolist(), people)
+
+
+STEP = Step(
+    name="cohesion",
+    version=1,
+    grain="day",
+    reads={
+        "photos": ("photo_id", "taken_at", "n_faces", *PICTURE_COLUMNS),
+        "faces": ("photo_id", "expression_probabilities"),
+        "labels": ("value", "started_at", "ended_at", "entered_at"),
+    },
+    writes=("cohesion",),
+    run=run,
+    section="cohesion",
+    prepare=prepare,
+    model="cohesion",
+    label_kind="cohesion",
+    photos_per_part=2000,
+)

@@ -1,0 +1,309 @@
+"""The one reader of users' CSV files, however a spreadsheet saved them."""
+
+import csv
+import io
+import itertools
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from upath import UPath
+
+from egolake.core.dates import AmbiguousDate, DateOrder, order_shown, parse_moment
+from egolake.core.errors import EgolakeError
+
+MAX_MEGABYTES = 500
+MAX_COLUMNS = 2000
+HEADER_WITHIN_LINES = 50
+YES_NO = {
+    **dict.fromkeys(("yes", "y", "true", "1", "x"), True),
+    **dict.fromkeys(("no", "n", "false", "0"), False),
+}
+
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".")
+_FOOTER = re.compile(r"(grand )?totals?:?|sum|```", re.I)
+_POINT_GROUPED = r"[+-]?[1-9]\d?\d?\.\d\d\d"
+_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells as trimmed text, indexed by their line in the file. An absent column is empty."""
+
+    name: str
+    rows: pd.DataFrame
+    separator: str
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def lines(self) -> list[int]:
+        return self.rows.index.tolist()
+
+    def error(self, line: Any, problem: str) -> EgolakeError:
+        return EgolakeError(f"{self.name}, line {line}: {problem}.")
+
+    def require(self, *columns: str) -> None:
+        _require(self.name, columns, list(self.rows))
+
+    def text(self, column: str, required: bool = False) -> pd.Series:
+        """Python strings; an empty cell is the empty string."""
+        codes, values = self._cells(column, required).factorize()
+        composed = np.array([unicodedata.normalize("NFC", value) for value in values], object)
+        return pd.Series(composed[codes], self.rows.index, object, column)
+
+    def choices(self, column: str, allowed: Mapping[str, T], required: bool = False) -> pd.Series:
+        """What each cell stands for, given lower-case spellings; None for an empty cell."""
+        cells = self.text(column, required)
+        for line, cell in cells.drop_duplicates().items():
+            if cell and cell.lower() not in allowed:
+                raise self.error(line, f"{column} is {cell!r}, not one of {', '.join(allowed)}")
+        return pd.Series([allowed.get(cell.lower()) for cell in cells], cells.index, object)
+
+    def numbers(self, column: str, required: bool = False) -> pd.Series:
+        """Finite floats, and NaN for an empty cell or one such as NA."""
+        cells = self._cells(column)
+        # Semicolons come from locales in which 1.200 is twelve hundred.
+        may_group = self.separator == ";" and cells.str.fullmatch(_POINT_GROUPED).any()
+        try:
+            plain = self._plain_numbers(column) if may_group else cells.mask(cells == "")
+            values = pc.cast(pa.array(plain), pa.float64())
+        except pa.ArrowInvalid:
+            values = pc.cast(pa.array(self._plain_numbers(column)), pa.float64())
+        numbers = pd.Series(values.to_numpy(zero_copy_only=False), cells.index, name=column)
+        bad = ~np.isfinite(numbers) if required else np.isinf(numbers)
+        self._refuse(column, bad, "not a number")
+        return numbers
+
+    def moments(
+        self, column: str, required: bool = False, order: DateOrder | None = None
+    ) -> pd.Series:
+        """A date, a datetime (with an offset only if the cell has one) or None for each cell.
+
+        Without `order`, 01/02/2024 is read as the sheet's other dates show, or else refused.
+        """
+        cells = self.text(column, required)
+        parsed: dict[str, date | datetime | None] = {"": None}
+        for line, cell in cells[cells != ""].drop_duplicates().items():
+            try:
+                try:
+                    parsed[cell] = parse_moment(cell, order)
+                except AmbiguousDate:
+                    order = self._date_order(line, cell)
+                    parsed[cell] = parse_moment(cell, order)
+            except (ValueError, OverflowError):
+                problem = f"{column} is {cell!r}, not a date such as 2024-01-31 or 2024-01-31 14:30"
+                raise self.error(line, problem) from None
+        return pd.Series([parsed[cell] for cell in cells], cells.index, object, column)
+
+    def _date_order(self, line: int, cell: str) -> DateOrder:
+        cells = (value for column in self.rows for value in self.rows[column].unique())
+        shown = {order for value in cells if (order := order_shown(value))}
+        if len(shown) != 1:
+            raise self.error(
+                line,
+                f"{cell!r} could have the day or the month first; write dates as 2024-01-31, "
+                "or set ingest.date_order to day_first or month_first",
+            )
+        return shown.pop()
+
+    def _plain_numbers(self, column: str) -> pd.Series:
+        """With a decimal point and no grouping. The column, or else the sheet, shows its mark."""
+        cells = self._cells(column)
+        cells = pd.Series(pc.utf8_normalize(pa.array(cells), "NFKC"), cells.index, cells.dtype)
+        cells = cells.mask(cells.str.lower().isin(_MISSING)).str.replace("\u2212", "-")
+        readings = []
+        for mark, grouping in ((".", "[, ']"), (",", "[. ']")):
+            grouped = cells.str.fullmatch(rf"[+-]?[1-9]\d?\d?(?:{grouping}\d\d\d)+(?:[{mark}]\d*)?")
+            plain = cells.mask(grouped.fillna(False), cells.str.replace(grouping, "", regex=True))
+            valid = plain.str.fullmatch(_NUMBER.replace(r"\.", f"[{mark}]")).fillna(True)
+            readings.append((plain.str.replace(",", "."), valid))
+        (point, point_valid), (comma, comma_valid) = readings
+        if point_valid.all() and comma_valid.all():
+            unsure = (point != comma).fillna(False)
+            if self.separator != ";":
+                unsure &= cells.str.contains(",").fillna(False)
+            if unsure.any() and self._has_decimals(".") != self._has_decimals(","):
+                return point if self._has_decimals(".") else comma
+            fix = "leave out thousands separators, or add a 0 to decimals"
+            self._refuse(column, unsure, f"which may be decimals or thousands; {fix}")
+        plain, valid = max(readings, key=lambda reading: reading[1].sum())
+        self._refuse(column, ~valid, "not a number")
+        return plain
+
+    def _has_decimals(self, mark: str) -> bool:
+        """Whether any cell uses the mark in a way that cannot be for thousands."""
+        form = rf"[+-]?(?:0[{mark}]\d+|\d+[{mark}](?:\d\d?|\d{{4,}}))"
+        return any(self.rows[column].str.fullmatch(form).any() for column in self.rows)
+
+    def _cells(self, column: str, required: bool = False) -> pd.Series:
+        cells = self.rows.get(column)
+        if cells is None:
+            cells = pd.Series("", self.rows.index, "string[pyarrow]")
+        if required and (empty := cells == "").any():
+            raise self.error(empty.idxmax(), f"{column} is empty")
+        return cells
+
+    def _refuse(self, column: str, bad: pd.Series, why: str) -> None:
+        if bad.any():
+            line = bad.idxmax()
+            cell = self._cells(column)[line]
+            raise self.error(line, f"{column} is {cell!r}, {why}" if cell else f"{column} is empty")
+
+
+def read_sheet(
+    path: str | os.PathLike[str] | UPath,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    runs_on: str | None = None,
+) -> Sheet:
+    """Reads the table whose header has the `required` columns.
+
+    `Participant ID` and `participantId` are `participant_id` if that is a required or optional
+    name; other names become lower snake case. `aliases` maps other names to ours. If the header
+    has the column `runs_on`, cells past its end are kept, in `column_7`, `column_8` and so on.
+    """
+    name, text = str(path), _read_text(UPath(path))
+    known = {_squash(column): column for column in (*required, *optional)}
+    others = {_squash(alias): column for alias, column in (aliases or {}).items()}
+    skipped, separator, header = _find_header(name, text, required, known, others)
+    lines, records = _split(name, text, skipped, separator)
+    del text
+
+    counts = pc.list_value_length(records).to_numpy()
+    starts, values = np.cumsum(counts) - counts, pc.utf8_trim_whitespace(records.flatten())
+    width = max(int(counts.max()), len(header))
+    if width > MAX_COLUMNS:
+        raise EgolakeError(f"{name} has more than {MAX_COLUMNS} columns.")
+    columns = {}
+    filled = np.zeros(len(counts), bool)
+    for at in range(width):
+        cells = values.take(pa.array(starts + at, mask=counts <= at)).fill_null("")
+        has_text = pc.not_equal(cells, "").to_numpy(zero_copy_only=False)
+        filled |= has_text
+        if at < len(header):
+            columns[header[at]] = cells
+        elif runs_on in header and has_text.any():
+            columns[f"column_{at + 1}"] = cells
+        elif has_text.any():
+            raise EgolakeError(
+                f"{name}, line {lines[has_text.argmax()]}: the row has more cells than the header; "
+                f"name every column, and put quotes around text that contains {separator!r}."
+            )
+    columns.pop("", None)
+    rows = pd.DataFrame({key: pd.array(cells, "string[pyarrow]") for key, cells in columns.items()})
+    rows.index = pd.Index(lines, name="line")
+    # The header is the first record, and comes again where files were joined.
+    is_header = [rows[key].eq(rows[key].iloc[0]).to_numpy(bool) for key in header if key]
+    rows = rows[filled & ~np.all(is_header, axis=0)]
+    if len(rows) and _FOOTER.fullmatch(next((cell for cell in rows.iloc[-1] if cell), "")):
+        rows = rows.iloc[:-1]
+    return Sheet(name, rows, separator)
+
+
+def _read_text(path: UPath) -> str:
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 10**6:
+            raise EgolakeError(f"{path} is larger than {MAX_MEGABYTES} MB; split it.")
+        text = path.read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise EgolakeError(f"Cannot read {path}: {error.strerror or 'no such file'}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise EgolakeError(
+            f"{path}, line {line}: this is not UTF-8 text; save the file as 'CSV UTF-8'."
+        ) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").replace("\xa0", " ")
+
+
+def _squash(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).lower())
+
+
+def _column_names(
+    cells: Iterable[str], known: Mapping[str, str], aliases: Mapping[str, str]
+) -> list[str]:
+    cells = [unicodedata.normalize("NFKC", cell).lower() for cell in cells]
+    names = [known.get(_squash(cell)) or re.sub(r"\W+", "_", cell).strip("_") for cell in cells]
+    for alias, column in aliases.items():
+        squashed = [_squash(name) for name in names]
+        if column not in names and alias in squashed:
+            names[squashed.index(alias)] = column
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _find_header(
+    name: str,
+    text: str,
+    required: Sequence[str],
+    known: Mapping[str, str],
+    aliases: Mapping[str, str],
+) -> tuple[int, str, list[str]]:
+    """The lines to skip, the separator and the column names."""
+    candidates = []
+    for skipped, line in enumerate(text[:100_000].split("\n")[:HEADER_WITHIN_LINES]):
+        for separator in ",;\t|":
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if names := _column_names(cells, known, aliases):
+                candidates.append((skipped, separator, names))
+    if not candidates:
+        raise EgolakeError(f"{name} is empty.")
+
+    def likeness(candidate: tuple[int, str, list[str]]) -> tuple[int, ...]:
+        skipped, _, names = candidate
+        return len(set(known.values()) & set(names)), len(names) > 1, -skipped, len(names)
+
+    skipped, separator, names = max(candidates, key=likeness)
+    _require(name, required, names)
+    if twice := [column for column in names if column and names.count(column) > 1]:
+        raise EgolakeError(f"{name}, line {skipped + 1}: the column {twice[0]} is there twice.")
+    return skipped, separator, names
+
+
+def _require(name: str, required: Sequence[str], names: Sequence[str]) -> None:
+    if missing := [column for column in required if column not in names]:
+        raise EgolakeError(
+            f"{name} has no column {', '.join(missing)}; its header needs {', '.join(required)}."
+        )
+
+
+def _split(name: str, text: str, skipped: int, separator: str) -> tuple[np.ndarray, pa.Array]:
+    """The records from the header on, each with the line on which it starts."""
+    if '"' not in text:
+        lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()[skipped:]
+        return np.arange(len(lines)) + skipped + 1, pc.split_pattern(lines, separator)
+    # A space after a closing quote is harmless, but would fail the strict check for open quotes.
+    text = re.sub(f'" +(?=[{separator}\n])', '"', text)
+    source = itertools.islice(io.StringIO(text, newline="\n"), skipped, None)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    ends = [0]
+    batches: list[pa.Array] = []
+    try:
+        while True:
+            batch = []
+            for record in itertools.islice(reader, 500):
+                batch.append(record)
+                ends.append(reader.line_num)
+            if not batch:
+                return np.array(ends[:-1]) + skipped + 1, pa.concat_arrays(batches)
+            batches.append(pa.array(batch, pa.list_(pa.large_string())))
+    except csv.Error:
+        line = ends[-1] + skipped + 1
+        raise EgolakeError(f"{name}, line {line}: a quotation mark is not closed.") from None

@@ -1,0 +1,1 @@
+"""What the wearer was doing, and how healthy the day was."""

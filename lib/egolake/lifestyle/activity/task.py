@@ -1,0 +1,228 @@
+"""The activity task: from coders' labels, or a file of a classifier's answers, to a BiLSTM-CRF."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from pydantic import Field
+
+from egolake.core.errors import EgolakeError
+from egolake.core.runs import seconds_of, split_at_gaps
+from egolake.core.settings import Sections
+from egolake.core.spreadsheets import read_sheet
+from egolake.lifestyle.activity.groups import ActivityGroups, class_name
+from egolake.lifestyle.activity.model import ANSWERS, ActivityPredictor, network_input
+from egolake.lifestyle.activity.network import PADDING, ActivityNetwork
+from egolake.lifestyle.settings import LifestyleSettings
+from egolake.lifestyle.step import STEP, stretch_features, usable_in_order
+from egolake.study.labels.spans import label_at
+from egolake.study.settings import IngestSettings
+from egolake.training.crf import count_pairs, log_conditionals
+from egolake.training.examples import Dataset, Example
+from egolake.training.loader import export_rows
+from egolake.training.metrics import Metrics, multiclass_metrics
+from egolake.training.optimise import NetworkConfiguration, optimise
+from egolake.training.predictor import Scorer, Series
+from egolake.training.task import Fitting, PinnedLake, Source, Task
+
+MOST_CLASSES = 300
+TRANSITION_PRIOR, ANSWER_PRIOR = 100, 300
+"""Photos that a class needs before its own counts weigh as much as all classes'."""
+NO_GROUP = "no group"
+
+log = logging.getLogger(__name__)
+
+
+class ActivityConfiguration(NetworkConfiguration):
+    window: int = Field(15, ge=1, le=200)
+    stride: int = Field(5, ge=1)
+    """Photos between the starts of training windows."""
+    hidden_units: int = Field(64, ge=1)
+    dropout: float = Field(0.5, ge=0, lt=1)
+    crf: bool = True
+    objects: bool = True
+    """Whether to read object features, where the lake has them."""
+
+
+@dataclass(frozen=True)
+class PhotoByPhoto:
+    """The file's classifier alone or, given a class, that class for every photo."""
+
+    always: str | None = None
+
+    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
+        lengths = [len(next(iter(stretch.values()))) for stretch in series]
+        answers = self.always or np.concatenate([stretch[ANSWERS][:, 0] for stretch in series])
+        return pd.DataFrame({"prediction": answers}, np.repeat(np.arange(len(series)), lengths))
+
+
+class Activity(Task):
+    name = label_kind = "activity"
+    configuration_type = ActivityConfiguration
+    reads = ("photos", "scenes", "objects")
+    primary_metric = "f1"
+
+    def lake_examples(
+        self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
+    ) -> Iterator[Example]:
+        photos = lake.read("photos", participant_id, ["day", "photo_id", "taken_at", "is_usable"])
+        photos = usable_in_order(photos)
+        photos["activity"] = label_at(photos["taken_at"], labels).map(class_name, "ignore")
+        for day, rows in photos.dropna(subset="activity").groupby("day"):
+            tables = {
+                table: lake.read(table, participant_id, STEP.reads[table], day)
+                for table in ("scenes", "objects")
+            }
+            for positions, features in stretch_features(
+                rows, tables, self.settings.of(LifestyleSettings)
+            ):
+                yield Example(participant_id, features, rows["activity"].to_numpy(str)[positions])
+
+    def file_examples(self, source: Source) -> Iterator[Example]:
+        if source.series is None:
+            raise EgolakeError("The activity model is trained from the lake or from --series.")
+        columns = ["participant_id", "time", "activity", ANSWERS]
+        sheet = read_sheet(source.series, columns, aliases={"prediction": ANSWERS})
+        names = {name: sheet.text(name).map(class_name) for name in ("activity", ANSWERS)}
+        rows = pd.DataFrame(names).assign(
+            participant_id=sheet.text("participant_id", required=True),
+            time=sheet.moments("time", True, source.settings.of(IngestSettings).date_order),
+        )
+        rows = rows[~rows[list(names)].isin(["", "na", "n/a", "nan", "null"]).any(axis=1)]
+        if rows.empty:
+            raise EgolakeError(f"No row of {source.series} has both activity and {ANSWERS}.")
+        for line, time in rows["time"].items():
+            if not isinstance(time, datetime):
+                raise sheet.error(line, "time has a date but no time of day")
+        rows = rows.assign(time=pd.to_datetime(rows["time"], utc=True))
+        max_gap = source.settings.of(LifestyleSettings).max_gap_minutes * 60
+        for participant_id, own in rows.sort_values("time", kind="stable").groupby(
+            "participant_id"
+        ):
+            answers, truth = own[[ANSWERS]].to_numpy(str), own["activity"].to_numpy(str)
+            for positions in split_at_gaps(seconds_of(own["time"]), max_gap):
+                yield Example(participant_id, {ANSWERS: answers[positions]}, truth[positions])
+
+    def fit(
+        self, train: Dataset, configuration: ActivityConfiguration, job: Fitting
+    ) -> ActivityPredictor:
+        first = next(iter(train)).features
+        reads = tuple(name for name in first if name != "objects" or configuration.objects)
+        classes = _classes(train, ANSWERS in reads)
+        groups = ActivityGroups(self.settings.of(LifestyleSettings).groups)
+        if not job.quiet and (unmapped := [name for name in classes if not groups.group(name)]):
+            log.warning(
+                "Time in these activities is not scored until they are in lifestyle.groups: %s.",
+                ", ".join(unmapped),
+            )
+        torch.manual_seed(job.seed)
+        network = ActivityNetwork(
+            len(classes),
+            scene_size=network_input(first, reads[:1], classes).shape[1],
+            object_size=first["objects"].shape[1] if "objects" in reads else 0,
+            hidden=configuration.hidden_units,
+            dropout=configuration.dropout,
+            transitions=_transitions(train, classes) if configuration.crf else None,
+            answers=_answer_scores(train, classes) if ANSWERS in reads else None,
+        )
+        windows = _windows(train, reads, classes, configuration)
+        optimise(network, export_rows(windows, job), configuration, job)
+        return ActivityPredictor(classes, reads, configuration.window, network.weights())
+
+    def extractors(self, predictor: ActivityPredictor, settings: Sections) -> dict[str, str]:
+        in_lake = settings.extractors()
+        return {role: in_lake[role] for role in ("scene", *predictor.reads[1:])}
+
+    def file_extractors(self, predictor: ActivityPredictor, source: Source) -> dict[str, str]:
+        # No lake has these answers, so the gate keeps such a model out of the nightly job.
+        return {"scene": ANSWERS}
+
+    def metrics(self, outcomes: pd.DataFrame) -> Metrics:
+        truth, prediction = self._groups(outcomes)
+        mapped = truth != NO_GROUP
+        return {
+            **multiclass_metrics(outcomes["truth"].to_numpy(), outcomes["prediction"].to_numpy()),
+            "group_accuracy": float((truth == prediction)[mapped].mean()),
+        }
+
+    def tables(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        return super().tables(outcomes) | {
+            "group_confusion_matrix": pd.crosstab(*self._groups(outcomes))
+        }
+
+    def baselines(
+        self, train: Dataset, predictor: Any, configuration: ActivityConfiguration, job: Fitting
+    ) -> Mapping[str, Scorer]:
+        found: dict[str, Scorer] = {}
+        if configuration.crf:
+            alone = configuration.model_copy(update={"crf": False})
+            found["BiLSTM with no CRF"] = self.fit(
+                train, alone, replace(job, quiet=True, curves={})
+            )
+        return found | {"commonest class": PhotoByPhoto(train.label_counts.most_common(1)[0][0])}
+
+    def fixed_baselines(self, test: Dataset) -> Mapping[str, Scorer]:
+        return {f"{ANSWERS} alone": PhotoByPhoto()} if ANSWERS in next(iter(test)).features else {}
+
+    def _groups(self, outcomes: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        groups = ActivityGroups(self.settings.of(LifestyleSettings).groups)
+        truth, prediction = outcomes["truth"], outcomes["prediction"]
+        of = {
+            name: groups.group(name) or NO_GROUP for name in {*truth.unique(), *prediction.unique()}
+        }
+        return truth.map(of), prediction.map(of)
+
+
+def _classes(train: Dataset, with_answers: bool) -> tuple[str, ...]:
+    names = set(train.label_counts)
+    if with_answers:
+        names.update(*(example.features[ANSWERS][:, 0].tolist() for example in train))
+    if len(names) > MOST_CLASSES:
+        raise EgolakeError(
+            f"The labels name {len(names)} activities, and a model can learn {MOST_CLASSES}; "
+            "merge some of them."
+        )
+    return tuple(sorted(names))
+
+
+def _transitions(train: Dataset, classes: tuple[str, ...]) -> np.ndarray:
+    counts = np.zeros((len(classes), len(classes)))
+    for example in train:
+        labels = np.searchsorted(classes, example.label)
+        counts += count_pairs(labels[:-1], labels[1:], len(classes))
+    return log_conditionals(counts, TRANSITION_PRIOR)
+
+
+def _answer_scores(train: Dataset, classes: tuple[str, ...]) -> np.ndarray:
+    """For each of the classifier's answers, its log likelihood under each true class."""
+    counts = np.zeros((len(classes), len(classes)))
+    for example in train:
+        truth, answers = np.searchsorted(classes, [example.label, example.features[ANSWERS][:, 0]])
+        counts += count_pairs(truth, answers, len(classes))
+    return log_conditionals(counts, ANSWER_PRIOR).T
+
+
+def _windows(
+    train: Dataset,
+    reads: tuple[str, ...],
+    classes: tuple[str, ...],
+    configuration: ActivityConfiguration,
+) -> Iterator[dict[str, np.ndarray]]:
+    size = configuration.window
+    for example in train:
+        short = max(0, size - len(example.label))
+        features = np.pad(network_input(example.features, reads, classes), ((0, short), (0, 0)))
+        labels = np.pad(
+            np.searchsorted(classes, example.label), (0, short), constant_values=PADDING
+        )
+        last = len(labels) - size
+        for start in [*range(0, last, configuration.stride), last]:
+            yield {
+                "features": features[start : start + size],
+                "labels": labels[start : start + size],
+            }

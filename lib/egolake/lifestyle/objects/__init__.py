@@ -1,0 +1,1 @@
+"""The objects in a photo, for the activity model."""

@@ -1,0 +1,57 @@
+"""Settings of the lifestyle score."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, PositiveFloat
+
+from egolake.core.settings import Section
+
+Group = Annotated[
+    Literal["eating", "drinking", "resting", "sedentary", "moving"],
+    BeforeValidator(lambda name: str(name).strip().casefold()),
+]
+
+
+class Hunger(Section):
+    relieved_by: tuple[Group, ...] = ("eating",)
+    """Groups of activities during which hunger is 0."""
+    onset_hours: PositiveFloat = 5
+    """Hours after the last relief at which hunger reaches 0.5."""
+    hidden_minutes: PositiveFloat = 15
+    """Unobserved time longer than this may hide a meal, so hunger starts afresh after it."""
+
+
+class Thirst(Section):
+    relieved_by: tuple[Group, ...] = ("drinking",)
+    """Groups of activities during which thirst is 0."""
+    onset_hours: PositiveFloat = 2
+    """Hours after the last relief at which thirst reaches 0.5."""
+    hidden_minutes: PositiveFloat = 5
+    """Unobserved time longer than this may hide a drink, so thirst starts afresh after it."""
+
+
+class Fatigue(Section):
+    relieved_by: tuple[Group, ...] = ("resting", "moving")
+    """Groups of activities during which fatigue is 0."""
+    onset_hours: PositiveFloat = 1
+    """Hours after the last relief at which fatigue reaches 0.5."""
+    hidden_minutes: PositiveFloat = 5
+    """Unobserved time longer than this may hide a break, so fatigue starts afresh after it."""
+
+
+class LifestyleSettings(Section):
+    """From activities to hunger, thirst, fatigue and the day's score."""
+
+    groups: dict[str, Group] = Field(default_factory=dict)
+    """The study's activity names, each with its group: eating, drinking, resting, sedentary or
+    moving. These add to the built-in names, and override them."""
+    max_gap_minutes: PositiveFloat = 5
+    """Photos further apart than this end a stretch of wear; the time between is unobserved."""
+    waking_hours: float = Field(default=16, gt=0, le=24)
+    """The length of a fully observed day, of which coverage is the share."""
+    hunger: Hunger = Hunger()
+    """How hunger grows and what relieves it."""
+    thirst: Thirst = Thirst()
+    """How thirst grows and what relieves it."""
+    fatigue: Fatigue = Fatigue()
+    """How fatigue grows and what relieves it."""

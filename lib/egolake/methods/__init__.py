@@ -1,1 +1,0 @@
-"""The papers' algorithms, free of Spark, MLflow and torch."""

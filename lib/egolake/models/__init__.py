@@ -1,1 +1,0 @@
-"""Trainable models, their preprocessing and their starter weights."""

@@ -1,0 +1,48 @@
+"""The one list of steps and trainable tasks."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from egolake.cohesion import step as cohesion
+from egolake.lifestyle import step as lifestyle
+from egolake.lifestyle.objects import step as objects
+from egolake.nightly.settings import Settings
+from egolake.social.category import step as category
+from egolake.social.detection import step as detection
+from egolake.social.interactions import step as summary
+from egolake.social.people import links
+from egolake.social.people import step as people
+from egolake.social.series import step as series
+from egolake.study import ingest
+from egolake.vision import signals
+
+if TYPE_CHECKING:
+    from egolake.training.task import Task
+
+# Each comes after those that write what it reads.
+STEPS = (
+    ingest.STEP,
+    signals.STEP,
+    series.STEP,
+    detection.STEP,
+    category.STEP,
+    links.STEP,
+    people.STEP,
+    objects.STEP,
+    lifestyle.STEP,
+    cohesion.STEP,
+    summary.STEP,
+)
+WRITERS = {table: step for step in STEPS for table in step.writes}
+
+# By name, since a task imports torch, which the night does without.
+TASKS = {
+    "detection": "egolake.social.detection.task:Detection",
+    "category": "egolake.social.category.task:Category",
+    "activity": "egolake.lifestyle.activity.task:Activity",
+    "cohesion": "egolake.cohesion.task:Cohesion",
+}
+
+
+def find_task(name: str, settings: Settings | None = None) -> "Task":
+    return resolve_name(TASKS[name])(settings or Settings())

@@ -1,0 +1,99 @@
+"""study.yaml: every setting, by section."""
+
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import Field, PositiveInt, ValidationError, model_validator
+
+from egolake.cohesion.settings import CohesionSettings
+from egolake.core.errors import EgolakeError
+from egolake.core.settings import Section, Sections, explain
+from egolake.lifestyle.objects.settings import ObjectsSettings
+from egolake.lifestyle.settings import LifestyleSettings
+from egolake.social.interactions.step import SummarySettings
+from egolake.social.people.step import PeopleSettings
+from egolake.social.series.step import SeriesSettings
+from egolake.study.settings import IngestSettings
+from egolake.training.settings import TrainingSettings
+from egolake.vision.settings import VisionSettings
+
+
+class RunnerSettings(Section):
+    batch_photos: int = Field(default=100_000, ge=1)
+    """Photos' worth of work between commits. A crash loses at most one batch."""
+
+
+class ReportSettings(Section):
+    """What `egolake report` shows."""
+
+    title: str = "Social patterns"
+    """The study's name, at the top of every page."""
+    compare_by: tuple[str, ...] | None = None
+    """Columns of participants.csv to compare groups by. By default, each of the study's own
+    columns that has from two to eight values, one of them shared."""
+    min_valid_days: PositiveInt = 2
+    """Participants with fewer valid days are flagged. Their valid days still count."""
+    lifestyle_days: int = Field(default=14, ge=0)
+    """How many of a participant's latest days have their hunger, thirst and fatigue drawn."""
+
+
+MAX_BYTES = 2**20
+
+
+class Settings(Sections):
+    ingest: IngestSettings = Field(default_factory=IngestSettings)
+    vision: VisionSettings = Field(default_factory=VisionSettings)
+    series: SeriesSettings = Field(default_factory=SeriesSettings)
+    people: PeopleSettings = Field(default_factory=PeopleSettings)
+    objects: ObjectsSettings = Field(default_factory=ObjectsSettings)
+    lifestyle: LifestyleSettings = Field(default_factory=LifestyleSettings)
+    cohesion: CohesionSettings = Field(default_factory=CohesionSettings)
+    summary: SummarySettings = Field(default_factory=SummarySettings)
+    training: TrainingSettings = Field(default_factory=TrainingSettings)
+    report: ReportSettings = Field(default_factory=ReportSettings)
+    runner: RunnerSettings = Field(default_factory=RunnerSettings)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _allow_empty_sections(cls, given: Any) -> Any:
+        """A section whose lines are all commented out reads as null."""
+        if not isinstance(given, dict):
+            return given
+        return {name: {} if section is None else section for name, section in given.items()}
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        """YAML's own rule, that the last of two equal keys wins, would drop settings silently."""
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+def load_settings(file: Path) -> Settings:
+    """Relative paths in the file start from its own folder."""
+    if file.stat().st_size > MAX_BYTES:
+        raise EgolakeError(f"{file} is over 1 MB, so it is not a settings file.")
+    try:
+        given = yaml.load(file.read_bytes(), _Loader)
+        with chdir(file.parent):
+            settings = Settings.model_validate(given or {})
+            return Settings.model_validate(_absolute(settings.model_dump()))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise EgolakeError(f"{file}, line {line}: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise EgolakeError(f"{file} is not text in UTF-8; save it as that.") from None
+    except ValidationError as error:
+        raise EgolakeError(f"{file}: {explain(error, Settings)}") from None
+
+
+def _absolute(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _absolute(item) for name, item in value.items()}
+    return value.expanduser().absolute() if isinstance(value, Path) else value

@@ -1,0 +1,1 @@
+"""What researchers read: SQL, validation, the report and exports."""

@@ -1,0 +1,105 @@
+"""A lake's tables and views, as DataFrames."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from egolake.lake.contracts import contracts
+from egolake.lake.store import Lake
+from egolake.results.dictionary import describe, listing
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+    from egolake.results.query import Queries
+
+_WITH_MISSING = {
+    pa.int8(): pd.Int64Dtype(),
+    pa.int16(): pd.Int64Dtype(),
+    pa.int32(): pd.Int64Dtype(),
+    pa.int64(): pd.Int64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+}
+
+
+class Cohort:
+    """Reads the lake as it is now, or at the given table versions. It cannot change the lake."""
+
+    def __init__(self, lake: Lake, versions: Mapping[str, int] | None = None) -> None:
+        self.lake = lake
+        self.versions = dict(versions or {})
+
+    def pinned(self) -> "Cohort":
+        """A cohort whose answers stay as they are now, whatever later runs do."""
+        return Cohort(self.lake, {name: self.lake.version(name) for name in contracts()})
+
+    def tables(self) -> pd.DataFrame:
+        """The tables and views, with their meanings."""
+        return listing()
+
+    def columns(self, name: str) -> pd.DataFrame:
+        """The columns of a table or view, with their meanings."""
+        return describe(name)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A whole table or view, in the order of its first columns."""
+        first = ", ".join(describe(name)["column"][:3])
+        order = ", ".join(contracts()[name].key) if name in contracts() else first
+        return self.sql(f"SELECT * FROM {name} ORDER BY {order}")
+
+    def sql(self, query: str, /, **values: Any) -> pd.DataFrame:
+        """The result of a Spark SQL query, in which `:name` stands for the value of that name."""
+        return to_pandas(self.arrow(query, **values))
+
+    def arrow(self, query: str, /, **values: Any) -> pa.Table:
+        """The same as an Arrow table, which keeps every type."""
+        from egolake.results.query import plain_errors
+
+        with plain_errors():
+            return self.spark_sql(query, **values).toArrow()
+
+    def spark_sql(self, query: str, /, **values: Any) -> "DataFrame":
+        """The same as a Spark DataFrame, for a result too large for pandas."""
+        return self._queries.frame(query, values)
+
+    def stored(self, table: str, columns: list[str] | None = None) -> pd.DataFrame:
+        """A table's rows as they are stored, without starting Spark."""
+        return self.lake.read(table, columns=columns, version=self.versions.get(table))
+
+    def stored_by_participant(
+        self, table: str, columns: list[str] | None = None
+    ) -> dict[str, Callable[[], pd.DataFrame]]:
+        """A reader for each participant who has rows, for a table too large to read at once."""
+        return self.lake.readers(table, columns, self.versions.get(table))
+
+    @cached_property
+    def _queries(self) -> "Queries":
+        from egolake.results.query import Queries
+
+        return Queries(self.lake, self.versions)
+
+
+def to_pandas(rows: pa.Table) -> pd.DataFrame:
+    # SQL's 60.0 is a decimal, which pandas would hold as an object and not compute with.
+    columns = [
+        column.cast(pa.float64()) if pa.types.is_decimal(column.type) else column
+        for column in rows.columns
+    ]
+    return pa.table(columns, _distinct(rows.column_names)).to_pandas(
+        types_mapper=_WITH_MISSING.get, maps_as_pydicts="strict"
+    )
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A join can repeat a name, and one of the two columns would then be lost in JSON."""
+    distinct: list[str] = []
+    for name in names:
+        candidate, count = name, 1
+        while candidate in distinct or (count > 1 and candidate in names):
+            count += 1
+            candidate = f"{name}_{count}"
+        distinct.append(candidate)
+    return distinct

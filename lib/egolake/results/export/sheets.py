@@ -1,0 +1,87 @@
+"""The tables of a release, each with its entries in the codebook."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from egolake.lake.contracts import contracts
+from egolake.results.cohort import Cohort
+from egolake.results.study_columns import study_columns
+from egolake.results.views import views
+
+_PER_PARTICIPANT = {
+    "wear_summary": list(views()["wear_summary"].columns)[1:],
+    "social_patterns": list(views()["social_patterns"].columns)[1:],
+    "contact_rates": ["minutes_per_hour", "lifestyle_score", "cohesion"],
+}
+_LOCAL_TIMES = {
+    "started_local": ("started_at", "First sighting, on the wearer's clock"),
+    "ended_local": ("ended_at", "Last sighting, on the clock as it stood at the first"),
+}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: pa.Table
+    meanings: dict[str, str]
+    units: dict[str, str | None]
+
+
+def release_sheets(cohort: Cohort) -> list[Sheet]:
+    person_patterns = cohort.arrow(
+        "SELECT * FROM person_patterns ORDER BY participant_id, person_id"
+    )
+    return [
+        _participants(cohort),
+        _stored(cohort, "participant_days", ["day"]),
+        _with_local_times(_stored(cohort, "interactions", ["started_at"])),
+        _stored(cohort, "encounters", ["started_at", "person_id"]),
+        Sheet("person_patterns", person_patterns, views()["person_patterns"].columns, {}),
+    ]
+
+
+def _stored(cohort: Cohort, name: str, order: list[str]) -> Sheet:
+    contract = contracts()[name]
+    columns = {name: column for name, column in contract.columns.items() if not column.sensitive}
+    rows = contract.conform(cohort.stored(name).sort_values(["participant_id", *order]))
+    return Sheet(
+        name,
+        rows.select(list(columns)),
+        {name: column.meaning for name, column in columns.items()},
+        {
+            name: "UTC" if column.type == "timestamp" else column.unit
+            for name, column in columns.items()
+        },
+    )
+
+
+def _with_local_times(sheet: Sheet) -> Sheet:
+    rows, meanings = sheet.rows, dict(sheet.meanings)
+    offsets = pd.to_timedelta(rows["utc_offset_minutes"].to_pandas(), unit="min")
+    for name, (source, meaning) in _LOCAL_TIMES.items():
+        local = (rows[source].to_pandas() + offsets).dt.tz_localize(None)
+        rows = rows.append_column(name, pa.array(local, pa.timestamp("us")))
+        meanings[name] = meaning
+    return Sheet(sheet.name, rows, meanings, sheet.units)
+
+
+def _participants(cohort: Cohort) -> Sheet:
+    own = ["participant_id", "timezone", "timezone_assumed", "camera"]
+    meanings = {name: contracts()["participants"].columns[name].meaning for name in own}
+    selected, joins = list(own), []
+    for view, names in _PER_PARTICIPANT.items():
+        selected += [f"{view}.{name}" for name in names]
+        joins.append(f"LEFT JOIN {view} USING (participant_id)")
+        meanings |= {name: views()[view].columns[name] for name in names}
+    rows = cohort.arrow(
+        f"SELECT {', '.join(selected)} FROM (SELECT {', '.join(own)} FROM participants) "
+        f"{' '.join(joins)} ORDER BY participant_id"
+    )
+    stored = cohort.stored("participants").set_index("participant_id")
+    study = study_columns(stored.loc[rows["participant_id"].to_pylist()], taken=rows.column_names)
+    for position, (name, values) in enumerate(study.items(), len(own)):
+        rows = rows.add_column(position, name, pa.array(values))
+        meanings[name] = "From participants.csv"
+    return Sheet("participants", rows, meanings, {})

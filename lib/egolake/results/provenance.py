@@ -1,0 +1,60 @@
+"""Which model versions made a lake's rows. The champion may have moved on since."""
+
+from dataclasses import dataclass
+
+from egolake.core.errors import EgolakeError
+from egolake.results.cohort import Cohort
+from egolake.training.registry.models import Registry
+
+# A day with no interaction is a model's result too, so the scores count as well.
+_VERSION_COLUMNS = {
+    "detection": [("interactions", "detection_version"), ("track_scores", "model_version")],
+    "category": [("interactions", "category_version"), ("event_scores", "model_version")],
+    "activity": [("activities", "model_version")],
+    "cohesion": [("cohesion", "model_version")],
+}
+_HEADLINE_METRICS = {"f1": "F1", "auc": "AUC", "accuracy": "accuracy", "mse": "MSE"}
+
+
+@dataclass(frozen=True)
+class ModelUsed:
+    task: str
+    version: int
+    is_starter: bool | None
+    """None when the registry cannot say."""
+    origin: str
+    weights_digest: str | None = None
+
+
+def models_used(cohort: Cohort, registry_name: str) -> list[ModelUsed]:
+    used = []
+    for task, columns in _VERSION_COLUMNS.items():
+        numbers = {
+            int(number)
+            for table, column in columns
+            for read in cohort.stored_by_participant(table, [column]).values()
+            for number in read()[column].dropna().unique()
+        }
+        used += [_describe(cohort, registry_name, task, number) for number in sorted(numbers)]
+    return used
+
+
+def _describe(cohort: Cohort, registry_name: str, task: str, number: int) -> ModelUsed:
+    try:
+        version = Registry(str(cohort.lake.root), registry_name).version(task, number)
+    except EgolakeError:
+        return ModelUsed(task, number, None, "not found in the registry, so of unknown training")
+    scores = ", ".join(
+        f"{label} {version.metrics[name]:.2f}"
+        for name, label in _HEADLINE_METRICS.items()
+        if name in version.metrics
+    )
+    if version.is_starter:
+        origin = "starter model, neither trained nor checked on this study"
+    elif version.files:
+        origin = "trained on files from outside the lake"
+    else:
+        origin = f"trained on labels from {len(version.participants)} of the study's participants"
+    if scores and not version.is_starter:
+        origin += f"; {scores} on held-out data"
+    return ModelUsed(task, number, version.is_starter, origin, version.weights_digest)

@@ -1,0 +1,68 @@
+"""Everything that the pages show, read at one version of each table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import pandas as pd
+from tqdm import tqdm
+
+from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
+from egolake.results.provenance import ModelUsed, models_used
+
+TABLES = ("participants", "participant_days", "interactions", "encounters", "wear_periods")
+VIEWS = (
+    "wear_summary",
+    "file_flow",
+    "clock_checks",
+    "social_patterns",
+    "person_patterns",
+    "contacts",
+    "contact_rates",
+    "group_comparisons",
+    "time_of_day",
+    "people_by_period",
+    "weekly_contact",
+    "baseline_changes",
+    "lifestyle_contact",
+    "cohesion_patterns",
+)
+
+
+@dataclass(frozen=True)
+class Findings:
+    frames: dict[str, pd.DataFrame]
+    activities: dict[str, Callable[[], pd.DataFrame]]
+    n_usable_photos: int
+    models: list[ModelUsed]
+    extractors: dict[str, str]
+    settings: Settings
+    """Those of the last run, which made the rows."""
+    is_half_updated: bool
+    read_at: datetime
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self.frames[name]
+
+
+def gather(cohort: Cohort) -> Findings:
+    lake = cohort.lake
+    was_half_updated = lake.is_half_updated()
+    cohort = cohort.pinned()
+    is_half_updated = was_half_updated or lake.is_half_updated()
+    settings = lake.last_settings(Settings)
+    frames = {name: cohort.stored(name) for name in (*TABLES, "lifestyle_days")}
+    for name in tqdm(VIEWS, "Statistics", unit="view", leave=False, disable=None):
+        frames[name] = cohort.table(name)
+    photos = cohort.stored_by_participant("photos", ["is_usable"])
+    return Findings(
+        frames=frames,
+        activities=cohort.stored_by_participant("activities"),
+        n_usable_photos=sum(int(read()["is_usable"].sum()) for read in photos.values()),
+        models=models_used(cohort, settings.training.registry_name),
+        extractors=lake.extractors(),
+        settings=settings,
+        is_half_updated=is_half_updated,
+        read_at=datetime.now(UTC),
+    )

@@ -1,0 +1,1 @@
+"""Who was with the wearer, when and how."""

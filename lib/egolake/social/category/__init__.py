@@ -1,0 +1,1 @@
+"""Is an interaction formal or informal?"""

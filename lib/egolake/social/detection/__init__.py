@@ -1,0 +1,1 @@
+"""Is a tracked person interacting with the wearer?"""

@@ -1,0 +1,1 @@
+"""Wear time, interactions and days."""

@@ -1,0 +1,1 @@
+"""The papers' LSTM over windows, which detection and category share."""

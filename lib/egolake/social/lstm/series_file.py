@@ -1,0 +1,79 @@
+"""Reads `--series FILE`: a CSV with a row for each step of each labelled series."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from egolake.core.errors import EgolakeError
+from egolake.core.spreadsheets import Sheet, read_sheet
+from egolake.training.examples import Example
+
+KEYS = ("series_id", "participant_id", "step", "label")
+LARGEST_VALUE = 1e6
+
+
+def read_series(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
+    sheet = read_sheet(path, [*KEYS, *required], optional)
+    if not len(sheet):
+        raise EgolakeError(f"{path} has a header but no rows.")
+    return sheet
+
+
+def signal(
+    sheet: Sheet,
+    column: str,
+    required: bool = False,
+    within: tuple[float, float] = (-LARGEST_VALUE, LARGEST_VALUE),
+) -> np.ndarray:
+    values = sheet.numbers(column)
+    if required and (missing := values.isna()).any():
+        raise sheet.error(
+            missing.idxmax(), f"{column} is empty or NaN; leave out a step that was not measured"
+        )
+    if (outside := (values < within[0]) | (values > within[1])).any():
+        line = outside.idxmax()
+        raise sheet.error(
+            line, f"{column} is {values[line]:g}, outside {within[0]:g} to {within[1]:g}"
+        )
+    return values.to_numpy(np.float32)[:, None]
+
+
+def labelled_series(
+    sheet: Sheet, features: Mapping[str, np.ndarray], labels: Mapping[str, int]
+) -> Iterator[Example]:
+    """The same examples whatever the order of the rows. A series' id is its participant's own."""
+    rows = pd.DataFrame(
+        {
+            "participant_id": sheet.text("participant_id", required=True),
+            "series_id": sheet.text("series_id", required=True),
+            "step": sheet.numbers("step", required=True),
+            "label": sheet.choices("label", labels, required=True).astype(int),
+            "position": np.arange(len(sheet)),
+        }
+    ).sort_values(["participant_id", "series_id", "step"], kind="stable")
+    spellings = pd.Series(rows["participant_id"].unique())
+    if (clash := spellings[spellings.str.casefold().duplicated(keep=False)]).any():
+        raise EgolakeError(
+            f"{sheet.name} has the participants {' and '.join(clash)}, which differ only in "
+            "letter case; spell each one way."
+        )
+    continues = rows.duplicated(["participant_id", "series_id"])
+    for column, is_wrong, problem in (
+        ("step", rows["step"].diff() == 0, "has this step twice"),
+        ("label", rows["label"].diff() != 0, "has two labels"),
+    ):
+        if (wrong := continues & is_wrong).any():
+            line = wrong.idxmax()
+            raise sheet.error(line, f"{column}: series {rows.at[line, 'series_id']} {problem}")
+    starts = np.flatnonzero(~continues)
+    firsts = rows.iloc[starts]
+    for participant_id, label, positions in zip(
+        firsts["participant_id"],
+        firsts["label"],
+        np.split(rows["position"].to_numpy(), starts[1:]),
+        strict=True,
+    ):
+        series = {name: values[positions] for name, values in features.items()}
+        yield Example(participant_id, series, label)

@@ -1,0 +1,114 @@
+"""Groups a wearer's tracks into people, applies coders' corrections, and keeps the ids."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from egolake.core.boxes import BOX
+from egolake.core.runs import seconds_of
+from egolake.core.settings import Section
+from egolake.core.step import Frames, Step, Work
+from egolake.social.people.corrections import locate
+from egolake.social.people.identify import TrackedFaces, identify
+from egolake.social.people.neighbours import Neighbours
+from egolake.social.people.person_ids import carry_ids
+from egolake.social.series.tracks import is_clear
+from egolake.social.thresholds import thresholds_for
+
+
+class PeopleSettings(Section):
+    """How a wearer's tracks are grouped into people."""
+
+    dissimilarity: Literal["mean", "paper"] = "mean"
+    """Between two face-sets: the mean distance of their faces, or the paper's gap of medians."""
+    threshold: float | None = Field(default=None, gt=0, lt=2)
+    """Dissimilarity within which face-sets are one person; by default set for the model."""
+    find_portraits: bool = True
+    """Whether a face that never changes is taken for a picture, and so is no contact."""
+
+
+def run(work: Work) -> Frames:
+    known, previous = work.tables["people"], work.tables["person_faces"]
+    # After a crash between the two commits, `person_faces` can still hold a retired id.
+    previous = previous[
+        previous["person_id"].isin(known["person_id"][known["status"] != "retired"])
+    ]
+    people = dict.fromkeys(known["person_id"], ("retired", 0))
+    person_faces = pd.DataFrame()
+    if not work.tables["track_faces"].empty:
+        faces = (
+            work.tables["track_faces"]
+            .merge(work.tables["faces"], on="face_id")
+            .sort_values(["taken_at", "face_id"], ignore_index=True)
+        )
+        faces["cluster"], statuses = _identify(faces, work)
+        ids = carry_ids(work.participant_id, faces, previous, people)
+        for cluster, count in faces["cluster"].value_counts().items():
+            people[ids[cluster]] = statuses[cluster], count
+        person_faces = faces[["day", "track_id", "face_id", "photo_id", *BOX]].assign(
+            person_id=faces["cluster"].map(ids)
+        )
+    rows = [(person_id, *people[person_id]) for person_id in sorted(people)]
+    return {
+        "people": pd.DataFrame(rows, columns=["person_id", "status", "n_faces"]),
+        "person_faces": person_faces,
+    }
+
+
+def _identify(faces: pd.DataFrame, work: Work) -> tuple[np.ndarray, dict[int, str]]:
+    thresholds = thresholds_for(faces["identity_model"].unique())
+    tracks, track_ids = pd.factorize(faces["track_id"])
+    tracked = TrackedFaces(
+        embeddings=np.stack(faces["embedding"].tolist()),
+        appearances=np.stack(faces["appearance"].tolist()),
+        tracks=tracks,
+        frames=pd.factorize(faces["photo_id"])[0],
+        seconds=seconds_of(faces["taken_at"]),
+        is_clear=is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy()),
+    )
+    return identify(
+        tracked,
+        locate(work.tables["corrections"], faces),
+        thresholds,
+        dissimilarity=work.settings.dissimilarity,
+        threshold=work.settings.threshold,
+        portraits=work.settings.find_portraits,
+        neighbours=_neighbours(work.tables["face_set_links"], track_ids),
+    )
+
+
+def _neighbours(links: pd.DataFrame, track_ids: pd.Index) -> Neighbours | None:
+    if links.empty:
+        return None
+    links = links.set_index("track_id").loc[track_ids]
+    nearest = track_ids.get_indexer(np.concatenate(links["neighbours"].tolist()))
+    return Neighbours(nearest.reshape(len(links), -1), links["beyond"].to_numpy())
+
+
+STEP = Step(
+    name="people",
+    version=1,
+    grain="participant",
+    reads={
+        "track_faces": ("day", "track_id", "face_id", "taken_at"),
+        "faces": (
+            "face_id",
+            "photo_id",
+            *BOX,
+            "confidence",
+            "yaw",
+            "embedding",
+            "appearance",
+            "identity_model",
+        ),
+        "face_set_links": ("track_id", "neighbours", "beyond"),
+        "corrections": None,
+        "people": ("person_id", "status"),
+        "person_faces": ("person_id", "photo_id", *BOX),
+    },
+    writes=("people", "person_faces"),
+    run=run,
+    section="people",
+)

@@ -1,0 +1,218 @@
+"""Follows faces through a day as a bag of tracklets: seed, pool, drop the unreliable."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from egolake.core.runs import groups_of, split_at_gaps
+from egolake.social.series.windows import MOVE
+
+REACH = 20
+"""Photos with faces that a seed searches on either side, which keeps the work linear."""
+PLACE = 0.15
+"""Share of the threshold that a face's place is worth: enough to decide between look-alikes."""
+LENIENCE = 1.25
+"""Widens the threshold for a bag that fills the gaps of another."""
+SALVAGE = 1.5
+"""Widens it further for faces that would otherwise be dropped."""
+BESIDE_SECONDS, STRAY_SECONDS = 240, 120
+MIN_CONFIDENCE = 0.6
+"""The detector's scores that a track needs in all: one sure face, or two doubtful ones."""
+CLEAR_CONFIDENCE, CLEAR_YAW = 0.7, 60
+
+
+def is_clear(confidence: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+    """Profiles and half-hidden faces look more like each other than like their owners."""
+    return (confidence >= CLEAR_CONFIDENCE) & (np.abs(yaw) <= CLEAR_YAW)
+
+
+def is_sound(are_clear: np.ndarray) -> bool:
+    """Whether enough of a set's faces are clear for it to say who they are."""
+    return 3 * int(are_clear.sum()) >= len(are_clear)
+
+
+@dataclass(frozen=True)
+class Sightings:
+    """One entry for each face, in order of time."""
+
+    frames: np.ndarray
+    """Its photo's number."""
+    seconds: np.ndarray
+    embeddings: np.ndarray
+    boxes: np.ndarray
+    """x, y, width, height."""
+    confidence: np.ndarray
+    is_clear: np.ndarray
+
+
+def follow(faces: Sightings, threshold: float, absence_seconds: float) -> list[np.ndarray]:
+    """Positions of each track's faces. No track has two faces of one photo."""
+    bags = _Bags(faces)
+    for seed, match in _tracklets(faces, threshold, absence_seconds):
+        one, other = bags.bag_of[seed], bags.bag_of[match]
+        if bags.never_together(one, other) and bags.distance(one, other) <= threshold:
+            bags.pour(one, other)
+    is_dropped = _settle_fragments(bags, faces, threshold)
+    left = (bag[~is_dropped[bag]] for bag in groups_of(bags.bag_of))
+    kept = [_without_strays(bag, faces) for bag in left if len(bag)]
+    tracks = (
+        bag[run] for bag in kept for run in split_at_gaps(faces.seconds[bag], absence_seconds)
+    )
+    return [track for track in tracks if faces.confidence[track].sum() >= MIN_CONFIDENCE]
+
+
+class _Bags:
+    """A bag is known by one of its faces."""
+
+    def __init__(self, faces: Sightings) -> None:
+        self.faces = faces
+        self.bag_of = np.arange(len(faces.frames))
+        self.members = [[face] for face in range(len(faces.frames))]
+        self.photos = [{frame} for frame in faces.frames.tolist()]
+        self.sums = faces.embeddings.copy()
+
+    def never_together(self, one: int, other: int) -> bool:
+        return one != other and self.photos[one].isdisjoint(self.photos[other])
+
+    def distance(self, one: int, other: int) -> float:
+        pairs = len(self.members[one]) * len(self.members[other])
+        return 1 - float(self.sums[one] @ self.sums[other]) / pairs
+
+    def overshadowed(self, bag: int, host: int) -> list[int]:
+        """The bag's faces that may be the host's: as far away, rarer, and hardly ever with it.
+
+        One shared photo proves nothing, since anyone's blurred face can end up in such a bag.
+        """
+        alike = self._as_far(host, self.members[bag])
+        shared = len(self.photos[host].intersection(self.faces.frames[alike].tolist()))
+        return alike if len(alike) < len(self.members[host]) and shared <= 1 else []
+
+    def pour(self, one: int, other: int) -> None:
+        small, large = sorted((one, other), key=lambda bag: len(self.members[bag]))
+        self.bag_of[self.members[small]] = large
+        self.members[large] += self.members[small]
+        self.photos[large] |= self.photos[small]
+        self.sums[large] += self.sums[small]
+        self.members[small], self.photos[small] = [], set()
+
+    def deal_out(self, bag: int, others: np.ndarray, threshold: float) -> bool:
+        """Gives each face to a matching bag that lacks its photo, if there is one for every face.
+
+        Two look-alikes get mixed up, and what is left over would pass for a third.
+        """
+        alike = [other for other in others if self.distance(bag, other) <= threshold]
+        alike.sort(key=lambda other: self.distance(bag, other))
+        members, frames = self.members[bag], self.faces.frames[self.members[bag]].tolist()
+        free = [[other for other in alike if frame not in self.photos[other]] for frame in frames]
+        if not all(free):
+            return False
+        for face, (other, *_) in zip(members, free, strict=True):
+            self._give(face, other)
+        return True
+
+    def salvage(self, faces: list[int], others: np.ndarray, threshold: float) -> list[int]:
+        """Gives each face to the bag that it is most like, where it fits. Returns those left."""
+        means = np.array([self.sums[other] / len(self.members[other]) for other in others])
+        left = []
+        for face in faces:
+            distances = 1 - means @ self.faces.embeddings[face]
+            other = others[distances.argmin()]
+            is_free = self.faces.frames[face] not in self.photos[other]
+            if is_free and distances.min() <= threshold and self._as_far(other, [face]):
+                self._give(face, other)
+            else:
+                left.append(face)
+        return left
+
+    def _give(self, face: int, bag: int) -> None:
+        self.bag_of[face] = bag
+        self.members[bag].append(face)
+        self.photos[bag].add(int(self.faces.frames[face]))
+        self.sums[bag] += self.faces.embeddings[face]
+
+    def _as_far(self, bag: int, faces: list[int]) -> list[int]:
+        heights = self.faces.boxes[:, 3]
+        usual = np.median(heights[self.members[bag]])
+        return [face for face in faces if usual / MOVE < heights[face] < usual * MOVE]
+
+
+def _tracklets(faces: Sightings, threshold: float, absence_seconds: float) -> list[list[int]]:
+    """Each face as a seed, paired with its best match in each later photo.
+
+    The pairs whose two tracklets agree most come first.
+    """
+    frames = faces.frames
+    starts = np.flatnonzero(np.diff(frames, prepend=-1, append=-1))
+    in_time = np.searchsorted(faces.seconds, faces.seconds + absence_seconds, "right")
+    found = []
+    for photo in range(len(starts) - 1):
+        first, after = starts[photo : photo + 2]
+        last = min(starts[min(photo + 1 + REACH, len(starts) - 1)], in_time[first])
+        distances = 1 - faces.embeddings[first:after] @ faces.embeddings[after:last].T
+        rows, columns = np.nonzero(distances <= threshold)
+        found.append((rows + first, columns + after, distances[rows, columns]))
+    seeds, matches, distances = map(np.concatenate, zip(*found, strict=True))
+    if not len(seeds):
+        return []
+    moves = np.abs(faces.boxes[seeds, :2] - faces.boxes[matches, :2]).sum(axis=1)
+    distances += PLACE * threshold * np.minimum(moves / faces.boxes[seeds, 3], 1)
+    pairs = np.column_stack([seeds, matches])[np.argsort(distances, kind="stable")]
+
+    def best(own: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return np.unique(own * (frames[-1] + 1) + frames[others], return_index=True)[1]
+
+    pairs = pairs[np.intersect1d(best(*pairs.T), best(*pairs.T[::-1]))]
+    return pairs[np.argsort(-_agreement(len(frames), *pairs.T), kind="stable")].tolist()
+
+
+def _agreement(count: int, seeds: np.ndarray, matches: np.ndarray) -> np.ndarray:
+    """For each pair, the share of their two tracklets' faces that both hold."""
+    later = sparse.csr_array((np.ones(len(seeds), np.float32), (seeds, matches)), (count, count))
+    tracklets = later + later.T + sparse.eye_array(count, dtype=np.float32)
+    shared = (tracklets @ tracklets)[seeds, matches]
+    sizes = tracklets.sum(axis=1)
+    return shared / (sizes[seeds] + sizes[matches] - shared)
+
+
+def _settle_fragments(bags: _Bags, faces: Sightings, threshold: float) -> np.ndarray:
+    """Deals with bags that may be someone else's bad photos, and marks the faces to drop.
+
+    A bag that is seen beside another but never with it joins it, if they are fairly alike.
+    Otherwise a mostly unclear bag loses the faces that another overshadows.
+    """
+    # For each face of a bag that may take in others, when that bag starts and ends.
+    host_spans = np.full((len(faces.frames), 2), np.nan)
+    is_dropped = np.zeros(len(faces.frames), bool)
+    pooled = [(bag, is_sound(faces.is_clear[bag])) for bag in groups_of(bags.bag_of)]
+    for bag, sound in sorted(pooled, key=lambda entry: (not entry[1], -len(entry[0]))):
+        own = bags.bag_of[bag[0]]
+        start, end = faces.seconds[bag[[0, -1]]]
+        near = slice(
+            *np.searchsorted(faces.seconds, [start - BESIDE_SECONDS, end + BESIDE_SECONDS])
+        )
+        starts, ends = host_spans[near].T
+        beside = np.unique(bags.bag_of[near][~np.isnan(starts)])
+        # Clear faces that merely follow another's are no evidence of being the same person.
+        around = np.unique(bags.bag_of[near][(starts < end) & (ends > start)]) if sound else beside
+        hosts = [host for host in around if bags.never_together(own, host)]
+        distance, host = min(((bags.distance(own, h), h) for h in hosts), default=(np.inf, own))
+        if distance <= LENIENCE * threshold:
+            bags.pour(own, host)
+        elif not bags.deal_out(own, beside, threshold):
+            if not sound:
+                doubtful = sorted({face for h in beside for face in bags.overshadowed(own, h)})
+                is_dropped[bags.salvage(doubtful, beside, SALVAGE * threshold)] = True
+            if sound and len(bag) > 1:
+                host_spans[bag] = start, end
+    return is_dropped
+
+
+def _without_strays(bag: np.ndarray, faces: Sightings) -> np.ndarray:
+    """One or two unclear faces, far in time from the rest, are too weak to prolong a track."""
+    stays = [bag[run] for run in split_at_gaps(faces.seconds[bag], STRAY_SECONDS)]
+    if is_sound(faces.is_clear[bag]):
+        for end in (0, -1):
+            if len(stays[end]) <= 2 and not faces.is_clear[stays[end]].any():
+                del stays[end]
+    return np.concatenate(stays)

@@ -1,1 +1,0 @@
-"""The steps of the nightly job: pandas DataFrames in, pandas DataFrames out."""

@@ -1,0 +1,152 @@
+"""Headers and picture digests of JPEG, PNG and HEIC files. No pixel is decoded."""
+
+import hashlib
+import io
+import re
+import struct
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from PIL import ExifTags, Image
+
+from egolake.study.cameras.header import Header
+from egolake.study.cameras.stamp import wall_time
+
+Tag = ExifTags.Base
+
+_JPEG_SIZE_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_JPEG_SCAN, _JPEG_EXIF = 0xDA, 0xE1
+_JPEG_MARKER = re.compile(rb"\xff[^\x00\xff]")
+_JPEG_END = re.compile(rb"\xff\xd9")
+_MAX_JPEG_SEGMENTS = 10_000
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
+_EXIF_TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)")
+_EXIF_OFFSET = re.compile(r"[+-](?:0\d|1[0-4]):[0-5]\d")
+
+# Damaged EXIF is common, and costs at most the time, which the file's reason then says.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
+
+
+class _Damaged(Exception):
+    pass
+
+
+def read_picture(data: bytes) -> Header:
+    """The format is told by the content. The digest leaves out metadata, which scripts rewrite."""
+    try:
+        if data.startswith(b"\xff\xd8\xff"):
+            return _jpeg(data)
+        if data.startswith(b"\x89PNG\r\n\x1a\n"):
+            return _png(data)
+        if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS:
+            return _heic(data)
+    except _Damaged as damage:
+        return Header(problem=str(damage))
+    except struct.error:
+        return Header(problem="truncated: the file ends inside its header")
+    return Header(problem="mislabelled: the content is not JPEG, PNG or HEIC")
+
+
+def _jpeg(data: bytes) -> Header:
+    at, exif, size = 2, b"", (0, 0)
+    for _ in range(_MAX_JPEG_SEGMENTS):
+        found = _JPEG_MARKER.search(data, at)
+        if not found:
+            break
+        at = found.end()
+        marker, (length,) = data[at - 1], struct.unpack_from(">H", data, at)
+        if marker == _JPEG_SCAN:
+            # Phones append previews and clips after the picture's end.
+            if end := _JPEG_END.search(data, at):
+                return _header(size, [memoryview(data)[at : end.start()]], exif)
+            break
+        if marker in _JPEG_SIZE_MARKERS:
+            height, width = struct.unpack_from(">HH", data, at + 3)
+            size = width, height
+        elif marker == _JPEG_EXIF and not exif and data.startswith(b"Exif\0", at + 2):
+            exif = data[at + 2 : at + length]
+        at += length
+    raise _Damaged("truncated: the JPEG has no end")
+
+
+def _png(data: bytes) -> Header:
+    at, exif = 8, b""
+    picture: list[memoryview] = []
+    while at + 12 <= len(data):
+        length, kind = struct.unpack_from(">I4s", data, at)
+        body = memoryview(data)[at + 8 : at + 8 + length]
+        if kind == b"IEND":
+            return _header(struct.unpack_from(">II", data, 16), picture, exif)
+        if kind == b"eXIf":
+            exif = bytes(body)
+        elif kind in (b"PLTE", b"IDAT"):
+            picture.append(body)
+        elif not kind.isalpha():
+            break
+        at += length + 12
+    raise _Damaged("truncated: the PNG has no end")
+
+
+def _heic(data: bytes) -> Header:
+    import pillow_heif
+
+    stored = b"".join(body for kind, body in _boxes(data) if kind == b"mdat")
+    try:
+        image = pillow_heif.open_heif(io.BytesIO(data))
+        size, exif = image.size, image.info.get("exif") or b""
+    except (ValueError, IndexError, EOFError, SyntaxError, RuntimeError, OSError) as error:
+        raise _Damaged(f"not a readable HEIC: {str(error).strip()}") from None
+    header = _header(size, [stored.replace(exif, b"")], exif)
+    # The decoder turns a HEIC upright by itself; its EXIF orientation only repeats that.
+    return header.model_copy(update={"orientation": 1})
+
+
+def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    at = 0
+    while at + 8 <= len(data):
+        length, kind = struct.unpack_from(">I4s", data, at)
+        if length == 1:
+            (length,) = struct.unpack_from(">Q", data, at + 8)
+        length = length or len(data) - at
+        if length < 8 or at + length > len(data):
+            raise _Damaged("truncated: the HEIC has no end")
+        yield kind, data[at + 8 : at + length]
+        at += length
+
+
+def _header(size: tuple[int, ...], picture: list[Any], exif: bytes) -> Header:
+    if not (all(size) and any(picture)):
+        raise _Damaged("the file holds no picture")
+    content = hashlib.sha256(repr(size).encode())
+    for part in picture:
+        content.update(part)
+    return Header(content_id=content.hexdigest()[:24], width=size[0], height=size[1], **_exif(exif))
+
+
+def _exif(data: bytes) -> dict[str, Any]:
+    if not data:
+        return {}
+    exif = Image.Exif()
+    try:
+        exif.load(data)
+        tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+    except (SyntaxError, ValueError, OSError, TypeError, struct.error):
+        return {}
+    orientation, focal, make = map(tags.get, (Tag.Orientation, Tag.FocalLengthIn35mmFilm, Tag.Make))
+    # DateTime is left alone: it tells when the file was last edited.
+    time = _exif_time(tags.get(Tag.DateTimeOriginal), tags.get(Tag.OffsetTimeOriginal))
+    return {
+        "orientation": int(orientation or 0) if orientation in range(1, 9) else None,
+        "time": time
+        or _exif_time(tags.get(Tag.DateTimeDigitized), tags.get(Tag.OffsetTimeDigitized)),
+        "make": make.strip("\0 ").lower()[:40] or None if isinstance(make, str) else None,
+        "focal_35mm": focal if isinstance(focal, int) and focal > 0 else None,
+    }
+
+
+def _exif_time(time: object, offset: object) -> str | None:
+    found = _EXIF_TIME.search(str(time))
+    wall = wall_time(*found.groups()) if found else None
+    zone = _EXIF_OFFSET.search(str(offset))
+    return wall.isoformat() + (zone[0] if zone else "") if wall else None

@@ -1,0 +1,59 @@
+"""What a file is for, from its path alone."""
+
+import re
+from enum import Enum
+
+from egolake.study.cameras import autographer, sensecam
+from egolake.study.cameras.listing import is_system_name
+
+MANIFEST_NAME = "manifest.csv"
+
+_PICTURES = {"jpg", "jpeg", "jpe", "png", "heic", "heif"}
+_VIDEOS = {"mp4", "mov", "m4v", "avi", "mkv", "webm", "mts"}
+_PREVIEWS = {"res", "thm", "lrv"}
+_PREVIEW_FOLDERS = {"640_480", "256_192", "medium", "thumbnail", "thumbnails"}
+_UNSUPPORTED = {"zip", "7z", "rar", "tar", "gz", "tgz", "tif", "tiff", "webp", "bmp", "avif"}
+_SIDECAR = re.compile(r".*/meta/[^/]+\.json")
+
+
+class Role(Enum):
+    PICTURE = "picture"
+    VIDEO = "video"
+    PREVIEW = "a small copy of a photo or video"
+    SIDECAR = "a Narrative Clip's sensor readings"
+    AUTOGRAPHER_LOG = "an Autographer's log"
+    SENSECAM_LOG = "a SenseCam's or Revue's log"
+    MANIFEST = "a manifest"
+    UNSUPPORTED = "not JPEG, PNG, HEIC or video; unpack or convert it"
+    SYSTEM = "a hidden or system file"
+    OTHER = "not a photo or video"
+
+
+_BY_NAME = {
+    autographer.LOG_NAME: Role.AUTOGRAPHER_LOG,
+    sensecam.LOG_NAME: Role.SENSECAM_LOG,
+    MANIFEST_NAME: Role.MANIFEST,
+}
+
+
+def role_of(path: str) -> Role:
+    """`path` starts with the participant's folder."""
+    path = path.lower()
+    _, *folders, name = path.split("/")
+    suffix = name.rpartition(".")[2]
+    if is_system_name(name) or any(map(is_system_name, folders)):
+        return Role.SYSTEM
+    if suffix in _PREVIEWS:
+        return Role.PREVIEW
+    if suffix in _PICTURES:
+        is_preview = _PREVIEW_FOLDERS.intersection(folders[-1:]) or autographer.is_preview(name)
+        return Role.PREVIEW if is_preview else Role.PICTURE
+    if suffix in _VIDEOS:
+        return Role.VIDEO
+    if suffix in _UNSUPPORTED:
+        return Role.UNSUPPORTED
+    return Role.SIDECAR if _SIDECAR.fullmatch(path) else _BY_NAME.get(name, Role.OTHER)
+
+
+def is_picture_or_video(name: str) -> bool:
+    return name.rpartition(".")[2].lower() in _PICTURES | _VIDEOS

@@ -1,0 +1,1 @@
+"""Coders' labels: their files, and the photos that they speak of."""

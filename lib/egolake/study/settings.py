@@ -1,0 +1,40 @@
+"""Settings for reading cards."""
+
+from datetime import date
+
+from pydantic import Field, field_validator
+
+from egolake.core.dates import DateOrder, parse_moment, parse_zone
+from egolake.core.settings import Section
+
+
+class IngestSettings(Section):
+    timezone: str = "UTC"
+    """Time zone assumed for participants who have none in participants.csv."""
+    study_start: date | None = None
+    """First day of the study, for participants who have none in participants.csv."""
+    study_end: date | None = None
+    """Last day of the study, for participants who have none in participants.csv."""
+    hold: bool = False
+    """Hold a participant's photos unless participants.csv says `hold` no or `reviewed_until`."""
+    date_order: DateOrder | None = None
+    """How to read 01/02/2024 in a CSV file; unset, it is refused unless other dates there tell."""
+    max_megapixels: float = Field(default=120, gt=0, le=170)
+    """Larger photos are rejected without being decoded."""
+    video_sample_seconds: float = Field(default=30, ge=1)
+    """Real time between the frames that are taken from a video or time-lapse."""
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        return str(parse_zone(name))
+
+    @field_validator("study_start", "study_end", mode="before")
+    @classmethod
+    def _any_spelling(cls, given: object) -> object:
+        if given is None or isinstance(given, date):
+            return given
+        try:
+            return parse_moment(str(given))
+        except ValueError:
+            raise ValueError(f"{given} is not clearly one date; write it like 2025-05-14") from None

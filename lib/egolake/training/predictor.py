@@ -1,0 +1,98 @@
+"""What every registered model is, and how it is kept in a file."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from egolake.core.errors import EgolakeError
+
+Series = Mapping[str, np.ndarray]
+"""Features by name, each of shape (steps, width). One photo is a series of one step."""
+
+
+class Input(NamedTuple):
+    width: int = 1
+    required: bool = True
+
+
+class Scorer(Protocol):
+    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
+        """A row per series, or per step, in order and indexed by the series' position.
+
+        It has a column `prediction`, comparable with the label, and any others.
+        """
+
+
+class Predictor(Scorer, Protocol):
+    """A dataclass of arrays, bytes, JSON values, tuples, dicts and other such dataclasses."""
+
+    @property
+    def inputs(self) -> Mapping[str, Input]: ...
+
+
+Model = TypeVar("Model", bound=type)
+_CLASSES: dict[str, type] = {}
+_NAMES: dict[type, str] = {}
+
+
+def saved_as(name: str) -> Callable[[Model], Model]:
+    """Gives a model's dataclass the name that files know it by, wherever its code moves."""
+
+    def register(kind: Model) -> Model:
+        _CLASSES[name], _NAMES[kind] = kind, name
+        return kind
+
+    return register
+
+
+def save_predictor(predictor: Predictor, path: Path) -> None:
+    """Writes NumPy's .npz, not a pickle, so that loading a model runs none of its author's code."""
+    arrays: dict[str, Any] = {}
+
+    def describe(value: Any) -> Any:
+        if isinstance(value, np.ndarray | bytes):
+            name = str(len(arrays))
+            is_bytes = isinstance(value, bytes)
+            arrays[name] = np.frombuffer(value, np.uint8) if is_bytes else value
+            return {"bytes" if is_bytes else "array": name}
+        if dataclasses.is_dataclass(value):
+            fields = {f.name: describe(getattr(value, f.name)) for f in dataclasses.fields(value)}
+            return {"kind": _NAMES[type(value)], "fields": fields}
+        if isinstance(value, Mapping):
+            return {"dict": {key: describe(item) for key, item in value.items()}}
+        if isinstance(value, tuple | list):
+            return [describe(item) for item in value]
+        return value.item() if isinstance(value, np.generic) else value
+
+    layout = json.dumps(describe(predictor))
+    np.savez(path, layout=np.frombuffer(layout.encode(), np.uint8), **arrays)
+
+
+def load_predictor(path: Path) -> Any:
+    def build(layout: Any) -> Any:
+        match layout:
+            case {"array": name}:
+                return arrays[name]
+            case {"bytes": name}:
+                return arrays[name].tobytes()
+            case {"dict": items}:
+                return {key: build(item) for key, item in items.items()}
+            case {"kind": name, "fields": fields}:
+                return _model_class(name)(**build({"dict": fields}))
+            case list():
+                return tuple(build(item) for item in layout)
+        return layout
+
+    with np.load(path) as arrays:
+        return build(json.loads(arrays["layout"].tobytes()))
+
+
+def _model_class(name: str) -> type:
+    if name not in _CLASSES:
+        raise EgolakeError(f"The model is made of {name}, which is not a model of this egolake.")
+    return _CLASSES[name]

@@ -1,0 +1,56 @@
+"""A registered version, and the record of where it came from."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from egolake.core.digest import digest
+from egolake.core.settings import Section
+from egolake.training.predictor import Predictor, save_predictor
+
+WEIGHTS = "weights.npz"
+LINEAGE = "lineage.json"
+BUNDLE = "bundle"
+"""The folder that holds those two files."""
+BUNDLE_IN_MODEL = f"data/{BUNDLE}"
+
+
+class Lineage(Section):
+    task: str
+    configuration_name: str
+    configuration: dict[str, Any]
+    seed: int
+    participants: tuple[str, ...]
+    """Those it was trained on."""
+    held_out: tuple[str, ...]
+    extractors: dict[str, str]
+    """The feature extractors that it depends on."""
+    table_versions: dict[str, int] = Field(default_factory=dict)
+    files: dict[str, str] = Field(default_factory=dict)
+    """What it was trained from in place of the lake, by command-line option."""
+    metrics: dict[str, float] = Field(default_factory=dict)
+    """On the held-out participants."""
+    is_starter: bool = False
+    weights_digest: str = ""
+
+
+class ModelVersion(Lineage):
+    version: int
+    source: str
+    run_id: str
+
+    @property
+    def identity(self) -> str:
+        """Equal only where the same weights go by the same number, in whichever registry."""
+        return digest(self.task, self.version, self.weights_digest)
+
+
+def write_bundle(folder: Path, predictor: Predictor, lineage: Lineage) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    save_predictor(predictor, folder / WEIGHTS)
+    with (folder / WEIGHTS).open("rb") as file:
+        weights_digest = hashlib.file_digest(file, "sha256").hexdigest()
+    lineage = lineage.model_copy(update={"weights_digest": weights_digest})
+    (folder / LINEAGE).write_text(lineage.model_dump_json(indent=2) + "\n", "utf-8")

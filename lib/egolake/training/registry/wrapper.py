@@ -1,0 +1,65 @@
+"""A predictor as an MLflow pyfunc model: a row per step in, a row per series (or step) out."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import mlflow.pyfunc
+import numpy as np
+import pandas as pd
+from mlflow.models import ModelSignature, infer_signature
+from mlflow.types.schema import Array, ColSpec, DataType, Schema
+
+import egolake
+from egolake.training.predictor import Predictor, load_predictor
+from egolake.training.registry.versions import WEIGHTS
+
+
+class SeriesModel:
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+
+    def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+        """Takes `series_id`, the features and, unless the rows are in order, `step`."""
+        inputs = self._predictor.inputs
+        ids, series = [], []
+        for series_id, rows in model_input.groupby("series_id", sort=False):
+            if "step" in rows:
+                rows = rows.sort_values("step")
+            ids.append(series_id)
+            series.append(
+                {name: _steps(rows[name], inputs[name].width) for name in inputs if name in rows}
+            )
+        result = self._predictor.predict(series)
+        result.insert(0, "series_id", [ids[position] for position in result.index])
+        return result.reset_index(drop=True)
+
+
+def save_model(bundle: Path, folder: Path) -> None:
+    """With no input example, which would put a photo's features into MLflow."""
+    predictor = load_predictor(bundle / WEIGHTS)
+    columns: list = [ColSpec("string", "series_id"), ColSpec("long", "step", required=False)]
+    blank: dict[str, Any] = {"series_id": ["blank"]}
+    for name, (width, required) in predictor.inputs.items():
+        kind = DataType.double if width == 1 else Array(DataType.double)
+        columns.append(ColSpec(kind, name, required=required))
+        blank[name] = [np.ones(width)]
+    result = SeriesModel(predictor).predict(pd.DataFrame(blank))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        mlflow.pyfunc.save_model(
+            folder,
+            loader_module=__name__,
+            data_path=bundle,
+            signature=ModelSignature(Schema(columns), infer_signature(model_output=result).outputs),
+            pip_requirements=[f"egolake=={egolake.__version__}"],
+        )
+
+
+def _load_pyfunc(bundle: str) -> SeriesModel:
+    """The entry point that `mlflow.pyfunc.load_model` looks for."""
+    return SeriesModel(load_predictor(Path(bundle) / WEIGHTS))
+
+
+def _steps(column: pd.Series, width: int) -> np.ndarray:
+    cells = [np.full(width, np.nan) if cell is None else cell for cell in column]
+    return np.array(cells, dtype=np.float32).reshape(len(column), -1)

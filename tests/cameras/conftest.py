@@ -1,7 +1,0 @@
-import pytest
-from cameras.staged import Study
-
-
-@pytest.fixture
-def study(tmp_path):
-    return Study(tmp_path / "photos")

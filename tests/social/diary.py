@@ -1,0 +1,187 @@
+"""Worked rows for one wearer, and the people steps run on them through the table contracts."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from egolake.core.step import Work
+from egolake.lake.contracts import contracts
+from egolake.social.interactions import step as summary
+from egolake.social.interactions.step import SummarySettings
+from egolake.social.people import links
+from egolake.social.people import step as people
+from egolake.social.people.step import PeopleSettings
+from egolake.social.series import step as series
+from egolake.social.series.step import SeriesSettings
+
+START = pd.Timestamp("2025-05-15 09:00", tz="UTC")
+SECTIONS = {"series": SeriesSettings, "people": PeopleSettings, "summary": SummarySettings}
+NEAR, FAR = 100, 400
+
+
+def at(minute):
+    return START + pd.Timedelta(seconds=round(minute * 60))
+
+
+def unit(vector):
+    return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+def look(name):
+    return unit(np.random.default_rng(list(name.encode())).normal(size=128))
+
+
+def stored(table, rows, **filled):
+    contract = contracts()[table]
+    filled = {name: value for name, value in filled.items() if name in contract.columns}
+    rows = contract.conform(rows.assign(participant_id="p1", **filled)).to_pandas()
+    return rows.sort_values(list(contract.key), ignore_index=True)
+
+
+class Diary:
+    """Times are minutes after 09:00. Whoever is near interacts, and an office is formal."""
+
+    def __init__(self, every=30):
+        self.every = every
+        self.random, self.poses = np.random.default_rng(0), np.random.default_rng(2)
+        self.photos, self.faces = {}, []
+        self.tables = {name: stored(name, pd.DataFrame()) for name in contracts()}
+
+    def times(self, start, end):
+        return [at(second / 60) for second in np.arange(start * 60, end * 60 + 0.5, self.every)]
+
+    def wear(self, start, end, place="cafe"):
+        self.photos |= dict.fromkeys(self.times(start, end), place)
+        return self
+
+    def see(self, name, start, end, distance=NEAR, skip=1, noise=0.45, x=None, change=1.0):
+        for time in self.times(start, end)[::skip]:
+            embedding = unit(look(name) + noise * unit(self.random.normal(size=128)))
+            left = 100 * (ord(name[0]) - ord("A")) if x is None else x
+            self.faces.append(
+                {
+                    "name": name,
+                    "time": time,
+                    "x": left,
+                    "distance_cm": distance,
+                    "embedding": embedding,
+                    "appearance": unit(look(name) + change * unit(self.poses.normal(size=128))),
+                }
+            )
+        return self
+
+    def picture(self, name, start, end, **options):
+        return self.see(name, start, end, change=0.15, **options)
+
+    def correct(self, kind, *faces):
+        """Each face is a name, a minute and, for a split, a side."""
+        number = len(self.tables["corrections"])
+        rows = [
+            {
+                "photo_id": str(at(minute)),
+                "point_x": 100 * (ord(name) - ord("A")) + 40,
+                "side": sum(side),
+            }
+            for name, minute, *side in faces
+        ]
+        entry = {"correction_id": f"c{999 - number}", "entered_at": at(number), "point_y": 40}
+        new = stored("corrections", pd.DataFrame(rows).assign(kind=kind, **entry))
+        self.tables["corrections"] = pd.concat([self.tables["corrections"], new])
+        return self
+
+    def store(self, table, rows):
+        self.tables[table] = stored(table, pd.DataFrame(rows))
+        return self
+
+    def run(self, model="facenet-vggface2", shift=0, **settings):
+        self._store_signals(model, shift)
+        days = sorted(set(self.tables["photos"]["day"]))
+        by_day = [self.step(series.STEP, settings, day) for day in days or [START.date()]]
+        for table in series.STEP.writes:
+            self.tables[table] = pd.concat([rows[table] for rows in by_day], ignore_index=True)
+        self._store_scores()
+        for step in (links.STEP, people.STEP, summary.STEP):
+            self.tables |= self.step(step, settings)
+        return self
+
+    def step(self, step, settings=(), day=None, **work):
+        section = SECTIONS[step.section]
+        own = {name: settings[name] for name in settings if name in section.model_fields}
+        tables = {}
+        for table, columns in step.reads.items():
+            rows = self.tables[table]
+            rows = rows[rows["day"] == day] if day else rows
+            tables[table] = rows[list(columns or rows.columns)].reset_index(drop=True)
+        result = step.run(replace(Work("p1", day, tables, section(**own)), **work))
+        filled = {"day": day} if day else {}
+        return {table: stored(table, result[table], **filled) for table in step.writes}
+
+    def _store_signals(self, model, shift):
+        def photo(time):
+            return {"photo_id": str(time), "day": (time - pd.Timedelta(hours=4)).date()}
+
+        fixed = {"path": "", "time_source": "exif", "camera": "", "orientation": 1}
+        self.store(
+            "photos",
+            [
+                photo(time)
+                | fixed
+                | {"taken_at": time, "utc_offset_minutes": 0, "is_usable": place != "pocket"}
+                for time, place in self.photos.items()
+            ],
+        )
+        looks = {place: look(place) for place in set(self.photos.values())}
+        noise = np.random.default_rng(1)
+        self.store(
+            "scenes",
+            [
+                photo(time)
+                | {"features": looks[place] + noise.normal(0, 0.04, 128), "scene_model": ""}
+                for time, place in self.photos.items()
+                if place != "pocket"
+            ],
+        )
+        fixed = {"y": shift, "width": 80, "height": 80, "confidence": 0.9, "identity_model": model}
+        self.store(
+            "faces",
+            [
+                photo(face["time"])
+                | fixed
+                | {"face_id": f"{face['name']} {face['time']} {face['x'] + shift}"}
+                | {"x": face["x"] + shift, "yaw": 0, "pitch": 0, "roll": 0}
+                | {name: face[name] for name in ("distance_cm", "embedding", "appearance")}
+                for face in self.faces
+                if self.photos.get(face["time"], "pocket") != "pocket"
+            ],
+        )
+
+    def _store_scores(self):
+        shared = ["day", "window_id", "started_at", "ended_at"]
+        windows = self.tables["track_windows"]
+        near = np.array([np.nanmean(steps) < 200 for steps in windows["distance_cm"]], bool)
+        scores = {"probability": near * 0.8 + 0.1, "is_interacting": near, "model_version": 3}
+        self.store("track_scores", windows[[*shared, "track_id"]].assign(**scores))
+        windows = self.tables["event_windows"]
+        formal = [float(self.photos[time] == "office") for time in windows["started_at"]]
+        scores = {"formal_probability": formal, "model_version": 4}
+        self.store("event_scores", windows[[*shared, "event_id"]].assign(**scores))
+
+    def spans(self, table, *columns):
+        """Start and end in minutes, then these columns, of each row in order of time."""
+        rows = self.tables[table].sort_values("started_at")
+        minutes = [
+            (rows[end] - START).dt.total_seconds() / 60 for end in ("started_at", "ended_at")
+        ]
+        return list(zip(*minutes, *(rows[column] for column in columns), strict=True))
+
+    def interactions(self):
+        return self.spans("interactions", "n_people")
+
+    def who(self):
+        """The names of each person's faces, by the number in their id."""
+        faces = self.tables["person_faces"].groupby("person_id")["face_id"]
+        return {int(key[-3:]): "".join(sorted({face[0] for face in ids})) for key, ids in faces}
+
+    def statuses(self):
+        return self.tables["people"]["status"].tolist()

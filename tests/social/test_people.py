@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+from social.diary import Diary, at
+
+from egolake.core.errors import EgolakeError
+from egolake.social.people import links
+from egolake.social.people import step as people
+
+
+def three_meetings():
+    """A twice, and B between."""
+    return Diary().wear(0, 70).see("A", 0, 5).see("B", 30, 35).see("A", 60, 65)
+
+
+@pytest.mark.parametrize("dissimilarity", ["mean", "paper"])
+@pytest.mark.parametrize("minutes", [0, 3])
+@pytest.mark.parametrize("names", ["A", "AA", "AB", "ABA", "ABC"])
+def test_a_few_face_sets_even_of_one_face(names, minutes, dissimilarity):
+    diary = Diary()
+    for index, name in enumerate(names):
+        diary.wear(60 * index, 60 * index + 3).see(name, 60 * index, 60 * index + minutes)
+    assert list(diary.run(dissimilarity=dissimilarity).who().values()) == sorted(set(names))
+
+
+def test_twins_in_one_photo_stay_two_people_even_when_merged():
+    diary = Diary().wear(0, 70).see("A", 0, 5).see("A", 0, 5, x=100).see("A", 60, 65)
+    assert diary.run().who() == {1: "A", 2: "A"}
+    assert diary.interactions() == [(0, 5, 2), (60, 65, 1)]
+    assert diary.correct("merge", ("A", 0), ("B", 0)).run().who() == {1: "A", 2: "A"}
+
+
+def test_embeddings_of_two_models_are_refused():
+    diary = three_meetings().run()
+    diary.tables["faces"].loc[0, "identity_model"] = "dlib-resnet"
+    with pytest.raises(EgolakeError, match="dlib-resnet and facenet-vggface2"):
+        diary.step(people.STEP)
+
+
+def test_ids_outlive_a_late_card_and_a_new_detector():
+    diary = three_meetings().run()
+    assert diary.tables["people"]["person_id"].tolist() == ["p1-P001", "p1-P002"]
+    diary.wear(-1440, -1430).see("C", -1440, -1435).see("B", -1435, -1430)
+    assert diary.run(shift=12).who() == {1: "A", 2: "B", 3: "C"}
+
+
+def test_a_retired_id_never_returns():
+    diary = three_meetings().run()
+    photos, diary.photos = diary.photos, {}
+    assert diary.run().statuses() == ["retired", "retired"]
+    diary.photos = photos
+    assert diary.run().who() == {3: "A", 4: "B"}
+
+
+def test_a_retired_id_does_not_return_after_a_crash_between_the_commits():
+    diary = three_meetings().run()
+    faces_before = diary.tables["person_faces"]
+    diary.wear(30, 35, "pocket").see("C", 45, 50).run()
+    diary.tables["person_faces"] = faces_before
+    assert diary.wear(30, 35).run().who() == {1: "A", 4: "B", 5: "C"}
+    assert diary.statuses() == ["person", "retired", "retired", "person", "person"]
+
+
+@pytest.mark.parametrize("kind", ["not_a_person", "wearer"])
+def test_a_mark_covers_the_whole_person_outlives_a_new_model_and_can_be_undone(kind):
+    diary = three_meetings().correct(kind, ("A", 1))
+    for shift in (0, 15):
+        assert diary.run(shift=shift).interactions() == [(30, 35, 1)]
+        assert diary.statuses() == [kind, "person"]
+    assert len(diary.correct("person", ("A", 61)).run().interactions()) == 3
+
+
+def test_a_merge_takes_along_the_tracks_that_it_does_not_name():
+    diary = three_meetings().run().correct("merge", ("A", 1), ("B", 31))
+    assert diary.run().who() == {1: "AB"}
+    assert diary.statuses() == ["person", "retired"]
+    assert diary.run(shift=15).who() == {1: "AB"}
+
+
+def test_the_latest_of_a_merge_and_a_split_holds():
+    diary = three_meetings().correct("split", ("A", 1, 0), ("A", 61, 1))
+    assert diary.run().who() == {1: "A", 2: "B", 3: "A"}
+    assert diary.correct("merge", ("A", 2), ("A", 62)).run().who() == {1: "A", 2: "B"}
+    diary.correct("split", ("A", 3, 0), ("A", 63, 1))
+    assert diary.run().who() == {1: "A", 2: "B", 4: "A"}
+
+
+def test_a_split_can_run_through_a_track():
+    diary = Diary().wear(0, 10).see("A", 0, 10).correct("split", ("A", 1, 0), ("A", 9, 1)).run()
+    person_of = diary.tables["person_faces"].set_index("photo_id")["person_id"]
+    assert diary.tables["person_faces"]["track_id"].nunique() == 1
+    assert person_of.nunique() == 2
+    assert person_of[str(at(1))] != person_of[str(at(9))]
+
+
+def test_a_correction_with_no_face_under_it_changes_nothing():
+    diary = three_meetings().correct("wearer", ("C", 1)).correct("wearer", ("A", 500))
+    assert diary.run().statuses() == ["person", "person"]
+
+
+def test_a_portrait_is_no_contact_until_a_coder_says_so():
+    diary = Diary().wear(0, 60).picture("A", 0, 60).see("B", 20, 30)
+    assert diary.run().interactions() == [(20, 30, 1)]
+    assert diary.statuses() == ["portrait", "person"]
+    assert diary.run(find_portraits=False).interactions() == [(0, 60, 2)]
+    assert diary.correct("person", ("A", 5)).run().interactions() == [(0, 60, 2)]
+
+
+def test_a_portrait_is_known_from_glimpses():
+    diary = Diary().wear(0, 70).picture("A", 0, 1).picture("A", 30, 31).picture("A", 60, 60)
+    assert diary.run().statuses() == ["portrait"]
+
+
+def test_the_subject_of_a_portrait_is_still_a_contact():
+    diary = Diary().wear(0, 60).picture("A", 0, 60).wear(600, 610).see("A", 600, 610).run()
+    assert diary.interactions() == [(600, 610, 1)]
+
+
+def test_links_found_in_parts_give_the_same_people(monkeypatch):
+    diary = Diary()
+    for index in range(60):
+        diary.wear(15 * index, 15 * index + 1).see("ABCDEFG"[index % 7], 15 * index, 15 * index + 1)
+    assert diary.run().tables["face_set_links"].empty
+    expected = diary.tables["person_faces"]
+
+    monkeypatch.setattr(links, "MIN_TRACKS", 40)
+    parts = [diary.step(links.STEP, part=part, parts=3)["face_set_links"] for part in range(3)]
+    assert diary.run().tables["person_faces"].equals(expected)
+    whole = diary.tables["face_set_links"].set_index("track_id")
+    assert sorted(np.concatenate([part["track_id"] for part in parts])) == whole.index.tolist()
+    for link in parts[1].itertuples():
+        assert set(link.neighbours) == set(whole["neighbours"][link.track_id])
+
+
+@pytest.mark.parametrize(
+    ("every", "minutes", "status"),
+    [(30, 2, "person"), (3, 2, "person"), (30, 20, "portrait")],
+)
+def test_a_brief_sighting_must_be_stiller_to_be_a_portrait(every, minutes, status):
+    diary = Diary(every).wear(0, minutes).see("A", 0, minutes, change=0.3)
+    assert diary.run().statuses() == [status]

@@ -1,0 +1,112 @@
+import pytest
+
+from egolake.core.errors import EgolakeError
+
+PHOTO = "20240314_100000.jpg"
+
+
+def test_everyone_with_a_folder_or_a_row_is_in_the_study(study):
+    for folder in ("007", "O'Neil é 100%", ".snapshots", "System Volume Information"):
+        study.put(f"{folder}/{PHOTO}")
+    rows = "007;europe/madrid;Narrative Clip;01;\r\n;;;;\r\n008;;;B;yes\r\n"
+    study.put("Participants.CSV", "\ufeffParticipant ID;Time zone;Camera;Study Arm;Hold\r\n" + rows)
+    loaded = study.load(timezone="Asia/Tokyo")
+    assert {name: (p.timezone, p.timezone_assumed, p.on_hold) for name, p in loaded.items()} == {
+        "007": ("Europe/Madrid", False, False),
+        "008": ("Asia/Tokyo", True, True),
+        "O'Neil é 100%": ("Asia/Tokyo", True, False),
+    }
+    assert loaded["007"].attributes == {"study_arm": "01"}
+    assert study.ingest("008").empty
+
+
+@pytest.mark.parametrize(("folder", "written"), [("007", "7"), ("P1", "p1"), ("Zoe\u0308", "Zoë")])
+def test_an_id_that_a_spreadsheet_altered_still_finds_its_folder(study, caplog, folder, written):
+    study.put(f"{folder}/{PHOTO}")
+    study.put("participants.csv", f"participant_id,timezone\n{written},Asia/Tokyo\n")
+    assert {name: each.timezone for name, each in study.load().items()} == {folder: "Asia/Tokyo"}
+    assert "is taken to be" in caplog.text
+
+
+def test_ids_that_both_have_a_row_stay_two_people(study):
+    study.put(f"007/{PHOTO}")
+    study.put("participants.csv", "participant_id,timezone\n7,Asia/Tokyo\n007,Europe/Rome\n")
+    assert [each.timezone for each in study.load().values()] == ["Europe/Rome", "Asia/Tokyo"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("participants.csv", "participant_id\n7\n", "line 2: participant '7' could be 007 or 07"),
+        (
+            "participants.csv",
+            "participant_id,timezone\n07,Madrid",
+            "line 2: 'Madrid' is not a time",
+        ),
+        ("participants.csv", "participant_id,timezone\n07,EST", "'EST' is not a time zone"),
+        ("participants.csv", "participant_id,arm\n07,a\n07,b", "line 3: .* earlier row"),
+        ("participants.csv", "participant_id,arm\n,a", "line 2: participant_id is empty"),
+        ("participants.csv", "participant_id,hold\n07,perhaps", "line 2: hold is 'perhaps'"),
+        ("participants.csv", "participant_id\n../x", "cannot be the name"),
+        ("participants.xlsx", "PK", "save it as participants.csv"),
+        ("timezones.csv", "participant_id,start,timezone\n8,2024-01-31,UTC", "no participant '8'"),
+        ("clock_corrections.csv", "participant_id,add_seconds\n07,", "give either add_seconds"),
+        ("exclusions.csv", "participant_id,start\n07,2024-01-31", "both a start and an end"),
+        ("exclusions.csv", "id,start,end\n07,2024-01-31,2024-01-30", "end is before start"),
+        ("manifest.csv", "path,taken_at\n", "in the folder of each participant"),
+    ],
+)
+def test_a_bad_study_file_is_refused_with_its_cause(study, name, text, message):
+    study.put(f"07/{PHOTO}")
+    study.put(f"007/{PHOTO}")
+    study.put(name, text)
+    with pytest.raises(EgolakeError, match=message):
+        study.ingest("07")
+
+
+def test_a_missing_or_empty_folder_is_refused(study):
+    with pytest.raises(EgolakeError, match="There is no folder"):
+        study.load()
+    study.put("participants.csv", "participant_id\np1\n")
+    with pytest.raises(EgolakeError, match="is empty"):
+        study.load()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "2014/07/20/005655.jpg",
+        "DATA/2018_01_02/12/a.jpg",
+        "DCIM/100GOPRO/a.jpg",
+        "H01/M0102/00010297.JPG",
+        PHOTO,
+    ],
+)
+def test_a_card_is_not_taken_for_a_folder_of_participants(study, path):
+    study.put(path)
+    with pytest.raises(EgolakeError, match="looks like a camera's card"):
+        study.load()
+
+
+def test_participants_may_be_named_like_a_cards_folders(study):
+    study.put("2014/2014/07/20/005655.jpg")
+    study.put("H01/H01/M0102/00010297.JPG")
+    assert list(study.load()) == ["2014", "H01"]
+
+
+@pytest.mark.parametrize(
+    ("row", "by_default", "statuses"),
+    [
+        ("p1,yes,", False, ["held", "held"]),
+        ("p1,,", True, ["held", "held"]),
+        ("p1,no,", True, ["accepted", "accepted"]),
+        ("p1,,2024-03-14", True, ["accepted", "held"]),
+    ],
+)
+def test_a_hold_lasts_until_the_participant_has_reviewed(study, row, by_default, statuses):
+    study.put(f"p1/{PHOTO}")
+    study.put("p1/20240315_100000.jpg")
+    study.put("participants.csv", f"participant_id,hold,reviewed_until\n{row}\n")
+    files = study.ingest(hold=by_default)
+    assert files.status.tolist() == statuses
+    assert files.day.isna().tolist() == [status == "held" for status in statuses]

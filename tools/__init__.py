@@ -1,0 +1,1 @@
+"""What builds the starter models and the generated docs. Not in the wheel."""

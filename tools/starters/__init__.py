@@ -1,0 +1,1 @@
+"""Each module rebuilds one starter model."""
