@@ -32,7 +32,8 @@ def spark():
 def demo_photos(tmp_path_factory):
     """Shared by all tests: copy it before changing it."""
     folder = tmp_path_factory.mktemp("demo") / "photos"
-    stage_cohort(folder)
+    with stage_cohort(folder).config.open("a") as config:
+        config.write("context: {enabled: false}\n")
     return folder
 
 

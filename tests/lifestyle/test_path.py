@@ -7,13 +7,12 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
-from support.nightly import run_in_process
+from support.nightly import quick_settings, run_in_process
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.store import Lake
-from egolake.nightly.settings import Settings
 from egolake.vision import decode
 
 DAY = date(2025, 5, 15)
@@ -96,7 +95,7 @@ def test_labels_score_a_day_then_train_a_model_that_scores_the_rest(
 def test_the_object_branch(tmp_path):
     pytest.importorskip("transformers")
     truth = stage(tmp_path / "photos", "ab", 1)
-    with_objects = Settings(objects={"enabled": True})
+    with_objects = quick_settings(objects={"enabled": True})
     run_in_process(tmp_path / "photos", tmp_path / "lake", with_objects)
     lake = Lake.open(tmp_path / "lake")
     assert np.stack(lake.read("objects")["features"]).shape == (6, 91 + 256)
@@ -107,7 +106,7 @@ def test_the_object_branch(tmp_path):
     assert not run_in_process(tmp_path / "photos", lake, with_objects).step_units.get("objects")
     assert lake.read("activities", "b")["source"].value_counts()["model"] == 1
     with pytest.raises(EgolakeError, match="trained on objects features"):
-        run_in_process(tmp_path / "photos", lake, Settings())
+        run_in_process(tmp_path / "photos", lake, quick_settings())
 
 
 def series_file(path):

@@ -8,13 +8,12 @@ from datetime import timedelta
 import pytest
 from support.lakes import FIRST, ODD_ID, assert_same, contents, stage_talk
 from support.models import promote_variant
-from support.nightly import run_in_process
+from support.nightly import quick_settings, run_in_process
 
 from egolake.cli import main
 from egolake.lake.receipts import ReceiptBook
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
-from egolake.nightly.settings import Settings
 
 SETTINGS = [
     {},
@@ -33,7 +32,7 @@ class CrashError(Exception):
 class History:
     def __init__(self, photos, lake, seed):
         self.photos, self.lake, self.random = photos, lake, random.Random(seed)
-        self.settings = Settings()
+        self.settings = quick_settings()
 
     def late_card(self):
         day = FIRST + timedelta(self.random.randint(-2, 2))
@@ -46,7 +45,7 @@ class History:
             photo.unlink()
 
     def change_settings(self):
-        self.settings = Settings(**self.random.choice(SETTINGS))
+        self.settings = quick_settings(**self.random.choice(SETTINGS))
 
     def promote(self):
         promote_variant(self.lake, self.random.choice(["detection", "category"]), self.random)

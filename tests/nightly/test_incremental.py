@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from support.lakes import FIRST, LATE, ODD_ID, SECOND, assert_same, contents, stage_talk, versions
-from support.nightly import in_process, run_in_process
+from support.nightly import in_process, quick_settings, run_in_process
 
 from egolake.core.errors import EgolakeError
 from egolake.nightly.run import run_nightly
@@ -27,7 +27,9 @@ def test_a_night_with_nothing_new_runs_no_task_loads_no_model_and_changes_no_tab
     photos, lake = study
     before = versions(lake)
     monkeypatch.setattr(Registry, "load", lambda *_: pytest.fail("a model was loaded"))
-    summary = run_nightly(photos, lake, Settings(), engine=lambda *_: pytest.fail("a task ran"))
+    summary = run_nightly(
+        photos, lake, quick_settings(), engine=lambda *_: pytest.fail("a task ran")
+    )
     assert versions(lake) == before
     assert summary.describe().startswith("Nothing new")
     runs = lake.read("runs").sort_values("started_at")
@@ -68,14 +70,14 @@ def test_a_card_copied_again_is_not_analysed_again(study):
 
 def test_a_setting_redoes_only_its_step_and_what_follows(study):
     photos, lake = study
-    summary = run_in_process(photos, lake, Settings(summary={"valid_day_hours": 0}))
+    summary = run_in_process(photos, lake, quick_settings(summary={"valid_day_hours": 0}))
     assert summary.step_units == {"summary": 2}
     assert lake.read("participant_days").is_valid.all()
 
 
 def test_rows_do_not_depend_on_the_batch_size(small_study, tmp_path):
     photos, expected = small_study
-    run_in_process(photos, tmp_path / "lake", Settings(runner={"batch_photos": 1}))
+    run_in_process(photos, tmp_path / "lake", quick_settings(runner={"batch_photos": 1}))
     lake = type(expected).open(tmp_path / "lake")
     assert lake.version("faces") == 3
     assert_same(contents(lake), contents(expected))
@@ -83,8 +85,8 @@ def test_rows_do_not_depend_on_the_batch_size(small_study, tmp_path):
 
 def test_a_new_identity_model_never_meets_the_old_embeddings(study, monkeypatch):
     photos, lake = study
-    extractors = Settings().vision.extractors() | {"identity": "another"}
-    monkeypatch.setattr(type(Settings().vision), "extractors", lambda _: extractors)
+    extractors = quick_settings().vision.extractors() | {"identity": "another"}
+    monkeypatch.setattr(type(quick_settings().vision), "extractors", lambda _: extractors)
 
     def stop_at_signals(job, tasks, advance):
         if job.step.name == "signals":
@@ -92,7 +94,7 @@ def test_a_new_identity_model_never_meets_the_old_embeddings(study, monkeypatch)
         return in_process(job, tasks, advance)
 
     with pytest.raises(EgolakeError, match="power cut"):
-        run_nightly(photos, lake, Settings(), engine=stop_at_signals)
+        run_nightly(photos, lake, quick_settings(), engine=stop_at_signals)
     assert lake.read("faces").empty
     assert lake.is_half_updated()
     assert run_in_process(photos, lake).photos == 15
@@ -100,7 +102,7 @@ def test_a_new_identity_model_never_meets_the_old_embeddings(study, monkeypatch)
 
 def test_a_model_trained_on_other_scene_features_stops_the_run(study, monkeypatch):
     photos, lake = study
-    extractors = Settings().vision.extractors() | {"scene": "vgg16.tv_in1k"}
+    extractors = quick_settings().vision.extractors() | {"scene": "vgg16.tv_in1k"}
     monkeypatch.setattr(Settings, "extractors", lambda _: extractors)
     stage_talk(photos, "007", LATE)
     with pytest.raises(EgolakeError, match="category model was trained on scene features"):

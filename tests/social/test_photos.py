@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image, ImageFilter
-from support.nightly import run_in_process
+from support.nightly import quick_settings, run_in_process
 
 from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.store import Lake
-from egolake.nightly.settings import Settings
 
 SCENES = [
     Scene("09:00", 60, "office", portrait="L", every_seconds=240),
@@ -67,7 +66,7 @@ def test_a_correction_and_the_ids_outlive_a_new_detector(night):
     now = pd.Timestamp.now("UTC")
     lake.add("corrections", pd.DataFrame([mark]).assign(participant_id="p1", entered_at=now))
 
-    summary = run_in_process(folder / "photos", lake, Settings(vision={"detector_size": 256}))
+    summary = run_in_process(folder / "photos", lake, quick_settings(vision={"detector_size": 256}))
     assert summary.photos == 30
     after = lake.read("people")
     assert after["person_id"].tolist() == people["person_id"].tolist()

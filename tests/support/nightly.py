@@ -7,6 +7,11 @@ from egolake.nightly.run import run_nightly
 from egolake.nightly.settings import Settings
 
 
+def quick_settings(**sections):
+    """The defaults, without the image-text model."""
+    return Settings(**{"context": {"enabled": False}, **sections})
+
+
 def in_process(job, tasks, advance):
     shared = _sent(job)
     return [_sent(run_part(shared, _sent(task))) for task in tasks]
@@ -18,4 +23,6 @@ def _sent(value):
 
 
 def run_in_process(photos, lake_path, settings=None, **options):
-    return run_nightly(photos, lake_path, settings or Settings(), engine=in_process, **options)
+    return run_nightly(
+        photos, lake_path, settings or quick_settings(), engine=in_process, **options
+    )

@@ -15,6 +15,7 @@ from egolake.social.people import step as people
 from egolake.social.series import step as series
 from egolake.study import ingest
 from egolake.vision import signals
+from egolake.vision.context import step as context
 
 if TYPE_CHECKING:
     from egolake.training.task import Task
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 STEPS = (
     ingest.STEP,
     signals.STEP,
+    context.STEP,
     series.STEP,
     detection.STEP,
     category.STEP,

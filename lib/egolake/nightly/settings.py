@@ -17,6 +17,7 @@ from egolake.social.people.step import PeopleSettings
 from egolake.social.series.step import SeriesSettings
 from egolake.study.settings import IngestSettings
 from egolake.training.settings import TrainingSettings
+from egolake.vision.context.settings import ContextSettings
 from egolake.vision.settings import VisionSettings
 
 
@@ -45,6 +46,7 @@ MAX_BYTES = 2**20
 class Settings(Sections):
     ingest: IngestSettings = Field(default_factory=IngestSettings)
     vision: VisionSettings = Field(default_factory=VisionSettings)
+    context: ContextSettings = Field(default_factory=ContextSettings)
     series: SeriesSettings = Field(default_factory=SeriesSettings)
     people: PeopleSettings = Field(default_factory=PeopleSettings)
     objects: ObjectsSettings = Field(default_factory=ObjectsSettings)

@@ -28,6 +28,15 @@ def gpu(index: int = 0) -> Device:
     return Device(index, batch_size=32)
 
 
+def task_device() -> Device:
+    """The GPU that Spark gave this task, if any."""
+    from pyspark import TaskContext
+
+    task = TaskContext.get()
+    given = task.resources().get("gpu") if task else None
+    return gpu(int(given.addresses[0])) if given and given.addresses else CPU
+
+
 class Network:
     """Takes pictures as N x channels x height x width floats from 0 to 255."""
 

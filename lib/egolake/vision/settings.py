@@ -1,13 +1,12 @@
 """Settings for what is measured in each photo."""
 
-import hashlib
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import DirectoryPath, Field, FilePath, field_validator, model_validator
 
-from egolake.core.digest import digest
+from egolake.core.digest import digest, file_digest
 from egolake.core.settings import Section
 
 DEFAULT_SCENE_MODEL, DEFAULT_SCENE_SIZE = "mobilenetv3_large_100.ra_in1k", 160
@@ -123,5 +122,4 @@ def _named(name: str, file: Path | None) -> str:
 def _content(path: Path) -> str:
     if path.is_dir():
         return digest({child.name: _content(child) for child in path.iterdir()})
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
+    return file_digest(path)

@@ -10,7 +10,7 @@ from egolake.core.locations import locate
 from egolake.core.step import Frames, Step, Work
 from egolake.vision.extractor import Extractor, Source
 from egolake.vision.loading import load_extractor
-from egolake.vision.network import CPU, Device, gpu
+from egolake.vision.network import task_device
 from egolake.vision.settings import VisionSettings
 
 _COPIED = (
@@ -44,7 +44,7 @@ def run(work: Work) -> Frames:
     )
     measured, faces, scenes = [], [], []
     for photo_id, signals in zip(
-        files["photo_id"], extractor.extract(sources, _device()), strict=True
+        files["photo_id"], extractor.extract(sources, task_device()), strict=True
     ):
         is_usable = signals.unusable_reason is None
         measured.append(
@@ -71,15 +71,6 @@ def run(work: Work) -> Frames:
         ]
     photos = files[list(_COPIED)].reset_index(drop=True).join(pd.DataFrame(measured))
     return {"photos": photos, "faces": pd.DataFrame(faces), "scenes": pd.DataFrame(scenes)}
-
-
-def _device() -> Device:
-    """The GPU that Spark gave this task, if any."""
-    from pyspark import TaskContext
-
-    task = TaskContext.get()
-    given = task.resources().get("gpu") if task else None
-    return gpu(int(given.addresses[0])) if given and given.addresses else CPU
 
 
 STEP = Step(

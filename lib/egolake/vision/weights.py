@@ -4,7 +4,7 @@ import io
 import logging
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,7 @@ def _converted(
     if own := settings.own_file(name):
         return convert(own)
     shipped = installed(*folder, MODEL_FILES[name])
-    return _cached(f"{name}-{__version__}.onnx", lambda: convert(shipped))
+    return cached(f"{name}-{__version__}.onnx", lambda: convert(shipped))
 
 
 def _fold_centerface(path: Path) -> bytes:
@@ -86,7 +86,7 @@ def facenet_identity(settings: VisionSettings) -> bytes:
         return saved.getvalue()
 
     own = settings.own_file("facenet-vggface2")
-    return own.read_bytes() if own else _cached("facenet-vggface2.pt", download)
+    return own.read_bytes() if own else cached("facenet-vggface2.pt", download)
 
 
 def scene(settings: VisionSettings) -> bytes:
@@ -94,14 +94,15 @@ def scene(settings: VisionSettings) -> bytes:
         network, side = scene_network(settings)
         return to_onnx(network, 3, side)
 
-    return _cached(f"{settings.scene_name()}.onnx", convert)
+    return cached(f"{settings.scene_name()}.onnx", convert)
 
 
 def to_onnx(network: Any, channels: int, side: int) -> bytes:
     """A torch network for square pictures, in batches of any size."""
     import torch
 
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for name in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         example = torch.zeros(2, channels, side, side)
         program = torch.onnx.export(network, (example,), dynamic_shapes=({0: "n"},), verbose=False)
@@ -153,6 +154,28 @@ def _pretrained_names(timm: Any, name: str) -> set[str]:
     return {*tagged, *(each.split(".")[0] for each in tagged)}
 
 
+def hub_folder(name: str, files: Sequence[str], setting: str) -> Path:
+    """A Hugging Face model's folder in the cache, which is filled on first use."""
+    folder = cache_dir() / "models" / name.replace("/", "--")
+    if not folder.exists():
+        from huggingface_hub import snapshot_download
+        from huggingface_hub.utils import disable_progress_bars
+
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        disable_progress_bars()
+        folder.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
+            target = Path(staging, "model")
+            try:
+                snapshot_download(name, local_dir=target, allow_patterns=list(files))
+                target.replace(folder)
+            except (OSError, ValueError) as error:
+                raise EgolakeError(
+                    f"Cannot download {name}: check its name and the network, or set {setting}."
+                ) from error
+    return folder
+
+
 def _unreachable(what: str, file: str) -> EgolakeError:
     return EgolakeError(
         f"Cannot download {what}: check the network, copy in the cache of a machine where "
@@ -160,7 +183,7 @@ def _unreachable(what: str, file: str) -> EgolakeError:
     )
 
 
-def _cached(name: str, make: Callable[[], bytes]) -> bytes:
+def cached(name: str, make: Callable[[], bytes]) -> bytes:
     path = cache_dir() / "models" / name
     if not path.exists():
         model = make()

@@ -1,8 +1,6 @@
 """The objects in a photo, by DETR."""
 
-import tempfile
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
-from egolake.core.locations import cache_dir
 from egolake.lifestyle.objects.settings import DETECTOR_FILES, ObjectsSettings
+from egolake.vision.weights import hub_folder
 
 SIDE = 480
 """The shortest side that DETR was trained on."""
@@ -39,8 +37,6 @@ class ObjectDetector:
 
 
 def load_detector(settings: ObjectsSettings) -> ObjectDetector:
-    if find_spec("transformers") is None:
-        raise EgolakeError("objects.enabled needs a library: pip install 'egolake[objects]'.")
     from transformers import DetrForObjectDetection, DetrImageProcessor, logging
 
     logging.set_verbosity_error()
@@ -58,22 +54,4 @@ def load_detector(settings: ObjectsSettings) -> ObjectDetector:
 
 
 def detector_folder(settings: ObjectsSettings) -> Path:
-    """The user's folder, or the cache's, which is filled on first use."""
-    from huggingface_hub import snapshot_download
-
-    folder = settings.folder or cache_dir() / "models" / settings.detector.replace("/", "--")
-    if not folder.exists():
-        folder.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
-            target = Path(staging, "detector")
-            try:
-                snapshot_download(
-                    settings.detector, local_dir=target, allow_patterns=list(DETECTOR_FILES)
-                )
-                target.replace(folder)
-            except (OSError, ValueError) as error:
-                raise EgolakeError(
-                    f"Cannot download {settings.detector}: check its name and the network, or set "
-                    "objects.folder."
-                ) from error
-    return folder
+    return settings.folder or hub_folder(settings.detector, DETECTOR_FILES, "objects.folder")

@@ -1,9 +1,8 @@
 """Settings of the activity model's optional object branch."""
 
-import hashlib
-
 from pydantic import DirectoryPath, field_validator
 
+from egolake.core.digest import file_digest
 from egolake.core.settings import Section
 
 DETECTOR_FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
@@ -13,7 +12,7 @@ class ObjectsSettings(Section):
     """Object features for the activity model."""
 
     enabled: bool = False
-    """Runs a COCO detector on every usable photo. It is slow, and needs `egolake[objects]`."""
+    """Runs a COCO detector on every usable photo. It is slow."""
     detector: str = "facebook/detr-resnet-50"
     """The name of a DETR model on Hugging Face."""
     folder: DirectoryPath | None = None
@@ -36,5 +35,4 @@ class ObjectsSettings(Section):
             return "off"
         if not self.folder:
             return self.detector
-        with (self.folder / "model.safetensors").open("rb") as file:
-            return f"{self.detector}#{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+        return f"{self.detector}#{file_digest(self.folder / 'model.safetensors')}"

@@ -1,0 +1,1 @@
+"""What a photo shows, by an image-text model."""

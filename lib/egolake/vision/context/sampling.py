@@ -1,0 +1,42 @@
+"""Which photos to embed, and how the rest borrow from them. Times are sorted seconds."""
+
+import numpy as np
+from scipy.special import softmax
+
+SHORTEST_WAIT, LONGEST_WAIT = 60, 480
+"""Seconds from one embedded photo to the next: in a wholly new scene, and in the same one."""
+NEW_SCENE = 0.6
+"""The cosine distance between scene features from which a scene is wholly new."""
+REACH_SECONDS, LIKENESS = 240, 0.1
+"""An embedded photo counts 1/e as much when it is this far away, or this much less alike."""
+NEIGHBOURS = 3
+
+
+def choose(seconds: np.ndarray, scenes: np.ndarray) -> np.ndarray:
+    """Positions of the photos to embed. The wait is shorter the more the scene has changed."""
+    scenes = _unit(scenes)
+    chosen = [0] if len(seconds) else []
+    for position in range(1, len(seconds)):
+        change = 1 - (scenes[chosen[-NEIGHBOURS:]] @ scenes[position]).max()
+        wait = np.interp(change, [0, NEW_SCENE], [LONGEST_WAIT, SHORTEST_WAIT])
+        if seconds[position] - seconds[chosen[-1]] >= wait:
+            chosen.append(position)
+    return np.array(chosen, int)
+
+
+def spread(
+    values: np.ndarray, chosen: np.ndarray, seconds: np.ndarray, scenes: np.ndarray
+) -> np.ndarray:
+    """For every photo, the mean of the chosen photos' rows that are near and look alike."""
+    scenes = _unit(scenes)
+    after = np.searchsorted(chosen, np.arange(len(seconds)))
+    near = after[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS)
+    exists, near = (near >= 0) & (near < len(chosen)), near.clip(0, len(chosen) - 1)
+    alike = np.column_stack([(scenes * scenes[chosen[each]]).sum(axis=1) for each in near.T])
+    apart = np.abs(seconds[:, None] - seconds[chosen[near]])
+    weights = softmax(np.where(exists, alike / LIKENESS - apart / REACH_SECONDS, -np.inf), axis=1)
+    return sum(weights[:, [at]] * values[near[:, at]] for at in range(2 * NEIGHBOURS))
+
+
+def _unit(scenes: np.ndarray) -> np.ndarray:
+    return scenes / np.maximum(np.linalg.norm(scenes, axis=1, keepdims=True), 1e-12)

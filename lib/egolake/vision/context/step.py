@@ -1,0 +1,82 @@
+"""Embeds a sample of each day's photos, so that a new question opens none."""
+
+from operator import attrgetter
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from egolake.core.locations import locate
+from egolake.core.runs import seconds_of
+from egolake.core.step import Frames, Step, Work
+from egolake.vision.context.sampling import choose, spread
+from egolake.vision.context.settings import ContextSettings
+from egolake.vision.context.weights import image_model
+from egolake.vision.network import Device, Network, task_device
+from egolake.vision.stored import PICTURE_COLUMNS, picture_of
+
+
+def prepare(settings: ContextSettings, _predictor: None) -> tuple[Network, str]:
+    return Network(image_model(settings)), settings.fingerprint()
+
+
+def run(work: Work) -> Frames:
+    network, name = work.tools
+    photos = work.tables["photos"].merge(work.tables["scenes"], on="photo_id")
+    if photos.empty:
+        return {"contexts": pd.DataFrame()}
+    photos = photos.sort_values(["taken_at", "photo_id"])
+    chosen = choose(seconds_of(photos["taken_at"]), np.stack(photos["features"].tolist()))
+    own = photos.iloc[chosen[work.part :: work.parts]]
+    known = {
+        (row.photo_id, row.orientation): row.embedding
+        for row in work.tables["contexts"].itertuples()
+        if row.context_model == name
+    }
+    # Its numbers are scaled to the batch, so each photo goes alone.
+    root, device = locate(work.photos_root), Device(task_device().gpu)
+
+    def embedding(photo: tuple) -> np.ndarray:
+        side = int(network.input_shape(device)[-1])
+        image = picture_of(root, photo, side).resize((side, side), Image.Resampling.BICUBIC)
+        [[found]] = network.run([image], device)
+        return found / np.linalg.norm(found)
+
+    embeddings = [
+        known[key] if (key := (photo.photo_id, photo.orientation)) in known else embedding(photo)
+        for photo in own.itertuples()
+    ]
+    rows = own[["photo_id", "orientation"]].assign(embedding=embeddings, context_model=name)
+    return {"contexts": rows}
+
+
+def photo_contexts(
+    photos: pd.DataFrame, scenes: pd.DataFrame, contexts: pd.DataFrame
+) -> np.ndarray | None:
+    """An embedding for each of a day's usable photos, which are in order; None without any."""
+    ids = pd.Index(photos["photo_id"])
+    chosen = np.flatnonzero(ids.isin(contexts["photo_id"]))
+    if not len(chosen):
+        return None
+    embeddings = np.stack(contexts.set_index("photo_id")["embedding"].loc[ids[chosen]].tolist())
+    features = np.stack(scenes.set_index("photo_id")["features"].loc[ids].tolist())
+    mixed = spread(embeddings, chosen, seconds_of(photos["taken_at"]), features)
+    return (mixed / np.linalg.norm(mixed, axis=1, keepdims=True)).astype(np.float32)
+
+
+STEP = Step(
+    name="context",
+    version=1,
+    grain="day",
+    reads={
+        "photos": ("photo_id", "taken_at", *PICTURE_COLUMNS),
+        "scenes": ("photo_id", "features"),
+        "contexts": ("photo_id", "orientation", "embedding", "context_model"),
+    },
+    writes=("contexts",),
+    run=run,
+    section="context",
+    prepare=prepare,
+    enabled=attrgetter("enabled"),
+    photos_per_part=150,
+)

@@ -1,0 +1,91 @@
+"""The image-text model's two halves, each converted or run once on the driver and then cached."""
+
+import json
+import logging
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
+from egolake.vision.context.settings import MODEL_FILES, ContextSettings
+from egolake.vision.weights import cached, hub_folder, to_onnx
+
+
+def image_model(settings: ContextSettings) -> bytes:
+    """As ONNX with 8-bit weights: a quarter of the memory, and faster on most processors."""
+    return cached(f"context-{digest(settings.fingerprint())}.onnx", lambda: _convert(settings))
+
+
+def embed_phrases(settings: ContextSettings, phrases: Sequence[str]) -> np.ndarray:
+    """A row of length one for each phrase, to compare with the embeddings of photos."""
+    name = f"phrases-{digest(settings.fingerprint(), phrases)}.bin"
+    rows = np.frombuffer(cached(name, lambda: _embed(settings, phrases)), np.float32)
+    return rows.reshape(len(phrases), -1)
+
+
+def _convert(settings: ContextSettings) -> bytes:
+    import onnx
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+
+    tower = _load(settings, "SiglipVisionModel")
+
+    class Embedder(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.tower = tower
+
+        def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+            return self.tower(pixels / 127.5 - 1).pooler_output
+
+    model = onnx.load_from_string(to_onnx(Embedder().eval(), 3, tower.config.image_size))
+    del model.graph.value_info[:]
+    logging.disable(logging.WARNING)  # It advises on the root logger.
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "model.onnx")
+            # The reduced range cannot overflow on processors without VNNI.
+            quantize_dynamic(model, path, ["MatMul"], per_channel=True, reduce_range=True)
+            return path.read_bytes()
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _embed(settings: ContextSettings, phrases: Sequence[str]) -> bytes:
+    import torch
+    from transformers import SiglipTokenizer
+
+    tower = _load(settings, "SiglipTextModel")
+    tokenizer = SiglipTokenizer.from_pretrained(_folder(settings))
+    # It was trained on padded text, and reads the last position.
+    tokens = tokenizer(list(phrases), padding="max_length", truncation=True, return_tensors="pt")
+    with torch.inference_mode():
+        rows = torch.cat([tower(ids).pooler_output for ids in tokens["input_ids"].split(32)])
+    return torch.nn.functional.normalize(rows).numpy().tobytes()
+
+
+def _load(settings: ContextSettings, half: str) -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    folder = _folder(settings)
+    problem = EgolakeError(f"{folder} does not hold a SigLIP model.")
+    try:
+        is_siglip = json.loads((folder / "config.json").read_bytes())["model_type"] == "siglip"
+        tower, report = getattr(transformers, half).from_pretrained(
+            folder, output_loading_info=True
+        )
+    except Exception as error:  # transformers, safetensors and torch share no base class
+        raise problem from error
+    if not is_siglip or report["missing_keys"]:  # which would be filled with random numbers
+        raise problem
+    return tower.eval()
+
+
+def _folder(settings: ContextSettings) -> Path:
+    return settings.folder or hub_folder(settings.model, MODEL_FILES, "context.folder")

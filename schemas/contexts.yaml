@@ -1,0 +1,22 @@
+grain: photo that the image-text model saw, which is a sample of each day's
+key: [participant_id, photo_id]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  day:
+    type: date
+    meaning: "Local day; a day runs from 04:00 to 04:00"
+  photo_id:
+    type: string
+    meaning: "The photo, as in `photos`"
+  orientation:
+    type: int
+    meaning: EXIF orientation code that was applied
+  embedding:
+    type: floats
+    sensitive: image
+    meaning: The model's description of the photo, of length one
+  context_model:
+    type: string
+    meaning: The model that made it
