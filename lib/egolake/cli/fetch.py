@@ -33,6 +33,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     for step in STEPS:
         section = getattr(settings, step.section or "", None)
         if step.prepare and (step.enabled is None or step.enabled(section)):
-            step.prepare(section, champions.load(step.model)[0] if champions else None)
+            predictor = champions.load(step.model)[0] if champions else None
+            step.prepare(section, predictor, *(getattr(settings, name) for name in step.also))
     print(f"Copy {cache_dir()} to the server, and set EGOLAKE_CACHE to it there.")
     return 0

@@ -1,6 +1,6 @@
 """What a step declares, and what it is handed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
@@ -47,13 +47,22 @@ class Step:
     run: Callable[[Work], Frames]
     section: str | None = None
     """Name of the section of the settings that it depends on."""
-    prepare: Callable[[Any, Any], Any] | None = None
-    """Called on the driver with the section and the predictor, only when there is work to do."""
+    also: tuple[str, ...] = ()
+    """Names of further sections that it depends on."""
+    prepare: Callable[..., Any] | None = None
+    """Called on the driver, only when there is work to do, with the section, the predictor and
+    then the further sections."""
     model: str | None = None
     """The task whose champion it uses. Without a champion the step does not run..."""
+    label_kinds: Collection[str] | Callable[[Any], Collection[str]] = ()
+    """...except for participants who have labels of these kinds, which may follow from the
+    section. It is handed no other kind, and for a day only the labels that overlap its photos."""
     label_kind: str | None = None
-    """...except for participants who have labels of this kind, the only kind that it is handed."""
     enabled: Callable[[Any], bool] | None = None
     """Whether the section switches the step on."""
     photos_per_part: int | None = None
     """Splits a large unit over tasks; each gets all inputs and does its `part` of `parts`."""
+
+    def kinds(self, section: Any) -> list[str]:
+        kinds = self.label_kinds(section) if callable(self.label_kinds) else self.label_kinds
+        return sorted([self.label_kind] if self.label_kind else kinds)

@@ -61,9 +61,12 @@ class Inputs:
 
     def entered(self, table: str, participant_id: str, step: Step) -> str | None:
         """Digest of the rows that people have entered and that the step is handed, if any."""
-        return self._digests.get(
-            (table, participant_id, step.label_kind if table == "labels" else "")
-        )
+        kinds = step.kinds(self.section(step)) if table == "labels" else [""]
+        found = [self._digests.get((table, participant_id, kind)) for kind in kinds]
+        return "".join(filter(None, found)) or None
+
+    def further(self, step: Step) -> list[Any]:
+        return [getattr(self.settings, name) for name in step.also]
 
     def section(self, step: Step) -> Any:
         return getattr(self.settings, step.section) if step.section else None

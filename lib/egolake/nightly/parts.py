@@ -89,9 +89,9 @@ def work_for(job: StepRun, task: Part) -> Work:
     tables = {}
     for table, columns in job.step.reads.items():
         files = task.inputs.get(table, [])
-        if table == "labels" and job.step.label_kind:
+        if table == "labels":
             labels = read_files(root, table, files)
-            labels = labels[labels.kind == job.step.label_kind]
+            labels = labels[labels.kind.isin(job.step.kinds(job.settings))]
             tables[table] = labels[list(columns or labels.columns)].reset_index(drop=True)
         else:
             tables[table] = read_files(root, table, files, columns, task.day)

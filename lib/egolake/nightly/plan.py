@@ -37,6 +37,8 @@ class Plan:
         # A section that names files adds their content.
         files = getattr(section, "fingerprint", lambda: None)()
         recipe = digest(step.version, section, files, self.models.get(step.model or ""))
+        for more in self.inputs.further(step):
+            recipe = digest(recipe, more, getattr(more, "fingerprint", lambda: None)())
         stale: dict[Unit, str | None] = {}
         for participant_id, receipts in sorted(self.receipts.items()):
             wanted = {
@@ -64,7 +66,7 @@ class Plan:
             return []
         if step.enabled and not step.enabled(self.inputs.section(step)):
             return []
-        has_labels = step.label_kind and self.inputs.entered("labels", participant_id, step)
+        has_labels = self.inputs.entered("labels", participant_id, step)
         if step.model and step.model not in self.models and not has_labels:
             return []
         return list(self.receipts[participant_id].days) if step.grain == "day" else [None]

@@ -86,7 +86,7 @@ def _redo(
     section, model, version, tools = inputs.section(step), None, None, None
     if any(stale.values()):
         model, version = champions.load(step.model)
-        tools = step.prepare(section, model) if step.prepare else None
+        tools = step.prepare(section, model, *inputs.further(step)) if step.prepare else None
     if step is signals.STEP:
         identity = inputs.settings.vision.extractors()["identity"]
         if lake.extractors().get("identity", identity) != identity:
