@@ -19,7 +19,11 @@ columns:
     meaning: Add to a UTC time for the wearer's local time
   activity:
     type: string
-    meaning: The activity's name in the study's labels, in lower case
+    meaning: The activity's name, in lower case
+  model_activity:
+    type: string
+    nullable: true
+    meaning: The model's own answer, whatever coders said; NULL without a model
   activity_group:
     type: string
     nullable: true
@@ -39,7 +43,7 @@ columns:
     type: double
     nullable: true
     unit: minutes
-    meaning: Observed time that the photo stands for; NULL without a group
+    meaning: The photo's weight in the score, half the way to each neighbour; NULL without a group. For time use, see `activity_minutes`
   hunger:
     type: double
     nullable: true

@@ -10,11 +10,15 @@ columns:
   lifestyle_score:
     type: double
     nullable: true
-    meaning: "1 minus the mean of hunger, thirst and fatigue, taking each gap to hide a relief: 0 (unhealthy) to 1 (healthy); NULL when no time was scored"
+    meaning: "1 minus the mean of hunger, thirst and fatigue, as expected from what was seen: 0 (unhealthy) to 1 (healthy); NULL when no time was scored"
   lifestyle_score_low:
     type: double
     nullable: true
     meaning: The score if nobody ate, drank or took a break in any gap
+  lifestyle_score_high:
+    type: double
+    nullable: true
+    meaning: The score if every gap ended with a meal, a drink and a break
   lifestyle_coverage:
     type: double
     meaning: Scored time as a share of a waking day of 16 hours, 0 to 1

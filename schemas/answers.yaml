@@ -1,0 +1,28 @@
+grain: usable photo and question that a coder or the image-text model has answered
+key: [participant_id, photo_id, question]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  day:
+    type: date
+    meaning: "Local day; a day runs from 04:00 to 04:00"
+  photo_id:
+    type: string
+    meaning: "The photo, as in `photos`"
+  taken_at:
+    type: timestamp
+    meaning: When the photo was taken
+  question:
+    type: string
+    meaning: setting, or the name of one of the study's own questions, in lower case
+  answer:
+    type: string
+    meaning: indoors or outdoors for setting; otherwise one of the question's answers
+  model_answer:
+    type: string
+    nullable: true
+    meaning: The model's own answer, whatever coders said; NULL when the model is off
+  source:
+    type: string
+    meaning: label or model; a coder's label wins
