@@ -24,6 +24,10 @@ columns:
     type: int
     unit: px
     meaning: The same point, from the top
+  coder:
+    type: string
+    nullable: true
+    meaning: Who entered it; NULL if no name was given
   entered_at:
     type: timestamp
     meaning: When it was entered; where corrections conflict the latest holds

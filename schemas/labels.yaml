@@ -6,13 +6,13 @@ columns:
     meaning: "The wearer: the name of their folder"
   label_id:
     type: string
-    meaning: Digest of what the label says
+    meaning: The label
   kind:
     type: string
-    meaning: interacting, category, activity or cohesion
+    meaning: interacting, category, people, present, split, activity, cohesion, setting, or the name of one of the study's questions
   value:
     type: string
-    meaning: yes or no; formal or informal; the activity's name; 0 to 3
+    meaning: yes or no; formal or informal; a head count; the activity's name; 0 to 3; a question's answer
   started_at:
     type: timestamp
     meaning: Start of the span, or the time of the face's photo
@@ -22,7 +22,7 @@ columns:
   photo_id:
     type: string
     nullable: true
-    meaning: The photo, for a label on one face
+    meaning: The photo, for a label on one face; for present, any photo of that person
   point_x:
     type: int
     nullable: true
@@ -52,6 +52,10 @@ columns:
   source:
     type: string
     meaning: The file's name, or review
+  coder:
+    type: string
+    nullable: true
+    meaning: Who said it; NULL if no name was given
   entered_at:
     type: timestamp
     meaning: When it was entered; where labels overlap the latest holds

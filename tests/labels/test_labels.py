@@ -95,7 +95,7 @@ def test_spans_are_in_the_participants_local_time_and_import_once(lake, labels):
     expected = ["walking", "eating", "walking", None, None, None, "reading"]
     assert per_photo(lake, "007", "activity") == expected
     version = lake.version("labels")
-    assert "Labels added: 0." in labels(text.replace(",", ";"), name="copy.csv")[1]
+    assert "Labels added: 0." in labels(text.replace(",", ";"), name="labels.csv")[1]
     assert lake.version("labels") == version
 
 

@@ -9,8 +9,9 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.study.labels.files import read_label_file
-from egolake.study.labels.importing import match_labels, store_labels
+from egolake.study.labels.importing import match_labels
 from egolake.study.labels.mapping import Mapping
+from egolake.study.labels.storing import store_labels
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--mapping", type=Path, help="a browser's file: a CSV file of annotation, kind, value"
     )
     parser.add_argument("--participant", help="whose labels these are, if the file does not say")
+    parser.add_argument("--coder", metavar="NAME", help="who coded it, if no coder column says")
     parser.add_argument(
         "--coder-timezone",
         help="Oxford: the time zone of the coder's computer (default: the participant's)",
@@ -29,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--replace",
         action="store_true",
-        help="remove these participants' earlier labels from a file of this name",
+        help="remove what the same coder said of these participants in a file of this name",
     )
 
 
@@ -39,11 +41,13 @@ def run(args: Namespace, settings: Settings) -> int:
         coder_zone = parse_zone(args.coder_timezone) if args.coder_timezone else None
     except ValueError as error:
         raise EgolakeError(f"--coder-timezone {error}.") from None
-    mapping = Mapping(args.mapping) if args.mapping else None
-    file = read_label_file(args.file, mapping, args.date_order or settings.ingest.date_order)
+    questions = {"setting": ("indoors", "outdoors")}
+    mapping = Mapping(args.mapping, questions) if args.mapping else None
+    order = args.date_order or settings.ingest.date_order
+    file = read_label_file(args.file, mapping, order, questions)
     if not file.entries:
         raise EgolakeError(f"{args.file} has no rows.")
-    matches = match_labels(lake, file, args.participant, coder_zone)
+    matches = match_labels(lake, file, args.participant, coder_zone, args.coder)
     added, removed = store_labels(lake, matches.labels, args.file.name, args.replace)
     print(f"{matches.matched} of {len(file.entries)} rows matched.")
     if matches.left_out:
@@ -52,7 +56,7 @@ def run(args: Namespace, settings: Settings) -> int:
         print(f"{len(matches.unmatched)} did not match:")
         _list(matches.unmatched)
     if not matches.labels:
-        raise EgolakeError(f"No row of {args.file} matched a photo, so nothing was stored.")
+        raise EgolakeError(f"No row of {args.file} labels a photo, so nothing was stored.")
     print(f"Labels added: {added}" + (f"; removed: {removed}." if args.replace else "."))
     return 0
 

@@ -1,6 +1,7 @@
 """What a coder enters, stored as times, photos and points, so that it outlives the ids."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Literal
 
 import pandas as pd
@@ -10,7 +11,7 @@ from egolake.core.errors import EgolakeError
 from egolake.review.wearer import Wearer, largest
 from egolake.study.exclusions import exclusion_rows, span_exclusion
 from egolake.study.labels.anchors import anchored
-from egolake.study.labels.rows import REVIEW, Label, label_rows
+from egolake.study.labels.rows import REVIEW, Label, label_rows, label_value
 
 Status = Literal["not_a_person", "wearer", "person"]
 FACES_PER_TRACK = 3
@@ -83,7 +84,8 @@ def _correct(wearer: Wearer, kind: str, faces: pd.DataFrame) -> str:
 
 def _label(wearer: Wearer, labels: list[Label]) -> None:
     try:
-        rows = label_rows(labels, REVIEW)
+        clean = [replace(each, value=label_value(each.kind, each.value, {})) for each in labels]
+        rows = label_rows(clean, REVIEW)
     except ValueError as error:
         raise EgolakeError(f"The label's {error}.") from None
     rows = anchored(rows, wearer.photos.reset_index())

@@ -1,9 +1,10 @@
 """Keeps labels on their photos when a time zone or a clock is corrected."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from egolake.lake.store import Lake
-from egolake.study.labels.rows import label_id
 
 _EDGES = {"first": "started_at", "last": "ended_at"}
 
@@ -21,22 +22,21 @@ def anchored(labels: pd.DataFrame, photos: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def follow_photos(lake: Lake) -> int:
-    """Moves labels as far as their photos have moved, and returns how many it moved."""
+def follow_photos(lake: Lake, participant_ids: Collection[str] | None = None) -> int:
+    """Moves labels as far as their photos have moved, and returns how many it moved.
+
+    Only the labels of `participant_ids` are read, if they are given.
+    """
     count = 0
-    readers = lake.readers("files", ["photo_id", "taken_at"])
-    for participant_id, labels in lake.read("labels").groupby("participant_id"):
-        if participant_id not in readers:
+    read_files = lake.readers("files", ["photo_id", "taken_at"])
+    for participant_id, read_labels in lake.readers("labels").items():
+        is_wanted = participant_ids is None or participant_id in participant_ids
+        if not is_wanted or participant_id not in read_files:
             continue
-        files = readers[participant_id]().dropna()
+        files = read_files[participant_id]().dropna()
         times = files.drop_duplicates("photo_id").set_index("photo_id")["taken_at"]
-        moved = _moved(labels, times)
-        if len(moved):
-            # A file imported again now says the same as its moved labels, and must add nothing.
-            ids = pd.Series(map(label_id, moved.to_dict("records")), moved.index)
-            is_free = ~ids.isin(labels["label_id"]) & ~ids.duplicated()
-            renamed = moved.assign(label_id=ids.where(is_free, moved["label_id"]))
-            lake.update("labels", "label_id", moved["label_id"].tolist(), renamed)
+        if len(moved := _moved(read_labels(), times)):
+            lake.update("labels", "label_id", moved["label_id"].tolist(), moved)
             count += len(moved)
     return count
 

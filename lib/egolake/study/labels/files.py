@@ -1,5 +1,6 @@
 """Reads label files: our own, the Oxford browser's and the Doherty browser's."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -10,18 +11,20 @@ import pandas as pd
 
 from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
-from egolake.core.spreadsheets import Sheet, read_sheet
-from egolake.study.labels.mapping import Mapping, is_uncoded
-from egolake.study.labels.rows import label_value
+from egolake.core.spreadsheets import HEADER_WITHIN_LINES, Sheet, read_sheet
+from egolake.study.labels.mapping import Mapping, coded_value
+from egolake.study.labels.rows import Questions, label_kind
 from egolake.study.load import ID_ALIASES, SPAN_ALIASES
 from egolake.study.zones import first_moment, last_moment
 
-_COLUMNS = ("participant_id", "start", "end", "kind", "value", "photo", "x", "y", "annotation")
+_SAID = ("kind", "value", "annotation")
+_COLUMNS = ("participant_id", "start", "end", "photo", "x", "y", "coder", *_SAID)
 _ALIASES = {
     **ID_ALIASES,
     **SPAN_ALIASES,
     **dict.fromkeys(("photo_id", "path", "file", "image"), "photo"),
     **dict.fromkeys(("annotations", "annotations (comma-separated)"), "annotation"),
+    **dict.fromkeys(("coder_id", "coder_name", "coded_by", "rater", "annotator"), "coder"),
     "point_x": "x",
     "point_y": "y",
 }
@@ -35,6 +38,7 @@ class WrittenRow:
     participant: str
     start: date | datetime | None
     end: date | datetime | None
+    coder: str
     values: dict[str, str] = field(default_factory=dict)
     """By kind."""
     photo: str = ""
@@ -44,10 +48,9 @@ class WrittenRow:
 
     @property
     def span(self) -> tuple[datetime, datetime]:
-        """For a row without a photo."""
+        """For a row with a start, which stands for its end too if it has none."""
         assert self.start
-        assert self.end
-        return first_moment(self.start), last_moment(self.end)
+        return first_moment(self.start), last_moment(self.end or self.start)
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,15 @@ class LabelFile:
     entries: list[WrittenRow]
 
 
-def read_label_file(path: Path, mapping: Mapping | None, order: DateOrder | None) -> LabelFile:
+def read_label_file(
+    path: Path, mapping: Mapping | None, order: DateOrder | None, questions: Questions
+) -> LabelFile:
+    if path.is_file() and path.stat().st_size and not _has_a_known_header(path):
+        raise EgolakeError(
+            f"{path} is not in a format that `egolake labels` reads: a CSV file with the columns "
+            "participant_id, start, end, kind and value, or one from the Oxford or Doherty browser "
+            "with startTime, endTime and annotation. Save a workbook as 'CSV UTF-8'."
+        )
     sheet = read_sheet(path, [], _COLUMNS, _ALIASES, runs_on="annotation")
     if "annotation" in sheet and "kind" not in sheet:
         sheet.require("start", "end")
@@ -72,55 +83,78 @@ def read_label_file(path: Path, mapping: Mapping | None, order: DateOrder | None
     sheet.require("kind", "value", *(() if "photo" in sheet else ("start", "end")))
     if mapping is not None:
         raise EgolakeError(f"{path} has kinds and values of its own; leave out --mapping.")
-    return LabelFile(sheet, "own", list(_own(sheet, order)))
+    return LabelFile(sheet, "own", list(_own(sheet, order, questions)))
 
 
-def _own(sheet: Sheet, order: DateOrder | None) -> Iterator[WrittenRow]:
-    for line, participant, start, end, kind, value, photo, x, y in zip(
+def _has_a_known_header(path: Path) -> bool:
+    """Asked first, since another tool's file would be faulted for its commas or its quotes."""
+    with path.open("rb") as file:
+        lines = file.read(100_000).lower().splitlines()
+    names = {_letters(name.encode()): _ALIASES.get(name, name) for name in (*_COLUMNS, *_ALIASES)}
+    for line in lines[:HEADER_WITHIN_LINES]:
+        columns = {names.get(_letters(cell)) for cell in re.split(rb"[,;\t|]", line)} - {None}
+        if len(columns) > 1 and not columns.isdisjoint(_SAID):
+            return True
+    return False
+
+
+def _letters(cell: bytes) -> bytes:
+    return re.sub(rb"[^a-z]", b"", cell)
+
+
+def _own(sheet: Sheet, order: DateOrder | None, questions: Questions) -> Iterator[WrittenRow]:
+    for line, participant, start, end, coder, kind, value, photo, x, y in zip(
         sheet.lines,
         sheet.text("participant_id", required="participant_id" in sheet),
         sheet.moments("start", order=order),
         sheet.moments("end", order=order),
-        sheet.text("kind", required=True).str.lower(),
-        sheet.text("value", required=True),
+        sheet.text("coder"),
+        sheet.text("kind", required=True),
+        sheet.text("value"),
         sheet.text("photo"),
         sheet.numbers("x"),
         sheet.numbers("y"),
         strict=True,
     ):
         has_point = pd.notna(x) or pd.notna(y)
-        if (start or end) if photo else not (start and end):
-            raise sheet.error(line, "give either a start and an end, or a photo")
-        if has_point and not (photo and 0 <= x < 10**5 and 0 <= y < 10**5):
-            raise sheet.error(line, "a face needs a photo, and both x and y in pixels")
         try:
-            values = {kind: label_value(kind, value)}
+            kind = label_kind(kind, questions)
+            value = coded_value(kind, value, questions)
+            if has_point and not (photo and 0 <= x < 10**5 and 0 <= y < 10**5):
+                raise ValueError("a face needs a photo, and both x and y in pixels")
+            if kind == "present":
+                if not (start and end and has_point):
+                    raise ValueError("present needs a start, an end, and a photo, x and y for who")
+            elif (start or end) if photo else not (start and end):
+                raise ValueError("give either a start and an end, or a photo")
+            elif has_point and kind != "interacting":
+                raise ValueError(f"only interacting can be said of one face, not {kind!r}")
         except ValueError as error:
             raise sheet.error(line, str(error)) from None
-        if has_point and kind != "interacting":
-            raise sheet.error(line, f"only interacting can be said of one face, not {kind!r}")
         point = (round(x), round(y)) if has_point else None
-        yield WrittenRow(line, participant, start, end, values, photo, point)
+        values = {kind: value} if value else {}
+        yield WrittenRow(line, participant, start, end, coder, values, photo, point)
 
 
 def _annotated(
     sheet: Sheet, mapping: Mapping, order: DateOrder | None, is_doherty: bool
 ) -> Iterator[WrittenRow]:
     further = [name for name in sheet.rows if name.startswith("column_")]
-    for line, participant, start, end, source, *cells in zip(
+    participants = sheet.text("participant_id")
+    for line, participant, is_followed, start, end, coder, source, *cells in zip(
         sheet.lines,
-        sheet.text("participant_id"),
+        participants,
+        participants.duplicated(keep="last"),
         sheet.moments("start", True, order),
-        sheet.moments("end", True, order),
-        sheet.text("source"),
-        *map(sheet.text, ("annotation", *further)),
+        sheet.moments("end", order=order),
+        *map(sheet.text, ("coder", "source", "annotation", *further)),
         strict=True,
     ):
+        # Oxford's converter ends each row where the next one starts, so the last has no end.
+        if end is None and is_followed:
+            raise sheet.error(line, "end is empty")
         # The Doherty browser gives each annotation a cell; in Oxford's, a comma is part of one.
         annotations = cells if is_doherty else [", ".join(filter(None, cells))]
-        annotations = [each for each in annotations if not is_uncoded(each)]
-        if source.lower() == "nonwear":
-            annotations = []
-        values = mapping.values(annotations) if annotations else {}
-        unmapped = ", ".join(annotations) if values is None else ""
-        yield WrittenRow(line, participant, start, end, values or {}, unmapped=unmapped)
+        values = {} if source.lower() == "nonwear" else mapping.values(annotations)
+        unmapped = ", ".join(filter(None, annotations)) if values is None else ""
+        yield WrittenRow(line, participant, start, end, coder, values or {}, unmapped=unmapped)

@@ -1,8 +1,8 @@
-"""Matches a label file to the lake's photos, and stores what matches."""
+"""Matches a label file to the lake's photos."""
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 
@@ -10,10 +10,9 @@ import pandas as pd
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.study.labels.anchors import anchored
 from egolake.study.labels.files import LabelFile, WrittenRow
-from egolake.study.labels.matching import Photos, Unmatched, shown_time
-from egolake.study.labels.rows import Label, label_rows
+from egolake.study.labels.matching import Photos, Span, Unmatched, shown_time
+from egolake.study.labels.rows import Label, coder_name
 from egolake.study.load import stored_zones
 from egolake.study.participant import matching_ids
 
@@ -29,9 +28,14 @@ class Matches:
 
 
 def match_labels(
-    lake: Lake, file: LabelFile, participant: str | None = None, coder_zone: tzinfo | None = None
+    lake: Lake,
+    file: LabelFile,
+    participant: str | None = None,
+    coder_zone: tzinfo | None = None,
+    coder: str | None = None,
 ) -> Matches:
-    """`participant` stands for whoever the file names, if it names one at all."""
+    """`participant` stands for whoever the file names, and `coder` for rows that name none."""
+    file = _with_coders(file, coder, known_coders(lake))
     zones = stored_zones(lake.read("participants"))
     withdrawn = lake.withdrawn()
     matches = Matches()
@@ -52,32 +56,19 @@ def match_labels(
     return matches
 
 
-def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) -> tuple[int, int]:
-    """How many labels were added, and how many of this source's earlier ones were removed."""
-    # In this order a span inside another wins, whatever the order of the rows.
-    rows = label_rows(sorted(labels, key=_outer_first), source)
-    if rows.empty:
-        return 0, 0
-    rows = pd.concat(
-        anchored(own, _accepted_photos(lake, participant_id))
-        for participant_id, own in rows.groupby("participant_id")
-    )
-    added, removed = lake.add("labels", rows), 0
-    for participant_id in sorted(set(rows.participant_id)) if replace else ():
-        old = lake.read("labels", participant_id, ["label_id", "source"])
-        stale = old.label_id[(old.source == source) & ~old.label_id.isin(rows.label_id)].tolist()
-        lake.remove("labels", participant_id, "label_id", stale)
-        removed += len(stale)
-    return added, removed
+def known_coders(lake: Lake) -> list[str]:
+    return lake.read("labels", columns=["coder"])["coder"].dropna().unique().tolist()
 
 
-def _accepted_photos(lake: Lake, participant_id: str) -> pd.DataFrame:
-    files = lake.read("files", participant_id, ["status", "photo_id", "taken_at"])
-    return files[files.status == "accepted"]
-
-
-def _outer_first(label: Label) -> tuple[float, float]:
-    return label.started_at.timestamp(), -label.ended_at.timestamp()
+def _with_coders(file: LabelFile, given: str | None, known: list[str]) -> LabelFile:
+    names: dict[str, str] = {}
+    for entry in file.entries:
+        if entry.coder not in names:
+            name = coder_name(entry.coder or given, [*known, *names.values()]) or ""
+            if given and coder_name(given, [name]) != name:
+                raise file.sheet.error(entry.line, f"the coder is {name!r}; leave out --coder")
+            names[entry.coder] = name
+    return replace(file, entries=[replace(row, coder=names[row.coder]) for row in file.entries])
 
 
 def _by_participant(
@@ -111,6 +102,7 @@ class _Matcher:
     coder_zone: tzinfo | None
     matches: Matches
     _said: dict[tuple[object, ...], tuple[str, int]] = field(default_factory=dict)
+    _points: dict[int, tuple[str, int, int]] = field(default_factory=dict)
 
     def match(self, entries: list[WrittenRow]) -> None:
         if self.file.format == "oxford" and self.coder_zone is None:
@@ -126,6 +118,13 @@ class _Matcher:
                     self.matches.left_out += 1
             except Unmatched as reason:
                 self.matches.unmatched[entry.line] = str(reason)
+        if self._points:
+            columns = ["photo_id", "point_x", "point_y"]
+            points = pd.DataFrame.from_dict(self._points, "index", columns=columns)
+            lines = self.photos.without_face(points).index
+            kept = "no face was found at this point; kept, as another detector may find it"
+            self.matches.unmatched |= dict.fromkeys(lines, kept)
+            self.matches.matched -= len(lines)
 
     def _check_zone(self, entries: list[WrittenRow]) -> None:
         edges = [edge for entry in entries for edge in self._shown_span(entry)]
@@ -136,33 +135,41 @@ class _Matcher:
             )
 
     def _label(self, entry: WrittenRow) -> None:
-        photo_id = None
-        if entry.photo:
-            photo_id, start = self.photos.photo(entry.photo)
-            end = start
-        else:
-            start, end = self._span(entry)
-        face = (photo_id, *entry.point) if entry.point else (None, None, None)
+        photo_id, at = self.photos.photo(entry.photo) if entry.photo else (None, None)
+        spans = [(at, at)] if at and not entry.start else self._spans(entry)
+        face = (photo_id, *entry.point) if photo_id and entry.point else None
         for kind, value in entry.values.items():
-            earlier, line = self._said.setdefault((kind, start, end, face), (value, entry.line))
+            said = (kind, spans[0], face, entry.coder)
+            earlier, line = self._said.setdefault(said, (value, entry.line))
             # Photos that share a second can fall into two of a browser's rows.
             if earlier != value and self.file.format == "own":
                 raise self.file.sheet.error(entry.line, f"line {line} says {earlier!r} of the same")
-            self.matches.labels.append(Label(self.participant_id, kind, value, start, end, *face))
-        if photo_id and entry.point and not self.photos.has_face(photo_id, entry.point):
-            raise Unmatched(
-                "no face was found at this point; kept, as another detector may find it"
-            )
+            covered = spans
+            if (kind, value) == ("split", "yes"):
+                first = self.photos.first_within(spans[0])
+                covered = [(first, first)]
+            point, coder = face or (None, None, None), entry.coder or None
+            self.matches.labels += [
+                Label(self.participant_id, kind, value, *span, *point, coder) for span in covered
+            ]
+        if face:
+            self._points[entry.line] = face
 
-    def _span(self, entry: WrittenRow) -> tuple[datetime, datetime]:
+    def _spans(self, entry: WrittenRow) -> list[Span]:
+        """Our own rows speak of a time; a browser's, of the photos that it showed."""
         is_own = self.file.format == "own"
-        span = self.photos.zones.span(*entry.span) if is_own else self._shown_span(entry)
-        if span[1] < span[0]:
+        start, end = self.photos.zones.span(*entry.span) if is_own else self._shown_span(entry)
+        if end < start:
             raise self.file.sheet.error(entry.line, "end is before start")
-        if not is_own:
-            return self.photos.span_by_camera_clock(*span)
-        self.photos.require_within(span)
-        return span
+        if is_own:
+            self.photos.first_within((start, end))
+            return [(start, end)]
+        return self.photos.spans_shown(start, end if entry.end else None, self._count(entry))
+
+    def _count(self, entry: WrittenRow) -> int | None:
+        """The Oxford browser adds each photo's number to its time, as milliseconds."""
+        first, last = (edge.microsecond // 1000 for edge in entry.span)
+        return (last - first) % 1000 + 1 if self.file.format == "oxford" and first + last else None
 
     def _shown_span(self, entry: WrittenRow) -> tuple[datetime, datetime]:
         start, end = (shown_time(at, self.photos.zones, self.coder_zone) for at in entry.span)

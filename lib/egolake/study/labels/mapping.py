@@ -3,13 +3,24 @@
 import fnmatch
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from egolake.core.spreadsheets import read_sheet
-from egolake.study.labels.rows import KINDS, label_value
+from egolake.study.labels.rows import Questions, label_kind, label_value
 
-_UNCODED = {"", "<unknown>", "undefined", "uncodeable"}
+_NOTHING_VISIBLE = re.compile(
+    r"""(un|non|not|cannot|can\ t)\ ?(be\ )?(cod(e?able|ed?)|classifi(able|ed))\b.*
+    | (un|not\ )(known|defined|clear|sure|annotated|label+ed|identifiable|usable)
+    | (not|nothing)\ visible | (can\ t|cannot)\ (tell|see) | missing | n\ ?a | nan | null
+    | non\ ?wear(\ time)? | (camera\ )?not\ worn | camera\ ((taken|turned|or)\ )*off
+    | camera\ (start|stop)\ time
+    | ((image|photo|camera|lens|too|or|and)\ )*
+      ((dark|blurred|blurry|obscured|blocked|covered)(\ (or|and|image|photo))*\ ?)+
+    |""",
+    re.VERBOSE,
+)
 
 
 class _Rule(NamedTuple):
@@ -22,7 +33,7 @@ class _Rule(NamedTuple):
 class Mapping:
     """A rule covers its annotation and all below it; `*` stands for any text."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, questions: Questions) -> None:
         sheet = read_sheet(path, ["annotation", "kind", "value"], aliases={"label": "annotation"})
         self._rules = []
         self._fitting: dict[str, list[_Rule]] = {}
@@ -30,12 +41,13 @@ class Mapping:
         for line, annotation, kind, value in zip(
             sheet.lines,
             sheet.text("annotation", required=True).map(_tidy),
-            sheet.choices("kind", {kind: kind for kind in KINDS}, required=True),
+            sheet.text("kind", required=True),
             sheet.text("value"),
             strict=True,
         ):
             try:
-                value = value and label_value(kind, value)
+                kind = label_kind(kind, questions)
+                value = coded_value(kind, value, questions)
             except ValueError as error:
                 raise sheet.error(line, str(error)) from None
             if said.setdefault((annotation, kind), value) != value:
@@ -45,22 +57,47 @@ class Mapping:
             self._rules.append(_Rule(letters, re.compile(pattern), kind, value))
 
     def values(self, annotations: Iterable[str]) -> dict[str, str] | None:
-        """By kind, from the longest rule that fits; None if no rule does."""
+        """By kind, from the longest rule that fits; None if something was seen that none fits."""
+        annotations = [_tidy(annotation) for annotation in annotations]
         rules = [rule for annotation in annotations for rule in self._rules_for(annotation)]
+        if not rules and any(map(_is_fully_coded, annotations)):
+            return None
         rules.sort(key=lambda rule: (rule.letters, rule.value))
         longest = {rule.kind: rule.value for rule in rules}
-        return {kind: value for kind, value in longest.items() if value} if rules else None
+        return {kind: value for kind, value in longest.items() if value}
 
     def _rules_for(self, annotation: str) -> list[_Rule]:
+        """Of `leisure;unknown` only `leisure` was seen, and a rule for everything says too much."""
         if annotation not in self._fitting:
-            levels = f"{_tidy(annotation)};"
-            self._fitting[annotation] = [r for r in self._rules if r.pattern.match(levels)]
+            seen = "".join(f"{level};" for level in _levels_seen(annotation))
+            self._fitting[annotation] = [
+                rule
+                for rule in (self._rules if seen not in ("", "root;") else ())
+                if rule.pattern.match(seen) and (rule.letters or _is_fully_coded(annotation))
+            ]
         return self._fitting[annotation]
 
 
-def is_uncoded(annotation: str) -> bool:
-    """The browsers' words for time in which nothing could be seen."""
-    return _tidy(annotation).partition(";")[0] in _UNCODED
+def coded_value(kind: str, written: str, questions: Questions) -> str:
+    """As `label_value`, but empty where the coder could not see."""
+    is_an_answer = written.lower() in map(str.lower, questions.get(kind, ()))
+    if not is_an_answer and not _levels_seen(_tidy(written)):
+        return ""
+    return label_value(kind, written, questions)
+
+
+def _is_fully_coded(annotation: str) -> bool:
+    return len(_levels_seen(annotation)) > annotation.count(";")
+
+
+def _levels_seen(annotation: str) -> list[str]:
+    return list(takewhile(_says_something, annotation.split(";")))
+
+
+def _says_something(level: str) -> bool:
+    """Schemas number their levels and punctuate them freely."""
+    words = " ".join(re.findall(r"[^\W\d_]+", level))
+    return not _NOTHING_VISIBLE.fullmatch(words) or (not words and any(map(str.isdigit, level)))
 
 
 def _tidy(annotation: str) -> str:

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from egolake.core.boxes import BOX, faces_under
 from egolake.lake.store import Lake
 from egolake.study.cameras.stamp import TimeSource
+from egolake.study.labels.spans import stretches
 from egolake.study.paths import PathIndex
 from egolake.study.zones import Zones
 
@@ -29,20 +31,32 @@ class Photos:
         self._files = lake.read("files", participant_id, [*_COLUMNS, "utc_offset_minutes"])
         self._photos = self._files[self._files.status == "accepted"].sort_values("taken_at")
 
-    def require_within(self, span: Span) -> None:
+    def first_within(self, span: Span) -> datetime:
         times = self._photos.taken_at
         if times.empty or times.searchsorted(span[0]) == times.searchsorted(span[1], "right"):
             raise Unmatched("no photo in this span")
+        return times.iloc[times.searchsorted(span[0])]
 
-    def span_by_camera_clock(self, start: datetime, end: datetime) -> Span:
-        """From the first to the last photo that a browser showed between these times."""
+    def spans_shown(self, start: datetime, end: datetime | None, count: int | None) -> list[Span]:
+        """The stretches of photos that a browser showed between these times of the camera's clock.
+
+        With no end, it is the stretch at the start. `count` is how many photos the browser showed,
+        less any thousands, if the file tells.
+        """
         shown = self._by_shown_time
-        inside = shown.iloc[
-            shown.index.searchsorted(start) : shown.index.searchsorted(end, "right")
-        ]
-        if inside.empty:
+        after = shown.index.searchsorted(end, "right") if end else None
+        runs = stretches(shown.iloc[shown.index.searchsorted(start) : after].sort_values())
+        if not runs:
             raise Unmatched("no photo in this span")
-        return inside.min(), inside.max()
+        if end is None:
+            runs = runs[:1]
+        total = sum(map(len, runs))
+        if count and len(runs) > 2 and total > count and (total - count) % 1000:
+            # A card that came after the coding lies between the row's first and last photos.
+            runs = [runs[0], runs[-1]]
+            if sum(map(len, runs)) != count:
+                raise Unmatched("the lake has photos in this span that the coder did not see")
+        return [(run.iloc[0], run.iloc[-1]) for run in runs]
 
     def better_shift(self, edges: Sequence[datetime]) -> int:
         """Minutes by which these times, each of which should be a photo's, are clearly off."""
@@ -59,11 +73,11 @@ class Photos:
         photo_id = written if written in self._times else self._photo_at(written)
         return photo_id, self._times[photo_id]
 
-    def has_face(self, photo_id: str, point: tuple[int, int]) -> bool:
-        return any(
-            x <= point[0] <= x + width and y <= point[1] <= y + height
-            for x, y, width, height in self._boxes.get(photo_id, ())
-        )
+    def without_face(self, points: pd.DataFrame) -> pd.DataFrame:
+        """The rows whose `photo_id`, `point_x` and `point_y` are in no face that was found."""
+        faces = self._lake.read("faces", self._participant_id, ["photo_id", *BOX])
+        hits = faces_under(points.assign(row=points.index), faces)
+        return points.drop(hits["row"])
 
     def _photo_at(self, written: str) -> str:
         try:
@@ -93,15 +107,6 @@ class Photos:
     @cached_property
     def _times(self) -> dict[str, datetime]:
         return dict(zip(self._photos.photo_id, self._photos.taken_at, strict=True))
-
-    @cached_property
-    def _boxes(self) -> dict[str, list[tuple[int, ...]]]:
-        columns = ["photo_id", "x", "y", "width", "height"]
-        faces = self._lake.read("faces", self._participant_id, columns)[columns]
-        boxes: dict[str, list[tuple[int, ...]]] = {}
-        for photo_id, *box in faces.itertuples(index=False):
-            boxes.setdefault(photo_id, []).append(tuple(box))
-        return boxes
 
     @cached_property
     def _by_shown_time(self) -> pd.Series:

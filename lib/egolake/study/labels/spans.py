@@ -3,6 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from egolake.core.runs import seconds_of, split_at_gaps
+
+UNSEEN_SECONDS = 300
+"""A coder who labels photos says nothing of a longer gap, which a late card may yet fill."""
+
+
+def stretches(times: pd.Series) -> list[pd.Series]:
+    """The sorted times of photos that a coder saw, cut at the gaps between them."""
+    return [times.iloc[run] for run in split_at_gaps(seconds_of(times), UNSEEN_SECONDS)]
+
 
 def label_at(times: pd.Series, labels: pd.DataFrame) -> pd.Series:
     """The `value` at each of the sorted times, or None. Ends are inclusive; the latest entered
