@@ -58,7 +58,7 @@ def worn_view(
         size = int(SIDE * random.uniform(0.45, 0.95))
         person = Image.open(portraits[int(random.integers(len(portraits)))]).resize((size, size))
         left = int(random.uniform(-0.25 * size, SIDE - 0.75 * size))
-        view.paste(person, (left, SIDE - int(size * random.uniform(0.9, 1))), _bust(size))
+        view.paste(person, (left, SIDE - int(size * random.uniform(0.9, 1))), bust(size))
     inset = SIDE * random.uniform(0.04, 0.14)
     view = view.rotate(random.normal(0, 9), Image.Resampling.BILINEAR)
     view = view.resize((SIDE, SIDE), box=(inset, inset, SIDE - inset, SIDE - inset))
@@ -88,7 +88,7 @@ def staged_windows(
                 yield Example(f"staged-{wearer}", features, int(photo.place in FORMAL))
 
 
-def _bust(size: int) -> Image.Image:
+def bust(size: int) -> Image.Image:
     """The outline of head and shoulders in a centred portrait."""
     mask = Image.new("L", (size, size))
     draw = ImageDraw.Draw(mask)
