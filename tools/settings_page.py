@@ -1,5 +1,6 @@
 """The settings reference, from the settings themselves: `python -m tools.settings_page`."""
 
+import inspect
 import json
 
 from egolake.nightly.settings import Settings
@@ -33,7 +34,11 @@ affects: for `vision` that means every photo.
 def reference() -> str:
     lines = [INTRODUCTION]
     for name, section in Settings():
-        lines += ["", f"## {name}", "", "| Setting | Default | Meaning |", "|---|---|---|"]
+        lines += ["", f"## {name}", ""]
+        if not type(section).model_fields:
+            lines.append(inspect.getdoc(section) or "")
+            continue
+        lines += ["| Setting | Default | Meaning |", "|---|---|---|"]
         for setting, default in section.model_dump(mode="json").items():
             meaning = " ".join(type(section).model_fields[setting].description.split())
             lines.append(f"| `{setting}` | `{json.dumps(default)}` | {meaning} |")

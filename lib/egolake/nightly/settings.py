@@ -11,8 +11,9 @@ from egolake.cohesion.settings import CohesionSettings
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Section, Sections, explain
 from egolake.lifestyle.objects.settings import ObjectsSettings
+from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.social.interactions.step import SummarySettings
+from egolake.social.interactions.settings import SummarySettings
 from egolake.social.people.step import PeopleSettings
 from egolake.social.series.step import SeriesSettings
 from egolake.study.settings import IngestSettings
@@ -51,6 +52,7 @@ class Settings(Sections):
     people: PeopleSettings = Field(default_factory=PeopleSettings)
     objects: ObjectsSettings = Field(default_factory=ObjectsSettings)
     lifestyle: LifestyleSettings = Field(default_factory=LifestyleSettings)
+    questions: QuestionsSettings = Field(default_factory=QuestionsSettings)
     cohesion: CohesionSettings = Field(default_factory=CohesionSettings)
     summary: SummarySettings = Field(default_factory=SummarySettings)
     training: TrainingSettings = Field(default_factory=TrainingSettings)
@@ -74,6 +76,8 @@ class _Loader(yaml.SafeLoader):
             if (name := str(key.value)) in seen:
                 raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
             seen.add(name)
+            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
+                key.tag = "tag:yaml.org,2002:str"  # YAML would read a name like yes as a boolean.
         return super().construct_mapping(node, deep)
 
 
