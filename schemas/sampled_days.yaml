@@ -1,0 +1,15 @@
+grain: valid day that `egolake sample` drew at random for coders
+key: [participant_id, day]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  day:
+    type: date
+    meaning: "Local day; a day runs from 04:00 to 04:00"
+  seed:
+    type: long
+    meaning: Fixes the random order of the study's days; the same in every draw
+  entered_at:
+    type: timestamp
+    meaning: When it was drawn; days are to be coded in this order
