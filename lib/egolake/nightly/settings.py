@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import Field, PositiveInt, ValidationError, model_validator
+from pydantic import DirectoryPath, Field, PositiveInt, ValidationError, model_validator
 
 from egolake.cohesion.settings import CohesionSettings
 from egolake.core.errors import EgolakeError
@@ -13,7 +13,7 @@ from egolake.core.settings import Section, Sections, explain
 from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.social.interactions.settings import SummarySettings
+from egolake.social.interactions.step import SummarySettings
 from egolake.social.people.step import PeopleSettings
 from egolake.social.series.step import SeriesSettings
 from egolake.study.settings import IngestSettings
@@ -24,7 +24,10 @@ from egolake.vision.settings import VisionSettings
 
 class RunnerSettings(Section):
     batch_photos: int = Field(default=100_000, ge=1)
-    """Photos' worth of work between commits. A crash loses at most one batch."""
+    """Photos' worth of work between commits, a task counting for at most 100. A crash loses at
+    most one batch."""
+    extensions: DirectoryPath | None = None
+    """A folder with the study's own steps, tables and views."""
 
 
 class ReportSettings(Section):

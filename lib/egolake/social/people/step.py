@@ -32,10 +32,9 @@ class PeopleSettings(Section):
 def run(work: Work) -> Frames:
     known, previous = work.tables["people"], work.tables["person_faces"]
     # After a crash between the two commits, `person_faces` can still hold a retired id.
-    previous = previous[
-        previous["person_id"].isin(known["person_id"][known["status"] != "retired"])
-    ]
-    people = dict.fromkeys(known["person_id"], ("retired", 0))
+    retired = known["person_id"][known["status"] == "retired"]
+    previous = previous[~previous["person_id"].isin(retired)]
+    people = dict.fromkeys([*known["person_id"], *previous["person_id"]], ("retired", 0))
     person_faces = pd.DataFrame()
     if not work.tables["track_faces"].empty:
         faces = (
