@@ -64,7 +64,7 @@ def test_a_second_run_is_refused_at_once(study, refused):
 
 def test_a_lake_from_a_newer_version_is_refused(study, refused):
     photos, lake = study
-    (lake.root / "lake.json").write_text(json.dumps({"format_version": 2}))
+    (lake.root / "lake.json").write_text(json.dumps({"format_version": 99}))
     assert "upgrade egolake" in refused("run", photos, "--lake", lake.root)
 
 

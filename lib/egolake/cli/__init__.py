@@ -36,7 +36,7 @@ COMMANDS = {
 }
 WITHOUT_LAKE = {"demo", "fetch"}
 # A calibration file that has since been moved must not stand in the way of these.
-IGNORING_OLD_SETTINGS = {"sql", "erase", "maintain"}
+IGNORING_OLD_SETTINGS = {"sql", "catalog", "status", "erase", "maintain"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

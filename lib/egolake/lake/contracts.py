@@ -31,6 +31,10 @@ class Column(Section):
     nullable: bool = False
     sensitive: Literal["path", "biometric", "image"] | None = None
 
+    @property
+    def comment(self) -> str:
+        return f"{self.meaning} ({self.unit})" if self.unit else self.meaning
+
 
 class Contract(Section):
     name: str
@@ -41,6 +45,14 @@ class Contract(Section):
     @property
     def arrow(self) -> pa.Schema:
         return pa.schema((name, ARROW_TYPES[column.type]) for name, column in self.columns.items())
+
+    @property
+    def commented(self) -> pa.Schema:
+        """The schema as the table's log has it, where Spark finds each column's comment."""
+        return pa.schema(
+            field.with_metadata({"comment": self.columns[field.name].comment})
+            for field in self.arrow
+        )
 
     def conform(self, rows: pd.DataFrame) -> pa.Table:
         """Rows as they are stored. Raises ValueError if they break the contract."""

@@ -1,9 +1,11 @@
 """One writer at a time: the system's file lock on a disk, a renewed lease on object storage."""
 
+import os
+import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 from upath import UPath
@@ -14,18 +16,38 @@ from egolake.core.locations import is_remote
 LEASE_SECONDS = 120.0
 
 
-@contextmanager
-def locked(root: UPath) -> Iterator[Callable[[], None]]:
+class Busy(EgolakeError):
+    def __init__(self, root: UPath) -> None:
+        super().__init__(f"Another egolake command is changing the lake {root}; try again later.")
+
+
+class ReadOnly(EgolakeError):
+    def __init__(self, root: UPath) -> None:
+        super().__init__(f"The lake {root} is read-only to you, and this command must change it.")
+
+
+def locked(root: UPath) -> AbstractContextManager[Callable[[], None]]:
     """Yields a check to call before each commit, which raises if the lock has been lost."""
-    if is_remote(root):
-        with _leased(root) as check:
-            yield check
-        return
-    lock = FileLock(f"{root.path}/lock", blocking=False)
+    return _leased(root) if is_remote(root) else _file_locked(root)
+
+
+def check_writable(root: UPath) -> None:
+    """Object storage says so only when it is written to."""
+    if not is_remote(root) and os.path.isdir(root.path) and not os.access(root.path, os.W_OK):
+        raise ReadOnly(root)
+
+
+@contextmanager
+def _file_locked(root: UPath) -> Iterator[Callable[[], None]]:
+    check_writable(root)
+    path = f"{root.path}/lock"
+    if os.path.isdir(path):  # The leases of a lake that was copied from object storage.
+        shutil.rmtree(path, ignore_errors=True)
+    lock = FileLock(path, blocking=False)
     try:
         lock.acquire()
     except Timeout:
-        raise _busy(root) from None
+        raise Busy(root) from None
     try:
         yield lambda: None
     finally:
@@ -40,27 +62,38 @@ def _leased(root: UPath) -> Iterator[Callable[[], None]]:
     def lease(number: int) -> str:
         return f"{folder}/{number:010d}"
 
-    last = max((int(path.rpartition("/")[2]) for path in fs.find(folder)), default=0)
+    def is_taken(number: int) -> bool:
+        with suppress(FileNotFoundError):
+            return bool(fs.cat_file(lease(number)))
+        return False
+
+    names = [path.rpartition("/")[2] for path in fs.find(folder)]
+    last = max((int(name) for name in names if name.isdigit()), default=0)
     if last and float(fs.cat_file(lease(last))) > time.time():
-        raise _busy(root)
+        raise Busy(root)
 
     def write(expiry: float, mode: str = "overwrite") -> None:
         fs.pipe_file(lease(last + 1), str(expiry).encode(), mode=mode)
 
     try:
+        if "lock" in names:  # The lock file of a lake that was copied from a disk.
+            fs.rm_file(folder)
         write(time.time() + LEASE_SECONDS, "create")
+    except PermissionError:
+        raise ReadOnly(root) from None
     except OSError:  # Stores differ in how they say that the lease exists.
-        if not fs.exists(lease(last + 1)):
+        if not is_taken(last + 1):
             raise
-        raise _busy(root) from None
+        raise Busy(root) from None
 
     def renew() -> None:
         while not released.wait(LEASE_SECONDS / 6):
-            with suppress(OSError):  # The next renewal may succeed; `check` notices if none does.
+            # A dropped connection is no OSError. `check` notices if no renewal succeeds.
+            with suppress(Exception):
                 write(time.time() + LEASE_SECONDS)
 
     def check() -> None:
-        if fs.exists(lease(last + 2)):
+        if is_taken(last + 2):
             raise EgolakeError(f"This run stalled, and another has taken over the lake {root}.")
 
     released = threading.Event()
@@ -71,8 +104,5 @@ def _leased(root: UPath) -> Iterator[Callable[[], None]]:
     finally:
         released.set()
         renewer.join()
-        write(0)
-
-
-def _busy(root: UPath) -> EgolakeError:
-    return EgolakeError(f"Another egolake command is changing the lake {root}; try again later.")
+        with suppress(Exception):  # The lease then runs out by itself.
+            write(0)

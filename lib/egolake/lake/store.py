@@ -1,14 +1,16 @@
 """A lake: its tables, and the small files that say what state it is in."""
 
 import json
+import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import pandas as pd
 from pydantic import ValidationError
@@ -18,14 +20,15 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.core.settings import Sections, explain
+from egolake.lake import upgrades
 from egolake.lake.contracts import contracts
-from egolake.lake.documents import read_documents, write_document
-from egolake.lake.lock import locked
+from egolake.lake.documents import names_in, read_documents, read_json, remove_folder, write_json
+from egolake.lake.lock import Busy, ReadOnly, check_writable, locked
 from egolake.lake.parquet import read_files
 from egolake.lake.receipts import ReceiptBook
 from egolake.lake.tables import Table
 
-FORMAT_VERSION = 1
+log = logging.getLogger(__name__)
 
 Whole = TypeVar("Whole", bound=Sections)
 Location = str | os.PathLike[str] | UPath
@@ -40,14 +43,9 @@ class Lake:
 
     @classmethod
     def open(cls, location: Location) -> "Lake":
+        """First upgrades a lake of an earlier release."""
         lake = cls(location)
-        if not lake.exists():
-            raise EgolakeError(f"There is no lake at {lake.root}; `egolake run` makes one.")
-        if (found := lake._document("lake")["format_version"]) > FORMAT_VERSION:
-            raise EgolakeError(
-                f"The lake {lake.root} has format {found}, and this egolake reads formats up to "
-                f"{FORMAT_VERSION}; upgrade egolake."
-            )
+        upgrades.upgrade(lake)
         return lake
 
     @classmethod
@@ -57,26 +55,71 @@ class Lake:
         if not lake.exists():
             lake._claim_folder()
         lake = cls.open(location)
-        for name in contracts():
-            lake.table(name).create()
+        upgrades.prepare_for_writing(lake)
         return lake
 
     def _claim_folder(self) -> None:
-        if self.root.exists() and (
-            self.root.is_file()
-            or any(path.name not in ("lake.draft", "mlflow") for path in self.root.iterdir())
-        ):
+        names = set(names_in(self.root))
+        if {"tables", "receipts"} <= names:
+            raise EgolakeError(f"{self.root}/lake.json is lost; restore it from a backup.")
+        if self.root.is_file() or names - {"lake.draft", "mlflow"}:
             raise EgolakeError(f"{self.root} is not a lake; name a new or empty folder.")
         if not is_remote(self.root):
             self.root.mkdir(parents=True, exist_ok=True)
             os.chmod(self.root.path, 0o700)
-        self._write("lake", {"format_version": FORMAT_VERSION})
+        upgrades.start(self)
 
     def exists(self) -> bool:
-        return (self.root / "lake.json").is_file()
+        return read_json(self.root / "lake.json") is not None
 
     def lock(self) -> AbstractContextManager[Callable[[], None]]:
         return locked(self.root)
+
+    @contextmanager
+    def steady(self) -> Iterator[None]:
+        """For reading several tables that must agree. It also serves on a read-only lake."""
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(self.lock())
+                before = None
+            except ReadOnly:
+                before = self._versions()
+            yield
+            if before and before != self._versions():
+                raise Busy(self.root)
+
+    def _versions(self) -> list[int]:
+        return [self.version(name) for name in contracts()]
+
+    @contextmanager
+    def working_folder(self, name: str) -> Iterator[UPath]:
+        """For copies of personal data that a command needs without holding the lake's lock.
+
+        It has a lock of its own, so that a later command can tell that a killed one left it.
+        """
+        holder = self.scratch(f"{name}-{uuid4().hex}")
+        try:
+            with locked(holder):
+                yield self.scratch(f"{holder.name}/files")
+        finally:
+            with suppress(FileNotFoundError):  # An erasure may be removing it too.
+                remove_folder(holder)
+
+    @contextmanager
+    def draft(self, folder: Location) -> Iterator[None]:
+        """Removes a folder outside the lake after the block, as a later command does after a kill.
+
+        The caller holds `steady`, and the folder is its own.
+        """
+        folder = locate(folder)
+        record = self.root / "drafts" / f"{digest(str(folder))}.json"
+        with ExitStack() as stack:
+            with suppress(ReadOnly, PermissionError):
+                check_writable(self.root)
+                write_json(record, {"folder": str(folder)})
+                stack.callback(record.unlink)
+            stack.callback(remove_folder, folder)
+            yield
 
     def table(self, name: str) -> Table:
         return Table(self.root / "tables" / name, contracts()[name])
@@ -152,6 +195,7 @@ class Lake:
         """A folder for working copies of personal data. Erasure empties it."""
         folder = self.root / "scratch" / name
         if not is_remote(folder):
+            check_writable(self.root)
             folder.mkdir(parents=True, exist_ok=True)
         return folder
 
@@ -188,7 +232,7 @@ class Lake:
 
     def is_half_updated(self) -> bool:
         """Whether a run or an erasure has changed some tables and not yet the rest."""
-        return (self.root / "updating.json").exists()
+        return read_json(self.root / "updating.json") is not None
 
     def mark_half_updated(self, half_updated: bool) -> None:
         if half_updated:
@@ -209,17 +253,20 @@ class Lake:
     def note_output(self, kind: str, folder: Location) -> None:
         """Remembers a report or an export, so that an erasure's receipt can name it."""
         output = {"kind": kind, "folder": str(locate(folder)), "written_at": _now()}
-        self._write(f"outputs/{digest(output['folder'])}", output)
+        try:
+            check_writable(self.root)
+            self._write(f"outputs/{digest(output['folder'])}", output)
+        except (ReadOnly, PermissionError):
+            log.warning(f"The lake is read-only, so no erasure's receipt will name this {kind}.")
 
     def outputs(self) -> list[dict[str, str]]:
         return [json.loads(text) for text in read_documents(self.root / "outputs")]
 
     def _document(self, name: str) -> dict[str, Any]:
-        path = self.root / f"{name}.json"
-        return json.loads(path.read_text("utf-8")) if path.exists() else {}
+        return read_json(self.root / f"{name}.json") or {}
 
     def _write(self, name: str, document: dict[str, Any]) -> None:
-        write_document(self.root / f"{name}.json", json.dumps(document, indent=2))
+        write_json(self.root / f"{name}.json", document)
 
 
 def _now() -> str:

@@ -1,0 +1,119 @@
+"""Brings a lake of an earlier release up to date: first its tables, then each migration in order.
+
+Every part can be done twice, and lake.json records it afterwards, so the next command finishes an
+upgrade that was killed.
+"""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import is_remote
+from egolake.lake.contracts import contracts
+from egolake.lake.documents import read_json, write_json
+from egolake.lake.evolution import Difference, difference, evolve
+from egolake.lake.lock import ReadOnly
+
+if TYPE_CHECKING:
+    from egolake.lake.store import Lake
+
+FORMAT_VERSION = 2
+
+# What the contracts cannot say. Each is a function of the lake, kept with its own subject and
+# imported only when a lake needs it. lake.json records the keys, so they never change.
+MIGRATIONS: dict[str, str] = {}
+
+log = logging.getLogger(__name__)
+
+
+class State(BaseModel):
+    """lake.json."""
+
+    format_version: int
+    tables: list[str] = []
+    """Those that were ever made, so that a lost table is not taken for a new one."""
+    migrations: list[str] = []
+
+
+def start(lake: "Lake") -> None:
+    _save(lake, State(format_version=FORMAT_VERSION, migrations=list(MIGRATIONS)))
+
+
+def upgrade(lake: "Lake") -> None:
+    """Takes the lock only if there is something to do."""
+    state, differences = _state(lake), _differences(lake)
+    is_old = state.format_version < FORMAT_VERSION or MIGRATIONS.keys() - state.migrations
+    is_needed = is_old or any(
+        found.new_columns or (found.is_missing and name not in state.tables)
+        for name, found in differences.items()
+    )
+    if not is_needed:
+        return
+    try:
+        with lake.lock() as check_lock:
+            state = _state(lake)
+            was = state.format_version
+            # First, so that the earlier release refuses a lake that is half upgraded.
+            state.format_version = FORMAT_VERSION
+            _save(lake, state)
+            for name, found in _differences(lake).items():
+                if not (found.is_missing and name in state.tables):
+                    check_lock()
+                    evolve(lake.table(name))
+            state.tables = sorted({*state.tables, *contracts()})
+            _save(lake, state)
+            for name, function in MIGRATIONS.items():
+                if name not in state.migrations:
+                    check_lock()
+                    resolve_name(function)(lake)
+                    state.migrations.append(name)
+                    _save(lake, state)
+    except ReadOnly:
+        raise EgolakeError(
+            f"The lake {lake.root} is from an earlier egolake and is read-only to you, so it "
+            "cannot be upgraded; use a copy that you can write to, or have its owner run "
+            "`egolake status` on it once."
+        ) from None
+    if was < FORMAT_VERSION:
+        log.warning(f"Upgraded the lake from format {was} to {FORMAT_VERSION}.")
+
+
+def prepare_for_writing(lake: "Lake") -> None:
+    """What readers can do without: lost tables are made again, empty, and comments renewed."""
+    differences = _differences(lake)
+    for name, found in differences.items():
+        if found.conflicts:
+            raise EgolakeError(
+                f"The table {lake.uri(name)} cannot be written: {found.conflicts[0]}. Restore it, "
+                "or use the egolake that changed it."
+            )
+    if differences:
+        with lake.lock():
+            for name in differences:
+                evolve(lake.table(name))
+
+
+def _differences(lake: "Lake") -> dict[str, Difference]:
+    """From the tables themselves, which may have been restored from before an upgrade."""
+    with ThreadPoolExecutor(8 if is_remote(lake.root) else 1) as pool:
+        found = pool.map(difference, map(lake.table, contracts()))
+        return {name: d for name, d in zip(contracts(), found, strict=True) if d != Difference()}
+
+
+def _state(lake: "Lake") -> State:
+    if (document := read_json(lake.root / "lake.json")) is None:
+        raise EgolakeError(f"There is no lake at {lake.root}; `egolake run` makes one.")
+    if (found := document["format_version"]) > FORMAT_VERSION:
+        raise EgolakeError(
+            f"The lake {lake.root} has format {found}, and this egolake reads formats up to "
+            f"{FORMAT_VERSION}; upgrade egolake."
+        )
+    return State(**document)
+
+
+def _save(lake: "Lake", state: State) -> None:
+    write_json(lake.root / "lake.json", state.model_dump())
