@@ -18,11 +18,13 @@ class Correction:
     faces: np.ndarray
     """Positions of the faces that it names."""
     sides: np.ndarray
+    """Faces on different sides are different people. A mark is for side 0."""
+    id: str = ""
 
     def opposed(self, labels: np.ndarray) -> list[tuple[list[int], list[int]]]:
-        """For a split, the labels of its faces, for each pair of sides."""
+        """The labels of its faces, for each pair of sides."""
         sides = [np.unique(labels[self.faces[side]]).tolist() for side in groups_of(self.sides)]
-        return list(combinations(sides, 2)) if self.kind == "split" else []
+        return list(combinations(sides, 2))
 
 
 def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
@@ -31,22 +33,20 @@ def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
         return []
     hits = faces_under(corrections, faces[["photo_id", *BOX]].assign(face=np.arange(len(faces))))
     return [
-        Correction(kind, rows["face"].to_numpy(), rows["side"].to_numpy())
-        for (_, _, kind), rows in hits.groupby(["entered_at", "correction_id", "kind"])
+        Correction(kind, rows["face"].to_numpy(), rows["side"].to_numpy(), name)
+        for (_, name, kind), rows in hits.groupby(["entered_at", "correction_id", "kind"])
     ]
 
 
 def divide_sets(
     set_of: np.ndarray, embeddings: np.ndarray, corrections: list[Correction]
 ) -> np.ndarray:
-    """Each face's set, after cutting the sets that a split runs through.
+    """Each face's set, after cutting the sets that a correction's sides run through.
 
-    Faces that the split does not name follow the named face that they are most like.
+    Faces that it does not name follow the named face that they are most like.
     """
     set_of = set_of.copy()
     for split in corrections:
-        if split.kind != "split":
-            continue
         for named in groups_of(set_of[split.faces]):
             anchors, sides = split.faces[named], split.sides[named]
             if np.ptp(sides):
@@ -84,13 +84,16 @@ def apply_merges(
 def _may_join(
     one: int, other: int, cluster_of: np.ndarray, frames: np.ndarray, later: list[Correction]
 ) -> bool:
-    is_split = any(
+    share_photo = np.isin(frames[cluster_of == one], frames[cluster_of == other]).any()
+    return not share_photo and not _are_parted(one, other, cluster_of, later)
+
+
+def _are_parted(one: int, other: int, cluster_of: np.ndarray, later: list[Correction]) -> bool:
+    return any(
         (one in these and other in those) or (other in these and one in those)
         for correction in later
         for these, those in correction.opposed(cluster_of)
     )
-    share_photo = np.isin(frames[cluster_of == one], frames[cluster_of == other]).any()
-    return not is_split and not share_photo
 
 
 def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> dict[int, str]:
@@ -99,5 +102,45 @@ def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> di
         label: correction.kind
         for correction in corrections
         if correction.kind in STATUSES
-        for label in cluster_of[correction.faces].tolist()
+        for label in cluster_of[correction.faces[correction.sides == 0]].tolist()
     }
+
+
+def foresee(person_faces: pd.DataFrame, corrections: list[Correction]) -> np.ndarray:
+    """Each face's cluster once the corrections are applied to the people that the lake has.
+
+    It needs no clustering, so what is split off stands alone, where a run may find it company.
+    """
+    cluster_of = pd.factorize(person_faces["person_id"])[0]
+    tracks = pd.factorize(person_faces["track_id"])[0]
+    for correction in corrections:
+        for named in groups_of(cluster_of[correction.faces]):
+            anchors, sides = correction.faces[named], correction.sides[named]
+            if np.ptp(sides):
+                side_of_track = np.full(len(tracks), np.bincount(sides).argmax())
+                side_of_track[tracks[anchors]] = sides
+                side_of = side_of_track[tracks]
+                side_of[anchors] = sides
+                is_own = cluster_of == cluster_of[anchors[0]]
+                cluster_of[is_own] = cluster_of.max() + 1 + side_of[is_own]
+    return apply_merges(cluster_of, pd.factorize(person_faces["photo_id"])[0], corrections)
+
+
+def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataFrame:
+    """One wearer's corrections that have no effect, with the `reason`.
+
+    One that a later correction overrules is not among them.
+    """
+    located = locate(corrections, person_faces)
+    cluster_of = foresee(person_faces, located)
+    rows = corrections.drop_duplicates("correction_id").set_index("correction_id")
+    reasons = pd.Series("its faces are no longer found", rows.index, object)
+    for position, correction in enumerate(located):
+        if 0 in correction.sides and (correction.kind != "split" or np.ptp(correction.sides)):
+            reasons[correction.id] = None
+        if correction.kind == "merge":
+            pairs = list(combinations(np.unique(cluster_of[correction.faces]), 2))
+            later = located[position + 1 :]
+            if pairs and not any(_are_parted(*pair, cluster_of, later) for pair in pairs):
+                reasons[correction.id] = "they are seen together in a photo"
+    return rows[["kind", "entered_at"]].assign(reason=reasons).dropna().reset_index()

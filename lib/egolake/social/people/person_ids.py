@@ -1,6 +1,6 @@
 """Keeps people's ids from night to night, although every night clusters afresh."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
@@ -9,17 +9,28 @@ from egolake.core.boxes import BOX, corners, overlap
 MIN_OVERLAP = 0.3
 """Intersection over union at which two detectors' boxes are the same face."""
 
+Absorbed = Mapping[str, tuple[str, str]]
+"""By retired id, one of that person's faces, and one of the person whom they became part of."""
+Claims = list[tuple[int, str]]
+
 
 def carry_ids(
-    participant_id: str, faces: pd.DataFrame, previous: pd.DataFrame, issued: Collection[str]
+    participant_id: str,
+    faces: pd.DataFrame,
+    previous: pd.DataFrame,
+    issued: Collection[str],
+    absorbed: Absorbed | None = None,
 ) -> dict[int, str]:
     """An id for each `cluster` of `faces`: that of the `previous` person it shares most faces with.
 
+    Someone who was `absorbed` into another person and comes apart again gets their id back.
     Other clusters get numbers above all ids ever `issued`, in the order in which they appear.
     """
+    pairs = _pairs_by_shared_faces(faces, previous)
+    parted, holders = _claims(faces, dict(reversed(pairs)), absorbed) if absorbed else ([], [])
     ids: dict[int, str] = {}
     taken = set()
-    for cluster, person_id in _pairs_by_shared_faces(faces, previous):
+    for cluster, person_id in [*parted, *pairs, *holders]:
         if cluster not in ids and person_id not in taken:
             ids[cluster] = person_id
             taken.add(person_id)
@@ -31,7 +42,34 @@ def carry_ids(
     return ids
 
 
-def _pairs_by_shared_faces(faces: pd.DataFrame, previous: pd.DataFrame) -> list[tuple[int, str]]:
+def newly_absorbed(person_faces: pd.DataFrame, previous: pd.DataFrame) -> Absorbed:
+    """The `previous` people whose faces now go by another's id."""
+    if person_faces.empty or previous.empty:
+        return {}
+    now = person_faces.set_index("face_id")["person_id"]
+    kept = previous[previous["face_id"].isin(now.index)].sort_values(["width", "face_id"])
+    clearest = dict(zip(kept["person_id"], kept["face_id"], strict=True))
+    return {
+        person_id: (clearest[person_id], clearest[now[clearest[person_id]]])
+        for person_id in clearest.keys() - set(now)
+        if now[clearest[person_id]] in clearest
+    }
+
+
+def _claims(faces: pd.DataFrame, was: dict[int, str], absorbed: Absorbed) -> tuple[Claims, Claims]:
+    """The retired ids whose clusters have just come apart from the other's, and all the rest."""
+    cluster_of = dict(zip(faces["face_id"], faces["cluster"], strict=True))
+    parted: Claims = []
+    holders: Claims = []
+    for person_id, both in absorbed.items():
+        own, other = (cluster_of.get(face_id, -1) for face_id in both)
+        if own >= 0:
+            has_parted = own != other and other in was and was.get(own) == was[other]
+            (parted if has_parted else holders).append((own, person_id))
+    return parted, holders
+
+
+def _pairs_by_shared_faces(faces: pd.DataFrame, previous: pd.DataFrame) -> Claims:
     if previous.empty:
         return []
     pairs = faces[["photo_id", *BOX, "cluster"]].merge(
