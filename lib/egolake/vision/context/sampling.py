@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-SHORTEST_WAIT, LONGEST_WAIT = 60, 480
+SHORTEST_WAIT, LONGEST_WAIT = 110, 480
 """Seconds from one embedded photo to the next: in a wholly new scene, and in the same one."""
 NEW_SCENE = 0.6
 """The cosine distance between scene features from which a scene is wholly new."""
@@ -12,13 +12,18 @@ REACH_SECONDS, LIKENESS = 240, 0.1
 NEIGHBOURS = 3
 
 
-def choose(seconds: np.ndarray, scenes: np.ndarray) -> np.ndarray:
-    """Positions of the photos to embed. The wait is shorter the more the scene has changed."""
+def choose(seconds: np.ndarray, scenes: np.ndarray, has_faces: np.ndarray) -> np.ndarray:
+    """Positions of the photos to embed. The wait is shorter the more the scene has changed.
+
+    It is shortest for the first face in a while, which may be on a screen or in a mirror.
+    """
     scenes = _unit(scenes)
     chosen = [0] if len(seconds) else []
     for position in range(1, len(seconds)):
         change = 1 - (scenes[chosen[-NEIGHBOURS:]] @ scenes[position]).max()
         wait = np.interp(change, [0, NEW_SCENE], [LONGEST_WAIT, SHORTEST_WAIT])
+        if has_faces[position] and not has_faces[chosen[-NEIGHBOURS:]].any():
+            wait = SHORTEST_WAIT / 4
         if seconds[position] - seconds[chosen[-1]] >= wait:
             chosen.append(position)
     return np.array(chosen, int)
@@ -35,7 +40,7 @@ def spread(
     alike = np.column_stack([(scenes * scenes[chosen[each]]).sum(axis=1) for each in near.T])
     apart = np.abs(seconds[:, None] - seconds[chosen[near]])
     weights = softmax(np.where(exists, alike / LIKENESS - apart / REACH_SECONDS, -np.inf), axis=1)
-    return sum(weights[:, [at]] * values[near[:, at]] for at in range(2 * NEIGHBOURS))
+    return np.einsum("pn,pnv->pv", weights, values[near])
 
 
 def _unit(scenes: np.ndarray) -> np.ndarray:

@@ -26,7 +26,8 @@ def run(work: Work) -> Frames:
     if photos.empty:
         return {"contexts": pd.DataFrame()}
     photos = photos.sort_values(["taken_at", "photo_id"])
-    chosen = choose(seconds_of(photos["taken_at"]), np.stack(photos["features"].tolist()))
+    scenes, has_faces = np.stack(photos["features"].tolist()), photos["n_faces"].to_numpy() > 0
+    chosen = choose(seconds_of(photos["taken_at"]), scenes, has_faces)
     own = photos.iloc[chosen[work.part :: work.parts]]
     known = {
         (row.photo_id, row.orientation): row.embedding
@@ -69,7 +70,7 @@ STEP = Step(
     version=1,
     grain="day",
     reads={
-        "photos": ("photo_id", "taken_at", *PICTURE_COLUMNS),
+        "photos": ("photo_id", "taken_at", "n_faces", *PICTURE_COLUMNS),
         "scenes": ("photo_id", "features"),
         "contexts": ("photo_id", "orientation", "embedding", "context_model"),
     },
