@@ -34,3 +34,7 @@ columns:
   entered_at:
     type: timestamp
     meaning: When it was entered
+  coder:
+    type: string
+    nullable: true
+    meaning: Who entered it in review; NULL if no name was given

@@ -60,11 +60,19 @@ columns:
   time_source:
     type: string
     nullable: true
-    meaning: "Where the time came from: manifest, camera log, narrative path, autographer name, exif or file name"
+    meaning: "Where the time came from: manifest, camera log, narrative path, autographer name, exif, file name, video or exif date saved"
   orientation:
     type: int
     nullable: true
     meaning: EXIF orientation code, 1 to 8, that makes the stored pixels upright
+  orientation_assumed:
+    type: boolean
+    nullable: true
+    meaning: Whether nothing records which way is up, so that `orientation` follows the faces on the card
+  faces_upright:
+    type: int
+    nullable: true
+    meaning: For a photo that was tried each way up, the orientation that shows its faces best; 0 if none does
   focal_px:
     type: double
     nullable: true
@@ -74,6 +82,10 @@ columns:
     type: string
     nullable: true
     meaning: "Where the focal length came from: participants.csv, profile, exif or assumed"
+  span_ids:
+    type: strings
+    nullable: true
+    meaning: Excluded spans that have the photo, and keep it if its time is corrected
   header:
     type: string
     nullable: true

@@ -21,6 +21,14 @@ columns:
   on_hold:
     type: boolean
     meaning: Whether photos wait for the participant's own review
+  reviewed_until:
+    type: date
+    nullable: true
+    meaning: Last day that the participant has reviewed; later photos wait
   attributes:
     type: map
     meaning: The study's other columns of participants.csv, such as arm or site
+  headings:
+    type: map
+    nullable: true
+    meaning: Each of those columns' heading as it was typed, by its name in `attributes`

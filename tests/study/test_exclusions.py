@@ -145,3 +145,14 @@ def test_an_excluded_interaction_vanishes_and_is_not_time_alone(demo_lake):
     after = demo_lake.read("participant_days", wearer, day=talk.day).iloc[0]
     assert after.n_interactions == before.n_interactions - 1
     assert before.usable_hours - after.usable_hours == pytest.approx(talk.minutes / 60)
+
+
+def test_a_span_in_the_sheet_keeps_its_photos_through_corrections_until_lifted(study):
+    sheet = study.put("exclusions.csv", "id,start,end\np1,2024-03-14 11:00,2024-03-14 11:01\n")
+    files = study.ingest()
+    for seconds in (3600, 7200, -600):
+        study.put("clock_corrections.csv", f"participant_id,add_seconds\np1,{seconds}\n")
+        files = study.ingest(previous=files)
+        assert files.status.tolist() == ["excluded", "excluded", "accepted", "accepted"]
+    sheet.unlink()
+    assert set(study.ingest(previous=files).status) == {"accepted"}

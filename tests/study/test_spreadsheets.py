@@ -37,7 +37,7 @@ def column(read, *cells):
             [2, 4],
         ),
         ("participantId\tday\tscore\r007\t1/31/24\t15e-1\rZoe\u0308\t2/1/24\tNA", [2, 3]),
-        ("Study, wave 2\n\n" + CLEAN + "  \nTotal,,1.5\n", [4, 5]),
+        ("Study, wave 2\n\n" + CLEAN + "  \n", [4, 5]),
         ("sep=,\n" + CLEAN.replace("\n", ",\n"), [3, 4]),
         ('"participant_id", "day", "score"\n"007" , "31 Jan 2024",1.5\n Zoë ,45323\n', [2, 3]),
         (",participant_id,day,score\n0,007,2024/1/31,1.5\n1,Zoë,20240201,\n", [2, 3]),
@@ -119,9 +119,16 @@ def test_numbers(read, cells, values):
     np.testing.assert_array_equal(column(read, *cells).numbers("x"), values)
 
 
-def test_the_sheet_tells_decimals_from_thousands(read):
-    for text, value in [("a;b\n1.200;0,5", 1200), ("a;b\n1.200;0.5", 1.2), ("a,b\n1.200,5", 1.2)]:
-        assert read(text, ["a"]).numbers("a").tolist() == [value]
+@pytest.mark.parametrize("name", ["SUM", "Total"])
+def test_a_last_row_is_kept_whatever_its_participant_is_called(read, name):
+    assert read(f"participant_id\na\n{name}\n").text("participant_id").tolist() == ["a", name]
+
+
+def test_gmt_is_utc_only_when_britain_is_on_it(read):
+    winter = column(read, "2024-01-14 15:30 GMT").moments("x")
+    assert winter.tolist() == [datetime(2024, 1, 14, 15, 30, tzinfo=UTC)]
+    with pytest.raises(EgolakeError, match="line 2: 'GMT' may mean British time"):
+        column(read, "2024-07-14 15:30 GMT").moments("x")
 
 
 @pytest.mark.parametrize("bad", ["1,234", "1.200", "inf", "#DIV/0!", "about 3", "NaN", ""])

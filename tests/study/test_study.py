@@ -1,6 +1,10 @@
+from datetime import date
+
 import pytest
 
 from egolake.core.errors import EgolakeError
+from egolake.study.holds import check_holds
+from egolake.study.load import participant_rows
 
 PHOTO = "20240314_100000.jpg"
 
@@ -9,6 +13,7 @@ def test_everyone_with_a_folder_or_a_row_is_in_the_study(study):
     for folder in ("007", "O'Neil é 100%", ".snapshots", "System Volume Information"):
         study.put(f"{folder}/{PHOTO}")
     rows = "007;europe/madrid;Narrative Clip;01;\r\n;;;;\r\n008;;;B;yes\r\n"
+    rows += "O'Neil é 100%;;;;\r\n"
     study.put("Participants.CSV", "\ufeffParticipant ID;Time zone;Camera;Study Arm;Hold\r\n" + rows)
     loaded = study.load(timezone="Asia/Tokyo")
     assert {name: (p.timezone, p.timezone_assumed, p.on_hold) for name, p in loaded.items()} == {
@@ -48,6 +53,12 @@ def test_ids_that_both_have_a_row_stay_two_people(study):
         ("participants.csv", "participant_id,arm\n,a", "line 2: participant_id is empty"),
         ("participants.csv", "participant_id,hold\n07,perhaps", "line 2: hold is 'perhaps'"),
         ("participants.csv", "participant_id\n../x", "cannot be the name"),
+        ("participants.csv", "participant_id,timezone\n07,GMT", "write Europe/London or UTC"),
+        ("participants.csv", "participant_id,Hold photos?\n07,yes", "call it hold"),
+        ("participants.csv", "participant_id,hold\nO7,yes", "holds 'O7', who has no folder"),
+        ("participants (1).csv", "participant_id\n07", "save it as participants.csv"),
+        ("exclusions (1).csv", "", "save it as exclusions.csv"),
+        ("Photos to exclude.xlsx", "", "save it as exclusions.csv"),
         ("participants.xlsx", "PK", "save it as participants.csv"),
         ("timezones.csv", "participant_id,start,timezone\n8,2024-01-31,UTC", "no participant '8'"),
         ("clock_corrections.csv", "participant_id,add_seconds\n07,", "give either add_seconds"),
@@ -110,3 +121,85 @@ def test_a_hold_lasts_until_the_participant_has_reviewed(study, row, by_default,
     files = study.ingest(hold=by_default)
     assert files.status.tolist() == statuses
     assert files.day.isna().tolist() == [status == "held" for status in statuses]
+
+
+@pytest.mark.parametrize("before", ["p1,yes,", "p1,,2024-03-14"])
+def test_only_an_explicit_no_releases_a_hold(study, before):
+    def load(text):
+        study.put("participants.csv", text)
+        return study.load()
+
+    study.put(f"p1/{PHOTO}")
+    header = "participant_id,hold,reviewed_until\n"
+    stored = participant_rows(load(header + before))
+    for slip in (header, header + "p1,,", header + "pl,no,", f"participant_id,a,b\n{before}"):
+        with pytest.raises(EgolakeError, match="p1 are on hold"):
+            check_holds(load(slip), stored)
+        with pytest.raises(EgolakeError, match="p1 are on hold"):
+            check_holds(load(slip), None, held=["p1"])
+    for row in (before, "p1,no,", "p1,,2024-04-01"):
+        check_holds(load(header + row), stored)
+
+
+@pytest.mark.parametrize("name", ["participants (1).csv", "Copy of participants.csv"])
+def test_a_second_version_of_a_study_file_stops_the_run(study, name):
+    study.put(f"p1/{PHOTO}")
+    for harmless in ("participants.csv", "participants.xlsx", "participants_scores.csv"):
+        study.put(harmless, "participant_id\np1\n")
+    assert list(study.load()) == ["p1"]
+    study.put(name, "participant_id,hold\np1,yes\n")
+    with pytest.raises(EgolakeError, match=r"put its rows in participants\.csv"):
+        study.load()
+
+
+def test_wastebaskets_and_snapshots_are_neither_participants_nor_cards(study):
+    baskets = ["@Recycle", "@Recently-Snapshot", "#recycle", "~snapshot", "$RECYCLE.BIN"]
+    for name in [*baskets, "trashbox", "Network Trash Folder", "Recycle Bin", "__MACOSX"]:
+        study.put(f"{name}/#12/{PHOTO}")
+        study.put(f"#12/{name}/{PHOTO}")
+    assert list(study.load()) == ["#12"]
+    assert set(study.ingest("#12").status) == {"ignored"}
+
+
+def test_headings_are_kept_as_typed_beside_their_names(study):
+    study.put(f"p1/{PHOTO}")
+    typed = ["HbA1c >7%", "HbA1c <5%", "Age <65", "Age ≥65", "कला", "काल", "काली", "%", "Arm"]
+    study.put("participants.csv", f"participant_id,{','.join(typed)}\np1,1,2,3,4,5,6,7,8,\n")
+    loaded = study.load()["p1"]
+    assert list(loaded.headings.values()) == typed
+    assert list(loaded.headings)== ["hba1c_7", "hba1c_5", *typed[2:-1], "arm"]
+    assert [loaded.attributes.get(name) for name in loaded.headings] == [*"12345678", None]
+
+
+LABELS = "Start Date,End Date,IP Address,Your number,Group\n"
+IMPORT_IDS = ",".join(['"{""ImportId"":""x""}"'] * 5) + "\n"
+RESPONSE = "2024-03-01 09:10:00,2024-03-01 09:14:00,192.0.2.1,p1,control\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "StartDate,EndDate,IPAddress,participant_id,arm\n" + rows + RESPONSE
+            for rows in (LABELS + IMPORT_IDS, LABELS, "")
+        ),
+        "StartDate,EndDate,Q0,Q1,Q2\nStart Date,End Date,IP Address,Participant ID,Arm\n"
+        + IMPORT_IDS
+        + RESPONSE,
+        "Start Date,End Date,IP Address,participant_id,arm\n" + RESPONSE,
+        "record_id,redcap_event_name,arm,score\np1,baseline,control,12\np1,week_4,,9\n",
+    ],
+)
+def test_a_survey_export_gives_its_participants_and_no_study_dates(study, text):
+    study.put(f"p1/{PHOTO}")
+    study.put("participants.csv", text)
+    [loaded] = study.load().values()
+    assert loaded.attributes == {"arm": "control"}
+    assert (loaded.study_start, loaded.study_end) == (None, None)
+
+
+def test_a_studys_own_start_date_is_still_read(study):
+    study.put(f"p1/{PHOTO}")
+    study.put("participants.csv", "participant_id,Start date,Status\np1,2024-03-01 00:00,in\n")
+    loaded = study.load()["p1"]
+    assert (loaded.study_start, loaded.attributes) == (date(2024, 3, 1), {"status": "in"})

@@ -6,14 +6,14 @@ from datetime import date, datetime
 
 import pandas as pd
 
-from egolake.core.dates import AmbiguousDate, DateOrder, parse_moment
+from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, parse_moment
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.study.exclusions import (
-    Excluded,
     FileFinder,
     Row,
+    excluded_files,
     exclusion_rows,
     file_exclusion,
     span_exclusion,
@@ -88,11 +88,7 @@ def _add(
         raise EgolakeError(f"Nothing was excluded: {error}.") from None
     rows = exclusion_rows(new, "command")
     lake.add("exclusions", rows)
-    excluded = Excluded(rows)
-    count = sum(
-        row.content_id in excluded.content_ids or excluded.covers(row.photo_id, row.taken_at)
-        for row in files[files.status == "accepted"].itertuples()
-    )
+    count = (excluded_files(files, rows) & (files.status == "accepted")).sum()
     print("\n".join(_described(rows, zones)))
     print(f"Analysed photos that the next `egolake run` takes out of the results: {count}.")
 
@@ -115,6 +111,8 @@ def _of_paths(
 def _moment(text: str, order: DateOrder | None) -> date | datetime:
     try:
         return parse_moment(text, order)
+    except AmbiguousZone:
+        raise
     except AmbiguousDate:
         problem = "could have the day or the month first; write it as 2024-01-31 14:30"
     except (ValueError, OverflowError):

@@ -28,6 +28,10 @@ class AmbiguousDate(ValueError):
     """The text is one date with the day first, and another with the month first."""
 
 
+class AmbiguousZone(ValueError):
+    """The name is used both with and without summer time."""
+
+
 def parse_moment(text: str, order: DateOrder | None = None) -> date | datetime:
     """A date, or a time that has an offset only if the text gives one. Raises ValueError."""
     text = unicodedata.normalize("NFKC", text).strip()
@@ -89,8 +93,10 @@ def _with_clock(day: date, text: str) -> date | datetime:
     if (hour, minute, second) == (24, 0, 0):
         day, hour = day + timedelta(days=1), 0
     microsecond = int((found[4] or "")[:6].ljust(6, "0"))
-    zone = parse_zone(found[6]) if found[6] else None
-    return datetime(day.year, day.month, day.day, hour, minute, second, microsecond, zone)
+    wall = datetime(day.year, day.month, day.day, hour, minute, second, microsecond)
+    if found[6].lower() == "gmt" and not ZoneInfo("Europe/London").dst(wall):
+        return wall.replace(tzinfo=UTC)
+    return wall.replace(tzinfo=parse_zone(found[6])) if found[6] else wall
 
 
 @cache
@@ -100,8 +106,10 @@ def parse_zone(text: str) -> tzinfo:
     `str` of the result is its canonical name. Raises ValueError.
     """
     key = "_".join(text.lower().split())
-    if key in ("z", "utc", "gmt"):
+    if key in ("z", "utc"):
         return UTC
+    if key == "gmt":
+        raise AmbiguousZone(f"{text!r} may mean British time; write Europe/London or UTC")
     if (found := _OFFSET.fullmatch(key)) and int(found[2]) <= 14:
         offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
         return timezone(-offset if found[1] == "-" else offset)

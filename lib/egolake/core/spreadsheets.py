@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -17,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from upath import UPath
 
-from egolake.core.dates import AmbiguousDate, DateOrder, order_shown, parse_moment
+from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, order_shown, parse_moment
 from egolake.core.errors import EgolakeError
 
 MAX_MEGABYTES = 500
@@ -29,7 +30,6 @@ YES_NO = {
 }
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".")
-_FOOTER = re.compile(r"(grand )?totals?:?|sum|```", re.I)
 _POINT_GROUPED = r"[+-]?[1-9]\d?\d?\.\d\d\d"
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 
@@ -43,6 +43,9 @@ class Sheet:
     name: str
     rows: pd.DataFrame
     separator: str
+    headings: Mapping[str, str]
+    """Each column's heading as it was typed."""
+    header_line: int
 
     def __contains__(self, column: str) -> bool:
         return column in self.rows
@@ -105,6 +108,8 @@ class Sheet:
                 except AmbiguousDate:
                     order = self._date_order(line, cell)
                     parsed[cell] = parse_moment(cell, order)
+            except AmbiguousZone as error:
+                raise self.error(line, str(error)) from None
             except (ValueError, OverflowError):
                 problem = f"{column} is {cell!r}, not a date such as 2024-01-31 or 2024-01-31 14:30"
                 raise self.error(line, problem) from None
@@ -122,7 +127,7 @@ class Sheet:
         return shown.pop()
 
     def _plain_numbers(self, column: str) -> pd.Series:
-        """With a decimal point and no grouping. The column, or else the sheet, shows its mark."""
+        """With a decimal point and no grouping. The column must show which mark is which."""
         cells = self._cells(column)
         cells = pd.Series(pc.utf8_normalize(pa.array(cells), "NFKC"), cells.index, cells.dtype)
         cells = cells.mask(cells.str.lower().isin(_MISSING)).str.replace("\u2212", "-")
@@ -137,18 +142,11 @@ class Sheet:
             unsure = (point != comma).fillna(False)
             if self.separator != ";":
                 unsure &= cells.str.contains(",").fillna(False)
-            if unsure.any() and self._has_decimals(".") != self._has_decimals(","):
-                return point if self._has_decimals(".") else comma
             fix = "leave out thousands separators, or add a 0 to decimals"
             self._refuse(column, unsure, f"which may be decimals or thousands; {fix}")
         plain, valid = max(readings, key=lambda reading: reading[1].sum())
         self._refuse(column, ~valid, "not a number")
         return plain
-
-    def _has_decimals(self, mark: str) -> bool:
-        """Whether any cell uses the mark in a way that cannot be for thousands."""
-        form = rf"[+-]?(?:0[{mark}]\d+|\d+[{mark}](?:\d\d?|\d{{4,}}))"
-        return any(self.rows[column].str.fullmatch(form).any() for column in self.rows)
 
     def _cells(self, column: str, required: bool = False) -> pd.Series:
         cells = self.rows.get(column)
@@ -175,8 +173,9 @@ def read_sheet(
     """Reads the table whose header has the `required` columns.
 
     `Participant ID` and `participantId` are `participant_id` if that is a required or optional
-    name; other names become lower snake case. `aliases` maps other names to ours. If the header
-    has the column `runs_on`, cells past its end are kept, in `column_7`, `column_8` and so on.
+    name; other names become lower snake case, or stay as typed where that would make two alike.
+    `aliases` maps other names to ours. If the header has the column `runs_on`, cells past its end
+    are kept, in `column_7`, `column_8` and so on.
     """
     name, text = str(path), _read_text(UPath(path))
     known = {_squash(column): column for column in (*required, *optional)}
@@ -210,10 +209,8 @@ def read_sheet(
     rows.index = pd.Index(lines, name="line")
     # The header is the first record, and comes again where files were joined.
     is_header = [rows[key].eq(rows[key].iloc[0]).to_numpy(bool) for key in header if key]
-    rows = rows[filled & ~np.all(is_header, axis=0)]
-    if len(rows) and _FOOTER.fullmatch(next((cell for cell in rows.iloc[-1] if cell), "")):
-        rows = rows.iloc[:-1]
-    return Sheet(name, rows, separator)
+    headings = {key: _as_typed(rows[key].iloc[0]) for key in rows}
+    return Sheet(name, rows[filled & ~np.all(is_header, axis=0)], separator, headings, skipped + 1)
 
 
 def _read_text(path: UPath) -> str:
@@ -235,11 +232,26 @@ def _squash(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).lower())
 
 
+def _snake_case(name: str) -> str:
+    # Vowel signs, as in Devanagari, are not letters to `re`.
+    signs = "".join(each for each in name if unicodedata.category(each).startswith("M"))
+    return re.sub(rf"[^\w{signs}]+", "_", name).strip("_")
+
+
+def _as_typed(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", heading).split())
+
+
 def _column_names(
     cells: Iterable[str], known: Mapping[str, str], aliases: Mapping[str, str]
 ) -> list[str]:
-    cells = [unicodedata.normalize("NFKC", cell).lower() for cell in cells]
-    names = [known.get(_squash(cell)) or re.sub(r"\W+", "_", cell).strip("_") for cell in cells]
+    typed = [_as_typed(cell) for cell in cells]
+    plain = [unicodedata.normalize("NFKC", cell).lower() for cell in typed]
+    names = [known.get(_squash(cell)) or _snake_case(cell) for cell in plain]
+    spellings = Counter(name for name, _ in set(zip(names, plain, strict=True)))
+    for at, name in enumerate(names):
+        if not name or (spellings[name] > 1 and _squash(name) not in {*known, *aliases}):
+            names[at] = typed[at]
     for alias, column in aliases.items():
         squashed = [_squash(name) for name in names]
         if column not in names and alias in squashed:
@@ -280,7 +292,8 @@ def _find_header(
 def _require(name: str, required: Sequence[str], names: Sequence[str]) -> None:
     if missing := [column for column in required if column not in names]:
         raise EgolakeError(
-            f"{name} has no column {', '.join(missing)}; its header needs {', '.join(required)}."
+            f"{name} has no column {', '.join(missing)}; its header needs {', '.join(required)}, "
+            "so add or rename one."
         )
 
 

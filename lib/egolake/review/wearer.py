@@ -9,7 +9,7 @@ import pandas as pd
 from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.study.exclusions import Excluded
+from egolake.study.exclusions import excluded_files
 
 FACE_TABLES = ("person_faces", "people")
 PHOTO_TABLES = ("photos", "files", "exclusions")
@@ -39,16 +39,8 @@ class Wearer:
     @cached_property
     def photos(self) -> pd.DataFrame:
         """In order of time. An exclusion hides photos at once, not from the next run."""
-        excluded, files = Excluded(self.read("exclusions")), self.files
-        pictures = excluded.content_ids.union(
-            files["content_id"][files["path"].map(excluded.names).astype(bool)]
-        )
-        accepted = files[(files["status"] == "accepted") & ~files["content_id"].isin(pictures)]
-        allowed = [
-            photo_id
-            for photo_id, taken_at in zip(accepted["photo_id"], accepted["taken_at"], strict=True)
-            if not excluded.covers(photo_id, taken_at)
-        ]
+        files = self.files[~excluded_files(self.files, self.read("exclusions"))]
+        allowed = files["photo_id"][files["status"] == "accepted"]
         return self.all_photos[self.all_photos.index.isin(allowed)]
 
     @cached_property

@@ -1,11 +1,10 @@
 """Rows of `exclusions`: how they are made, and which photos they keep out."""
 
-import bisect
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import accumulate
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from egolake.core.digest import digest
@@ -98,26 +97,51 @@ class FileFinder:
         return file_exclusion(participant_id, path, filter(None, (h.content_id for h in headers)))
 
 
-class Excluded:
-    """One participant's exclusions, as a test for photos."""
+def excluded_files(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
+    """Which rows of `files` one participant's exclusions keep out."""
+    return excluded_pictures(files, exclusions) | spans_over(files, exclusions).astype(bool)
 
-    def __init__(self, rows: pd.DataFrame) -> None:
-        rows = rows.reindex(columns=COLUMNS)
-        self._paths = {path_key(path) for path in rows.path.dropna()}
-        self.content_ids = {each for ids in rows.content_ids.dropna() for each in ids}
-        self._photo_ids = {each for ids in rows.photo_ids.dropna() for each in ids}
-        spans = rows[rows.started_at.notna()].sort_values("started_at")
-        self._starts = [_utc(start) for start in spans.started_at]
-        self._latest_ends = list(accumulate(map(_utc, spans.ended_at), max))
 
-    def names(self, path: str) -> bool:
-        return bool(self._paths) and not self._paths.isdisjoint(prefixes(path_key(path)))
+def excluded_pictures(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
+    """The files that are named, or lie in a named folder, and every copy of their pictures."""
+    exclusions = exclusions.reindex(columns=COLUMNS)
+    pictures = {each for ids in exclusions.content_ids.dropna() for each in ids}
+    if paths := {path_key(path) for path in exclusions.path.dropna()}:
+        is_named = [not paths.isdisjoint(prefixes(path_key(path))) for path in files.path]
+        pictures.update(files.content_id[np.array(is_named, bool)].dropna())
+    return files.content_id.isin(pictures)
 
-    def covers(self, photo_id: str | None, taken_at: datetime) -> bool:
-        started = bisect.bisect(self._starts, taken_at)
-        return photo_id in self._photo_ids or bool(
-            started and taken_at <= self._latest_ends[started - 1]
-        )
+
+def spans_over(
+    files: pd.DataFrame, exclusions: pd.DataFrame, earlier: pd.DataFrame | None = None
+) -> pd.Series:
+    """The ids of the spans that have each file's photo, or None.
+
+    A span keeps a photo that it had in the `earlier` rows, so a corrected clock frees none.
+    """
+    spans = exclusions.reindex(columns=COLUMNS).dropna(subset="started_at")
+    photos: dict[str, set[str]] = {
+        span.exclusion_id: set(() if np.ndim(span.photo_ids) == 0 else span.photo_ids)
+        for span in spans.itertuples()
+    }
+    for rows in (files, earlier):
+        if rows is None or rows.empty or spans.empty:
+            continue
+        timed = rows.dropna(subset="taken_at").sort_values("taken_at")
+        for span in spans.itertuples():
+            first = timed.taken_at.searchsorted(span.started_at)
+            last = timed.taken_at.searchsorted(span.ended_at, "right")
+            photos[span.exclusion_id].update(timed.photo_id.iloc[first:last])
+    if earlier is not None and len(earlier):
+        kept = earlier.dropna(subset="span_ids")
+        for photo_id, span_ids in zip(kept.photo_id, kept.span_ids, strict=True):
+            for span_id in photos.keys() & set(span_ids):
+                photos[span_id].add(photo_id)
+    by_photo: dict[str, list[str]] = {}
+    for span_id in sorted(photos):
+        for photo_id in photos[span_id]:
+            by_photo.setdefault(photo_id, []).append(span_id)
+    return pd.Series([by_photo.get(each) for each in files.photo_id], files.index, object)
 
 
 def _utc(moment: datetime) -> datetime:

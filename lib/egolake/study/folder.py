@@ -17,6 +17,8 @@ _CARD = re.compile(
     re.I,
 )
 _CARD_FOLDER = re.compile(r"dcim|data|h\d\d|\d{4}_\d\d_\d\d|20\d\d", re.I)
+_SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers")
+_ANOTHER_VERSION = re.compile(r"copy|conflict|new|final|updated|\d")
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +30,15 @@ class StudyFolder:
 
     def sheet(self, stem: str) -> UPath | None:
         """One of the study's CSV files, in any letter case."""
-        named = [name for name in self.files if name.lower().startswith(f"{stem}.")]
-        found = [name for name in named if name.lower() == f"{stem}.csv"]
+        found = [name for name in self.files if name.lower() == f"{stem}.csv"]
         if len(found) > 1:
             raise EgolakeError(f"{self.root} has both {found[0]} and {found[1]}; keep one.")
-        if named and not found:
+        for name in self.files:
             # Going on without it could analyse photos that it holds or excludes.
-            raise EgolakeError(f"{self.root}/{named[0]} is not read; save it as {stem}.csv.")
+            if name not in found and _is_meant_as(name, stem, has_original=bool(found)):
+                fix = f"put its rows in {found[0]} and move it away"
+                fix = fix if found else f"save it as {stem}.csv, or move it away"
+                raise EgolakeError(f"{self.root}/{name} is not read; {fix}.")
         return UPath(self.root) / found[0] if found else None
 
     def check(self, listed: Collection[str]) -> None:
@@ -74,3 +78,15 @@ class StudyFolder:
             days = list_folder(self.root, f"{name}/{months[0]}")[0] if months else []
             return any(re.fullmatch(r"[0-3]\d", day) for day in days)
         return any(_CARD.fullmatch(f"{name}/{inner}") for inner in folders + files)
+
+
+def _is_meant_as(name: str, stem: str, has_original: bool) -> bool:
+    """Whether a file is one of the study's under a browser's, a sync tool's or a person's name."""
+    name = name.lower()
+    letters, wanted = (re.sub("[^a-z]", "", each) for each in (name.partition(".")[0], stem))
+    is_like = wanted in letters or letters == wanted.removesuffix("s")
+    if stem == "exclusions" and re.search("exclu[ds]", name):
+        return name.endswith(".csv" if has_original else _SPREADSHEETS)
+    if has_original:
+        return is_like and name.endswith(".csv") and bool(_ANOTHER_VERSION.search(name))
+    return name.startswith(f"{stem}.") or (is_like and name.endswith(_SPREADSHEETS))

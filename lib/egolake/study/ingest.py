@@ -14,11 +14,15 @@ from egolake.study.cameras.lenses import focal_length
 from egolake.study.cameras.listing import Listed, list_files
 from egolake.study.cameras.stamp import TimeSource
 from egolake.study.clock import CameraClock, reset_days
-from egolake.study.exclusions import Excluded
+from egolake.study.exclusions import excluded_pictures, spans_over
 from egolake.study.participant import Participant
 from egolake.study.zones import local_day
 
 _TRUST = {source: rank for rank, source in enumerate(TimeSource)}
+_REMEMBERED = (
+    *("path", "size_bytes", "change_token", "header", "status", "content_id", "video_seconds"),
+    *("photo_id", "time_source", "taken_at", "span_ids"),
+)
 
 
 @dataclass(slots=True)
@@ -60,13 +64,13 @@ def run(work: Work) -> Frames:
     rows = _rows(cards, participant)
     _mark_duplicates(rows)
     _mark_outside_study(rows, participant)
-    _mark_excluded(rows, Excluded(work.tables.get("exclusions", pd.DataFrame())))
-    _mark_held(rows, participant)
-    for row in rows:
-        if row.status == "accepted":
-            row.orientation = row.orientation or 1
-    files = pd.DataFrame({f.name: [getattr(row, f.name) for row in rows] for f in fields(Row)})
+    files = pd.DataFrame(
+        {f.name: [getattr(row, f.name) for row in rows] for f in fields(Row)}, dtype=object
+    )
     files["taken_at"] = pd.to_datetime(files.taken_at, utc=True)
+    _mark_excluded(files, work.tables.get("exclusions", pd.DataFrame()), work.tables.get("files"))
+    _mark_held(files, participant)
+    files.loc[(files.status == "accepted") & files.orientation.isna(), "orientation"] = 1
     return {"files": files}
 
 
@@ -161,32 +165,32 @@ def _mark_outside_study(rows: list[Row], participant: Participant) -> None:
             row.set_aside("outside_study", f"taken after the study's end, {end}")
 
 
-def _mark_excluded(rows: list[Row], excluded: Excluded) -> None:
+def _mark_excluded(
+    files: pd.DataFrame, exclusions: pd.DataFrame, previous: pd.DataFrame | None
+) -> None:
     """Excluded photos keep their day, on which they count as not observed."""
-    pictures = excluded.content_ids | {row.content_id for row in rows if excluded.names(row.path)}
-    for row in rows:
-        if row.status not in ("accepted", "rejected") or not row.content_id:
-            continue
-        if row.content_id in pictures:
-            row.status, row.reason = "excluded", "the file is excluded"
-        elif row.taken_at and excluded.covers(row.photo_id, row.taken_at):
-            row.status, row.reason = "excluded", "taken in an excluded span"
+    files["span_ids"] = spans_over(files, exclusions, previous)
+    is_open = files.status.isin(["accepted", "rejected"])
+    for rows, reason in (
+        (files.span_ids.notna(), "taken in an excluded span"),
+        (excluded_pictures(files, exclusions), "the file is excluded"),
+    ):
+        files.loc[is_open & rows, ["status", "reason"]] = "excluded", reason
 
 
-def _mark_held(rows: list[Row], participant: Participant) -> None:
+def _mark_held(files: pd.DataFrame, participant: Participant) -> None:
     reviewed_until = date.min if participant.on_hold else participant.reviewed_until or date.max
-    for row in rows:
-        if row.day and row.day > reviewed_until:
-            if row.status == "accepted":
-                row.set_aside("held", "waiting for the participant's review")
-            row.day = None
+    is_later = files.day.map(lambda day: day is not None and day > reviewed_until).astype(bool)
+    waiting = is_later & (files.status == "accepted")
+    files.loc[waiting, ["status", "reason"]] = "held", "waiting for the participant's review"
+    files.loc[is_later, "day"] = None
 
 
 STEP = Step(
     name="ingest",
-    version=1,
+    version=2,
     grain="participant",
-    reads={"files": ("path", "size_bytes", "change_token", "header"), "exclusions": None},
+    reads={"files": _REMEMBERED, "exclusions": None},
     writes=("files",),
     run=run,
     section="ingest",

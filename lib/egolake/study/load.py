@@ -3,46 +3,26 @@
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
-from egolake.core.dates import DateOrder, parse_zone
-from egolake.core.spreadsheets import YES_NO, Sheet, read_sheet
+from egolake.core.dates import DateOrder
+from egolake.core.spreadsheets import Sheet, read_sheet
 from egolake.study.exclusions import FileFinder, exclusion_rows, span_exclusion
 from egolake.study.folder import StudyFolder
+from egolake.study.holds import check_holds_reach
 from egolake.study.participant import ClockCorrection, Participant, matching_ids
+from egolake.study.roster import ID_ALIASES, read_roster, within, zone_names
 from egolake.study.settings import IngestSettings
 from egolake.study.zones import Zones, first_moment, last_moment
 
-ID_ALIASES = dict.fromkeys(("participant", "subject_id", "subject", "pid", "id"), "participant_id")
 SPAN_ALIASES = {
     **dict.fromkeys(("started_at", "start_time", "from"), "start"),
     **dict.fromkeys(("ended_at", "end_time", "to", "until"), "end"),
 }
 PATH_ALIASES = dict.fromkeys(("file", "file_name", "photo", "image"), "path")
-
-_COLUMNS = (
-    "timezone",
-    "camera",
-    "camera_timezone",
-    "field_of_view",
-    "frame_interval_seconds",
-    "study_start",
-    "study_end",
-    "hold",
-    "reviewed_until",
-)
-_ALIASES = {
-    **ID_ALIASES,
-    "tz": "timezone",
-    "zone": "timezone",
-    "start_date": "study_start",
-    "end_date": "study_end",
-    "on_hold": "hold",
-    "held": "hold",
-}
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +31,12 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
     """Everyone who has a folder or a row in participants.csv, by id."""
     folder = StudyFolder(photos_root)
     fields: dict[str, dict[str, Any]] = {}
+    headings: dict[str, str] = {}
     if path := folder.sheet("participants"):
-        sheet = read_sheet(path, ["participant_id"], _COLUMNS, _ALIASES)
-        fields = _read_participants(sheet, folder.folders, settings)
+        fields, headings = read_roster(path, folder.folders, settings.date_order)
     folder.check(listed=fields)
+    if not settings.hold:
+        check_holds_reach(fields, folder.folders)
     defaults = {
         "timezone": settings.timezone,
         "study_start": settings.study_start,
@@ -67,6 +49,8 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
         study[participant_id] = Participant(
             participant_id=participant_id,
             timezone_assumed="timezone" not in given,
+            hold_stated=settings.hold or "on_hold" in given or "reviewed_until" in given,
+            headings=headings,
             **{**defaults, "on_hold": on_hold, **given},
         )
     if path := folder.sheet("timezones"):
@@ -128,7 +112,9 @@ def participant_rows(study: Mapping[str, Participant]) -> pd.DataFrame:
             "timezone_changes": [(at.isoformat(), zone) for at, zone in each.timezone_changes],
             "camera": each.camera,
             "on_hold": each.on_hold,
+            "reviewed_until": each.reviewed_until,
             "attributes": sorted(each.attributes.items()),
+            "headings": list(each.headings.items()),
         }
         for each in study.values()
     )
@@ -162,51 +148,6 @@ def known_ids(sheet: Sheet, known: Collection[str]) -> pd.Series:
     return written.map(found)
 
 
-def _read_participants(
-    sheet: Sheet, folders: Collection[str], settings: IngestSettings
-) -> dict[str, dict[str, Any]]:
-    """The fields that each row gives, by the name of the participant's folder."""
-    columns = {
-        "timezone": _zone_names(sheet, "timezone"),
-        "camera_timezone": _zone_names(sheet, "camera_timezone"),
-        "camera": sheet.text("camera"),
-        "on_hold": sheet.choices("hold", YES_NO),
-        "field_of_view": _within(sheet, "field_of_view", 10, 220),
-        "frame_interval_seconds": _within(sheet, "frame_interval_seconds", 0.01, 86400),
-    }
-    for name in ("study_start", "study_end", "reviewed_until"):
-        moments = sheet.moments(name, order=settings.date_order).dropna()
-        columns[name] = moments.map(_date_of)
-    cells = {name: column.dropna().to_dict() for name, column in columns.items()}
-    attributes = {
-        name: sheet.text(name).to_dict()
-        for name in sheet.rows
-        if name not in ("participant_id", *_COLUMNS)
-    }
-    written = sheet.text("participant_id", required=True)
-    unclaimed = set(folders) - set(written)
-    fields: dict[str, dict[str, Any]] = {}
-    for line, each in written.items():
-        if "/" in each or each.startswith("."):
-            raise sheet.error(line, f"{each!r} cannot be the name of a participant's folder")
-        matches = [each] if each in folders else matching_ids(each, unclaimed) or [each]
-        if len(matches) > 1:
-            raise sheet.error(line, f"participant {each!r} could be {' or '.join(matches)}")
-        if matches != [each]:
-            log.warning(f"{sheet.name}, line {line}: {each!r} is taken to be {matches[0]!r}.")
-        given = {name: row[line] for name, row in cells.items() if row.get(line, "") != ""}
-        given["attributes"] = {name: row[line] for name, row in attributes.items() if row[line]}
-        if given.get("study_start", date.min) > given.get("study_end", date.max):
-            raise sheet.error(line, "study_end is before study_start")
-        if fields.setdefault(matches[0], given) != given:
-            raise sheet.error(
-                line,
-                f"participant {each!r} has an earlier row that differs "
-                "(changes of time zone go in timezones.csv)",
-            )
-    return fields
-
-
 def _read_zone_changes(
     sheet: Sheet, study: Mapping[str, Participant], order: DateOrder | None
 ) -> dict[str, list[Any]]:
@@ -214,7 +155,7 @@ def _read_zone_changes(
     for participant_id, start, zone in zip(
         known_ids(sheet, study),
         sheet.moments("start", True, order),
-        _zone_names(sheet, "timezone", required=True),
+        zone_names(sheet, "timezone", required=True),
         strict=True,
     ):
         changes[participant_id].append((Zones(zone).utc(first_moment(start)), zone))
@@ -229,7 +170,7 @@ def _read_corrections(
         sheet.lines,
         known_ids(sheet, study),
         sheet.text("folder"),
-        _within(sheet, "add_seconds", -2e9, 2e9),
+        within(sheet, "add_seconds", -2e9, 2e9),
         *(sheet.moments(name, order=order) for name in ("start", "end")),
         *(sheet.moments(name, order=order) for name in ("camera_time", "true_time")),
         strict=True,
@@ -253,24 +194,3 @@ def _read_corrections(
 def _update(study: dict[str, Participant], field: str, values: Mapping[str, list[Any]]) -> None:
     for participant_id, rows in values.items():
         study[participant_id] = study[participant_id].model_copy(update={field: tuple(rows)})
-
-
-def _zone_names(sheet: Sheet, column: str, required: bool = False) -> pd.Series:
-    names = sheet.text(column, required)
-    for line, name in names[names != ""].items():
-        try:
-            names[line] = str(parse_zone(name))
-        except ValueError as error:
-            raise sheet.error(line, str(error)) from None
-    return names
-
-
-def _within(sheet: Sheet, column: str, low: float, high: float) -> pd.Series:
-    numbers = sheet.numbers(column)
-    if (outside := (numbers < low) | (numbers > high)).any():
-        raise sheet.error(outside.idxmax(), f"{column} must lie between {low:g} and {high:g}")
-    return numbers
-
-
-def _date_of(moment: date | datetime) -> date:
-    return moment.date() if isinstance(moment, datetime) else moment

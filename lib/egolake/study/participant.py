@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from datetime import date
 
-from pydantic import AwareDatetime, NaiveDatetime
+from pydantic import AwareDatetime, Field, NaiveDatetime
 
 from egolake.core.settings import Section
 from egolake.study.zones import Zones
@@ -38,7 +38,11 @@ class Participant(Section):
     study_end: date | None = None
     on_hold: bool = False
     reviewed_until: date | None = None
-    attributes: dict[str, str] = {}  # noqa: RUF012
+    # No photo depends on these, so they are left out of the dump that is fingerprinted.
+    hold_stated: bool = Field(default=False, exclude=True)
+    """Whether they are held, or participants.csv says outright how far they are not."""
+    attributes: dict[str, str] = Field(default_factory=dict, exclude=True)
+    headings: dict[str, str] = Field(default_factory=dict, exclude=True)
 
     @property
     def zones(self) -> Zones:

@@ -1,6 +1,7 @@
 """What is in the photo folder, found without opening a file."""
 
 import os
+import re
 import stat
 from pathlib import Path
 from typing import NamedTuple
@@ -16,18 +17,14 @@ BAD_NAME = "its name is not UTF-8; rename it"
 UNOPENABLE = (BROKEN_LINK, NOT_A_FILE, BAD_NAME)
 """Change tokens of entries that must not be opened; each is also the reason."""
 
-_SYSTEM_NAMES = {
-    "$recycle.bin",
-    "#recycle",
-    "#snapshot",
-    "@eadir",
-    "__macosx",
-    "desktop.ini",
-    "lost+found",
-    "recycler",
-    "system volume information",
-    "thumbs.db",
-}
+# Storage systems mark their own folders with a sign, which a participant's id may have too: #12.
+_SYSTEM_NAME = re.compile(
+    r"[.@$~].*|[#_].*(recycle|snapshot|trash|macosx|gsdata).*"
+    r"|(network )?(recycle[rd]?|trash(es|box|can)?|wastebasket)([ ._]?(bin|folder))?( ?\d)?"
+    r"|temporary items|dfsrprivate|lost\+found|lost\.dir|found\.\d{3}"
+    r"|system volume information|desktop\.ini|thumbs\.db",
+    re.I | re.S,
+)
 
 
 class Listed(NamedTuple):
@@ -38,8 +35,8 @@ class Listed(NamedTuple):
 
 
 def is_system_name(name: str) -> bool:
-    """Hidden files, wastebaskets and other things that operating systems leave on a card."""
-    return name.startswith(".") or name.lower() in _SYSTEM_NAMES
+    """Hidden files, wastebaskets, snapshots and whatever else a system leaves among the photos."""
+    return bool(_SYSTEM_NAME.fullmatch(name))
 
 
 def storage(photos_root: str) -> tuple[AbstractFileSystem, str]:

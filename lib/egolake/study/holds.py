@@ -1,0 +1,39 @@
+"""A hold ends only when participants.csv says so. Where a slip could end one, the run stops."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import pandas as pd
+
+from egolake.core.errors import EgolakeError
+from egolake.study.participant import Participant
+
+
+def check_holds(
+    study: Mapping[str, Participant], stored: pd.DataFrame | None, held: Collection[str] = ()
+) -> None:
+    """`stored` is the `participants` table as the last run left it; `held` have held photos."""
+    before = set(held)
+    if stored is not None and len(stored):
+        waiting = stored.on_hold.astype(bool) | stored.reviewed_until.notna()
+        before.update(stored.participant_id[waiting])
+    if lapsed := sorted(name for name in before & study.keys() if not study[name].hold_stated):
+        raise EgolakeError(
+            f"The photos of {', '.join(lapsed)} are on hold, but participants.csv now gives them "
+            "neither `hold` nor `reviewed_until`, so nothing was changed. Put back the file, row "
+            "or column; to release them, write `no` under `hold`."
+        )
+
+
+def check_holds_reach(rows: Mapping[str, Mapping[str, Any]], folders: Collection[str]) -> None:
+    """A hold with no folder, beside a folder with no row, is how a mistyped id looks."""
+    strays = [
+        name
+        for name, given in rows.items()
+        if name not in folders and (given.get("on_hold") or "reviewed_until" in given)
+    ]
+    if strays and (unlisted := [name for name in folders if name not in rows]):
+        raise EgolakeError(
+            f"participants.csv holds {strays[0]!r}, who has no folder, while the folder "
+            f"{unlisted[0]!r} has no row. Mend the id, or give every folder a row."
+        )

@@ -1,0 +1,59 @@
+"""What survey tools add to an export, which is then used as participants.csv."""
+
+import logging
+from dataclasses import replace
+
+import pandas as pd
+
+from egolake.core.spreadsheets import Sheet
+
+# Qualtrics and SurveyMonkey. Several of these would identify the wearer in an export.
+_BOOKKEEPING = {
+    *("startdate", "enddate", "recordeddate", "finished", "progress", "status", "userlanguage"),
+    *("durationinseconds", "responseid", "respondentid", "collectorid", "distributionchannel"),
+    *("ipaddress", "locationlatitude", "locationlongitude", "externalreference", "emailaddress"),
+    *("recipientfirstname", "recipientlastname", "recipientemail", "firstname", "lastname"),
+}
+_SURE_SIGNS = {"responseid", "respondentid", "recordeddate", "durationinseconds"}
+_REDCAP_ROWS = {"redcap_event_name", "redcap_repeat_instance", "event_name", "repeat_instance"}
+
+log = logging.getLogger(__name__)
+
+
+def without_survey_parts(sheet: Sheet) -> Sheet:
+    """Drops the further header rows, and the columns about the response rather than the person."""
+    rows = sheet.rows
+    names = {name: "".join(filter(str.isalnum, sheet.headings[name].lower())) for name in rows}
+    first = rows.head(2)
+    is_header = first.apply(lambda cells: cells.str.startswith('{"ImportId"'))
+    is_header = (is_header | first.isin(["Start Date", "Open-Ended Response"])).any(axis=1)
+    # A study starts on a day; a response starts at a time.
+    starts = [rows[name] for name in rows if names[name] == "startdate"]
+    is_timed = any(cells.str.contains(r":(?:0[1-9]|[1-5]\d)").any() for cells in starts)
+    is_named = "StartDate" in sheet.headings.values() or _SURE_SIGNS & set(names.values())
+    if not (is_header.any() or is_timed or is_named):
+        return sheet
+    dropped = [name for name in rows if names[name] in _BOOKKEEPING and name != "participant_id"]
+    if dropped:
+        log.warning(
+            f"{sheet.name} looks like a survey's export, so these are left out: "
+            f"{_listed(sheet, dropped)}. The study's own dates go in study_start and study_end."
+        )
+    return replace(sheet, rows=rows.drop(index=first.index[is_header], columns=dropped))
+
+
+def without_repeated_measures(sheet: Sheet, own: list[str]) -> Sheet:
+    """REDCap gives a row for each event. Of the `own` columns, keeps what is true throughout."""
+    if not _REDCAP_ROWS & set(sheet.rows):
+        return sheet
+    values = sheet.rows[own].replace("", pd.NA).groupby(sheet.rows["participant_id"]).nunique()
+    if varying := [name for name in own if (values[name] > 1).any()]:
+        log.warning(
+            f"{sheet.name}: these differ between a participant's events, and are left out: "
+            f"{_listed(sheet, varying)}. `egolake sql --with` can join them."
+        )
+    return replace(sheet, rows=sheet.rows.drop(columns=varying))
+
+
+def _listed(sheet: Sheet, names: list[str]) -> str:
+    return ", ".join(sheet.headings[name] for name in names)
