@@ -175,3 +175,24 @@ def test_day_and_month_are_told_apart_by_the_sheet_or_the_setting_or_not_at_all(
     for cells in (["01/02/2024"], ["01/02/2024", "13/02/2024", "02/13/2024"]):
         with pytest.raises(EgolakeError, match=r"line 2: '01/02/2024' could .*date_order"):
             column(read, *cells).moments("x")
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"PK\x03\x04\x14\x00\xff", "a workbook"),
+        (b"$FL2@(#) IBM SPSS", "a statistics package"),
+        ('\ufeff[\n {"participant_id": "p1", "label": "a, b"}\n]', "JSON"),
+        ('<?xml version="1.0"?>\n<ANNOTATION_DOCUMENT/>', "XML"),
+        ("<annotations>\n <image/>\n</annotations>", "XML"),
+        ("1\r\n00:00:01,000 --> 00:00:04,000\r\ntalking", "subtitles"),
+    ],
+)
+def test_a_file_in_another_format_is_told_so(read, content, kind):
+    with pytest.raises(EgolakeError, match=f"{kind}.*a format that egolake does not read"):
+        read(content)
+
+
+@pytest.mark.parametrize("title", ["[draft] wave 2", "<65 years", "{site A}", "PK study"])
+def test_a_title_is_not_taken_for_another_format(read, title):
+    assert len(read(f"{title}\n{CLEAN}")) == 2

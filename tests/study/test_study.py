@@ -1,8 +1,10 @@
 from datetime import date
 
 import pytest
+from support.nightly import run_in_process
 
 from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
 from egolake.study.holds import check_holds
 from egolake.study.load import participant_rows
 
@@ -167,7 +169,7 @@ def test_headings_are_kept_as_typed_beside_their_names(study):
     study.put("participants.csv", f"participant_id,{','.join(typed)}\np1,1,2,3,4,5,6,7,8,\n")
     loaded = study.load()["p1"]
     assert list(loaded.headings.values()) == typed
-    assert list(loaded.headings)== ["hba1c_7", "hba1c_5", *typed[2:-1], "arm"]
+    assert list(loaded.headings) == ["hba1c_7", "hba1c_5", *typed[2:-1], "arm"]
     assert [loaded.attributes.get(name) for name in loaded.headings] == [*"12345678", None]
 
 
@@ -203,3 +205,13 @@ def test_a_studys_own_start_date_is_still_read(study):
     study.put("participants.csv", "participant_id,Start date,Status\np1,2024-03-01 00:00,in\n")
     loaded = study.load()["p1"]
     assert (loaded.study_start, loaded.attributes) == (date(2024, 3, 1), {"status": "in"})
+
+
+def test_a_run_stops_when_a_held_participants_row_is_deleted(study, tmp_path):
+    study.put(f"p1/{PHOTO}")
+    study.put("participants.csv", "participant_id,hold\np1,yes\n")
+    run_in_process(study.root, tmp_path / "lake")
+    study.put("participants.csv", "participant_id,hold\n")
+    with pytest.raises(EgolakeError, match="p1 are on hold"):
+        run_in_process(study.root, tmp_path / "lake")
+    assert Lake.open(tmp_path / "lake").read("files").status.tolist() == ["held"]

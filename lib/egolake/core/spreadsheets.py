@@ -1,5 +1,6 @@
 """The one reader of users' CSV files, however a spreadsheet saved them."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -30,6 +31,14 @@ YES_NO = {
 }
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".")
+_OTHER_FORMATS = {
+    "a workbook or an archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b",
+    "a statistics package's or a database's file": rb"\$FL[23]|<stata_dta>|PAR1|SQLite format",
+    "a PDF or a formatted document": rb"%PDF-|{\\rtf",
+    "JSON": rb'{\s*"|\[\s*[{\["]',
+    "XML or HTML": rb"<[?!]|<[\w:]+(\s+[\w:]+=|>\s*<)",
+    "a file of subtitles or tiers": rb'WEBVTT|1\s+[\d:,]+ --> |File type = "ooText',
+}
 _POINT_GROUPED = r"[+-]?[1-9]\d?\d?\.\d\d\d"
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 
@@ -217,7 +226,15 @@ def _read_text(path: UPath) -> str:
     try:
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
             raise EgolakeError(f"{path} is larger than {MAX_MEGABYTES} MB; split it.")
-        text = path.read_bytes().decode("utf-8-sig")
+        data = path.read_bytes()
+        start = data[:200].removeprefix(codecs.BOM_UTF8).lstrip()
+        for kind, form in _OTHER_FORMATS.items():
+            if re.match(form, start):
+                raise EgolakeError(
+                    f"{path} is {kind}, a format that egolake does not read; "
+                    "export or save it as 'CSV UTF-8'."
+                )
+        text = data.decode("utf-8-sig")
     except OSError as error:
         raise EgolakeError(f"Cannot read {path}: {error.strerror or 'no such file'}.") from None
     except UnicodeDecodeError as error:

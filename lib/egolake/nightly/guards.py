@@ -6,9 +6,10 @@ from upath import UPath
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.receipts import Receipts
+from egolake.lake.store import Lake
 from egolake.nightly.inputs import Inputs
 from egolake.nightly.summary import some
-from egolake.study.folder import StudyFolder
+from egolake.study.holds import check_holds
 
 
 def check_apart(photos: UPath, lake: UPath) -> None:
@@ -29,13 +30,12 @@ def check_nothing_vanished(
         )
     if not (present or receipts or inputs.skipped):
         raise EgolakeError(f"There are no photos in {inputs.photos_root}.")
-    held = sorted(name for name, done in receipts.items() if "held" in done.statuses)
-    if held and not inputs.settings.ingest.hold and not _has_participants_file(inputs):
-        raise EgolakeError(
-            f"The photos of {some(held)} are on hold and there is no participants.csv to release "
-            "them, so nothing was changed; put it back."
-        )
 
 
-def _has_participants_file(inputs: Inputs) -> bool:
-    return StudyFolder(inputs.photos_root).sheet("participants") is not None
+def check_still_held(
+    lake: Lake, inputs: Inputs, receipts: Mapping[str, Receipts], allow_emptied: bool
+) -> None:
+    stored = lake.read("participants")
+    held = [name for name, done in receipts.items() if "held" in done.statuses]
+    dropped = {*stored.participant_id, *held} - inputs.study.keys() if allow_emptied else ()
+    check_holds(inputs.study, stored, held, {*lake.withdrawn(), *dropped})

@@ -13,7 +13,7 @@ from egolake.lake.contracts import contracts
 from egolake.lake.store import Lake, Location
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
-from egolake.nightly.guards import check_apart, check_nothing_vanished
+from egolake.nightly.guards import check_apart, check_nothing_vanished, check_still_held
 from egolake.nightly.inputs import Inputs
 from egolake.nightly.notes import study_notes
 from egolake.nightly.parts import outline_days
@@ -36,6 +36,7 @@ def preview(photos: Location, location: Location, settings: Settings, allow_empt
     check_nothing_vanished(inputs, receipts, allow_emptied)
     plan = Plan(inputs, receipts, dict.fromkeys(STARTERS, ""))
     if lake:
+        check_still_held(lake, inputs, receipts, allow_emptied)
         inputs.pin_entered(lake)
     if lake and any(done.steps for done in plan.receipts.values()):
         registry = Registry.of(lake.root, settings)

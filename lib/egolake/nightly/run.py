@@ -18,7 +18,7 @@ from egolake.lake.tables import Unit
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.engine import Engine, run_on_spark
-from egolake.nightly.guards import check_apart, check_nothing_vanished
+from egolake.nightly.guards import check_apart, check_nothing_vanished, check_still_held
 from egolake.nightly.history import last_versions, recorded
 from egolake.nightly.inputs import Inputs
 from egolake.nightly.notes import notes_on
@@ -56,6 +56,7 @@ def run_nightly(
         receipts = lake.receipts.load()
         summary.is_first = not any(done.days for done in receipts.values())
         check_nothing_vanished(inputs, receipts, allow_emptied)
+        check_still_held(lake, inputs, receipts, allow_emptied)
         _store_study(lake, inputs)
         inputs.pin_entered(lake)
         registry = Registry.of(lake.root, settings)

@@ -36,8 +36,9 @@ class StudyFolder:
         for name in self.files:
             # Going on without it could analyse photos that it holds or excludes.
             if name not in found and _is_meant_as(name, stem, has_original=bool(found)):
-                fix = f"put its rows in {found[0]} and move it away"
-                fix = fix if found else f"save it as {stem}.csv, or move it away"
+                fix = f"save it as {stem}.csv, or move it away"
+                if found:
+                    fix = f"put its rows in {found[0]} and move it away"
                 raise EgolakeError(f"{self.root}/{name} is not read; {fix}.")
         return UPath(self.root) / found[0] if found else None
 

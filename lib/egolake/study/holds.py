@@ -10,14 +10,21 @@ from egolake.study.participant import Participant
 
 
 def check_holds(
-    study: Mapping[str, Participant], stored: pd.DataFrame | None, held: Collection[str] = ()
+    study: Mapping[str, Participant],
+    stored: pd.DataFrame | None,
+    held: Collection[str] = (),
+    leaving: Collection[str] = (),
 ) -> None:
-    """`stored` is the `participants` table as the last run left it; `held` have held photos."""
+    """`stored` is the `participants` table as the last run left it; `held` have held photos.
+
+    Only those `leaving` the study may go without a word on their hold.
+    """
     before = set(held)
     if stored is not None and len(stored):
         waiting = stored.on_hold.astype(bool) | stored.reviewed_until.notna()
         before.update(stored.participant_id[waiting])
-    if lapsed := sorted(name for name in before & study.keys() if not study[name].hold_stated):
+    stated = {name for name, given in study.items() if given.hold_stated}
+    if lapsed := sorted(before - stated - set(leaving)):
         raise EgolakeError(
             f"The photos of {', '.join(lapsed)} are on hold, but participants.csv now gives them "
             "neither `hold` nor `reviewed_until`, so nothing was changed. Put back the file, row "

@@ -1,6 +1,7 @@
 """What survey tools add to an export, which is then used as participants.csv."""
 
 import logging
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -14,6 +15,7 @@ _BOOKKEEPING = {
     *("ipaddress", "locationlatitude", "locationlongitude", "externalreference", "emailaddress"),
     *("recipientfirstname", "recipientlastname", "recipientemail", "firstname", "lastname"),
 }
+_FURTHER_HEADER = re.compile(r'{"ImportId"|Start Date$|Open-Ended Response$')
 _SURE_SIGNS = {"responseid", "respondentid", "recordeddate", "durationinseconds"}
 _REDCAP_ROWS = {"redcap_event_name", "redcap_repeat_instance", "event_name", "repeat_instance"}
 
@@ -24,14 +26,14 @@ def without_survey_parts(sheet: Sheet) -> Sheet:
     """Drops the further header rows, and the columns about the response rather than the person."""
     rows = sheet.rows
     names = {name: "".join(filter(str.isalnum, sheet.headings[name].lower())) for name in rows}
-    first = rows.head(2)
-    is_header = first.apply(lambda cells: cells.str.startswith('{"ImportId"'))
-    is_header = (is_header | first.isin(["Start Date", "Open-Ended Response"])).any(axis=1)
+    headers = [
+        line for line, cells in rows[:2].iterrows() if any(map(_FURTHER_HEADER.match, cells))
+    ]
     # A study starts on a day; a response starts at a time.
     starts = [rows[name] for name in rows if names[name] == "startdate"]
     is_timed = any(cells.str.contains(r":(?:0[1-9]|[1-5]\d)").any() for cells in starts)
     is_named = "StartDate" in sheet.headings.values() or _SURE_SIGNS & set(names.values())
-    if not (is_header.any() or is_timed or is_named):
+    if not (headers or is_timed or is_named):
         return sheet
     dropped = [name for name in rows if names[name] in _BOOKKEEPING and name != "participant_id"]
     if dropped:
@@ -39,7 +41,7 @@ def without_survey_parts(sheet: Sheet) -> Sheet:
             f"{sheet.name} looks like a survey's export, so these are left out: "
             f"{_listed(sheet, dropped)}. The study's own dates go in study_start and study_end."
         )
-    return replace(sheet, rows=rows.drop(index=first.index[is_header], columns=dropped))
+    return replace(sheet, rows=rows.drop(index=headers, columns=dropped))
 
 
 def without_repeated_measures(sheet: Sheet, own: list[str]) -> Sheet:
