@@ -13,6 +13,8 @@ from upath import UPath
 from egolake.cli import main
 from egolake.cohesion.backbones import fine_tuned
 from egolake.cohesion.images import read_image_list
+from egolake.cohesion.model import SIDE
+from egolake.cohesion.task import Cohesion
 from egolake.core.errors import EgolakeError
 from egolake.demo.pictures import compose
 from egolake.demo.staging import Scene, stage_day, write_participants
@@ -26,6 +28,8 @@ from egolake.vision.settings import VisionSettings
 
 DAY = date(2025, 5, 15)
 LEVELS = {"cafe": 3, "office": 0}
+NO_SKELETONS = "{context: {enabled: false}, cohesion: {keypoints: null}}"
+NO_WEIGHTS = NO_SKELETONS.replace("keypoints: null", "keypoints_folder: .")
 SCENES = [Scene("09:00", 5, "cafe", "AB"), Scene("11:00", 5, "office", "CD")]
 
 
@@ -46,13 +50,12 @@ def lake(study, tmp_path):
 
 @pytest.fixture
 def egolake(lake, tmp_path):
-    """With a folder for the keypoint model that lacks its weights."""
-    (tmp_path / "study.yaml").write_text("cohesion: {keypoints_folder: .}")
+    (tmp_path / "study.yaml").write_text(NO_SKELETONS)
     options = ["--lake", lake.root, "--config", tmp_path / "study.yaml"]
     return lambda *arguments: main([str(each) for each in (*arguments, *options)])
 
 
-def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, caplog):
+def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeypatch):
     rows = [
         (name, scene.times(DAY, "UTC")[0], scene.times(DAY, "UTC")[-1], LEVELS[scene.place])
         for name in "abc"
@@ -64,8 +67,24 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, caplog)
     run_in_process(study / "photos", lake)
     assert set(lake.read("cohesion")["participant_id"]) == set("abc")
 
+    (tmp_path / "study.yaml").write_text(NO_WEIGHTS)
+    assert egolake("train", "cohesion") == 1
+    assert "cohesion.keypoints: null" in capsys.readouterr().err
+
+    fit, written = Cohesion.fit, []
+
+    def watched(task, train, configuration, job):
+        written.append(sum(file.stat().st_size for file in job.folder.iterdir()))
+        return fit(task, train, configuration, job)
+
+    monkeypatch.setattr(Cohesion, "fit", watched)
+    (tmp_path / "study.yaml").write_text(NO_SKELETONS)
     assert egolake("train", "cohesion") == 0
-    assert "No skeleton branch" in caplog.text
+    # All 30 examples take less room than one picture would.
+    assert 0 < written[0] < SIDE * SIDE
+
+    # A model without skeletons needs no weights for them.
+    (tmp_path / "study.yaml").write_text(NO_WEIGHTS)
     assert egolake("promote", "cohesion") == 0
     capsys.readouterr()
     assert egolake("evaluate", "cohesion", "--format", "json") == 0
@@ -128,6 +147,7 @@ def test_fine_tuning_lowers_the_valence_error_and_changes_the_features(tmp_path)
 
     tuned = fine_tuned(VisionSettings(), tmp_path / "valence.csv", options, job)
 
+    assert max(file.stat().st_size for file in tmp_path.glob("*.parquet")) < 2000
     assert job.curves["valence_loss"][-1] < job.curves["valence_loss"][0] / 2
     before, after = (
         Network(model).run([picture.resize((160, 160))])[0][0]

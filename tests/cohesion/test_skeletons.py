@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -21,6 +23,7 @@ HEAD = [(0, 0), (2, -2), (-2, -2), (4, 0), (-4, 0)]
 ARMS = [(10, 12), (-10, 12), (14, 28), (-14, 28), (14, 44), (-14, 44)]
 LEGS = [(6, 46), (-6, 46), (6, 68), (-6, 68), (6, 90), (-6, 90)]
 STANDING = np.array([*HEAD, *ARMS, *LEGS], float)
+BLANK = partial(Image.new, "RGB", (300, 200))
 
 
 def test_a_limb_is_drawn_where_it_is_and_only_when_both_ends_are_seen():
@@ -76,14 +79,14 @@ def test_known_keypoints_alone_can_tell_cohesion(tmp_path):
     def photo(spacing):
         people = np.array([STANDING + np.array([150 + spacing * n, 50]) for n in (-1, 0, 1)])
         people += random.normal(0, 1, people.shape)
-        return group_photo(Image.new("RGB", (300, 200)), [random.dirichlet(np.ones(8))], people)
+        return group_photo(BLANK, [random.dirichlet(np.ones(8))], lambda _: people)
 
     examples = [Example("abc"[n % 3], photo(110 - 85 * (n % 2)), 3 * (n % 2)) for n in range(18)]
     folder, task = UPath(tmp_path), find_task("cohesion", Settings())
     model = task.fit(Dataset.write(examples, folder), CohesionConfiguration(), Fitting(folder))
 
     assert dict(zip(model.regressions, model.grid_weights, strict=True))["skeleton"] > 0.9
-    nobody = group_photo(Image.new("RGB", (300, 200)), [], np.zeros((0, 17, 2)))
+    nobody = group_photo(BLANK, [], lambda _: np.zeros((0, 17, 2)))
     found = model.predict([photo(110), photo(25), nobody])
     assert found["prediction"].tolist() == pytest.approx([0, 3, 1.5], abs=0.6)
     assert found["skeleton"].isna().tolist() == [False, False, True]

@@ -25,15 +25,18 @@ def backbone_settings(vision: VisionSettings, name: str | None) -> VisionSetting
 
 
 class ValenceRegressor(nn.Module):
-    def __init__(self, backbone: nn.Module, side: int) -> None:
+    """A batch names its images by position, so that no copy of one is written to disk."""
+
+    def __init__(self, backbone: nn.Module, side: int, paths: list[Path]) -> None:
         super().__init__()
-        self.backbone, self.side = backbone, side
+        self.backbone, self.side, self.paths = backbone, side, paths
         self.output = nn.Linear(backbone(torch.zeros(1, 3, side, side)).shape[1], 1)
 
     def forward(self, batch: Batch) -> torch.Tensor:
         self.backbone.eval()  # Small batches would spoil its normalisation statistics.
-        pixels = batch["pixels"].contiguous().view(torch.uint8)[:, : 3 * self.side**2]
-        pictures = pixels.reshape(-1, self.side, self.side, 3).permute(0, 3, 1, 2).float()
+        images = (open_upright(self.paths[at], self.side) for at in batch["image"].tolist())
+        pixels = np.stack([np.asarray(image.resize((self.side, self.side))) for image in images])
+        pictures = torch.from_numpy(pixels).permute(0, 3, 1, 2).float()
         return functional.mse_loss(self.output(self.backbone(pictures))[:, 0], batch["valence"])
 
 
@@ -47,20 +50,8 @@ def fine_tuned(
     targets = (rows["value"] - rows["value"].mean()) / rows["value"].std()
     backbone, side = weights.scene_network(settings)
     own = replace(job, curves={})
-    export = export_rows(
-        (
-            {"pixels": _packed(path, side), "valence": target}
-            for path, target in zip(rows["path"], targets, strict=True)
-        ),
-        own,
-    )
+    export = export_rows(({"image": at, "valence": each} for at, each in enumerate(targets)), own)
     torch.manual_seed(job.seed)
-    optimise(ValenceRegressor(backbone.eval(), side), export, options, own)
+    optimise(ValenceRegressor(backbone.eval(), side, rows["path"].tolist()), export, options, own)
     job.curves["valence_loss"] = own.curves["loss"]
     return weights.to_onnx(backbone, 3, side)
-
-
-def _packed(path: Path, side: int) -> np.ndarray:
-    """Eight bytes to an integer, since an export stores every integer in 64 bits."""
-    pixels = np.asarray(open_upright(path, side)[0].resize((side, side))).ravel()
-    return np.pad(pixels, (0, -len(pixels) % 8)).view(np.int64)

@@ -1,6 +1,8 @@
 """A folder of images with a CSV of their values, as GAF and EMOTIC are handed out."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
@@ -43,12 +45,20 @@ def read_image_list(
     return sheet, rows
 
 
-def open_upright(path: Path, side: int) -> tuple[Image.Image, int]:
-    """The picture, and the EXIF orientation that was applied to it."""
+def orientation_of(path: Path) -> int:
+    with _readable(path), Image.open(path) as image:
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def open_upright(path: Path, side: int) -> Image.Image:
+    with _readable(path):
+        return read_picture(path, orientation_of(path), side=side).image
+
+
+@contextmanager
+def _readable(path: Path) -> Iterator[None]:
     try:
-        with Image.open(path) as image:
-            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-        return read_picture(path, orientation, side=side).image, orientation
+        yield
     except (OSError, Image.DecompressionBombError, UnreadablePhotoError) as error:
         raise EgolakeError(f"{path} is not a picture that can be read.") from error
 

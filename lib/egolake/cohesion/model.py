@@ -1,6 +1,6 @@
 """The trained cohesion model: a linear SVR for each branch, and their fusion."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,19 +21,41 @@ HIGHEST = 3
 BRANCHES = ("scene", "face", "skeleton")
 
 
+@dataclass(frozen=True)
+class GroupPhoto(Mapping[str, np.ndarray]):
+    """Its `picture` is opened when read: training keeps examples on disk, where none may be."""
+
+    open: Callable[[], Image.Image]
+    arrays: Series
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name != "picture":
+            return self.arrays[name]
+        picture = self.open().resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+        return np.asarray(picture).reshape(1, -1)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(["picture", *self.arrays])
+
+    def __len__(self) -> int:
+        return 1 + len(self.arrays)
+
+
 def group_photo(
-    image: Image.Image, expressions: Sequence[np.ndarray | None], people: np.ndarray | None
+    open_image: Callable[[], Image.Image],
+    expressions: Sequence[np.ndarray | None],
+    find_people: Callable[[Image.Image], np.ndarray] | None,
 ) -> Series:
-    """What the model reads of one photo, given its faces' expressions and people's keypoints."""
-    picture = np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-    photo = {"picture": picture.reshape(1, -1)}
+    """What the model reads of one photo, given its faces' expressions."""
+    photo = {}
     if known := [each for each in expressions if each is not None]:
         photo["expressions"] = np.mean(known, axis=0)[None]
-    if people is not None:
+    if find_people:
+        people = find_people(image := open_image())
         keypoints = np.full((MOST_PEOPLE, KEYPOINTS, 2), np.nan, np.float32)
         keypoints[: len(people)] = in_unit_square(people[:MOST_PEOPLE], *image.size)
         photo["keypoints"] = keypoints.reshape(1, -1)
-    return photo
+    return GroupPhoto(open_image, photo)
 
 
 def branch_features(photo: Series, backbones: Mapping[str, Network]) -> dict[str, np.ndarray]:

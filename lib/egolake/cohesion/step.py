@@ -1,6 +1,7 @@
 """The cohesion of each photo of a group, from coders or the model."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -57,10 +58,12 @@ def read_groups(
     photos_root: str, photos: pd.DataFrame, faces: pd.DataFrame, finder: KeypointFinder | None
 ) -> Iterator[Series]:
     root, expressions = locate(photos_root), faces.groupby("photo_id")["expression_probabilities"]
-    for photo in photos.itertuples():
-        image = picture_of(root, photo, SIDE)
-        people = finder.find(image) if finder else None
-        yield group_photo(image, expressions.get_group(photo.photo_id).tolist(), people)
+    for _, photo in photos.iterrows():
+        yield group_photo(
+            partial(picture_of, root, photo, SIDE),
+            expressions.get_group(photo["photo_id"]).tolist(),
+            finder.find if finder else None,
+        )
 
 
 STEP = Step(
@@ -77,6 +80,6 @@ STEP = Step(
     section="cohesion",
     prepare=prepare,
     model="cohesion",
-    label_kind="cohesion",
+    label_kinds=("cohesion",),
     photos_per_part=2000,
 )

@@ -4,7 +4,7 @@ import logging
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from egolake.cohesion import body
 from egolake.cohesion.backbones import backbone_settings, fine_tuned
-from egolake.cohesion.images import only_csv, open_upright, read_image_list
+from egolake.cohesion.images import only_csv, open_upright, orientation_of, read_image_list
 from egolake.cohesion.model import (
     BRANCHES,
     HIGHEST,
@@ -96,11 +96,11 @@ class Cohesion(Task):
         signals = load_extractor(source.settings.of(VisionSettings))
         ordered = rows.sort_values(["unit", "path"]).itertuples()
         for row in tqdm(ordered, "Reading", len(rows), unit="image", disable=None, leave=False):
-            image, orientation = open_upright(row.path, body.SIDE)
-            [found] = signals.extract([extractor.Source(row.path, orientation)])
+            [found] = signals.extract([extractor.Source(row.path, orientation_of(row.path))])
             expressions = [face.expression_probabilities for face in found.faces]
-            people = self._finder.find(image) if self._finder else None
-            yield Example(row.unit, group_photo(image, expressions, people), row.value)
+            find = self._finder.find if self._finder else None
+            photo = group_photo(partial(open_upright, row.path, body.SIDE), expressions, find)
+            yield Example(row.unit, photo, row.value)
 
     def fit(
         self, train: Dataset, configuration: CohesionConfiguration, job: Fitting
@@ -110,7 +110,12 @@ class Cohesion(Task):
                 f"Cohesion needs {FEWEST_PHOTOS} labelled photos of groups besides those held "
                 f"out, and has {train.n_labels}."
             )
-        backbones = self._backbones("keypoints" in next(iter(train)).features, configuration, job)
+        with_skeletons = "keypoints" in next(iter(train)).features
+        if self.settings.of(CohesionSettings).keypoints and not with_skeletons:
+            raise EgolakeError(
+                f"{self._keypoints} To train without skeletons, set `cohesion.keypoints: null`."
+            )
+        backbones = self._backbones(with_skeletons, configuration, job)
         networks = {name: Network(model) for name, model in backbones.items()}
         described, truth, participants = zip(
             *(
@@ -160,13 +165,16 @@ class Cohesion(Task):
         return {"predicting the mean": Mean(predictor.mean)}
 
     @cached_property
+    def _keypoints(self) -> body.KeypointFinder | EgolakeError:
+        """The error waits for a fit, since a model without skeletons is scored without them."""
+        try:
+            return body.load_keypoint_finder(self.settings.of(CohesionSettings))
+        except EgolakeError as error:
+            return error
+
+    @property
     def _finder(self) -> body.KeypointFinder | None:
-        if self.settings.of(CohesionSettings).keypoints:
-            try:
-                return body.load_keypoint_finder(self.settings.of(CohesionSettings))
-            except EgolakeError as error:
-                log.warning("No skeleton branch, so scene and faces alone are fused. %s", error)
-        return None
+        return None if isinstance(self._keypoints, EgolakeError) else self._keypoints
 
     def _backbones(
         self, with_skeletons: bool, configuration: CohesionConfiguration, job: Fitting
