@@ -12,7 +12,7 @@ columns:
     meaning: not_a_person, wearer, person (undoes those two, and portrait), merge or split
   side:
     type: int
-    meaning: For a split, faces on different sides are different people; otherwise 0
+    meaning: Faces on different sides are different people; a mark is for side 0
   photo_id:
     type: string
     meaning: "The photo, as in `photos`"

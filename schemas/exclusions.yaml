@@ -31,6 +31,10 @@ columns:
   source:
     type: string
     meaning: exclusions.csv, command or review
+  coder:
+    type: string
+    nullable: true
+    meaning: Who entered it in review; NULL if no name was given
   entered_at:
     type: timestamp
     meaning: When it was entered

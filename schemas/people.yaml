@@ -6,10 +6,18 @@ columns:
     meaning: "The wearer: the name of their folder"
   person_id:
     type: string
-    meaning: The person, within this wearer only; an id is never reused
+    meaning: The person, within this wearer only; an id never passes to someone else
   status:
     type: string
     meaning: person, portrait, not_a_person, wearer or retired; only a person can be a contact
   n_faces:
     type: int
     meaning: Faces of this person
+  own_face_id:
+    type: string
+    nullable: true
+    meaning: For someone retired by a merge, one of their faces; they get their id back if it parts from `joined_face_id`
+  joined_face_id:
+    type: string
+    nullable: true
+    meaning: A face of the person whom they were merged with

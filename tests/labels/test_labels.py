@@ -203,3 +203,110 @@ def test_a_withdrawn_participants_labels_are_refused(lake, labels):
     code, output = labels(OWN + GOOD + GOOD.replace("007", "P2"))
     assert (code, len(lake.read("labels"))) == (1, 0)
     assert "line 3: participant p2 has withdrawn" in output
+
+
+def lunch(value, coder=""):
+    return f"007,2024-07-14 12:00,2024-07-14 12:02,interacting,{value}{coder and ','}{coder}\n"
+
+
+def said(lake):
+    rows = lake.read("labels").sort_values("entered_at")
+    return list(zip(rows.coder, rows.value, strict=True))
+
+
+def test_two_coders_are_both_kept_and_replace_removes_only_ones_own(lake, labels):
+    with_coder = OWN.replace("value", "value,Coder")
+    assert labels(with_coder + lunch("yes", "Ana") + lunch("no", "Ben"))[0] == 0
+    assert labels(OWN + lunch("yes"), "--coder", "Cy")[0] == 0
+    assert said(lake) == [("Ana", "yes"), ("Ben", "no"), ("Cy", "yes")]
+
+    assert "removed: 1" in labels(OWN + lunch("no"), "--coder", " ana", "--replace")[1]
+    assert said(lake) == [("Ben", "no"), ("Cy", "yes"), ("Ana", "no")]
+    assert per_photo(lake, "007", "interacting")[:3] == ["no"] * 3
+    assert "leave out --coder" in labels(with_coder + lunch("no", "Ben"), "--coder", "Ana")[1]
+
+
+@pytest.mark.parametrize("names", ["abc", "aba", "aaa"])
+def test_yes_no_yes_leaves_yes(lake, labels, names):
+    for name, value in zip(names, ["yes", "no", "yes"], strict=True):
+        labels(OWN + lunch(value), name=f"{name}.csv")
+        assert per_photo(lake, "007", "interacting")[0] == value
+
+
+def test_head_counts_who_was_there_and_the_studys_questions_are_read(lake, labels, tmp_path):
+    (tmp_path / "study.yaml").write_text("questions: {Pet: {dog: a dog, none: a room}}")
+    span = "007,2024-07-14 12:00,2024-07-14 12:05"
+    text = "participant_id,start,end,kind,value,photo,x,y\n" + (
+        f"{span},people,3.0,,,\n{span},pet,None,,,\n{span},setting,Outdoors,,,\n"
+        f"{span},present,yes,100100.jpg,15,15\n"
+        "007,2024-07-14 12:02:30,2024-07-14 12:05,split,yes,,,\n"
+    )
+    assert "line 3: kind is 'pet'" in labels(text)[1]
+    assert labels(text, "--config", str(tmp_path / "study.yaml"))[0] == 0
+    rows = lake.read("labels").set_index("kind")
+    expected = {"people": "3", "pet": "none", "setting": "outdoors", "present": "yes"}
+    assert rows.value.to_dict() == expected | {"split": "yes"}
+    assert per_photo(lake, "007", "split")[2:5] == [None, "yes", None]
+
+
+EVERYTHING = "annotation,kind,value\n*,interacting,no\n*talking*,interacting,yes\n"
+
+
+def test_no_way_of_saying_that_nothing_was_visible_gives_a_label(lake, labels):
+    at = "2014-06-23T09:50:10.001Z"
+    unseen = ["uncodable;camera taken off", "Uncodeable;0001 x", "unknown", "<unknown>", ""]
+    unseen += ["undefined", "can't tell", "N/A", "non-wear", "0002 image dark/blurred/obscured"]
+    text = OXFORD + "".join(f"{at},{at},0,{annotation}\n" for annotation in unseen)
+    code, output = labels(text, name="p2.csv", mapping=EVERYTHING)
+    assert (code, len(lake.read("labels"))) == (1, 0)
+    assert f"{len(unseen)} left out" in output
+
+    labels(text + f"{at},{at},0,dark room;sitting\n", name="p2.csv", mapping=EVERYTHING)
+    assert per_photo(lake, "p2", "interacting")[:2] == ["no", None]
+
+
+def test_the_last_row_of_oxfords_converter_needs_no_end(lake, labels):
+    text = (
+        "participant,startTime,endTime,source,annotation\n"
+        "p2,23/06/2014 10:50:10,23/06/2014 10:52:59,images,talking\n"
+        "p2,23/06/2014 10:53:00,,images,sitting\n"
+    )
+    assert labels(text, mapping=EVERYTHING)[0] == 0
+    assert per_photo(lake, "p2", "interacting") == ["yes"] * 3 + ["no"] * 3
+
+
+@pytest.mark.parametrize("is_card_in_before_import", [False, True])
+def test_a_browsers_row_leaves_out_a_card_that_came_after_the_coding(
+    tmp_path, is_card_in_before_import
+):
+    def put(*times):
+        for number, time in enumerate(times):
+            study.put(f"p1/B0000000{number}_21AAAA_202401{time}E.jpg")
+        return study.lake(tmp_path / "lake")
+
+    study = Study(tmp_path / "photos")
+    study.put("participants.csv", "participant_id,timezone\np1,UTC\n")
+    lake = put("14_100000", "14_100030", "15_052000", "15_052030")
+    if is_card_in_before_import:
+        put("14_150000", "14_150100")
+    file, mapping = tmp_path / "p1.csv", tmp_path / "mapping.csv"
+    file.write_text(OXFORD + "2024-01-14T10:00:00.000Z,2024-01-15T05:20:30.003Z,1,sitting\n")
+    mapping.write_text(EVERYTHING)
+    assert main(["labels", str(file), "--mapping", str(mapping), "--lake", str(lake.root)]) == 0
+    if not is_card_in_before_import:
+        put("14_150000", "14_150100")
+    assert per_photo(lake, "p1", "interacting") == ["no", "no", None, None, "no", "no"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"annotations": [{"start": 1, "end": 2, "label": "a, b"}]}',
+        '<?xml version="1.0"?>\n<ANNOTATION_DOCUMENT AUTHOR="a,b">\n</ANNOTATION_DOCUMENT>',
+        "Observation id:,one\n\nTime,Media file path,Subject,Behavior,Status\n1.5,a,b,c,START\n",
+    ],
+)
+def test_another_tools_file_is_told_that_its_format_is_not_read(labels, text):
+    code, output = labels(text)
+    assert code == 1
+    assert "is not in a format that `egolake labels` reads" in output

@@ -81,7 +81,7 @@ def test_the_latest_of_a_merge_and_a_split_holds():
     assert diary.run().who() == {1: "A", 2: "B", 3: "A"}
     assert diary.correct("merge", ("A", 2), ("A", 62)).run().who() == {1: "A", 2: "B"}
     diary.correct("split", ("A", 3, 0), ("A", 63, 1))
-    assert diary.run().who() == {1: "A", 2: "B", 4: "A"}
+    assert diary.run().who() == {1: "A", 2: "B", 3: "A"}
 
 
 def test_a_split_can_run_through_a_track():

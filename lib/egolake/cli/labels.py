@@ -41,15 +41,15 @@ def run(args: Namespace, settings: Settings) -> int:
         coder_zone = parse_zone(args.coder_timezone) if args.coder_timezone else None
     except ValueError as error:
         raise EgolakeError(f"--coder-timezone {error}.") from None
-    questions = {"setting": ("indoors", "outdoors")}
+    questions = settings.questions.asked()
     mapping = Mapping(args.mapping, questions) if args.mapping else None
     order = args.date_order or settings.ingest.date_order
     file = read_label_file(args.file, mapping, order, questions)
-    if not file.entries:
+    if not file.rows:
         raise EgolakeError(f"{args.file} has no rows.")
     matches = match_labels(lake, file, args.participant, coder_zone, args.coder)
     added, removed = store_labels(lake, matches.labels, args.file.name, args.replace)
-    print(f"{matches.matched} of {len(file.entries)} rows matched.")
+    print(f"{matches.matched} of {len(file.rows)} rows matched.")
     if matches.left_out:
         print(f"{matches.left_out} left out as not worn, not coded or mapped to no value.")
     if matches.unmatched:

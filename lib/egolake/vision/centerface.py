@@ -64,6 +64,13 @@ class CenterFace:
         return np.array([outputs[0] for outputs in self.identity.run(chips, device)])
 
 
+def likely_faces(detector: Network, image: Image.Image, side: float) -> list[Detection]:
+    """All that a search in `side` x `side` pixels turns up, with no closer look to weed it."""
+    copy = _small_copy(image, side)
+    [maps] = detector.run([copy])
+    return [face.moved(np.divide(image.size, copy.size)) for face in _faces(maps, CANDIDATE_SCORE)]
+
+
 def _small_copy(image: Image.Image, side: float) -> Image.Image:
     scale = side / math.sqrt(image.width * image.height) / SIZE_MULTIPLE
     width, height = (max(1, round(length * scale)) * SIZE_MULTIPLE for length in image.size)

@@ -13,7 +13,7 @@ from egolake.core.step import Frames, Step, Work
 from egolake.social.people.corrections import locate
 from egolake.social.people.identify import TrackedFaces, identify
 from egolake.social.people.neighbours import Neighbours
-from egolake.social.people.person_ids import carry_ids
+from egolake.social.people.person_ids import carry_ids, newly_absorbed
 from egolake.social.series.tracks import is_clear
 from egolake.social.thresholds import thresholds_for
 
@@ -35,6 +35,10 @@ def run(work: Work) -> Frames:
     retired = known["person_id"][known["status"] == "retired"]
     previous = previous[~previous["person_id"].isin(retired)]
     people = dict.fromkeys([*known["person_id"], *previous["person_id"]], ("retired", 0))
+    absorbed = {
+        row.person_id: (row.own_face_id, row.joined_face_id)
+        for row in known.dropna(subset="own_face_id").itertuples()
+    }
     person_faces = pd.DataFrame()
     if not work.tables["track_faces"].empty:
         faces = (
@@ -43,17 +47,22 @@ def run(work: Work) -> Frames:
             .sort_values(["taken_at", "face_id"], ignore_index=True)
         )
         faces["cluster"], statuses = _identify(faces, work)
-        ids = carry_ids(work.participant_id, faces, previous, people)
+        ids = carry_ids(work.participant_id, faces, previous, people, absorbed)
         for cluster, count in faces["cluster"].value_counts().items():
             people[ids[cluster]] = statuses[cluster], count
         person_faces = faces[["day", "track_id", "face_id", "photo_id", *BOX]].assign(
             person_id=faces["cluster"].map(ids)
         )
-    rows = [(person_id, *people[person_id]) for person_id in sorted(people)]
-    return {
-        "people": pd.DataFrame(rows, columns=["person_id", "status", "n_faces"]),
-        "person_faces": person_faces,
+    absorbed |= newly_absorbed(person_faces, previous)
+    face_ids = set(person_faces.get("face_id", ()))
+    traces = {
+        person_id: both
+        for person_id, both in absorbed.items()
+        if people[person_id][0] == "retired" and face_ids.issuperset(both)
     }
+    rows = [(each, *people[each], *traces.get(each, (None, None))) for each in sorted(people)]
+    columns = ["person_id", "status", "n_faces", "own_face_id", "joined_face_id"]
+    return {"people": pd.DataFrame(rows, columns=columns), "person_faces": person_faces}
 
 
 def _identify(faces: pd.DataFrame, work: Work) -> tuple[np.ndarray, dict[int, str]]:
@@ -88,7 +97,7 @@ def _neighbours(links: pd.DataFrame, track_ids: pd.Index) -> Neighbours | None:
 
 STEP = Step(
     name="people",
-    version=1,
+    version=2,
     grain="participant",
     reads={
         "track_faces": ("day", "track_id", "face_id", "taken_at"),
@@ -104,8 +113,8 @@ STEP = Step(
         ),
         "face_set_links": ("track_id", "neighbours", "beyond"),
         "corrections": None,
-        "people": ("person_id", "status"),
-        "person_faces": ("person_id", "photo_id", *BOX),
+        "people": ("person_id", "status", "own_face_id", "joined_face_id"),
+        "person_faces": ("person_id", "face_id", "photo_id", *BOX),
     },
     writes=("people", "person_faces"),
     run=run,

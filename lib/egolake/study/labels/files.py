@@ -57,7 +57,7 @@ class WrittenRow:
 class LabelFile:
     sheet: Sheet
     format: Literal["own", "oxford", "doherty"]
-    entries: list[WrittenRow]
+    rows: list[WrittenRow]
 
 
 def read_label_file(
@@ -78,8 +78,8 @@ def read_label_file(
                 "annotation, kind and value."
             )
         is_doherty = "source" in sheet
-        entries = list(_annotated(sheet, mapping, order, is_doherty))
-        return LabelFile(sheet, "doherty" if is_doherty else "oxford", entries)
+        rows = list(_annotated(sheet, mapping, order, is_doherty))
+        return LabelFile(sheet, "doherty" if is_doherty else "oxford", rows)
     sheet.require("kind", "value", *(() if "photo" in sheet else ("start", "end")))
     if mapping is not None:
         raise EgolakeError(f"{path} has kinds and values of its own; leave out --mapping.")

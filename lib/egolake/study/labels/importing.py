@@ -39,20 +39,20 @@ def match_labels(
     zones = stored_zones(lake.read("participants"))
     withdrawn = lake.withdrawn()
     matches = Matches()
-    for written, entries in _by_participant(file, participant, {*zones, *withdrawn}).items():
+    for written, rows in _by_participant(file, participant, {*zones, *withdrawn}).items():
         found = matching_ids(written, {*zones, *withdrawn})
         if len(found) > 1:
             problem = f"participant {written!r} could be {' or '.join(found)}"
-            raise file.sheet.error(entries[0].line, problem)
+            raise file.sheet.error(rows[0].line, problem)
         if not found:
             reason = f"the lake has no participant {written!r}"
-            matches.unmatched |= dict.fromkeys((entry.line for entry in entries), reason)
+            matches.unmatched |= dict.fromkeys((row.line for row in rows), reason)
         elif found[0] in withdrawn:
             problem = f"participant {found[0]} has withdrawn; take their rows out"
-            raise file.sheet.error(entries[0].line, problem)
+            raise file.sheet.error(rows[0].line, problem)
         else:
             photos = Photos(lake, found[0], zones[found[0]])
-            _Matcher(file, found[0], photos, coder_zone, matches).match(entries)
+            _Matcher(file, found[0], photos, coder_zone, matches).match(rows)
     return matches
 
 
@@ -62,36 +62,36 @@ def known_coders(lake: Lake) -> list[str]:
 
 def _with_coders(file: LabelFile, given: str | None, known: list[str]) -> LabelFile:
     names: dict[str, str] = {}
-    for entry in file.entries:
-        if entry.coder not in names:
-            name = coder_name(entry.coder or given, [*known, *names.values()]) or ""
+    for row in file.rows:
+        if row.coder not in names:
+            name = coder_name(row.coder or given, [*known, *names.values()]) or ""
             if given and coder_name(given, [name]) != name:
-                raise file.sheet.error(entry.line, f"the coder is {name!r}; leave out --coder")
-            names[entry.coder] = name
-    return replace(file, entries=[replace(row, coder=names[row.coder]) for row in file.entries])
+                raise file.sheet.error(row.line, f"the coder is {name!r}; leave out --coder")
+            names[row.coder] = name
+    return replace(file, rows=[replace(row, coder=names[row.coder]) for row in file.rows])
 
 
 def _by_participant(
     file: LabelFile, participant: str | None, known: Collection[str]
 ) -> dict[str, list[WrittenRow]]:
-    entries = defaultdict(list)
-    for entry in file.entries:
-        entries[entry.participant].append(entry)
-    if participant and len(entries) > 1:
+    rows = defaultdict(list)
+    for row in file.rows:
+        rows[row.participant].append(row)
+    if participant and len(rows) > 1:
         raise EgolakeError(f"{file.sheet.name} names several participants; omit --participant.")
-    if not participant and "" in entries:
+    if not participant and "" in rows:
         # The Oxford browser names the file or its folder after the participant.
         path = Path(file.sheet.name).absolute()
         named = {
             each for name in (path.stem, path.parent.name) for each in matching_ids(name, known)
         }
-        if len(named) != 1 or len(entries) > 1:
+        if len(named) != 1 or len(rows) > 1:
             raise EgolakeError(
                 f"{file.sheet.name} does not say whose labels it has; give --participant, "
                 "or a participant_id in every row."
             )
         participant = named.pop()
-    return {participant: file.entries} if participant and entries else entries
+    return {participant: file.rows} if participant and rows else rows
 
 
 @dataclass
@@ -104,20 +104,20 @@ class _Matcher:
     _said: dict[tuple[object, ...], tuple[str, int]] = field(default_factory=dict)
     _points: dict[int, tuple[str, int, int]] = field(default_factory=dict)
 
-    def match(self, entries: list[WrittenRow]) -> None:
+    def match(self, rows: list[WrittenRow]) -> None:
         if self.file.format == "oxford" and self.coder_zone is None:
-            self._check_zone(entries)
-        for entry in entries:
+            self._check_zone(rows)
+        for row in rows:
             try:
-                if entry.unmapped:
-                    raise Unmatched(f"the mapping has no rule for {entry.unmapped!r}")
-                if entry.values:
-                    self._label(entry)
+                if row.unmapped:
+                    raise Unmatched(f"the mapping has no rule for {row.unmapped!r}")
+                if row.values:
+                    self._label(row)
                     self.matches.matched += 1
                 else:
                     self.matches.left_out += 1
             except Unmatched as reason:
-                self.matches.unmatched[entry.line] = str(reason)
+                self.matches.unmatched[row.line] = str(reason)
         if self._points:
             columns = ["photo_id", "point_x", "point_y"]
             points = pd.DataFrame.from_dict(self._points, "index", columns=columns)
@@ -126,51 +126,51 @@ class _Matcher:
             self.matches.unmatched |= dict.fromkeys(lines, kept)
             self.matches.matched -= len(lines)
 
-    def _check_zone(self, entries: list[WrittenRow]) -> None:
-        edges = [edge for entry in entries for edge in self._shown_span(entry)]
+    def _check_zone(self, rows: list[WrittenRow]) -> None:
+        edges = [edge for row in rows for edge in self._shown_span(row)]
         if minutes := self.photos.better_shift(edges):
             raise EgolakeError(
                 f"The times in {self.file.sheet.name} fit the photos only when moved by "
                 f"{minutes / 60:+g} h; give --coder-timezone, the zone of the coder's computer."
             )
 
-    def _label(self, entry: WrittenRow) -> None:
-        photo_id, at = self.photos.photo(entry.photo) if entry.photo else (None, None)
-        spans = [(at, at)] if at and not entry.start else self._spans(entry)
-        face = (photo_id, *entry.point) if photo_id and entry.point else None
-        for kind, value in entry.values.items():
-            said = (kind, spans[0], face, entry.coder)
-            earlier, line = self._said.setdefault(said, (value, entry.line))
+    def _label(self, row: WrittenRow) -> None:
+        photo_id, at = self.photos.photo(row.photo) if row.photo else (None, None)
+        spans = [(at, at)] if at and not row.start else self._spans(row)
+        face = (photo_id, *row.point) if photo_id and row.point else None
+        for kind, value in row.values.items():
+            said = (kind, spans[0], face, row.coder)
+            earlier, line = self._said.setdefault(said, (value, row.line))
             # Photos that share a second can fall into two of a browser's rows.
             if earlier != value and self.file.format == "own":
-                raise self.file.sheet.error(entry.line, f"line {line} says {earlier!r} of the same")
+                raise self.file.sheet.error(row.line, f"line {line} says {earlier!r} of the same")
             covered = spans
             if (kind, value) == ("split", "yes"):
                 first = self.photos.first_within(spans[0])
                 covered = [(first, first)]
-            point, coder = face or (None, None, None), entry.coder or None
+            point, coder = face or (None, None, None), row.coder or None
             self.matches.labels += [
                 Label(self.participant_id, kind, value, *span, *point, coder) for span in covered
             ]
         if face:
-            self._points[entry.line] = face
+            self._points[row.line] = face
 
-    def _spans(self, entry: WrittenRow) -> list[Span]:
+    def _spans(self, row: WrittenRow) -> list[Span]:
         """Our own rows speak of a time; a browser's, of the photos that it showed."""
         is_own = self.file.format == "own"
-        start, end = self.photos.zones.span(*entry.span) if is_own else self._shown_span(entry)
+        start, end = self.photos.zones.span(*row.span) if is_own else self._shown_span(row)
         if end < start:
-            raise self.file.sheet.error(entry.line, "end is before start")
+            raise self.file.sheet.error(row.line, "end is before start")
         if is_own:
             self.photos.first_within((start, end))
             return [(start, end)]
-        return self.photos.spans_shown(start, end if entry.end else None, self._count(entry))
+        return self.photos.spans_shown(start, end if row.end else None, self._count(row))
 
-    def _count(self, entry: WrittenRow) -> int | None:
+    def _count(self, row: WrittenRow) -> int | None:
         """The Oxford browser adds each photo's number to its time, as milliseconds."""
-        first, last = (edge.microsecond // 1000 for edge in entry.span)
+        first, last = (edge.microsecond // 1000 for edge in row.span)
         return (last - first) % 1000 + 1 if self.file.format == "oxford" and first + last else None
 
-    def _shown_span(self, entry: WrittenRow) -> tuple[datetime, datetime]:
-        start, end = (shown_time(at, self.photos.zones, self.coder_zone) for at in entry.span)
+    def _shown_span(self, row: WrittenRow) -> tuple[datetime, datetime]:
+        start, end = (shown_time(at, self.photos.zones, self.coder_zone) for at in row.span)
         return start, end

@@ -1,0 +1,43 @@
+"""What a coder's corrections reach, and what undoing one brings back."""
+
+import pytest
+from social.diary import Diary
+
+from egolake.social.people.corrections import unapplied
+
+
+def without_effect(diary):
+    found = unapplied(diary.tables["corrections"], diary.tables["person_faces"])
+    return list(zip(found.kind, found.reason, strict=True))
+
+
+@pytest.mark.parametrize("minutes_of_b", [2, 9])
+def test_undoing_an_applied_merge_brings_the_old_ids_back(minutes_of_b):
+    diary = Diary().wear(0, 40).see("A", 0, 5).see("B", 30, 30 + minutes_of_b).run()
+    none = diary.tables["corrections"]
+    assert len(diary.correct("merge", ("A", 1), ("B", 31)).run().run().who()) == 1
+    # By now the one whose id was retired may have the most faces.
+    diary.wear(60, 100).see("A", 60, 75).see("B", 85, 100).run()
+    diary.tables["corrections"] = none
+    assert diary.run().who() == {1: "A", 2: "B"}
+    assert diary.tables["people"].own_face_id.isna().all()
+
+
+def test_a_mark_stays_off_the_faces_on_its_other_side():
+    diary = Diary().wear(0, 70).see("A", 0, 5).see("A", 30, 35).see("A", 60, 65).run()
+    diary.correct("not_a_person", ("A", 31), ("A", 1, 1), ("A", 61, 1)).run()
+    people = diary.tables["people"].set_index("status").n_faces
+    assert people["person"] == 2 * people["not_a_person"]
+    assert without_effect(diary) == []
+
+
+def test_corrections_that_stop_applying_are_listed_but_overruled_ones_are_not():
+    diary = Diary().wear(0, 70).see("A", 0, 5).see("B", 30, 35).see("C", 50, 55)
+    diary.correct("merge", ("A", 1), ("C", 51)).correct("split", ("A", 1, 0), ("C", 51, 1))
+    assert without_effect(diary.correct("merge", ("A", 2), ("B", 31)).run()) == []
+
+    diary.see("A", 60, 65).see("B", 60, 65).correct("wearer", ("D", 10))
+    assert sorted(without_effect(diary.run())) == [
+        ("merge", "they are seen together in a photo"),
+        ("wearer", "its faces are no longer found"),
+    ]
