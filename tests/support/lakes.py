@@ -1,9 +1,13 @@
 """Small staged studies, and ways to compare lakes."""
 
+import os
+from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.contracts import contracts
@@ -26,6 +30,24 @@ def stage_study(photos):
 
 def versions(lake):
     return {table: lake.version(table) for table in contracts() if table != "runs"}
+
+
+@contextmanager
+def read_only(lake):
+    """Permissions do not bind root, so this denies what is asked and checks what was done."""
+
+    def written():
+        return {path: path.stat().st_mtime_ns for path in Path(lake.root.path).rglob("*")}
+
+    def access(path, mode, real=os.access, **options):
+        is_denied = mode & os.W_OK and str(path).startswith(lake.root.path)
+        return not is_denied and real(path, mode, **options)
+
+    before = written()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "access", access)
+        yield
+    assert written() == before
 
 
 def contents(lake, participant_id=None, skip=()):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from egolake import __version__
 from egolake.core.errors import EgolakeError
+from egolake.lake.failures import plain_failures
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings, load_settings
 
@@ -45,8 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Warnings reach stderr through logging's handler of last resort.
     logging.getLogger("egolake").setLevel(logging.DEBUG if args.verbose else logging.WARNING)
     try:
-        return args.handler(args, _settings(args))
-    except (EgolakeError, OSError) as error:
+        with plain_failures():
+            return args.handler(args, _settings(args))
+    except (EgolakeError, BrokenPipeError) as error:
         if args.verbose:
             raise
         if not isinstance(error, BrokenPipeError):

@@ -1,40 +1,107 @@
 """Withdraw a participant: remove them from every table and its history, for good."""
 
 import argparse
+import logging
+from collections.abc import Collection
+
+import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.core.locations import locate
-from egolake.lake.erasure import erase
+from egolake.lake import leftovers
+from egolake.lake.erasure import Erased, erase, traces
+from egolake.lake.failures import check_writable
+from egolake.lake.former import FormerPhotos
 from egolake.lake.store import Lake
+from egolake.nightly import owners
 from egolake.nightly.catalogue import TASKS
 from egolake.nightly.settings import Settings
+from egolake.nightly.summary import count
+from egolake.study.cameras.listing import list_folder
 from egolake.training.registry.models import Registry
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("participant", metavar="PARTICIPANT", help="the name of their folder")
+    parser.add_argument(
+        "participants", nargs="+", metavar="PARTICIPANT", help="the name of their folder"
+    )
     parser.add_argument("--yes", action="store_true", help="confirm; an erasure cannot be undone")
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
-    lake, participant_id = Lake.open(args.lake), args.participant
+    lake, names = Lake.open(args.lake), list(dict.fromkeys(args.participants))
     with lake.lock():
-        if not _is_known(lake, participant_id):
-            raise EgolakeError(f"The lake has no participant {participant_id}; nothing was erased.")
+        for name in names:
+            if not _is_known(lake, name):
+                raise EgolakeError(f"The lake has no participant {name}; nothing was erased.")
         if not args.yes:
-            raise EgolakeError(f"Erasing {participant_id} cannot be undone; add --yes to do it.")
-        removed = erase(lake, participant_id)
+            raise EgolakeError(f"Erasing {', '.join(names)} cannot be undone; add --yes to do it.")
+        check_writable(lake.root)
+        photos, former = _own_photos(lake, names), FormerPhotos(lake.root)
+        for name in names:
+            if len(photos[name]):
+                former.remember(name, photos[name].index)
+            lake.note_withdrawal(name)
+        erased = {name: erase(lake, name) for name in names}
+    print("\n\n".join(_receipt(lake, settings, name, erased[name]) for name in names))
+    return 0
+
+
+def _is_known(lake: Lake, name: str) -> bool:
+    """A mistyped id must not get a receipt while the participant's rows stay."""
+    if name in lake.withdrawn() or traces(lake, name):
+        return True
+    try:
+        return name in list_folder(lake.photos_root)[0]
+    except EgolakeError:
+        return False
+
+
+def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
+    """Stops if someone who stays has them too, since it is then unclear whose they are."""
+    photos, excluded, withdrawn = {}, {}, lake.withdrawn()
+    for name in names:
+        files = lake.read("files", name, owners.COLUMNS)
+        photos[name] = owners.pictures(files, owners.OWN)
+        excluded[name] = owners.pictures(files, ("excluded",)).index
+        try:
+            if name not in withdrawn:
+                unread = owners.unread_pictures(lake.photos_root, name, files.path)
+                photos[name] = unread.combine_first(photos[name]) if len(unread) else photos[name]
+        except EgolakeError as error:
+            log.warning(f"Photos of {name} that no run has seen will not be recognised. {error}")
+    keys = {name: owners.keys_of(own) for name, own in photos.items()}
+    for name, others in owners.shared_with_others(lake, keys).items():
+        for other in others.keys() - set(names):
+            shared = owners.among(photos[name], others[other])
+            if len(unclear := shared.drop(excluded[name], errors="ignore")):
+                raise EgolakeError(
+                    f"{name} and {other} have {count(len(unclear), 'photo')} in common, such as "
+                    f"{unclear.iloc[0]}, so nothing was erased. If they are one person, name both; "
+                    "if not, remove the copies that are in the wrong folder and `egolake run`."
+                )
+            photos[name] = photos[name].drop(shared.index)
+    return photos
+
+
+def _receipt(lake: Lake, settings: Settings, name: str, erased: Erased) -> str:
+    folder = f"{lake.photos_root}/{name}" if lake.has_run() else "the photo folder"
+    checked = "storage afterwards" + (", but for what is named below" if erased.unchecked else "")
     lines = [
-        f"Erased participant {participant_id} from {lake.root} and recorded the withdrawal.",
-        f"Removed {sum(removed.values()):,} stored files, of every version of {len(removed)} "
-        "tables, and all working copies for training and review.",
-        "Checked storage afterwards: none of their rows is left.",
-        "Their folder will not be read again.",
+        f"Erased participant {name} from {lake.root} and recorded the withdrawal.",
+        f"Removed {count(sum(erased.files.values()), 'stored file')}, of every version of "
+        f"{count(len(erased.files), 'table')}, and all working copies.",
+        f"Checked {checked}: none of their rows is left.",
+        "Their photos will not be analysed again, under this folder name or another.",
         "What remains:",
         "- Their id, in the record of withdrawals and in the tables' logs, which also keep the "
         "dates of their days and the sizes of the removed files.",
-        f"- Models trained or tested on them: {_models(lake, settings, participant_id)}.",
-        f"- Their source photos, which egolake never touches: {_photos(lake, participant_id)}.",
+        "- A salted digest of each of their photos, which serves only to recognise it again.",
+        f"- Models trained or tested on them: {_models(lake, settings, name)}.",
+        f"- Their source photos, which egolake never changes: {folder}.",
+        *(f"- Not egolake's, so not checked: {path}." for path in sorted(erased.unchecked)),
+        *(f"- The draft of a killed export: {path}." for path in leftovers.drafts(lake.root)),
         *(
             f"- The {output['kind']} written to {output['folder']} on {output['written_at'][:10]}: "
             "delete it or write it again."
@@ -42,22 +109,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         ),
         "- Any backup or copy of the lake.",
     ]
-    print("\n".join(lines))
-    return 0
-
-
-def _is_known(lake: Lake, participant_id: str) -> bool:
-    """A mistyped id must not get a receipt while the participant's rows stay."""
-    if participant_id in {*lake.participants(), *lake.withdrawn(), *lake.receipts.load()}:
-        return True
-    if not lake.has_run():
-        return False
-    root = locate(lake.photos_root)
-    return root.is_dir() and participant_id in {folder.name for folder in root.iterdir()}
-
-
-def _photos(lake: Lake, participant_id: str) -> str:
-    return f"{lake.photos_root}/{participant_id}" if lake.has_run() else "the photo folder"
+    return "\n".join(lines)
 
 
 def _models(lake: Lake, settings: Settings, participant_id: str) -> str:

@@ -6,6 +6,7 @@ from tqdm import tqdm
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
+from egolake.lake.retention import delete_superseded, keep_log
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 
@@ -23,11 +24,16 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.keep_hours < 0:
         raise EgolakeError("--keep-hours cannot be negative.")
     lake = Lake.open(args.lake)
-    merged = deleted = 0
+    merged = 0
     with lake.lock() as check_lock:
-        for name in tqdm(contracts(), unit=" tables", disable=None, leave=False):
+        tables = list(map(lake.table, contracts()))
+        # Deleting needs no room, and may make the room that merging needs.
+        deleted = sum(delete_superseded(table, args.keep_hours) for table in tables)
+        for table in tqdm(tables, unit=" tables", disable=None, leave=False):
             check_lock()
-            merged += lake.table(name).compact()
-            deleted += lake.table(name).vacuum(args.keep_hours)
+            keep_log(table, args.keep_hours)
+            merged += table.compact()
+            if not args.keep_hours:
+                deleted += delete_superseded(table, 0)
     print(f"Compaction left {merged:,} fewer files; {deleted:,} superseded files were deleted.")
     return 0

@@ -7,6 +7,10 @@ from upath import UPath
 
 from egolake.core.errors import EgolakeError
 
+# delta-rs and Hadoop read the first, but s3fs only the second.
+if "AWS_REGION" in os.environ:
+    os.environ["AWS_DEFAULT_REGION"] = os.environ["AWS_REGION"]
+
 
 def locate(location: str | os.PathLike[str] | UPath) -> UPath:
     """An absolute location, which means the same to an executor as to the driver."""

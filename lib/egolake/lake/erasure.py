@@ -1,53 +1,166 @@
-"""Withdrawal: a participant's rows leave every table, in every version."""
+"""Withdrawal: a participant's rows leave every table, in every version.
+
+Tables are found in storage and not by their contracts, so a study's own are erased too.
+"""
+
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from deltalake import DeltaTable
+from deltalake.exceptions import DeltaError
+from upath import UPath
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.contracts import contracts
-from egolake.lake.documents import remove_folder
-from egolake.lake.store import Lake
-from egolake.lake.tables import Table, is_partitioned
+from egolake.core.locations import is_remote
+from egolake.lake import leftovers
+from egolake.lake.contracts import Contract
+from egolake.lake.documents import files_under, names_in, remove_folder
+from egolake.lake.failures import ReadOnly, check_writable
+from egolake.lake.retention import stored_participants
+from egolake.lake.tables import Table
+
+if TYPE_CHECKING:
+    from egolake.lake.store import Lake
+
+_ID = "participant_id"
+_WITHOUT_TABLES = {"mlflow", "scratch", "lock", "receipts", "withdrawals", "former", "outputs"}
+_DATA_SUFFIXES = (".parquet", ".csv", ".tsv", ".orc", ".avro", ".zip", ".tar", ".gz", ".xz")
+
+log = logging.getLogger(__name__)
 
 
-def erase(lake: Lake, participant_id: str) -> dict[str, int]:
-    """Returns how many stored files each table lost. The caller holds the lake's lock."""
-    was_half_updated = lake.is_half_updated()
-    # These two come first, so that the next run finishes an erasure that is interrupted.
-    lake.mark_half_updated(True)
+@dataclass
+class Erased:
+    files: dict[str, int] = field(default_factory=dict)
+    """How many stored files each table lost."""
+    unchecked: list[str] = field(default_factory=list)
+    """What lies in the lake and may hold their data, but does not say whose its rows are."""
+
+
+def erase(lake: "Lake", participant_id: str) -> Erased:
+    """The caller holds the lake's lock."""
+    check_writable(lake.root)
+    # First, so that the next command finishes an erasure that is interrupted.
     lake.note_withdrawal(participant_id)
-    removed = {}
-    for table in _tables(lake):
-        if any(file.participant_id == participant_id for file in table.files()):
-            table.delete({"participant_id": [participant_id]})
-        # No file mixes two people, so others keep their history.
-        for folder in table.folders_of(participant_id):
-            removed[table.contract.name] = len(folder.fs.find(folder.path))
-            remove_folder(folder)
+    leftovers.clear(lake.root)
     remove_folder(lake.root / "scratch")
-    lake.receipts.path(participant_id).with_suffix(".draft").unlink(missing_ok=True)
-    lake.receipts.path(participant_id).unlink(missing_ok=True)
-    if left := traces(lake, participant_id):
-        raise EgolakeError(
-            f"The erasure is not complete: {len(left)} files remain, such as {left[0]}."
-        )
-    lake.mark_half_updated(was_half_updated)
+    erased, problems = Erased(), []
+    for table in _tables(lake.root, erased.unchecked):
+        try:
+            if removed := _erase_from(table, participant_id, erased.unchecked):
+                erased.files[str(table.folder)] = removed
+        except DeltaError as error:
+            problems.append(f"{table.folder} could not be changed ({error})")
+    remove_receipts(lake, participant_id)
+    problems += [f"{path} remains" for path in traces(lake, participant_id)]
+    if problems:
+        raise EgolakeError(f"The erasure of {participant_id} is not complete: {problems[0]}.")
+    return erased
+
+
+def remove_rows(table: Table, participant_id: str) -> int:
+    """Returns how many stored files went. No file mixes two people, so others keep theirs."""
+    if any(file.participant_id == participant_id for file in table.files()):
+        table.delete({_ID: [participant_id]})
+    return _remove_folders(table, participant_id)
+
+
+def remove_receipts(lake: "Lake", participant_id: str) -> None:
+    for suffix in (".draft", ".json"):
+        lake.receipts.path(participant_id).with_suffix(suffix).unlink(missing_ok=True)
+
+
+def traces(lake: "Lake", participant_id: str) -> list[str]:
+    """The participant's files that storage still has."""
+    places = [lake.receipts.path(participant_id)]
+    for table in _tables(lake.root, []):
+        places += table.folders_of(participant_id)
+    return [path for place in places for path in files_under(place)]
+
+
+def honour_withdrawals(lake: "Lake") -> None:
+    """Erases again whoever is back, as after a restore. Takes the lock only then."""
+    if back := _returned(lake):
+        try:
+            with lake.lock():
+                finish_erasures(lake)
+        except ReadOnly:
+            raise EgolakeError(
+                f"The lake {lake.root} holds rows of {min(back)}, who has withdrawn, and is "
+                "read-only to you; have its owner run `egolake status` on it, which erases them."
+            ) from None
+
+
+def finish_erasures(lake: "Lake") -> None:
+    """The caller holds the lake's lock."""
+    for participant_id in sorted(_returned(lake)):
+        erase(lake, participant_id)
+        log.warning(f"The lake held rows of {participant_id}, who has withdrawn; erased them.")
+
+
+def _returned(lake: "Lake") -> Collection[str]:
+    if not (withdrawn := lake.withdrawn()):
+        return ()
+    receipts = names_in(lake.root / "receipts")
+    back = {name for name in withdrawn if lake.receipts.path(name).name in receipts}
+    for table in (_table(lake.root / "tables" / name) for name in names_in(lake.root / "tables")):
+        for name in (stored_participants(table) & withdrawn) - back:
+            # Some stores go on listing a folder that has been emptied.
+            if any(map(files_under, table.folders_of(name))):
+                back.add(name)
+    return back
+
+
+def _erase_from(table: Table, participant_id: str, unchecked: list[str]) -> int:
+    if not DeltaTable.is_deltatable(str(table.folder)):
+        return _remove_folders(table, participant_id)
+    stored = DeltaTable(str(table.folder))
+    if stored.metadata().partition_columns[:1] == [_ID]:
+        return remove_rows(table, participant_id)
+    if table.folder.name == "runs":  # Counts, of nobody in particular.
+        return 0
+    if _ID not in {column.name for column in stored.schema().fields}:
+        unchecked.append(str(table.folder))
+        return 0
+    # Its files mix participants, so all of its history must go, and its log may quote values.
+    table.delete({_ID: [participant_id]})
+    unchecked.append(f"{table.folder}/_delta_log")
+    vacuumed = DeltaTable(str(table.folder)).vacuum(
+        0, dry_run=False, enforce_retention_duration=False, full=True
+    )
+    return len(vacuumed)
+
+
+def _remove_folders(table: Table, participant_id: str) -> int:
+    removed = 0
+    for folder in table.folders_of(participant_id):
+        removed += len(files_under(folder))
+        remove_folder(folder)
     return removed
 
 
-def traces(lake: Lake, participant_id: str) -> list[str]:
-    """Whatever storage or a table's log still has of the participant's rows."""
-    places = [lake.root / "scratch", lake.receipts.path(participant_id)]
-    listed = []
-    for table in _tables(lake):
-        places += table.folders_of(participant_id)
-        listed += [file.path for file in table.files() if file.participant_id == participant_id]
-    return listed + [file for place in places for file in place.fs.find(place.path)]
+def _tables(root: UPath, unchecked: list[str]) -> list[Table]:
+    """Each folder with a Delta log or participants' folders, anywhere in the lake."""
+    found = []
+    waiting = [root / name for name in names_in(root) if name not in _WITHOUT_TABLES]
+    seen = set()
+    while waiting:
+        place = waiting.pop()
+        if (real := place if is_remote(place) else place.resolve()) in seen:
+            continue
+        seen.add(real)
+        names = names_in(place)
+        if "_delta_log" in names or any(name.startswith(f"{_ID}=") for name in names):
+            found.append(_table(place))
+        elif any(name.endswith(_DATA_SUFFIXES) for name in names or [place.name]):
+            unchecked.append(str(place))
+            waiting += [place / name for name in names if not name.endswith(_DATA_SUFFIXES)]
+        else:
+            waiting += [place / name for name in names]
+    return found
 
 
-def finish_erasures(lake: Lake) -> None:
-    # An erasure leaves the lake half-updated until it is complete.
-    if lake.is_half_updated():
-        for participant_id in lake.withdrawn():
-            erase(lake, participant_id)
-
-
-def _tables(lake: Lake) -> list[Table]:
-    return [lake.table(name) for name, contract in contracts().items() if is_partitioned(contract)]
+def _table(folder: UPath) -> Table:
+    return Table(folder, Contract(name=folder.name, grain="", key=(_ID,), columns={}))

@@ -19,7 +19,7 @@ class Difference:
 
 def difference(table: Table) -> Difference:
     try:
-        stored = DeltaTable(str(table.folder), without_files=True)
+        stored = DeltaTable(str(table.folder))
     except TableNotFoundError:
         return Difference(is_missing=True)
     found, wanted = _by_name(stored.schema()), _wanted(table)

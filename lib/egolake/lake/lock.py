@@ -12,6 +12,7 @@ from upath import UPath
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
+from egolake.lake.failures import ReadOnly, check_permitted, check_writable
 
 LEASE_SECONDS = 120.0
 
@@ -21,25 +22,14 @@ class Busy(EgolakeError):
         super().__init__(f"Another egolake command is changing the lake {root}; try again later.")
 
 
-class ReadOnly(EgolakeError):
-    def __init__(self, root: UPath) -> None:
-        super().__init__(f"The lake {root} is read-only to you, and this command must change it.")
-
-
 def locked(root: UPath) -> AbstractContextManager[Callable[[], None]]:
-    """Yields a check to call before each commit, which raises if the lock has been lost."""
+    """Yields a check for before each commit, which raises if the lock is lost or the disk full."""
     return _leased(root) if is_remote(root) else _file_locked(root)
-
-
-def check_writable(root: UPath) -> None:
-    """Object storage says so only when it is written to."""
-    if not is_remote(root) and os.path.isdir(root.path) and not os.access(root.path, os.W_OK):
-        raise ReadOnly(root)
 
 
 @contextmanager
 def _file_locked(root: UPath) -> Iterator[Callable[[], None]]:
-    check_writable(root)
+    check_permitted(root)
     path = f"{root.path}/lock"
     if os.path.isdir(path):  # The leases of a lake that was copied from object storage.
         shutil.rmtree(path, ignore_errors=True)
@@ -48,8 +38,10 @@ def _file_locked(root: UPath) -> Iterator[Callable[[], None]]:
         lock.acquire()
     except Timeout:
         raise Busy(root) from None
+    except PermissionError:
+        raise ReadOnly(root) from None
     try:
-        yield lambda: None
+        yield lambda: check_writable(root)
     finally:
         lock.release()
 

@@ -6,11 +6,11 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import UTC, date, datetime
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
-from uuid import uuid4
 
 import pandas as pd
 from pydantic import ValidationError
@@ -20,12 +20,14 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.core.settings import Sections, explain
-from egolake.lake import upgrades
+from egolake.lake import erasure, leftovers, upgrades
 from egolake.lake.contracts import contracts
-from egolake.lake.documents import names_in, read_documents, read_json, remove_folder, write_json
-from egolake.lake.lock import Busy, ReadOnly, check_writable, locked
+from egolake.lake.documents import names_in, read_documents, read_json, write_json
+from egolake.lake.failures import DiskFull, ReadOnly, check_writable
+from egolake.lake.lock import Busy, locked
 from egolake.lake.parquet import read_files
 from egolake.lake.receipts import ReceiptBook
+from egolake.lake.retention import stored_participants
 from egolake.lake.tables import Table
 
 log = logging.getLogger(__name__)
@@ -43,9 +45,11 @@ class Lake:
 
     @classmethod
     def open(cls, location: Location) -> "Lake":
-        """First upgrades a lake of an earlier release."""
+        """First upgrades it, honours its withdrawals and clears what killed commands have left."""
         lake = cls(location)
         upgrades.upgrade(lake)
+        erasure.honour_withdrawals(lake)
+        leftovers.clear_if_free(lake.root)
         return lake
 
     @classmethod
@@ -60,8 +64,6 @@ class Lake:
 
     def _claim_folder(self) -> None:
         names = set(names_in(self.root))
-        if {"tables", "receipts"} <= names:
-            raise EgolakeError(f"{self.root}/lake.json is lost; restore it from a backup.")
         if self.root.is_file() or names - {"lake.draft", "mlflow"}:
             raise EgolakeError(f"{self.root} is not a lake; name a new or empty folder.")
         if not is_remote(self.root):
@@ -70,7 +72,11 @@ class Lake:
         upgrades.start(self)
 
     def exists(self) -> bool:
-        return read_json(self.root / "lake.json") is not None
+        if read_json(self.root / "lake.json") is not None:
+            return True
+        if "_delta_log" in names_in(self.root / "tables" / "participants"):
+            raise EgolakeError(f"{self.root}/lake.json is lost; restore it from a backup.")
+        return False
 
     def lock(self) -> AbstractContextManager[Callable[[], None]]:
         return locked(self.root)
@@ -91,35 +97,17 @@ class Lake:
     def _versions(self) -> list[int]:
         return [self.version(name) for name in contracts()]
 
-    @contextmanager
-    def working_folder(self, name: str) -> Iterator[UPath]:
-        """For copies of personal data that a command needs without holding the lake's lock.
+    def scratch(self, name: str) -> UPath:
+        """For the holder of the lock. Any command empties it once the lock is free."""
+        return leftovers.scratch(self.root, name)
 
-        It has a lock of its own, so that a later command can tell that a killed one left it.
-        """
-        holder = self.scratch(f"{name}-{uuid4().hex}")
-        try:
-            with locked(holder):
-                yield self.scratch(f"{holder.name}/files")
-        finally:
-            with suppress(FileNotFoundError):  # An erasure may be removing it too.
-                remove_folder(holder)
+    def working_folder(self, name: str) -> AbstractContextManager[UPath]:
+        """For copies of personal data that a command needs without holding the lake's lock."""
+        return leftovers.working_folder(self.root, name)
 
-    @contextmanager
-    def draft(self, folder: Location) -> Iterator[None]:
-        """Removes a folder outside the lake after the block, as a later command does after a kill.
-
-        The caller holds `steady`, and the folder is its own.
-        """
-        folder = locate(folder)
-        record = self.root / "drafts" / f"{digest(str(folder))}.json"
-        with ExitStack() as stack:
-            with suppress(ReadOnly, PermissionError):
-                check_writable(self.root)
-                write_json(record, {"folder": str(folder)})
-                stack.callback(record.unlink)
-            stack.callback(remove_folder, folder)
-            yield
+    def draft(self, folder: Path) -> AbstractContextManager[Path]:
+        """A hidden folder beside this one, to fill and then rename. The caller holds `steady`."""
+        return leftovers.draft(self.root, folder)
 
     def table(self, name: str) -> Table:
         return Table(self.root / "tables" / name, contracts()[name])
@@ -139,10 +127,17 @@ class Lake:
         version: int | None = None,
     ) -> pd.DataFrame:
         """Rows in key order."""
-        files = self.table(table).files(version)
-        if participant_id is not None:
-            files = [file for file in files if file.participant_id == participant_id]
-        return read_files(self.root, table, files, columns, day)
+
+        def attempt() -> pd.DataFrame:
+            files = self.table(table).files(version)
+            if participant_id is not None:
+                files = [file for file in files if file.participant_id == participant_id]
+            return read_files(self.root, table, files, columns, day)
+
+        try:
+            return attempt()
+        except FileNotFoundError:  # Maintenance has just merged the files that were listed.
+            return attempt()
 
     def readers(
         self, table: str, columns: Sequence[str] | None = None, version: int | None = None
@@ -173,31 +168,27 @@ class Lake:
         rows = rows.drop_duplicates(key)
         new = rows[[row not in known for row in rows[key].itertuples(index=False, name=None)]]
         if len(new):
-            self.table(table).append(contract.conform(new))
+            self._writable(table).append(contract.conform(new))
         return len(new)
 
     def replace(self, table: str, participant_ids: Collection[str], rows: pd.DataFrame) -> None:
         """After this the participants have exactly these rows."""
         if participant_ids:
             units = [(participant_id, None) for participant_id in participant_ids]
-            self.table(table).replace(units, contracts()[table].conform(rows))
+            self._writable(table).replace(units, contracts()[table].conform(rows))
 
     def update(self, table: str, column: str, values: Sequence[str], rows: pd.DataFrame) -> None:
         """Each row takes the place of its participant's row that has that value in the column."""
-        self.table(table).update(column, values, contracts()[table].conform(rows))
+        self._writable(table).update(column, values, contracts()[table].conform(rows))
 
     def remove(self, table: str, participant_id: str, column: str, values: Collection[str]) -> None:
         """Deletes the participant's rows that have one of these values."""
         if values:
-            self.table(table).delete({"participant_id": [participant_id], column: values})
+            self._writable(table).delete({"participant_id": [participant_id], column: values})
 
-    def scratch(self, name: str) -> UPath:
-        """A folder for working copies of personal data. Erasure empties it."""
-        folder = self.root / "scratch" / name
-        if not is_remote(folder):
-            check_writable(self.root)
-            folder.mkdir(parents=True, exist_ok=True)
-        return folder
+    def _writable(self, name: str) -> Table:
+        check_writable(self.root)
+        return self.table(name)
 
     def has_run(self) -> bool:
         return bool(self._document("inputs"))
@@ -211,6 +202,11 @@ class Lake:
 
     def last_settings(self, kind: type[Whole]) -> Whole:
         """The settings of the last run, or the defaults before the first."""
+        if not self.has_run() and stored_participants(self.table("files")):
+            raise EgolakeError(
+                f"{self.root}/inputs.json, with the last run's settings, is lost; restore it from "
+                "a backup, or pass --config."
+            )
         try:
             return kind.model_validate(self._document("inputs").get("settings", {}))
         except ValidationError as error:
@@ -231,7 +227,7 @@ class Lake:
         self._write("inputs", inputs)
 
     def is_half_updated(self) -> bool:
-        """Whether a run or an erasure has changed some tables and not yet the rest."""
+        """Whether a run has changed some tables and not yet the rest."""
         return read_json(self.root / "updating.json") is not None
 
     def mark_half_updated(self, half_updated: bool) -> None:
@@ -241,14 +237,22 @@ class Lake:
             (self.root / "updating.json").unlink(missing_ok=True)
 
     def withdrawn(self) -> set[str]:
-        return {
-            json.loads(text)["participant_id"] for text in read_documents(self.root / "withdrawals")
-        }
+        # Read first, since a withdrawal is counted after it is written.
+        recorded = upgrades.read_state(self).withdrawals
+        documents = read_documents(self.root / "withdrawals")
+        if len(documents) < recorded:
+            raise EgolakeError(
+                f"{self.root}/withdrawals has lost the record of someone who withdrew; restore "
+                "it from a backup."
+            )
+        return {json.loads(text)["participant_id"] for text in documents}
 
     def note_withdrawal(self, participant_id: str) -> None:
+        """The caller holds the lock."""
         name = f"withdrawals/{digest(participant_id)}"
         if not self._document(name):
             self._write(name, {"participant_id": participant_id, "recorded_at": _now()})
+        upgrades.count_withdrawals(self)
 
     def note_output(self, kind: str, folder: Location) -> None:
         """Remembers a report or an export, so that an erasure's receipt can name it."""
@@ -256,8 +260,10 @@ class Lake:
         try:
             check_writable(self.root)
             self._write(f"outputs/{digest(output['folder'])}", output)
-        except (ReadOnly, PermissionError):
-            log.warning(f"The lake is read-only, so no erasure's receipt will name this {kind}.")
+        except (ReadOnly, DiskFull, PermissionError):
+            log.warning(
+                f"The lake cannot be written, so no erasure's receipt will name this {kind}."
+            )
 
     def outputs(self) -> list[dict[str, str]]:
         return [json.loads(text) for text in read_documents(self.root / "outputs")]

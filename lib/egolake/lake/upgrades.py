@@ -5,18 +5,20 @@ upgrade that was killed.
 """
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
+from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 from egolake.lake.contracts import contracts
-from egolake.lake.documents import read_json, write_json
+from egolake.lake.documents import documents_in, names_in, read_json, write_json
 from egolake.lake.evolution import Difference, difference, evolve
-from egolake.lake.lock import ReadOnly
+from egolake.lake.failures import ReadOnly
 
 if TYPE_CHECKING:
     from egolake.lake.store import Lake
@@ -36,48 +38,66 @@ class State(BaseModel):
     format_version: int
     tables: list[str] = []
     """Those that were ever made, so that a lost table is not taken for a new one."""
+    columns: str = ""
+    """A digest of the contracts that they were last brought to."""
     migrations: list[str] = []
+    withdrawals: int = 0
+    """How many there have been, so that a lost record is noticed."""
 
 
 def start(lake: "Lake") -> None:
     _save(lake, State(format_version=FORMAT_VERSION, migrations=list(MIGRATIONS)))
 
 
+def count_withdrawals(lake: "Lake") -> None:
+    _save(lake, read_state(lake))
+
+
 def upgrade(lake: "Lake") -> None:
     """Takes the lock only if there is something to do."""
-    state, differences = _state(lake), _differences(lake)
-    is_old = state.format_version < FORMAT_VERSION or MIGRATIONS.keys() - state.migrations
-    is_needed = is_old or any(
-        found.new_columns or (found.is_missing and name not in state.tables)
-        for name, found in differences.items()
-    )
-    if not is_needed:
+    if _is_current(lake):
         return
     try:
         with lake.lock() as check_lock:
-            state = _state(lake)
-            was = state.format_version
-            # First, so that the earlier release refuses a lake that is half upgraded.
-            state.format_version = FORMAT_VERSION
-            _save(lake, state)
-            for name, found in _differences(lake).items():
-                if not (found.is_missing and name in state.tables):
-                    check_lock()
-                    evolve(lake.table(name))
-            state.tables = sorted({*state.tables, *contracts()})
-            _save(lake, state)
-            for name, function in MIGRATIONS.items():
-                if name not in state.migrations:
-                    check_lock()
-                    resolve_name(function)(lake)
-                    state.migrations.append(name)
-                    _save(lake, state)
+            check_lock()
+            _upgrade(lake, check_lock)
     except ReadOnly:
         raise EgolakeError(
             f"The lake {lake.root} is from an earlier egolake and is read-only to you, so it "
             "cannot be upgraded; use a copy that you can write to, or have its owner run "
             "`egolake status` on it once."
         ) from None
+
+
+def _is_current(lake: "Lake") -> bool:
+    state = read_state(lake)
+    if state.format_version < FORMAT_VERSION or MIGRATIONS.keys() - state.migrations:
+        return False
+    # Opening every table of a large lake takes seconds. One restored from an older backup
+    # is known by the tables that it lacks, or else mended by the next run.
+    is_whole = set(state.tables) <= set(names_in(lake.root / "tables"))
+    return (is_whole and state.columns == _columns(lake)) or not any(
+        found.new_columns or (found.is_missing and name not in state.tables)
+        for name, found in _differences(lake).items()
+    )
+
+
+def _upgrade(lake: "Lake", check_lock: Callable[[], None]) -> None:
+    state = read_state(lake)
+    was, state.format_version = state.format_version, FORMAT_VERSION
+    # First, so that the earlier release refuses a lake that is half upgraded.
+    _save(lake, state)
+    for name, found in _differences(lake).items():
+        if not (found.is_missing and name in state.tables):
+            check_lock()
+            evolve(lake.table(name))
+    _note_tables(lake, state)
+    for name, function in MIGRATIONS.items():
+        if name not in state.migrations:
+            check_lock()
+            resolve_name(function)(lake)
+            state.migrations.append(name)
+            _save(lake, state)
     if was < FORMAT_VERSION:
         log.warning(f"Upgraded the lake from format {was} to {FORMAT_VERSION}.")
 
@@ -91,10 +111,21 @@ def prepare_for_writing(lake: "Lake") -> None:
                 f"The table {lake.uri(name)} cannot be written: {found.conflicts[0]}. Restore it, "
                 "or use the egolake that changed it."
             )
-    if differences:
-        with lake.lock():
+    if differences or read_state(lake).columns != _columns(lake):
+        with lake.lock() as check_lock:
             for name in differences:
+                check_lock()
                 evolve(lake.table(name))
+            _note_tables(lake, read_state(lake))
+
+
+def _note_tables(lake: "Lake", state: State) -> None:
+    state.tables, state.columns = sorted({*state.tables, *contracts()}), _columns(lake)
+    _save(lake, state)
+
+
+def _columns(lake: "Lake") -> str:
+    return digest({name: list(contract.columns) for name, contract in contracts().items()})
 
 
 def _differences(lake: "Lake") -> dict[str, Difference]:
@@ -104,8 +135,9 @@ def _differences(lake: "Lake") -> dict[str, Difference]:
         return {name: d for name, d in zip(contracts(), found, strict=True) if d != Difference()}
 
 
-def _state(lake: "Lake") -> State:
+def read_state(lake: "Lake") -> State:
     if (document := read_json(lake.root / "lake.json")) is None:
+        lake.exists()  # Raises if only the file is lost.
         raise EgolakeError(f"There is no lake at {lake.root}; `egolake run` makes one.")
     if (found := document["format_version"]) > FORMAT_VERSION:
         raise EgolakeError(
@@ -116,4 +148,5 @@ def _state(lake: "Lake") -> State:
 
 
 def _save(lake: "Lake", state: State) -> None:
+    state.withdrawals = max(state.withdrawals, len(documents_in(lake.root / "withdrawals")))
     write_json(lake.root / "lake.json", state.model_dump())

@@ -1,0 +1,105 @@
+"""Storage that is full, read-only or failing, and what killed commands leave in it."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from fsspec.implementations.local import LocalFileSystem
+from support.lakes import read_only
+from support.processes import environment
+
+from egolake.cli import main
+from egolake.lake.lock import Busy
+from egolake.lake.store import Lake
+
+SPAN = ("007", "--start", "2025-05-14", "--end", "2025-05-14")
+KILLED = """
+import os, sys
+from pathlib import Path
+from egolake.lake.store import Lake
+lake = Lake.open(sys.argv[1])
+with lake.lock(), lake.working_folder("training") as work, lake.draft(Path(sys.argv[2])) as draft:
+    for folder in (work, draft, lake.scratch("other")):
+        (folder / "rows.txt").write_text("personal")
+    print(os.environ["AWS_DEFAULT_REGION"], flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def refusal(lake, capsys):
+    def refused(*arguments):
+        assert main([*map(str, arguments), "--lake", str(lake.root)]) == 1
+        [sentence] = capsys.readouterr().err.splitlines()
+        return sentence
+
+    return refused
+
+
+def test_a_read_only_lake_is_read_and_never_written(small_study, lake, refusal, tmp_path):
+    with read_only(lake):
+        for command in (["run", small_study[0]], ["maintain"], ["erase", "007", "--yes"]):
+            assert "read-only" in refusal(*command)
+        assert "read-only" in refusal("exclude", *SPAN)
+        with Lake.open(lake.root).steady(), lake.draft(tmp_path / "release") as draft:
+            assert len(lake.read("photos")) == 15
+            draft.replace(tmp_path / "release")
+        lake.note_output("export", tmp_path / "release")
+
+
+def test_a_reader_who_cannot_lock_notices_a_change(lake):
+    reading = lake.steady()
+    with read_only(lake):
+        reading.__enter__()
+    lake.replace("interactions", ["007"], lake.read("interactions", "007").head(1))
+    with pytest.raises(Busy):
+        reading.__exit__(None, None, None)
+
+
+def test_a_full_disk_is_named_and_maintenance_makes_room(small_study, lake, refusal, monkeypatch):
+    [superseded] = [file.path for file in lake.table("people").files() if "=007" in file.path]
+    lake.replace("people", ["007"], lake.read("people", "007"))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    for command in (["run", small_study[0]], ["exclude", *SPAN], ["maintain", "--keep-hours", 0]):
+        assert "is full" in refusal(*command)
+    assert not Path(superseded).exists()
+
+
+@pytest.mark.parametrize("name", ["lake.json", "inputs.json"])
+def test_settings_never_fall_back_to_the_defaults(small_study, lake, refusal, monkeypatch, name):
+    def unavailable(self, path, *rest, real=LocalFileSystem.cat_file):
+        if path.endswith(name):
+            raise OSError(16, "Service Unavailable")
+        return real(self, path, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(LocalFileSystem, "cat_file", unavailable)
+        assert "Service Unavailable" in refusal("run", small_study[0])
+    (lake.root / name).write_text("")
+    assert f"{name} is damaged" in refusal("run", small_study[0])
+    (lake.root / name).unlink()
+    assert "is lost; restore it" in refusal("run", small_study[0])
+
+
+def test_any_command_clears_what_a_killed_one_left_and_nothing_in_use(lake, tmp_path):
+    command = [sys.executable, "-c", KILLED, lake.root.path, tmp_path / "release"]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen(command, env=environment(AWS_REGION="eu-west-2"), **pipes) as process:
+        assert process.stdout.readline().strip() == b"eu-west-2"
+        Lake.open(lake.root)
+        assert len(list(tmp_path.rglob("rows.txt"))) == 3
+        process.kill()
+    Lake.open(lake.root)
+    assert list(tmp_path.rglob("rows.txt")) == []
+    assert [path.name for path in tmp_path.iterdir()] == ["lake"]
+
+
+def test_the_leases_of_a_lake_from_object_storage_do_not_block_a_disk(lake):
+    (lake.root / "lock").unlink()
+    (lake.root / "lock").mkdir()
+    (lake.root / "lock" / "0000000001").write_text("0")
+    with lake.lock(), pytest.raises(Busy), lake.lock():
+        pass
