@@ -1,10 +1,12 @@
 """Social patterns from wearable-camera photos."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from egolake.results.cohort import Cohort
+    from egolake.training.registry.wrapper import SeriesModel
 
 __version__ = "0.1.0"
 
@@ -20,3 +22,10 @@ def open(lake: str | os.PathLike[str]) -> "Cohort":
     from egolake.results.cohort import Cohort
 
     return Cohort(Lake.open(lake))
+
+
+def _load_pyfunc(bundle: str) -> "SeriesModel":
+    """What `mlflow.pyfunc.load_model` calls. Saved models name its module, so it never moves."""
+    from egolake.training.registry.wrapper import SeriesModel
+
+    return SeriesModel.load(Path(bundle))

@@ -1,4 +1,3 @@
-from itertools import islice
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,7 +12,8 @@ from egolake.nightly.settings import Settings
 from egolake.social.category import fine_tuning
 from egolake.training.configurations import configuration_names, find_configuration
 from egolake.training.examples import Dataset, Example
-from egolake.training.loader import endless_batches, export_rows
+from egolake.training.loader import export_rows, passes
+from egolake.training.optimise import NetworkConfiguration, optimise
 from egolake.training.scoring import outcomes_of
 from egolake.training.search import Search, candidates
 from egolake.training.split import choose_held_out
@@ -34,29 +34,56 @@ def event_windows():
         yield Example(f"p{number // 40}", features, label)
 
 
-def test_petastorm_gives_every_row_in_a_seeded_order(tmp_path, job):
+def test_petastorm_gives_every_row_once_a_pass_in_a_seeded_order(job):
     (folder := job.folder / "é 100% #1;").mkdir()
-    rows = ({"id": n, "steps": np.full((3, 2), n / 2)} for n in range(1500))
+    rows = ({"id": n, "steps": np.full((3, 2), n / 2)} for n in range(5001))
     export = export_rows(rows, Fitting(folder))
 
-    def first_batches(seed):
+    def two_passes(seed):
         torch.manual_seed(seed)
-        with endless_batches(export, 100, seed) as batches:
-            return list(islice(batches, 200))
+        with passes(export, 100, seed) as one_pass:
+            found = [list(one_pass()) for _ in range(2)]
+        assert all((batch["steps"][:, 2, 1] == batch["id"] / 2).all() for batch in found[0])
+        return [torch.cat([batch["id"] for batch in batches]).tolist() for batches in found]
 
-    batches = first_batches(0)
-    ids = torch.cat([batch["id"] for batch in batches]).tolist()
-    assert set(ids) == set(range(1500))
-    assert all((batch["steps"][:, 2, 1] == batch["id"] / 2).all() for batch in batches)
-    assert ids == torch.cat([batch["id"] for batch in first_batches(0)]).tolist()
-    assert ids != torch.cat([batch["id"] for batch in first_batches(1)]).tolist()
+    first, second = two_passes(0)
+    assert sorted(first) == sorted(second) == list(range(5001))
+    assert first != second
+    assert [first, second] == two_passes(0) != two_passes(1)
     assert not hasattr(pa, "localfs")
     assert "string_" not in vars(np)
 
 
-def test_a_single_row_still_fills_every_batch(job):
-    with endless_batches(export_rows([{"id": 7}], job), 1, seed=0) as batches:
-        assert [batch["id"].tolist() for batch in islice(batches, 3)] == [[7]] * 3
+@pytest.mark.parametrize("is_shuffled", [True, False])
+@pytest.mark.parametrize(
+    ("n_rows", "batch_size", "workers"), [(1, 1, 1), (1, 64, 1), (5, 1, 2), (1601, 64, 3)]
+)
+def test_workers_share_a_pass_and_take_the_same_steps(
+    n_rows, batch_size, workers, is_shuffled, job
+):
+    export = export_rows(({"id": n} for n in range(n_rows)), Fitting(job.folder, workers=workers))
+    ids = []
+    for worker in range(workers):
+        with passes(export, batch_size, 0, worker, is_shuffled) as one_pass:
+            batches = [batch["id"].tolist() for batch in one_pass()]
+        assert len(batches) == export.n_batches(batch_size)
+        assert max(map(len, batches)) - min(map(len, batches)) <= 1
+        ids += [number for batch in batches for number in batch]
+    assert sorted(ids) == list(range(n_rows))
+
+
+def test_every_epoch_trains_and_validates_on_each_row_once(job):
+    class Counting(torch.nn.Linear):
+        def forward(self, batch):
+            seen[self.training].extend(batch["id"].tolist())
+            return batch["id"].float().mean() + 0 * self.weight.sum()
+
+    seen = {True: [], False: []}
+    train, validation = (export_rows(({"id": n} for n in range(size)), job) for size in (700, 101))
+    optimise(Counting(1, 1), train, NetworkConfiguration(epochs=3, patience=5), job, validation)
+    assert (np.sort(np.reshape(seen[True], (3, 700))) == np.arange(700)).all()
+    assert seen[False] == [*range(101)] * 3
+    assert job.curves["validation_loss"] == pytest.approx([50] * 3)
 
 
 @pytest.mark.parametrize("name", configuration_names(DETECTION))

@@ -97,8 +97,9 @@ def test_a_saved_model_comes_back_the_same_and_names_only_our_classes(tmp_path):
     loaded = pickle.loads(pickle.dumps(load_predictor(tmp_path / "model.npz")))
     assert loaded.design == EARLIER
     assert loaded.probabilities(series) == model.probabilities(series)
-    save_predictor(replace(model, design=Work("p1")), tmp_path / "other.npz")
-    with pytest.raises(EgolakeError, match="not a model of egolake"):
+    layout = json.dumps({"kind": "os.system", "fields": {}}).encode()
+    np.savez(tmp_path / "other.npz", layout=np.frombuffer(layout, np.uint8))
+    with pytest.raises(EgolakeError, match="not a model of this egolake"):
         load_predictor(tmp_path / "other.npz")
 
 

@@ -30,7 +30,7 @@ for task in ("detection", "category"):
     champion = registry.champion(task)
     assert (champion.version, champion.is_starter, champion.participants) == (1, True, ())
     pickle.dumps(registry.load(champion))
-assert registry.champion("activity") is None
+assert registry.champion("cohesion") is None
 assert not {"mlflow", "torch", "sklearn"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "new"], capture_output=True)

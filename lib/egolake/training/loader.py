@@ -1,6 +1,7 @@
 """From rows of arrays to shuffled batches of tensors, by way of Parquet and Petastorm."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
@@ -14,7 +15,7 @@ from upath import UPath
 
 from egolake.core.errors import EgolakeError
 from egolake.training.examples import batched
-from egolake.training.petastorm_reader import endless_reader
+from egolake.training.petastorm_reader import open_reader
 from egolake.training.task import Fitting
 
 Batch = dict[str, torch.Tensor]
@@ -30,6 +31,10 @@ class Export:
     n_rows: int
     group_rows: int
     shapes: dict[str, tuple[int, ...]]
+
+    def n_batches(self, batch_size: int) -> int:
+        """In one pass. `batch_size` is over all workers, and each needs a row in every batch."""
+        return min(-(-self.n_rows // batch_size), self.n_rows // len(self.files))
 
 
 def export_rows(rows: Iterable[Mapping[str, Any]], job: Fitting) -> Export:
@@ -63,25 +68,46 @@ def export_rows(rows: Iterable[Mapping[str, Any]], job: Fitting) -> Export:
 
 
 @contextmanager
-def endless_batches(
-    export: Export, batch_size: int, seed: int, worker: int = 0
-) -> Iterator[Iterator[Batch]]:
-    """Endless, so that workers with unequal shares still take the same number of steps.
+def passes(
+    export: Export, batch_size: int, seed: int, worker: int = 0, is_shuffled: bool = True
+) -> Iterator[Callable[[], Iterator[Batch]]]:
+    """Each call of what it yields gives every one of the worker's rows once.
 
-    The shuffle draws on torch's global generator.
+    The batches are evened out, so that workers with unequal shares take the same number of steps
+    and none rests on a few left-over rows. The shuffle draws on torch's global generator.
     """
     from petastorm.pytorch import BatchedDataLoader
 
+    n_rows = len(range(worker, export.n_rows, len(export.files)))
+    n_batches = export.n_batches(batch_size)
+    sizes = [len(range(at, n_rows, n_batches)) for at in range(n_batches)]
     # Petastorm yields empty batches from a buffer of one row.
-    shuffled_rows = max(2, min(export.n_rows, GROUPS_SHUFFLED * export.group_rows))
-    reader = endless_reader(export.files[worker], seed)
-    with BatchedDataLoader(
-        reader, batch_size, torch.tensor, shuffling_queue_capacity=shuffled_rows
-    ) as loader:
-        yield (
-            {name: batch[name].reshape(-1, *shape) for name, shape in export.shapes.items()}
-            for batch in loader
-        )
+    buffer = max(2, min(n_rows, GROUPS_SHUFFLED * export.group_rows)) if is_shuffled else 0
+
+    def one_pass() -> Iterator[Batch]:
+        if reader.last_row_consumed:
+            reader.reset()
+        loader = BatchedDataLoader(reader, sizes[0], torch.tensor, shuffling_queue_capacity=buffer)
+        for batch in _cut(loader, sizes):
+            yield {name: batch[name].reshape(-1, *shape) for name, shape in export.shapes.items()}
+
+    with open_reader(export.files[worker], seed, is_shuffled) as reader:
+        yield one_pass
+
+
+def _cut(batches: Iterable[Batch], sizes: list[int]) -> Iterator[Batch]:
+    rest: Batch = {}
+    wanted = deque(sizes)
+    for batch in batches:
+        rest = {name: torch.cat([rest[name], batch[name]]) for name in rest} or batch
+        while wanted and n_rows_of(rest) >= wanted[0]:
+            size = wanted.popleft()
+            yield {name: column[:size] for name, column in rest.items()}
+            rest = {name: column[size:] for name, column in rest.items()}
+
+
+def n_rows_of(batch: Batch) -> int:
+    return len(next(iter(batch.values())))
 
 
 def _table(rows: list[Mapping[str, Any]]) -> pa.Table:

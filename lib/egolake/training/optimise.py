@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import islice
+from statistics import fmean
 from typing import Any, Literal
 
 import torch
@@ -13,7 +13,7 @@ from torch import distributed, nn
 from tqdm import tqdm
 
 from egolake.core.errors import EgolakeError
-from egolake.training.loader import Batch, Export, endless_batches
+from egolake.training.loader import Batch, Export, n_rows_of, passes
 from egolake.training.task import Configuration, Fitting
 
 LBFGS_ITERATIONS = 5
@@ -30,7 +30,7 @@ class NetworkConfiguration(Configuration):
     """Over all workers."""
     epochs: int = Field(default=10, ge=1)
     min_steps: int = Field(default=0, ge=0)
-    """Lengthens the epochs of a small data set, so that there are this many batches in all."""
+    """An epoch is one pass over the examples, or as many as give this many batches in all."""
     anneal: bool = False
     """Lowers the learning rate to zero along a cosine."""
     patience: int | None = Field(default=None, ge=1)
@@ -75,26 +75,24 @@ def _optimise(
 ) -> tuple[dict[str, Any], dict[str, list[float]]]:
     worker = distributed.get_rank() if job.workers > 1 else 0
     torch.manual_seed(job.seed + worker)
-    steps = max(
-        math.ceil(train.n_rows / configuration.batch_size),
-        math.ceil(configuration.min_steps / configuration.epochs),
-    )
-    stepper = _Stepper(network, configuration, steps * configuration.epochs, job.workers)
-    size = math.ceil(min(configuration.batch_size, train.n_rows) / job.workers)
+    size = configuration.batch_size
+    steps = train.n_batches(size) * configuration.epochs
+    repeats = max(1, math.ceil(configuration.min_steps / steps))
+    stepper = _Stepper(network, configuration, steps * repeats, job.workers)
     curves: dict[str, list[float]] = {"loss": []}
     best = network.state_dict()
     with ExitStack() as stack:
-        batches = stack.enter_context(endless_batches(train, size, job.seed, worker))
+        one_pass = stack.enter_context(passes(train, size, job.seed, worker))
         if validation:
-            checks = stack.enter_context(endless_batches(validation, size, job.seed, worker))
+            checks = stack.enter_context(passes(validation, size, 0, worker, is_shuffled=False))
         epochs = range(configuration.epochs)
         for epoch in tqdm(epochs, "Training", unit="epoch", disable=job.quiet or None, leave=False):
             network.train()
-            curves["loss"].append(sum(map(stepper.step, islice(batches, steps))) / steps)
+            batches = (batch for _ in range(repeats) for batch in one_pass())
+            curves["loss"].append(fmean(map(stepper.step, batches)))
             if validation and configuration.patience:
                 losses = curves.setdefault("validation_loss", [])
-                n_batches = math.ceil(validation.n_rows / size / job.workers)
-                losses.append(stepper.measure(checks, n_batches))
+                losses.append(stepper.measure(checks()) / validation.n_rows)
                 best_epoch = losses.index(min(losses))
                 if best_epoch == epoch:
                     best = copy.deepcopy(network.state_dict())
@@ -124,11 +122,12 @@ class _Stepper:
         self._taken += 1
         return float(self._optimiser.step(lambda: self._loss_and_gradients(batch)))
 
-    def measure(self, batches: Iterator[Batch], n_batches: int) -> float:
+    def measure(self, batches: Iterator[Batch]) -> float:
+        """The sum of the rows' losses, over all workers."""
         self._network.eval()
         with torch.no_grad():
-            losses = [self._network(batch) for batch in islice(batches, n_batches)]
-        return float(self._averaged(torch.stack(losses).mean()))
+            losses = [self._network(batch) * n_rows_of(batch) for batch in batches]
+        return float(self._averaged(torch.stack(losses).sum())) * self._workers
 
     def _loss_and_gradients(self, batch: Batch) -> torch.Tensor:
         self._optimiser.zero_grad()

@@ -8,7 +8,6 @@ import sys
 import types
 import warnings
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -59,21 +58,32 @@ class _Dataset:
 class _Ventilator:
     """Hands out row groups. Petastorm's thread reshuffles while it waits, defeating the seed."""
 
-    def __init__(self, ventilate: Callable, items: list, random_seed: int, **_unused: Any) -> None:
-        random = np.random.default_rng(random_seed)
-        self._ventilate = ventilate
-        self._items = (items[at] for _ in count() for at in random.permutation(len(items)))
+    def __init__(
+        self,
+        ventilate: Callable,
+        items: list,
+        randomize_item_order: bool,
+        random_seed: int,
+        **_unused: Any,
+    ) -> None:
+        self._ventilate, self._items, self._is_shuffled = ventilate, items, randomize_item_order
+        self._random = np.random.default_rng(random_seed)
 
-    def processed_item(self) -> None:
-        self._ventilate(**next(self._items))
+    def start(self) -> None:
+        """Hands out one whole pass. The pool reads each row group only when it is asked for."""
+        order = self._random.permutation if self._is_shuffled else np.arange
+        for at in order(len(self._items)):
+            self._ventilate(**self._items[at])
 
-    start = processed_item
+    reset = start
 
     def completed(self) -> bool:
-        return False
+        return True
 
-    def stop(self) -> None:
-        self._items.close()
+    def processed_item(self) -> None:
+        pass
+
+    stop = processed_item
 
 
 def _import_petastorm() -> None:
@@ -101,14 +111,14 @@ def _import_petastorm() -> None:
 _import_petastorm()
 
 
-def endless_reader(file: UPath, seed: int) -> Any:
-    """Row groups in a seeded order, over and over. Its process pool does not work."""
+def open_reader(file: UPath, seed: int, is_shuffled: bool) -> Any:
+    """Gives each row group once, and again after a `reset`. Its process pool does not work."""
     from petastorm import make_batch_reader
 
     return make_batch_reader(
         [f"file:///{file.path.encode().hex()}"],
         filesystem=file.fs,
         reader_pool_type="dummy",
-        num_epochs=None,
+        shuffle_row_groups=is_shuffled,
         seed=seed,
     )

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -84,6 +85,8 @@ def load_predictor(path: Path) -> Any:
                 return {key: build(item) for key, item in items.items()}
             case {"kind": name, "fields": fields}:
                 return _model_class(name)(**build({"dict": fields}))
+            case dict():
+                raise EgolakeError("The model was saved by another release of egolake.")
             case list():
                 return tuple(build(item) for item in layout)
         return layout
@@ -93,6 +96,9 @@ def load_predictor(path: Path) -> Any:
 
 
 def _model_class(name: str) -> type:
+    if name not in _CLASSES:
+        # Each step imports its models. A file never says what to import.
+        import_module("egolake.nightly.catalogue")
     if name not in _CLASSES:
         raise EgolakeError(f"The model is made of {name}, which is not a model of this egolake.")
     return _CLASSES[name]

@@ -34,7 +34,7 @@ def promote(
         raise EgolakeError(f"There is no {task.name} model yet; `egolake train` makes one.")
     candidate = versions[-1] if number is None else registry.version(task.name, number)
     champion = registry.champion(task.name)
-    if candidate == champion:
+    if champion and candidate.version == champion.version:
         return candidate, Decision(True, "it was already")
     if clash := extractor_clash(task, candidate, registry.load(candidate), source):
         decision = Decision(False, clash)

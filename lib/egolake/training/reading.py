@@ -1,8 +1,7 @@
 """Gathers a task's examples from the lake or from files."""
 
-import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from upath import UPath
@@ -24,12 +23,8 @@ def gathered(
     task: Task, source: Source, wanted: Callable[[str], bool] = lambda participant_id: True
 ) -> Iterator[Gathered]:
     """The examples stay in the lake's scratch folder for the length of the block."""
-    folder = source.lake.scratch(f"training-{uuid.uuid4().hex}")
-    try:
+    with source.lake.working_folder("training") as folder:
         yield (_from_files if source.files else _from_lake)(task, source, wanted, folder)
-    finally:
-        with suppress(FileNotFoundError):
-            folder.fs.rm(folder.path, recursive=True)
 
 
 def _from_files(

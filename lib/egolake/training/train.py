@@ -57,7 +57,7 @@ def train(
             )
         require_classes(training, "The training participants")
         job = Fitting(found.folder, seed, workers)
-        with registry.run(f"{task.name} {name}") as run:
+        with registry.run(f"{task.name} {name}", resume=True) as run:
             if search:
                 configuration = best_configuration(
                     task, training, configuration, search, job, registry, run

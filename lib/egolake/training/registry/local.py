@@ -1,23 +1,29 @@
-"""The registry that a lake keeps in its own folder.
+"""The registry that a lake keeps in its own folder."""
 
-Importing MLflow takes seconds, so a nightly run reads its SQLite file directly.
-"""
-
+import re
 import shutil
 import sqlite3
-import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-_ARTIFACTS = "/mlflow/artifacts/"
-_COLUMNS_WITH_PATHS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-)
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
+from upath import UPath
+
+from egolake.core.digest import file_digest
+from egolake.lake.documents import write_document
+from egolake.training.registry.versions import Listing
+
+_ARTIFACTS = re.compile(r"file:[^'\s]*/mlflow/artifacts/")
+
+
+class Index(BaseModel):
+    """What MLflow's client said of a database. Importing it takes longer than an idle night."""
+
+    database_digest: str
+    root: Path
+    models: dict[str, Listing]
 
 
 @dataclass(frozen=True)
@@ -33,49 +39,52 @@ class LocalStore:
     def artifacts(self) -> Path:
         return self.root / "mlflow" / "artifacts"
 
-    def versions(self, name: str) -> list[tuple[int, str, str]]:
-        """Number, source and run of each version."""
-        rows = self._select(
-            "SELECT version, source, run_id FROM model_versions"
-            " WHERE name = ? AND current_stage != 'Deleted_Internal'",
-            name,
-        )
-        return [(number, self._here(source), run_id) for number, source, run_id in rows]
+    def index(self) -> Index | None:
+        """None once anything, MLflow's own UI included, has changed the database."""
+        with suppress(FileNotFoundError, ValidationError):
+            index = Index.model_validate_json(self._index_file.read_bytes())
+            if index.database_digest == file_digest(self.database):
+                return index
+        return None
 
-    def aliased(self, name: str, alias: str) -> int | None:
-        rows = self._select(
-            "SELECT version FROM registered_model_aliases WHERE name = ? AND alias = ?", name, alias
-        )
-        return rows[0][0] if rows else None
+    def keep_index(self, database_digest: str, models: dict[str, Listing]) -> None:
+        index = Index(database_digest=database_digest, root=self.root, models=models)
+        with self._lock():
+            write_document(UPath(self._index_file), index.model_dump_json())
+
+    def here(self, text: str) -> str:
+        return _ARTIFACTS.sub(f"{self.artifacts.as_uri()}/", text)
 
     def copy_from(self, other: "LocalStore") -> None:
         """The database comes last and in one step, so a killed copy is simply made again."""
-        shutil.copytree(other.artifacts, self.artifacts, dirs_exist_ok=True)
-        partial = self.database.with_suffix(f".{uuid.uuid4().hex}")
-        shutil.copyfile(other.database, partial)
-        if self.database.exists():
-            partial.unlink()
-        else:
-            partial.replace(self.database)
+        with self._lock():
+            if not self.database.exists():
+                shutil.copytree(other.artifacts, self.artifacts, dirs_exist_ok=True)
+                shutil.copyfile(other._index_file, self._index_file)
+                draft = self.database.with_suffix(".draft")
+                shutil.copyfile(other.database, draft).replace(self.database)
 
     def relocate(self) -> None:
-        """MLflow keeps absolute paths, which would lead a copied lake back to the original."""
-        if not self.database.exists():
+        """MLflow keeps absolute paths, which would lead a copied lake back to the original.
+
+        Its client cannot change them, so the database is dumped and restored with the new ones.
+        """
+        index = self.index()
+        if (index and index.root == self.root) or not self.database.exists():
             return
-        with closing(sqlite3.connect(self.database, timeout=60)) as connection, connection:
-            for table, column in _COLUMNS_WITH_PATHS:
-                query = f"SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL"
-                for row, path in connection.execute(query).fetchall():
-                    if (moved := self._here(path)) != path:
-                        update = f"UPDATE {table} SET {column} = ? WHERE rowid = ?"
-                        connection.execute(update, (moved, row))
+        with self._lock(), closing(sqlite3.connect(self.database, timeout=60)) as stored:
+            dump = "\n".join(stored.iterdump())
+            if (moved := self.here(dump)) != dump:
+                with closing(sqlite3.connect(":memory:")) as restored:
+                    restored.executescript(moved)
+                    restored.backup(stored)
+            database_digest = file_digest(self.database)
+        if index:
+            self.keep_index(database_digest, index.models)
 
-    def _here(self, uri: str) -> str:
-        _, found, rest = uri.rpartition(_ARTIFACTS)
-        return f"{self.artifacts.as_uri()}/{rest}" if found else uri
+    @property
+    def _index_file(self) -> Path:
+        return self.root / "mlflow" / "index.json"
 
-    def _select(self, query: str, *values: str) -> list[Any]:
-        if not self.database.exists():
-            return []
-        with closing(sqlite3.connect(self.database, timeout=60)) as connection:
-            return connection.execute(query, values).fetchall()
+    def _lock(self) -> FileLock:
+        return FileLock(self.root / "mlflow" / "lock")

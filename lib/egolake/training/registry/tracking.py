@@ -14,12 +14,18 @@ from typing import Any
 
 import pandas as pd
 from mlflow.entities import Metric, Param
+from mlflow.entities.model_registry import RegisteredModel
 from mlflow.exceptions import MlflowException
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 import mlflow
 from egolake.core.errors import EgolakeError
+from egolake.training.registry.local import LocalStore
+from egolake.training.registry.versions import CHAMPION, DECISION, Listed, Listing
+
+STABLE_NAMES = "egolake.stable_names"
+"""A tag on each registered model whose versions need no migration."""
 
 
 def sqlite_uri(database: Path) -> str:
@@ -45,7 +51,10 @@ class Run:
     id: str
 
     def log_parameters(self, parameters: Mapping[str, Any]) -> None:
-        self.client.log_batch(self.id, params=[Param(k, str(v)) for k, v in parameters.items()])
+        """Those that `mlflow run` logged stay as they were typed: MLflow lets none change."""
+        known = self.client.get_run(self.id).data.params
+        new = [Param(name, str(value)) for name, value in parameters.items() if name not in known]
+        self.client.log_batch(self.id, params=new)
 
     def log_metrics(self, metrics: Mapping[str, float]) -> None:
         self.log_curves({name: [value] for name, value in metrics.items()})
@@ -65,48 +74,83 @@ class Run:
 
 
 class Tracking:
-    def __init__(self, uri: str, experiment: str, artifact_location: str | None) -> None:
-        self._uri, self._experiment, self._artifact_location = uri, experiment, artifact_location
+    def __init__(
+        self, uri: str, experiment: str, artifacts: str | None, local: LocalStore | None = None
+    ) -> None:
+        self._uri, self._experiment = uri, experiment
+        self._artifacts, self._local = artifacts, local
         with _plain_errors():
             self._client = mlflow.MlflowClient(uri, uri)
 
     @contextmanager
-    def run(self, name: str, parent: Run | None = None) -> Iterator[Run]:
-        parent_id = parent.id if parent else os.environ.get("MLFLOW_RUN_ID")
-        tags = {"mlflow.parentRunId": parent_id} if parent_id else {}
+    def run(self, name: str, parent: Run | None = None, resume: bool = False) -> Iterator[Run]:
         with _plain_errors():
-            run_id = self._client.create_run(self._experiment_id, tags=tags, run_name=name)
-            run, status = Run(self._client, run_id.info.run_id), "FAILED"
+            run, status = Run(self._client, self._begin(name, parent, resume)), "FAILED"
             try:
                 yield run
                 status = "FINISHED"
             finally:
                 self._client.set_terminated(run.id, status)
 
+    def _begin(self, name: str, parent: Run | None, resume: bool) -> str:
+        experiment = self._experiment_id
+        outer = os.environ.get("MLFLOW_RUN_ID") if resume else None
+        # In another experiment, the model's files would lie wherever that one keeps its own.
+        if outer and self._client.get_run(outer).info.experiment_id == experiment:
+            self._client.update_run(outer, name=name)
+            return outer
+        parent_id = parent.id if parent else outer
+        tags = {"mlflow.parentRunId": parent_id} if parent_id else {}
+        return self._client.create_run(experiment, tags=tags, run_name=name).info.run_id
+
     def register(self, name: str, bundle: Path, run: Run, description: str) -> int:
         from egolake.training.registry.wrapper import save_model
 
         with tempfile.TemporaryDirectory() as folder, _plain_errors():
             save_model(bundle, Path(folder) / "model")
-            self._client.log_artifacts(run.id, folder)
+            self.upload(run.id, Path(folder) / "model")
             if not self._client.search_registered_models(f"name = '{name}'"):
-                self._client.create_registered_model(name)
+                self._client.create_registered_model(name, {STABLE_NAMES: "true"})
             source = f"{self._client.get_run(run.id).info.artifact_uri}/model"
             made = self._client.create_model_version(name, source, run.id, description=description)
             return int(made.version)
 
-    def versions(self, name: str) -> list[tuple[int, str, str]]:
-        """Number, source and run of each version."""
+    def upload(self, run_id: str, model: Path) -> None:
         with _plain_errors():
-            found = self._client.search_model_versions(f"name = '{name}'")
-        return [(int(one.version), one.source or "", one.run_id or "") for one in found]
+            self._client.log_artifacts(run_id, str(model), "model")
 
-    def aliased(self, name: str, alias: str) -> int | None:
+    def listing(self, name: str) -> Listing:
+        return self._search(f"name = '{name}'").get(name, Listing())
+
+    def listings(self, prefix: str = "") -> dict[str, Listing]:
+        return self._search(f"name LIKE '{prefix}%'")
+
+    def _search(self, condition: str) -> dict[str, Listing]:
         with _plain_errors():
-            if not self._client.search_registered_models(f"name = '{name}'"):
-                return None
-            number = self._client.get_registered_model(name).aliases.get(alias)
-        return None if number is None else int(number)
+            found = self._client.search_registered_models(condition, max_results=1000)
+            # Not every kind of store gives a search's results their aliases.
+            models = [self._client.get_registered_model(model.name) for model in found]
+            return {model.name: self._listing(model) for model in models}
+
+    def _listing(self, model: RegisteredModel) -> Listing:
+        versions = [
+            Listed(
+                version=one.version,
+                source=one.source or "",
+                run_id=one.run_id or "",
+                decisions=tuple(v for k, v in sorted(one.tags.items()) if k.startswith(DECISION)),
+            )
+            for one in self._client.search_model_versions(f"name = '{model.name}'")
+        ]
+        return Listing(
+            versions=tuple(sorted(versions, key=lambda listed: listed.version)),
+            champion=model.aliases.get(CHAMPION),
+            has_stable_names=STABLE_NAMES in model.tags,
+        )
+
+    def mark_stable_names(self, name: str) -> None:
+        with _plain_errors():
+            self._client.set_registered_model_tag(name, STABLE_NAMES, "true")
 
     def set_alias(self, name: str, alias: str, number: int) -> None:
         with _plain_errors():
@@ -130,6 +174,12 @@ class Tracking:
 
     @cached_property
     def _experiment_id(self) -> str:
-        if found := self._client.get_experiment_by_name(self._experiment):
+        if self._local:
+            self._local.relocate()
+        found = self._client.get_experiment_by_name(self._experiment)
+        if found and self._local and found.artifact_location != self._artifacts:
+            # `mlflow run` made it, before egolake could, with its files outside the lake.
+            self._client.rename_experiment(found.experiment_id, f"{found.name} (mlflow run)")
+        elif found:
             return found.experiment_id
-        return self._client.create_experiment(self._experiment, self._artifact_location)
+        return self._client.create_experiment(self._experiment, self._artifacts)

@@ -15,6 +15,10 @@ LINEAGE = "lineage.json"
 BUNDLE = "bundle"
 """The folder that holds those two files."""
 BUNDLE_IN_MODEL = f"data/{BUNDLE}"
+CHAMPION = "champion"
+DECISION = "promotion."
+"""Starts the key of each tag that holds a decision of the gate. The time follows."""
+FORCED = "forced"
 
 
 class Lineage(Section):
@@ -34,17 +38,46 @@ class Lineage(Section):
     """On the held-out participants."""
     is_starter: bool = False
     weights_digest: str = ""
+    """Of the file as it was first saved."""
 
 
-class ModelVersion(Lineage):
+class Listed(Section):
+    """What MLflow itself knows of a version."""
+
     version: int
     source: str
     run_id: str
+    decisions: tuple[str, ...] = ()
+    """Oldest first, each as `promoted: reason` or `refused: reason`."""
 
+
+class Listing(Section):
+    """A registered model."""
+
+    versions: tuple[Listed, ...] = ()
+    champion: int | None = None
+    has_stable_names: bool = True
+
+
+class ModelVersion(Lineage, Listed):
     @property
     def identity(self) -> str:
         """Equal only where the same weights go by the same number, in whichever registry."""
         return digest(self.task, self.version, self.weights_digest)
+
+    @property
+    def caution(self) -> str | None:
+        """A sentence for whoever uses its results, if it did not come through the gate."""
+        forced = f"promoted: {FORCED}"
+        judged = [decision for decision in self.decisions if not decision.startswith(forced)]
+        outcome, _, reason = (judged or [""])[-1].partition(": ")
+        if self.is_starter or outcome == "promoted":
+            return None
+        subject = f"{self.task.capitalize()} version {self.version} is in use, although the gate"
+        if outcome == "refused":
+            return f"{subject} refused it: {reason}."
+        how = "with --force" if self.decisions else "outside `egolake promote`"
+        return f"{subject} never saw it: it was made champion {how}."
 
 
 def write_bundle(folder: Path, predictor: Predictor, lineage: Lineage) -> None:

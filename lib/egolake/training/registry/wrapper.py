@@ -8,7 +8,7 @@ import mlflow.pyfunc
 import numpy as np
 import pandas as pd
 from mlflow.models import ModelSignature, infer_signature
-from mlflow.types.schema import Array, ColSpec, DataType, Schema
+from mlflow.types.schema import AnyType, ColSpec, Schema
 
 import egolake
 from egolake.training.predictor import Predictor, load_predictor
@@ -19,6 +19,10 @@ class SeriesModel:
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
 
+    @classmethod
+    def load(cls, bundle: Path) -> "SeriesModel":
+        return cls(load_predictor(bundle / WEIGHTS))
+
     def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         """Takes `series_id`, the features and, unless the rows are in order, `step`."""
         inputs = self._predictor.inputs
@@ -26,7 +30,7 @@ class SeriesModel:
         for series_id, rows in model_input.groupby("series_id", sort=False):
             if "step" in rows:
                 rows = rows.sort_values("step")
-            ids.append(series_id)
+            ids.append(str(series_id))
             series.append(
                 {name: _steps(rows[name], inputs[name].width) for name in inputs if name in rows}
             )
@@ -38,26 +42,23 @@ class SeriesModel:
 def save_model(bundle: Path, folder: Path) -> None:
     """With no input example, which would put a photo's features into MLflow."""
     predictor = load_predictor(bundle / WEIGHTS)
-    columns: list = [ColSpec("string", "series_id"), ColSpec("long", "step", required=False)]
+    # MLflow refuses a whole number in a column of doubles, so `predict` checks the types.
+    columns: list = [ColSpec(AnyType(), "series_id"), ColSpec(AnyType(), "step", required=False)]
     blank: dict[str, Any] = {"series_id": ["blank"]}
     for name, (width, required) in predictor.inputs.items():
-        kind = DataType.double if width == 1 else Array(DataType.double)
-        columns.append(ColSpec(kind, name, required=required))
+        columns.append(ColSpec(AnyType(), name, required=required))
         blank[name] = [np.ones(width)]
     result = SeriesModel(predictor).predict(pd.DataFrame(blank))
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         mlflow.pyfunc.save_model(
             folder,
-            loader_module=__name__,
+            loader_module=egolake.__name__,
             data_path=bundle,
             signature=ModelSignature(Schema(columns), infer_signature(model_output=result).outputs),
-            pip_requirements=[f"egolake=={egolake.__version__}"],
+            # Whatever a package index has under egolake's name is not this project.
+            pip_requirements=[],
+            metadata={"needs": f"egolake {egolake.__version__} or later, from its repository"},
         )
-
-
-def _load_pyfunc(bundle: str) -> SeriesModel:
-    """The entry point that `mlflow.pyfunc.load_model` looks for."""
-    return SeriesModel(load_predictor(Path(bundle) / WEIGHTS))
 
 
 def _steps(column: pd.Series, width: int) -> np.ndarray:

@@ -1,0 +1,78 @@
+"""Which registry a lake uses. Another would rescore the study with other champions."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+from upath import UPath
+
+from egolake.core.errors import EgolakeError
+from egolake.lake.documents import read_json, write_json
+from egolake.training.registry.local import LocalStore
+
+TO_CHANGE = "`egolake run --change-registry` rescores the study with other champions."
+
+
+class Address(BaseModel):
+    """LAKE/registry.json."""
+
+    uri: str
+    """Empty for the lake's own folder."""
+    name: str
+    has_secrets: bool = False
+    """Whether `uri` was given with a password or options, which are not kept."""
+    has_models: bool = True
+
+    @classmethod
+    def of(cls, lake_root: UPath, uri: str, name: str) -> "Address":
+        if database := sqlite_file(uri):
+            is_own = database == LocalStore(Path(lake_root.path)).database
+            return cls(uri="" if is_own else f"sqlite:///{database}", name=name)
+        parts = urlsplit(uri := uri.rstrip("/"))
+        plain = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="")
+        if plain == parts:
+            return cls(uri=uri, name=name)
+        return cls(uri=plain.geturl(), name=name, has_secrets=True)
+
+    @classmethod
+    def remembered(cls, lake_root: UPath) -> "Address | None":
+        document = read_json(lake_root / "registry.json")
+        return cls(**document) if document else None
+
+    def remember(self, lake_root: UPath) -> None:
+        write_json(lake_root / "registry.json", self.model_dump())
+
+    def __str__(self) -> str:
+        return self.uri or "the lake's mlflow folder"
+
+
+def given_uri() -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI", "")
+
+
+def lake_uri(lake_root: UPath, name: str) -> str:
+    """MLFLOW_TRACKING_URI or, where it is not set, the address that the lake remembers."""
+    uri, known = given_uri(), Address.remembered(lake_root)
+    if known is None:
+        return uri
+    if name != known.name:
+        raise EgolakeError(
+            f"This lake's models are registered as {known.name}, not {name}; change "
+            f"training.registry_name back. {TO_CHANGE}"
+        )
+    if not uri and known.has_secrets:
+        raise EgolakeError(
+            f"This lake's models are in {known}; set MLFLOW_TRACKING_URI to it, with its password "
+            "and options."
+        )
+    if uri and (given := Address.of(lake_root, uri, name)).uri != known.uri:
+        raise EgolakeError(
+            f"This lake's models are in {known}, but MLFLOW_TRACKING_URI names {given}; unset or "
+            f"correct it. {TO_CHANGE}"
+        )
+    return uri or known.uri
+
+
+def sqlite_file(uri: str) -> Path | None:
+    return Path(uri.removeprefix("sqlite:///")).resolve() if uri.startswith("sqlite:///") else None
