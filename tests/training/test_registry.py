@@ -1,22 +1,56 @@
+import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
+import tarfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 from support.series import QUICK
 
 from egolake.core.errors import EgolakeError
-from egolake.training.registry.models import Registry
-from egolake.training.registry.tracking import Tracking
+from egolake.lake.store import Lake
+from egolake.nightly.catalogue import TASKS
+from egolake.nightly.settings import Settings
+from egolake.training.registry import format_1, models
+from egolake.training.registry.models import STARTERS, Registry, change_registry
+from egolake.training.registry.tracking import STABLE_NAMES, Tracking, sqlite_uri
+from egolake.training.registry.versions import Lineage
+
+RELEASED = Path(__file__).parents[1] / "lake" / "released" / "format-1.tar.xz"
+STEPS = pd.DataFrame({"series_id": 7, "distance_cm": [110, 120], "yaw": [5, -20]})
 
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def released_lake(folder):
+    with tarfile.open(RELEASED) as archive:
+        archive.extractall(folder, [m for m in archive if m.name.startswith("lake")], filter="data")
+    return folder / "lake"
+
+
+def load_model(tracking_uri, name, monkeypatch):
+    import mlflow
+
+    with monkeypatch.context() as patch:
+        patch.setenv("MLFLOW_TRACKING_URI", tracking_uri)
+        return mlflow.pyfunc.load_model(f"models:/egolake-{name}")
+
+
+def ship(task, monkeypatch, folder):
+    """As a later release would."""
+    bundle = shutil.copytree(STARTERS[task], folder / f"starter-{task}")
+    lineage = json.loads((bundle / "lineage.json").read_text()) | {"weights_digest": "newer"}
+    (bundle / "lineage.json").write_text(json.dumps(lineage))
+    monkeypatch.setitem(models.STARTERS, task, bundle)
 
 
 def test_a_nightly_run_needs_none_of_the_training_libraries(tmp_path):
@@ -67,6 +101,133 @@ def test_a_copied_lake_leaves_the_original_alone_and_outlives_it(
     assert registry.load(first).design.blocks == 8
     assert len({starter.identity, first.identity, again.identity}) == 3
     assert first.weights_digest == again.weights_digest, "one seed must give one model"
+
+
+def test_format_1_models_are_migrated_once_even_if_that_is_killed(tmp_path, monkeypatch):
+    lake = released_lake(tmp_path)
+    registry = Registry(str(lake))
+    before = {task: (registry.versions(task), registry.champion(task)) for task in TASKS}
+    with pytest.raises(EgolakeError, match="another release"):
+        registry.load(registry.champion("detection"))
+    with monkeypatch.context() as patch:
+        patch.setattr(Tracking, "mark_stable_names", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            Lake.open(lake)
+    Lake.open(lake)
+
+    for task, (versions, champion) in before.items():
+        assert [v.identity for v in registry.versions(task)] == [v.identity for v in versions]
+        assert not champion or registry.champion(task).identity == champion.identity
+        assert all(registry.load(version).inputs for version in versions)
+    assert sum(len(versions) for versions, _ in before.values()) == 6
+    model = load_model(sqlite_uri(lake / "mlflow" / "mlflow.db"), "detection/1", monkeypatch)
+    assert model.predict(STEPS)["prediction"].tolist() == [1]
+    assert not any("egolake" in file.read_text() for file in lake.rglob("requirements.txt"))
+
+    monkeypatch.setattr(format_1, "rewrite", lambda _: pytest.fail("migrated again"))
+    registry.ensure_starters()
+    for task in ("detection", "activity", "cohesion"):
+        assert registry.champion(task).identity == before[task][1].identity
+    shipped = Lineage.model_validate_json((STARTERS["detection"] / "lineage.json").read_bytes())
+    assert registry.version("detection", 1).weights_digest == shipped.weights_digest
+
+
+def test_a_newer_starter_replaces_a_starter_and_never_a_studys_own(
+    trained_lake, egolake, tmp_path, monkeypatch
+):
+    registry, lake = Registry(str(trained_lake)), ["--lake", trained_lake]
+    ship("detection", monkeypatch, tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(Tracking, "set_alias", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            registry.ensure_starters()
+    registry.ensure_starters()
+    assert [v.is_starter for v in registry.versions("detection")] == [True, False, True]
+    assert registry.champion("detection").version == 3
+
+    assert egolake("promote", "detection", *lake, "--version", 1, "--force").code == 0
+    registry.ensure_starters()
+    assert registry.champion("detection").version == 1
+
+    assert "version 2 is the champion" in egolake("promote", "detection", *lake).out
+    (models.STARTERS["detection"] / "lineage.json").write_text(
+        (STARTERS["detection"] / "lineage.json").read_text().replace("newer", "newest")
+    )
+    registry.ensure_starters()
+    assert (registry.champion("detection").version, len(registry.versions("detection"))) == (2, 3)
+
+
+def test_a_champion_that_did_not_come_through_the_gate_is_named(trained_lake, egolake, tmp_path):
+    import mlflow
+
+    registry, promote = (
+        Registry(str(trained_lake)),
+        ["promote", "detection", "--lake", trained_lake],
+    )
+    uri = sqlite_uri(trained_lake / "mlflow" / "mlflow.db")
+
+    def caution_once_set_in_mlflow(number):
+        registry.ensure_starters()
+        client = mlflow.MlflowClient(uri, uri)
+        client.set_registered_model_alias("egolake-detection", "champion", number)
+        return registry.champion("detection").caution
+
+    assert "never saw it: it was made champion outside" in caution_once_set_in_mlflow(2)
+    assert caution_once_set_in_mlflow(1) is None
+    assert egolake(*promote, "--version", 2, "--force").code == 0
+    assert "with --force" in registry.champion("detection").caution
+    caution_once_set_in_mlflow(1)
+    (config := tmp_path / "study.yaml").write_text("training: {thresholds: {detection: {f1: 2}}}")
+    assert egolake(*promote, "--config", config).code == 1
+    assert "the gate refused it: f1 is" in caution_once_set_in_mlflow(2)
+    caution_once_set_in_mlflow(1)
+    assert egolake(*promote).code == 0
+    assert registry.champion("detection").caution is None
+
+
+def test_a_lake_keeps_to_its_registry(trained_lake, tmp_path, monkeypatch):
+    lake = Lake.open(trained_lake)
+
+    def newest(settings=None):
+        registry = Registry.of(lake.root, settings or Settings())
+        registry.ensure_starters()
+        return registry.versions("detection")[-1].version
+
+    with pytest.raises(EgolakeError, match="registry_name back"):
+        newest(Settings(training={"registry_name": "other"}))
+    shutil.copytree(trained_lake / "mlflow", tmp_path / "mlflow")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow/mlflow.db")
+    Registry(str(tmp_path)).ensure_starters()
+    with pytest.raises(EgolakeError, match="are in the lake's mlflow folder, but"):
+        newest()
+    change_registry(lake, Settings())
+    assert newest() == 2
+
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")  # As under cron.
+    shutil.rmtree(trained_lake / "mlflow")
+    assert newest() == 2
+    shutil.rmtree(tmp_path / "mlflow")
+    with pytest.raises(EgolakeError, match="restore that registry"):
+        newest()
+    assert not (trained_lake / "mlflow").exists()
+    assert not (tmp_path / "mlflow").exists()
+
+
+def test_a_released_lake_whose_registry_is_elsewhere_gets_no_new_one(tmp_path):
+    shutil.rmtree((lake := released_lake(tmp_path)) / "mlflow")
+    with pytest.raises(EgolakeError, match="set MLFLOW_TRACKING_URI to the right one"):
+        Registry.of(Lake.open(lake).root, Settings()).ensure_starters()
+    assert not (lake / "mlflow").exists()
+
+
+def test_a_lake_does_not_keep_its_registrys_password(tmp_path, monkeypatch):
+    lake = Lake.create(tmp_path / "lake")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "postgresql://ann:secret@db.invalid/models")
+    change_registry(lake, Settings())
+    assert "secret@" not in (tmp_path / "lake" / "registry.json").read_text()
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    with pytest.raises(EgolakeError, match=r"in postgresql://db\.invalid/models; set MLFLOW"):
+        Registry.of(lake.root, Settings())
 
 
 def test_a_lake_on_object_storage_needs_a_registry_elsewhere():
@@ -124,6 +285,22 @@ def test_two_studies_on_one_mlflow_server(server, series_file, egolake, tmp_path
     assert ours.load(ours.champion("detection")).design.shortcut
     assert egolake("promote", "detection", "--version", 1, "--force", *lake).code == 0
     assert ours.champion("detection").identity == theirs.champion("detection").identity
+
+    # Version 1 as format 1 left it on the server.
+    [old] = (
+        lineage.parents[2]
+        for lineage in released_lake(tmp_path / "old").rglob("lineage.json")
+        if ours.version("detection", 1).weights_digest in lineage.read_text()
+    )
+    client = ours._tracking._client
+    client.log_artifacts(ours.version("detection", 1).run_id, old, "model")
+    client.delete_registered_model_tag("egolake-detection", STABLE_NAMES)
+    with pytest.raises(EgolakeError, match="another release"):
+        ours.load(ours.champion("detection"))
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    Registry.of(Lake.open(tmp_path / "lake").root, Settings()).ensure_starters()
+    assert load_model(uri, "detection@champion", monkeypatch).predict(STEPS)["prediction"][0] == 1
+    assert not (tmp_path / "lake" / "mlflow").exists()
     stop()
     failed = egolake("promote", "detection", *lake)
     assert (failed.code, failed.err.count("\n")) == (1, 1)

@@ -44,4 +44,4 @@ class Champions:
         ]
         if starters := [task for task, model in self._champions.items() if model.is_starter]:
             notes.append(f"Starter models, not yet checked on this study: {', '.join(starters)}.")
-        return notes
+        return notes + [model.caution for model in self._champions.values() if model.caution]

@@ -10,7 +10,7 @@ from egolake.training.evaluate import extractor_clash, open_registry
 from egolake.training.metrics import Metrics
 from egolake.training.reading import gathered
 from egolake.training.registry.models import Registry
-from egolake.training.registry.versions import ModelVersion
+from egolake.training.registry.versions import FORCED, ModelVersion
 from egolake.training.scoring import outcomes_of
 from egolake.training.task import Source, Task
 
@@ -32,15 +32,19 @@ def promote(
         raise EgolakeError("--force needs --version, to say which version to make champion.")
     if not (versions := registry.versions(task.name)):
         raise EgolakeError(f"There is no {task.name} model yet; `egolake train` makes one.")
-    candidate = versions[-1] if number is None else registry.version(task.name, number)
+    # A starter may have been registered since the study's own newest.
+    newest = max(versions, key=lambda version: (not version.is_starter, version.version))
+    candidate = newest if number is None else registry.version(task.name, number)
     champion = registry.champion(task.name)
     if champion and candidate.version == champion.version:
         return candidate, Decision(True, "it was already")
-    if clash := extractor_clash(task, candidate, registry.load(candidate), source):
+    if gone := source.lake.withdrawn() & set(candidate.participants):
+        decision = Decision(False, f"it was trained on {min(gone)}, who has withdrawn; train again")
+    elif clash := extractor_clash(task, candidate, registry.load(candidate), source):
         decision = Decision(False, clash)
     elif force:
         replaced = f", in place of version {champion.version}" if champion else ""
-        decision = Decision(True, f"forced{replaced}")
+        decision = Decision(True, f"{FORCED}{replaced}")
     else:
         decision = _compare(task, source, registry, candidate, champion)
     if registry.champion(task.name) != champion:
