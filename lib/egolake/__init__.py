@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
     from egolake.results.cohort import Cohort
     from egolake.training.registry.wrapper import SeriesModel
 
@@ -29,3 +31,15 @@ def _load_pyfunc(bundle: str) -> "SeriesModel":
     from egolake.training.registry.wrapper import SeriesModel
 
     return SeriesModel.load(Path(bundle))
+
+
+def register(spark: "SparkSession", lake: str | os.PathLike[str], schema: str = "egolake") -> None:
+    """Makes the lake's tables, views and functions known to your own session, which needs Delta.
+
+    They go into `schema`, which becomes the session's current one.
+    """
+    from egolake.lake.store import Lake
+    from egolake.results.catalog import statements
+
+    for statement in statements(Lake.open(lake), schema):
+        spark.sql(statement)

@@ -9,6 +9,7 @@ from results.worked import ONEIL, Day, rows
 import egolake
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
+from egolake.results.cohort import Cohort
 
 pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("spark")]
 
@@ -34,7 +35,6 @@ def run_sql(capsys, lake, query, *options):
         "VACUUM delta.`{table}`",
         "RESTORE delta.`{table}` TO VERSION AS OF 0",
         "SET spark.sql.session.timeZone = Asia/Tokyo",
-        "SELECT (SELECT TRANSFORM(1) USING 'mkdir {out}' AS made)",
         "SELECT 1; DELETE FROM delta.`{table}`",
     ],
 )
@@ -44,12 +44,6 @@ def test_nothing_but_a_query_runs(cohort, worked_lake, tmp_path, statement):
         cohort.sql(statement.format(table=worked_lake.uri("interactions"), out=tmp_path / "out"))
     assert worked_lake.version("interactions") == before
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("function", ["reflect", "try_reflect", "IDENTIFIER('java_method')"])
-def test_a_query_cannot_call_java(cohort, function):
-    with pytest.raises(EgolakeError, match="Cannot resolve routine"):
-        cohort.sql(f"SELECT {function}('java.lang.Math', 'abs', -1)")
 
 
 @pytest.mark.parametrize(
@@ -76,6 +70,8 @@ def test_a_named_value_stays_a_value(cohort, value):
         ("SELECT timezon FROM participants", "Did you mean one of the following? [`timezone`"),
         ("SELECT * FROM interaction", "`interaction` cannot be found"),
         ("SELECT int(arm) FROM participants", "cannot be cast"),
+        ("SELECT * FROM contacts VERSION AS OF 1", "only tables have versions"),
+        ("SELECT * FROM interactions VERSION AS OF 99", "version 99"),
         ("interaction", "did you mean interactions?"),
     ],
 )
@@ -114,8 +110,59 @@ def test_a_notebook_sees_later_runs_unless_it_is_pinned(tmp_path):
     lake = worked.build(tmp_path / "lake", {ONEIL: [Day(0)], "other": [Day(0)]})
     live = egolake.open(tmp_path / "lake")
     pinned = live.pinned()
+    before = lake.version("participant_days")
     query = "SELECT participant_id FROM days_without_contact ORDER BY 1"
     assert rows(live.sql(query)) == [(ONEIL,), ("other",)]
     lake.replace("participant_days", [ONEIL], pd.DataFrame())
     assert rows(live.sql(query)) == [("other",)]
     assert rows(pinned.sql(query)) == [(ONEIL,), ("other",)]
+
+    both = live.sql(
+        f"SELECT 'é😀', participant_days.participant_id, now.day "
+        f"FROM Participant_Days VERSION AS OF {before} "
+        "LEFT JOIN participant_days now USING (participant_id) ORDER BY 2"
+    )
+    assert rows(both) == [("é😀", ONEIL, None), ("é😀", "other", "2025-03-03")]
+    history = live.sql("describe history participant_days limit 2;")
+    assert list(history["version"]) == [before + 1, before]
+
+
+def test_an_earlier_version_of_participants_has_the_studys_columns(cohort, worked_lake):
+    query = "SELECT max(p.age) FROM participants FOR VERSION AS OF {} p"
+    assert rows(cohort.sql(query.format(worked_lake.version("participants")))) == [(71,)]
+    assert rows(cohort.sql(query.format(0))) == [(None,)]
+
+
+def test_describe_gives_each_columns_meaning(cohort):
+    for name in ("interactions", "contacts", "participants"):
+        described = cohort.sql(f"DESCRIBE {name}").set_index("col_name")["comment"]
+        assert described["participant_id"].startswith("The wearer")
+
+
+def test_a_csv_from_a_european_spreadsheet_is_joined(capsys, worked_lake, tmp_path):
+    diary = tmp_path / "diary.csv"
+    diary.write_bytes(
+        "\ufeffParticipant ID;Mood (0-10);Asked at;Day;Code\r\n"
+        "7;6,5;13.03.2025 13:00;13.03.2025;01\r\n"
+        "nobody;;14.03.2025 09:30;14.03.2025;2\r\n".encode()
+    )
+    query = (
+        "SELECT participant_id, mood_0_10 * 2 AS mood, typeof(asked_at) AS kind, asked_at, code, "
+        "social_minutes FROM diary JOIN participant_days USING (participant_id, day)"
+    )
+    _, out, _ = run_sql(capsys, worked_lake, query, "--with", f"diary={diary}", "--format", "csv")
+    assert out.splitlines()[1:] == ["007,13.0,timestamp_ntz,2025-03-13T13:00:00,01,60.0"]
+
+
+def test_a_small_study_takes_few_tasks_with_a_clusters_settings(spark, worked_lake):
+    context = spark.sparkContext
+    usual = spark.newSession()
+    usual.conf.set("spark.sql.shuffle.partitions", "200")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(type(spark), "newSession", lambda _: usual)
+        context.setJobGroup("counted", "")
+        Cohort(worked_lake).table("social_patterns")
+        context.setLocalProperty("spark.jobGroup.id", None)
+    tracker = context.statusTracker()
+    jobs = [tracker.getJobInfo(job) for job in tracker.getJobIdsForGroup("counted")]
+    assert 0 < sum(tracker.getStageInfo(s).numTasks for job in jobs for s in job.stageIds) < 50

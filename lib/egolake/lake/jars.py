@@ -6,12 +6,18 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pyspark.find_spark_home import _find_spark_home
+import delta
+import pyspark
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import cache_dir
 
-DELTA = ("io.delta:delta-spark_4.2_2.13:4.4.1", "io.delta:delta-storage:4.4.1")
+# `delta.configure_spark_with_delta_pip` asks Maven for the first and its 32 dependencies at every
+# start, which works neither offline nor under spark-submit. These two are all that is needed.
+DELTA = (
+    f"io.delta:delta-spark_{pyspark.__version__.rpartition('.')[0]}_2.13:{delta.__version__}",
+    f"io.delta:delta-storage:{delta.__version__}",
+)
 S3 = (
     "org.apache.hadoop:hadoop-aws:3.5.0",
     "software.amazon.awssdk:bundle:2.35.4",
@@ -29,7 +35,8 @@ def _jar(coordinate: str) -> Path:
     if jar.exists():
         return jar
     jar.parent.mkdir(exist_ok=True)
-    ivy = next(Path(_find_spark_home(), "jars").glob("ivy-*.jar"))
+    spark_home = os.environ.get("SPARK_HOME") or Path(pyspark.__file__).parent
+    ivy = next(Path(spark_home, "jars").glob("ivy-*.jar"))
     settings = os.environ.get("EGOLAKE_IVY_SETTINGS")
     with TemporaryDirectory(dir=jar.parent) as work:
         command = [find_java(), "-jar", str(ivy), "-cache", work, "-notransitive"]

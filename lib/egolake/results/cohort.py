@@ -1,5 +1,6 @@
 """A lake's tables and views, as DataFrames."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -7,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
+from egolake.core.dates import DateOrder
+from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
 from egolake.lake.store import Lake
 from egolake.results.dictionary import describe, listing
+from egolake.results.views import views
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -28,25 +32,45 @@ _WITH_MISSING = {
 class Cohort:
     """Reads the lake as it is now, or at the given table versions. It cannot change the lake."""
 
-    def __init__(self, lake: Lake, versions: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self,
+        lake: Lake,
+        versions: Mapping[str, int] | None = None,
+        joined: Mapping[str, pa.Table] | None = None,
+    ) -> None:
         self.lake = lake
         self.versions = dict(versions or {})
+        self._joined = dict(joined or {})
 
     def pinned(self) -> "Cohort":
         """A cohort whose answers stay as they are now, whatever later runs do."""
-        return Cohort(self.lake, {name: self.lake.version(name) for name in contracts()})
+        versions = {name: self.lake.version(name) for name in contracts()}
+        return Cohort(self.lake, versions | self.versions, self._joined)
+
+    def with_csv(
+        self, name: str, path: str | os.PathLike[str], date_order: DateOrder | None = None
+    ) -> "Cohort":
+        """A cohort whose queries also know a CSV file by this name. The lake does not get it."""
+        from egolake.results.user_tables import read_user_table
+
+        if not (name.isidentifier() and name.isascii()):
+            raise EgolakeError(f"{name!r} cannot name a table; use letters, digits and _.")
+        if name.casefold() in {*contracts(), *views(self.lake), *self._joined}:
+            raise EgolakeError(f"There is already a table or view {name}; choose another name.")
+        rows = read_user_table(path, self.lake.participants(), date_order)
+        return Cohort(self.lake, self.versions, self._joined | {name.casefold(): rows})
 
     def tables(self) -> pd.DataFrame:
         """The tables and views, with their meanings."""
-        return listing()
+        return listing(self.lake)
 
     def columns(self, name: str) -> pd.DataFrame:
         """The columns of a table or view, with their meanings."""
-        return describe(name)
+        return describe(name, self.lake)
 
     def table(self, name: str) -> pd.DataFrame:
         """A whole table or view, in the order of its first columns."""
-        first = ", ".join(describe(name)["column"][:3])
+        first = ", ".join(f"`{column}`" for column in self.columns(name)["column"][:3])
         order = ", ".join(contracts()[name].key) if name in contracts() else first
         return self.sql(f"SELECT * FROM {name} ORDER BY {order}")
 
@@ -79,7 +103,7 @@ class Cohort:
     def _queries(self) -> "Queries":
         from egolake.results.query import Queries
 
-        return Queries(self.lake, self.versions)
+        return Queries(self.lake, self.versions, self._joined)
 
 
 def to_pandas(rows: pa.Table) -> pd.DataFrame:

@@ -7,21 +7,23 @@ import pandas as pd
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
+from egolake.lake.store import Lake
 from egolake.results.views import functions, views
 
 _INTRODUCTION = """\
 # Tables and views
 
-`egolake sql` and `egolake.open` query all of these by name. Tables are Delta tables at
-`LAKE/tables/<name>`; views and functions exist in egolake's SQL alone. Times are UTC, `day` is
-local, and missing is NULL. In SQL, `participants` also has each of the study's own columns.
+`egolake sql` and `egolake.open` query all of these by name, and so does your own Spark after
+[`egolake catalog`](results.md#your-own-spark). Tables are Delta tables at `LAKE/tables/<name>`.
+Times are UTC, `day` is local, and missing is NULL. In SQL, `participants` also has each of the
+study's own columns.
 
 This page is generated from `schemas/` by `python -m egolake.results.dictionary > docs/tables.md`.
 """
 
 
-def listing() -> pd.DataFrame:
-    rows = [(name, "view", view.grain, view.meaning) for name, view in views().items()]
+def listing(lake: Lake | None = None) -> pd.DataFrame:
+    rows = [(name, "view", view.grain, view.meaning) for name, view in views(lake).items()]
     rows += [(name, "table", table.grain, "") for name, table in contracts().items()]
     return pd.DataFrame(
         [(name, kind, f"One row per {grain}. {more}".strip()) for name, kind, grain, more in rows],
@@ -29,8 +31,8 @@ def listing() -> pd.DataFrame:
     )
 
 
-def describe(name: str) -> pd.DataFrame:
-    if view := views().get(name):
+def describe(name: str, lake: Lake | None = None) -> pd.DataFrame:
+    if view := views(lake).get(name):
         return pd.DataFrame(view.columns.items(), columns=["column", "meaning"])
     if table := contracts().get(name):
         return pd.DataFrame(
@@ -40,7 +42,7 @@ def describe(name: str) -> pd.DataFrame:
             ],
             columns=["column", "type", "unit", "meaning"],
         )
-    close = get_close_matches(name, [*views(), *contracts()], n=1)
+    close = get_close_matches(name, [*views(lake), *contracts()], n=1)
     hint = f"did you mean {close[0]}?" if close else "`egolake sql` with no query lists them."
     raise EgolakeError(f"There is no table or view {name}; {hint}")
 

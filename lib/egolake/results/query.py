@@ -8,19 +8,21 @@ from typing import Any
 import pyarrow as pa
 from py4j.protocol import Py4JJavaError
 from pyspark import StorageLevel
-from pyspark.errors import ParseException, PySparkException
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
 from egolake.lake.parquet import scan_files
 from egolake.lake.spark import session
+from egolake.lake.spark_internals import Statement, parse
 from egolake.lake.store import Lake
-from egolake.results.study_columns import study_columns
-from egolake.results.views import functions, views
+from egolake.results.catalog import STORED_PARTICIPANTS, comments, identifier, participants
+from egolake.results.views import View, functions, views
 
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
+    "spark.sql.variable.substitute": "false",
     # Named values are then bound in the plan. Delta's parser drops those put into the text.
     "spark.sql.legacy.parameterSubstitution.constantsOnly": "true",
     # Rows from Arrow would otherwise be copied into every plan that uses them.
@@ -37,71 +39,97 @@ _SETTINGS = {
     "spark.sql.objectHashAggregate.sortBased.fallbackThreshold": str(2**14),
 }
 # Small, and behind most views. Arrow opens their many files far faster than Spark does.
-_SUMMARIES = {"participant_days", "interactions", "encounters", "wear_periods", "lifestyle_days"}
-_KEPT_IN_MEMORY = {*_SUMMARIES, "file_flow"}
-_DESCRIBING = {"DescribeRelation", "DescribeQueryCommand", "ShowColumns"}
-_CALLING_JAVA = ("reflect", "try_reflect", "java_method")
+_SUMMARIES = {
+    "participants",
+    "participant_days",
+    "interactions",
+    "encounters",
+    "wear_periods",
+    "lifestyle_days",
+}
+_KEPT_IN_MEMORY = {*_SUMMARIES, "file_flow"} - {"participants"}
+_READING = {"Query", "DescribeRelation", "DescribeColumn", "DescribeQueryCommand", "ShowColumns"}
+_ABOUT_A_TABLE = re.compile(
+    r"\s*DESC(?:RIBE)?\s+(HISTORY|DETAIL)\s+`?(\w+)`?([\s;].*)?", re.I | re.S
+)
+# A cluster's usual 200 partitions would make thousands of tasks of a few rows each.
+_PARTICIPANTS_PER_TASK = 25
 
 
 class Queries:
-    """A private Spark session that learns each table or view when a query first needs it."""
+    """A private Spark session that learns each table or view when a query first needs it.
 
-    def __init__(self, lake: Lake, versions: Mapping[str, int]) -> None:
-        self._lake, self._pinned = lake, versions
+    The definitions are those of `egolake catalog`, but stay out of any metastore.
+    """
+
+    def __init__(
+        self, lake: Lake, versions: Mapping[str, int], joined: Mapping[str, pa.Table]
+    ) -> None:
+        self._lake, self._pinned, self._views = lake, versions, views(lake)
         self._spark = session(lake).newSession()
-        for name, value in _SETTINGS.items():
+        for name, value in (_SETTINGS | self._parallelism()).items():
             self._spark.conf.set(name, value)
-        state = self._spark._jsparkSession.sessionState()
-        self._parser = state.sqlParser()
-        jvm: Any = self._spark._jvm
-        for name in _CALLING_JAVA:
-            identifier = jvm.org.apache.spark.sql.catalyst.FunctionIdentifier(
-                name, jvm.scala.Some("builtin"), jvm.scala.Some("system")
-            )
-            state.functionRegistry().dropFunction(identifier)
+        for name, rows in joined.items():
+            self._from_arrow(rows).createOrReplaceTempView(name)
         self._registered: dict[str, Hashable] = {}
 
     def frame(self, query: str, values: Mapping[str, Any]) -> DataFrame:
         with plain_errors():
-            self._refuse_changes(query)
-            self._register_inputs(query)
-            return self._spark.sql(query, dict(values))
+            if about := _ABOUT_A_TABLE.fullmatch(query):
+                what, table, rest = about.groups("")
+                return self._spark.sql(f"DESCRIBE {what} {self._address(table.casefold())}{rest}")
+            statement = parse(self._spark, query)
+            if statement.kind not in _READING:
+                raise EgolakeError(
+                    "Only SELECT and DESCRIBE can run here, so nothing was changed; "
+                    "`egolake sql` with no query lists the tables and views."
+                )
+            self._register_inputs(query, statement)
+            return self._spark.sql(self._by_address(query, statement), dict(values))
 
-    def _refuse_changes(self, query: str) -> None:
-        kinds = [node.nodeName() for node in _nodes(self._parser.parsePlan(query))]
-        only_reads = kinds[0] in _DESCRIBING or self._is_query(query)
-        if not only_reads or "ScriptTransformation" in kinds:
+    def _parallelism(self) -> dict[str, str]:
+        wanted = len(self._lake.participants()) // _PARTICIPANTS_PER_TASK + 1
+        tasks = str(min(wanted, int(str(self._spark.conf.get("spark.sql.shuffle.partitions")))))
+        return {
+            "spark.sql.shuffle.partitions": tasks,
+            "spark.sql.leafNodeDefaultParallelism": tasks,
+        }
+
+    def _by_address(self, query: str, statement: Statement) -> str:
+        """A temporary view has no earlier versions, so those are read from the table's folder."""
+        for travel in sorted(statement.time_travels, key=lambda travel: -travel.start):
+            if travel.table not in {*contracts(), *self._views}:
+                continue
+            source = f"{self._address(travel.table)} {travel.clause}"
+            if travel.table == "participants":
+                source = f"({participants(self._lake.read('participants'), source).sql})"
+            alias = "" if travel.has_alias else f" AS {travel.table}"
+            query = f"{query[: travel.start]}{source}{alias}{query[travel.end :]}"
+        return query
+
+    def _address(self, table: str) -> str:
+        if table not in contracts():
             raise EgolakeError(
-                "Only SELECT and DESCRIBE can run here, so nothing was changed; "
-                "`egolake sql` with no query lists the tables and views."
+                f"{table} is not a table, and only tables have versions; "
+                "`egolake sql` with no query lists them."
             )
+        return f"delta.{identifier(self._lake.uri(table))}"
 
-    def _is_query(self, statement: str) -> bool:
-        """Spark's grammar lets only a query follow these words, so no list of commands is kept."""
-        try:
-            plan = self._parser.parsePlan(f"DESCRIBE QUERY {statement}")
-        except ParseException:
-            return False
-        return plan.nodeName() == "DescribeQueryCommand"
-
-    def _register_inputs(self, sql: str) -> Hashable:
+    def _register_inputs(self, sql: str, statement: Statement) -> Hashable:
         """Returns a stamp that changes when any of the inputs does."""
         for name, function in functions().items():
             if name in sql.casefold() and name not in self._registered:
                 self._spark.sql(function.sql)
                 self._registered[name] = None
-        named = {
-            node.multipartIdentifier().mkString(".").casefold()
-            for node in _nodes(self._parser.parsePlan(sql))
-            if node.nodeName() in ("UnresolvedRelation", "UnresolvedTableOrView")
-        }
-        return tuple(self._register(name) for name in sorted(named & {*contracts(), *views()}))
+        return tuple(map(self._register, sorted(statement.tables & {*contracts(), *self._views})))
 
     def _register(self, name: str) -> Hashable:
-        view = views().get(name)
-        stamp: Any = self._register_inputs(view.sql) if view else self._version(name)
+        if view := self._views.get(name):
+            stamp: Any = self._register_inputs(view.sql, parse(self._spark, view.sql))
+        else:
+            stamp = self._pinned[name] if name in self._pinned else self._lake.version(name)
         if self._registered.get(name) != stamp:
-            rows = self._spark.sql(view.sql) if view else self._table(name, stamp)
+            rows = self._view(view) if view else self._table(name, stamp)
             if name in _KEPT_IN_MEMORY:
                 # Nearly every view groups and joins by participant, and then needs no shuffle.
                 rows = rows.repartition("participant_id").persist(StorageLevel.MEMORY_ONLY)
@@ -109,22 +137,34 @@ class Queries:
             self._registered[name] = stamp
         return stamp
 
-    def _version(self, table: str) -> int:
-        return self._pinned[table] if table in self._pinned else self._lake.version(table)
+    def _view(self, view: View) -> DataFrame:
+        return _commented(self._spark.sql(view.sql), view.columns)
 
     def _table(self, name: str, version: int) -> DataFrame:
-        if name in _SUMMARIES:
-            rows = scan_files(self._lake.root, name, self._lake.table(name).files(version))
-            return self._spark.createDataFrame(rows.combine_chunks())
-        if name != "participants":
+        if name not in _SUMMARIES:
             reader = self._spark.read.format("delta").option("versionAsOf", version)
             return reader.load(self._lake.uri(name))
-        # Its rows decide which columns it has, so they are read before the query is planned.
-        stored = self._lake.read(name, version=version)
-        rows = contracts()[name].conform(stored)
-        for heading, values in study_columns(stored, taken=stored.columns).items():
-            rows = rows.append_column(heading, pa.array(values))
-        return self._spark.createDataFrame(rows)
+        stored = scan_files(self._lake.root, name, self._lake.table(name).files(version))
+        if name == "participants":
+            self._from_arrow(stored).createOrReplaceTempView(STORED_PARTICIPANTS)
+            return self._view(participants(stored.to_pandas(maps_as_pydicts="strict")))
+        return _commented(self._from_arrow(stored), comments(name))
+
+    def _from_arrow(self, rows: pa.Table) -> DataFrame:
+        frame = self._spark.createDataFrame(rows.combine_chunks())
+        # Spark takes a time on a wall clock for an instant.
+        local = [field.name for field in rows.schema if field.type == pa.timestamp("us")]
+        casts = {name: frame[identifier(name)].cast("timestamp_ntz") for name in local}
+        return frame.withColumns(casts) if casts else frame
+
+
+def _commented(rows: DataFrame, columns: Mapping[str, str]) -> DataFrame:
+    return rows.select(
+        *(
+            rows[identifier(name)].alias(name, metadata={"comment": comment})
+            for name, comment in columns.items()
+        )
+    )
 
 
 @contextmanager
@@ -150,11 +190,3 @@ def _cause(message: str) -> str:
     # The session's settings are not the user's to change, so the advice to do so goes too.
     noise = r'^\[[A-Z_.0-9]+\] | ?SQLSTATE: \w+;?| If necessary set ".*? this error\.'
     return re.sub(noise, "", line).rstrip(";")
-
-
-def _nodes(plan: Any) -> Iterator[Any]:
-    """Every node of a parsed plan, with its subqueries and common table expressions."""
-    yield plan
-    for children in (plan.children(), plan.innerChildren()):
-        for position in range(children.size()):
-            yield from _nodes(children.apply(position))

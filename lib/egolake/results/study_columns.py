@@ -9,17 +9,33 @@ _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
 
 
 def study_columns(participants: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
-    """One column for each. A name that is taken, in any letter case, gets `study_` in front."""
+    """One column for each, named by `column_names`."""
     texts = pd.DataFrame(list(participants["attributes"]), participants.index, dtype="string")
+    columns = {
+        name: _typed(texts[key].replace("", pd.NA))
+        for key, name in column_names(participants, taken).items()
+    }
+    return pd.DataFrame(columns, participants.index)
+
+
+def column_names(participants: pd.DataFrame, taken: Iterable[str]) -> dict[str, str]:
+    """By key in the map. A name that is taken, in any letter case, gets `study_` in front."""
     used = {name.casefold() for name in taken}
-    columns = {}
-    for heading, values in texts.items():
-        name = str(heading)
+    names = {}
+    for key in headings(participants):
+        name = key
         while name.casefold() in used:
             name = f"study_{name}"
         used.add(name.casefold())
-        columns[name] = _typed(values.replace("", pd.NA))
-    return pd.DataFrame(columns, participants.index)
+        names[key] = name
+    return names
+
+
+def headings(participants: pd.DataFrame) -> dict[str, str]:
+    """Each column's heading as it was typed, by key in the map."""
+    maps = participants.reindex(columns=["headings"])["headings"].dropna()
+    typed = {key: heading for each in maps for key, heading in each.items()}
+    return {key: typed.get(key, key) for each in participants["attributes"] for key in each}
 
 
 def _typed(texts: pd.Series) -> pd.Series:

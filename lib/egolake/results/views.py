@@ -1,13 +1,17 @@
 """The SQL views and functions in schemas/. Each file opens with its description, as YAML."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
+from egolake.core.errors import EgolakeError
 from egolake.core.settings import Section
+from egolake.lake.contracts import contracts
+from egolake.lake.documents import names_in
+from egolake.lake.store import Lake
 
 
 class View(Section):
@@ -22,17 +26,40 @@ class Function(Section):
     sql: str
 
 
-@cache
-def views() -> dict[str, View]:
-    return {name: View(**fields) for name, fields in _described("views")}
+Described = TypeVar("Described", View, Function)
+
+
+def views(lake: Lake | None = None) -> dict[str, View]:
+    """Ours, and with a lake the study's own too."""
+    if lake is None:
+        return _our_views()
+    folder = lake.root / "schemas" / "views"
+    own = _read(View, (folder / name for name in names_in(folder)))
+    if taken := own.keys() & {*_our_views(), *contracts()}:
+        raise EgolakeError(f"The study's view {min(taken)} has the name of another; rename it.")
+    return _our_views() | own
 
 
 @cache
 def functions() -> dict[str, Function]:
-    return {name: Function(**fields) for name, fields in _described("functions")}
+    return _read(Function, (files("egolake.schemas") / "functions").iterdir())
 
 
-def _described(folder: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    for file in sorted((files("egolake.schemas") / folder).iterdir(), key=lambda file: file.name):
-        header, _, sql = file.read_text("utf-8").removeprefix("/*").partition("*/")
-        yield file.name.removesuffix(".sql"), {**yaml.load(header, yaml.CSafeLoader), "sql": sql}
+@cache
+def _our_views() -> dict[str, View]:
+    return _read(View, (files("egolake.schemas") / "views").iterdir())
+
+
+def _read(kind: type[Described], paths: Iterable[Any]) -> dict[str, Described]:
+    found = {}
+    for path in sorted(paths, key=lambda path: path.name):
+        if not path.name.endswith(".sql"):
+            continue
+        header, _, sql = path.read_text("utf-8-sig").strip().removeprefix("/*").partition("*/")
+        try:
+            described = kind(**yaml.load(header, yaml.CSafeLoader), sql=sql.strip().rstrip(";"))
+        except (yaml.YAMLError, TypeError, ValueError):
+            fields = ", ".join(name for name in kind.model_fields if name != "sql")
+            raise EgolakeError(f"{path} must open with /* YAML */ that gives {fields}.") from None
+        found[path.name.removesuffix(".sql").casefold()] = described
+    return found

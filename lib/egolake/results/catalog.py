@@ -1,0 +1,122 @@
+"""The lake's tables, views and functions as SQL for any Spark with Delta."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from egolake.core.errors import EgolakeError
+from egolake.lake.contracts import contracts
+from egolake.lake.store import Lake
+from egolake.results.study_columns import column_names, headings, study_columns
+from egolake.results.views import View, functions, views
+
+# `participants` is a view of this table, with the study's own columns beside the stored ones.
+STORED_PARTICIPANTS = "stored_participants"
+
+_TEXT_OR_COMMENT = re.compile(
+    r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`)|--[^\n]*|/\*(?!\+).*?\*/""", re.S
+)
+_SQL_TYPES = {"i": "BIGINT", "f": "DOUBLE"}
+
+
+def statements(lake: Lake, schema: str) -> list[str]:
+    """They can run again at any time, and drop no table: it might be somebody's own."""
+    if not re.fullmatch(r"\w+(\.\w+)?", schema, re.ASCII):
+        raise EgolakeError(f"{schema!r} cannot name a schema; use letters, digits and _.")
+    quoted = ".".join(map(identifier, schema.split(".")))
+    defined = {"participants": participants(lake.read("participants"))} | views(lake)
+    return [
+        f"CREATE SCHEMA IF NOT EXISTS {quoted}",
+        f"USE {quoted}",
+        *_claim(schema, str(lake.root)),
+        *(
+            f"CREATE TABLE IF NOT EXISTS {identifier(_stored_name(name))} USING DELTA "
+            f"LOCATION {literal(lake.uri(name))}"
+            for name in contracts()
+        ),
+        *(
+            _without_comments(function.sql).replace("TEMPORARY FUNCTION", "FUNCTION", 1)
+            for function in functions().values()
+        ),
+        *(_create_view(name, defined[name]) for name in _inputs_first(defined)),
+    ]
+
+
+def participants(stored: pd.DataFrame, source: str = STORED_PARTICIPANTS) -> View:
+    """The stored rows decide which columns the study has, and their types."""
+    ours = comments("participants")
+    typed, types = headings(stored), study_columns(stored, ours).dtypes
+    selected, described = list(ours), dict(ours)
+    for key, name in column_names(stored, ours).items():
+        kind = _SQL_TYPES.get(types[name].kind, "STRING")
+        cell = f"nullif(attributes[{literal(key)}], '')"
+        selected.append(f"CAST({cell} AS {kind}) AS {identifier(name)}")
+        described[name] = f"{typed[key]}, from participants.csv"
+    return View(
+        grain=contracts()["participants"].grain,
+        meaning="With the study's own columns.",
+        columns=described,
+        sql=f"SELECT {', '.join(selected)}\nFROM {source}",
+    )
+
+
+def comments(table: str) -> dict[str, str]:
+    return {name: column.comment for name, column in contracts()[table].columns.items()}
+
+
+def identifier(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def literal(text: str) -> str:
+    """Also without what a shell would take for a variable, or for the end of a statement."""
+    return "'" + re.sub(r"['\\;$\x00-\x1f]", lambda odd: f"\\u{ord(odd[0]):04x}", text) + "'"
+
+
+def _claim(schema: str, address: str) -> list[str]:
+    """Stops the script where existing tables would go on showing another lake."""
+    advice = f"The schema {schema} shows another lake; drop it, or name another schema."
+    return [
+        f"CREATE FUNCTION IF NOT EXISTS lake_address() RETURNS STRING RETURN {literal(address)}",
+        "DECLARE OR REPLACE VARIABLE egolake_check STRING",
+        f"SET VAR egolake_check = (SELECT assert_true(lake_address() = {literal(address)}, "
+        f"{literal(advice)}))",
+    ]
+
+
+def _stored_name(table: str) -> str:
+    return STORED_PARTICIPANTS if table == "participants" else table
+
+
+def _create_view(name: str, view: View) -> str:
+    columns = ",\n".join(
+        f"  {identifier(column)} COMMENT {literal(meaning)}"
+        for column, meaning in view.columns.items()
+    )
+    # The list above goes by position, and a study may describe its columns in any order.
+    return (
+        f"CREATE OR REPLACE VIEW {identifier(name)} (\n{columns}\n)\n"
+        f"COMMENT {literal(f'One row per {view.grain}. {view.meaning}')}\n"
+        f"AS SELECT {', '.join(map(identifier, view.columns))} FROM (\n"
+        f"{_without_comments(view.sql)}\n)"
+    )
+
+
+def _without_comments(sql: str) -> str:
+    bare = _TEXT_OR_COMMENT.sub(lambda found: found[1] or " ", sql)
+    return "\n".join(line.rstrip() for line in bare.splitlines() if line.strip())
+
+
+def _inputs_first(defined: Mapping[str, View]) -> Iterator[str]:
+    waiting = dict(defined)
+
+    def after_its_inputs(name: str) -> Iterator[str]:
+        if view := waiting.pop(name, None):
+            sql = _without_comments(view.sql).casefold()
+            for read in re.findall(r"(?:\bfrom|\bjoin|,)\s*`?(\w+)", sql):
+                yield from after_its_inputs(read)
+            yield name
+
+    for name in defined:
+        yield from after_its_inputs(name)

@@ -1,0 +1,143 @@
+"""The lake from a Spark that is not egolake's."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pyspark
+import pytest
+from pyspark.errors import PySparkException
+from results import worked
+from results.worked import ONEIL, Day, rows
+
+import egolake
+from egolake.cli import main
+from egolake.core.errors import EgolakeError
+from egolake.lake.contracts import contracts
+from egolake.lake.jars import jars
+from egolake.lake.spark import DEFAULTS
+from egolake.results.catalog import statements
+from egolake.results.cohort import Cohort, to_pandas
+from egolake.results.views import views
+
+ODD_HEADING = "It's ${HOME};\n-- `odd`"
+OWN_VIEW = """\ufeff/*
+grain: participant
+meaning: The study's own; it rests on ours.
+columns:
+  hours: Observed hours
+  participant_id: The wearer
+*/
+SELECT participant_id, usable_hours AS hours -- it's all days;
+FROM wear_summary WHERE participant_id <> '--';
+"""
+
+
+def add_own_view(lake, name="a_view", text=OWN_VIEW):
+    folder = lake.root / "schemas" / "views"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.sql").write_text(text, "utf-8")
+
+
+@pytest.fixture
+def lake(tmp_path):
+    attributes = {ONEIL: {"arm": "walking", "age": "71", "odd": "x"}}
+    lake = worked.build(tmp_path / "it's a lake", {ONEIL: [Day(0)], "other": [Day(0)]}, attributes)
+    people = lake.read("participants")
+    lake.replace(
+        "participants", [ONEIL, "other"], people.assign(headings=[{"odd": ODD_HEADING}] * 2)
+    )
+    add_own_view(lake)
+    return lake
+
+
+def printed(capsys, lake, *options):
+    assert main(["catalog", "--lake", str(lake.root), *options]) == 0
+    return capsys.readouterr().out
+
+
+def test_only_statements_end_a_line_with_a_semicolon(capsys, lake):
+    script = printed(capsys, lake, "--schema", "study")
+    *found, rest = re.split(r";[ \t]*\n", script)
+    assert ([each.strip() for each in found], rest) == (statements(lake, "study"), "")
+
+
+def test_a_schema_is_a_plain_name(lake):
+    with pytest.raises(EgolakeError, match="cannot name a schema"):
+        statements(lake, "a; b")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [("contacts", OWN_VIEW, "has the name of another"), ("bare", "SELECT 1", "must open with")],
+)
+def test_a_faulty_view_of_the_study_is_named(lake, name, text, cause):
+    add_own_view(lake, name, text)
+    with pytest.raises(EgolakeError, match=cause):
+        views(lake)
+
+
+@pytest.mark.spark
+def test_a_plain_spark_sql_shell_knows_everything_by_name(capsys, lake, tmp_path):
+    before = {name: lake.version(name) for name in contracts()}
+    queries = """
+        SHOW TABLES;
+        SELECT participant_id, arm, age + 1, n_days, hours, diversity_of(1, 1)
+        FROM participants JOIN social_patterns USING (participant_id)
+        JOIN egolake.a_view USING (participant_id) WHERE arm IS NOT NULL;
+        SELECT 'at first', count(*) FROM participant_days VERSION AS OF 0;
+        DESCRIBE interactions;
+        DESCRIBE participants;
+    """
+    (tmp_path / "script.sql").write_text(printed(capsys, lake) + queries, "utf-8")
+    settings = {
+        name: DEFAULTS[name] for name in ("spark.sql.extensions", "spark.sql.catalog.spark_catalog")
+    } | {
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "1",
+        "spark.databricks.delta.snapshotPartitions": "1",
+        "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1",
+    }
+    home = Path(pyspark.__file__).parent
+    shell = subprocess.run(
+        [home / "bin" / "spark-sql", "--jars", ",".join(map(str, jars())), "-f", "script.sql"]
+        + [f"--conf={name}={value}" for name, value in settings.items()],
+        cwd=tmp_path,
+        env=os.environ | {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1"},
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+    assert shell.returncode == 0, shell.stderr[-3000:]
+    lines = [[cell.strip() for cell in line.split("\t")] for line in shell.stdout.splitlines()]
+    assert {*contracts(), *views(lake)} <= {line[0] for line in lines}
+    assert [ONEIL, "walking", "72", "1", "10.0"] in [x[:5] for x in lines]
+    assert ["at first", "0"] in lines
+    assert ["category", "string", "formal or informal"] in lines
+    assert ["odd", "string", "It's ${HOME};"] in lines
+    assert {name: lake.version(name) for name in contracts()} == before
+
+
+@pytest.mark.spark
+def test_a_registered_session_agrees_in_any_zone_and_follows_later_nights(spark, tmp_path, lake):
+    full = worked.build(tmp_path / "full")
+    add_own_view(full)
+    theirs = spark.newSession()
+    theirs.conf.set("spark.sql.session.timeZone", "Asia/Kolkata")
+    theirs.conf.set("spark.sql.shuffle.partitions", "1")
+    # A location of its own keeps Spark's warehouse folder out of the working directory.
+    theirs.sql(f"CREATE SCHEMA registered LOCATION '{tmp_path / 'warehouse'}'")
+    egolake.register(theirs, full.root, "registered")
+    ours = Cohort(full)
+    for name in ("a_view", "time_of_day", "epochs"):
+        if name in views(full):
+            found = rows(
+                to_pandas(theirs.table(name).toArrow().cast(ours.arrow(f"FROM {name}").schema))
+            )
+            assert sorted(found, key=str) == sorted(rows(ours.table(name)), key=str) != []
+    full.replace("participant_days", ["alone"], pd.DataFrame())
+    assert theirs.sql("SELECT hours FROM a_view WHERE participant_id = 'alone'").first() == (0,)
+    with pytest.raises(PySparkException, match="shows another lake"):
+        egolake.register(theirs, lake.root, "registered")
