@@ -35,7 +35,7 @@ def headings(participants: pd.DataFrame) -> dict[str, str]:
     """Each column's heading as it was typed, by key in the map."""
     maps = participants.reindex(columns=["headings"])["headings"].dropna()
     typed = {key: heading for each in maps for key, heading in each.items()}
-    return {key: typed.get(key, key) for each in participants["attributes"] for key in each}
+    return {key: key for each in participants["attributes"] for key in each} | typed
 
 
 def _typed(texts: pd.Series) -> pd.Series:
