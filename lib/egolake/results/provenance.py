@@ -24,6 +24,8 @@ class ModelUsed:
     """None when the registry cannot say."""
     origin: str
     weights_digest: str | None = None
+    caution: str | None = None
+    """A sentence, if it did not come through the gate."""
 
 
 def models_used(cohort: Cohort, registry_name: str) -> list[ModelUsed]:
@@ -50,11 +52,12 @@ def _describe(cohort: Cohort, registry_name: str, task: str, number: int) -> Mod
         if name in version.metrics
     )
     if version.is_starter:
-        origin = "starter model, neither trained nor checked on this study"
+        origin = "starter model, not trained on this study"
     elif version.files:
         origin = "trained on files from outside the lake"
     else:
         origin = f"trained on labels from {len(version.participants)} of the study's participants"
     if scores and not version.is_starter:
         origin += f"; {scores} on held-out data"
-    return ModelUsed(task, number, version.is_starter, origin, version.weights_digest)
+    digest = version.weights_digest
+    return ModelUsed(task, number, version.is_starter, origin, digest, version.caution)
