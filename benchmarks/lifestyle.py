@@ -1,4 +1,4 @@
-"""The figures in docs/lifestyle.md: python benchmarks/lifestyle.py {activities,days,scenes} DATA"""
+"""The lifestyle figures in docs/accuracy.md: python benchmarks/lifestyle.py PART DATA"""
 
 import argparse
 import shutil
@@ -15,30 +15,116 @@ from upath import UPath
 
 from egolake.core.runs import seconds_of
 from egolake.lake.store import Lake
+from egolake.lifestyle.activity.start import starter as starter_model
+from egolake.lifestyle.activity.task import PhotoByPhoto
+from egolake.lifestyle.score import FLUENTS, score_day
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.lifestyle.step import score_day
+from egolake.nightly.catalogue import find_task
 from egolake.nightly.settings import Settings
+from egolake.training.configurations import find_configuration
+from egolake.training.examples import Dataset
+from egolake.training.scoring import outcomes_of
+from egolake.training.task import Fitting, PinnedLake, Source
 
-PLACES = {
-    "eating": ["restaurant", "food_court", "dining_room"],
-    "drinking": ["coffee_shop", "bar"],
-    "resting": ["bedroom", "living_room"],
-    "working": ["office", "conference_room", "classroom", "auditorium"],
-    "walking": ["courtyard", "driveway", "coast", "playground"],
-    "shopping": ["supermarket", "bookstore", "clothing_store"],
-}
-LABELLED, UNLABELLED = ["a", "b", "c", "d"], ["e", "f"]
+SAME_WEARER = {"evening": "p001"}
+WELL_COVERED, CUT = 0.5, 0.3
+
+
+def starter(data: Path, folder: Path) -> None:
+    """The default job's own answers for the labelled photos."""
+    rows = labelled_lake(data, folder).read("activities").query("source == 'label'")
+    rows = rows.assign(truth=rows["activity"], prediction=rows["model_activity"].fillna("unworn"))
+    wearers = rows.groupby(rows["participant_id"].replace(SAME_WEARER))
+    scores = {name: recalls(own) for name, own in [("all", rows), *wearers]}
+    print(
+        pd.DataFrame(scores).T.round(3),
+        find_task("activity").tables(rows)["each_activity"],
+        sep="\n",
+    )
+
+
+def curve(data: Path, folder: Path) -> None:
+    """Trains on ever more of the other wearers' coded days, with each wearer held out in turn."""
+    task, job = find_task("activity"), Fitting(UPath(folder), quiet=True)
+    days, wearers = coded_days(labelled_lake(data, folder), folder), defaultdict(list)
+    order = np.random.default_rng(0).permutation(days.participants).tolist()
+    for day in order:
+        wearers[day.split()[0]].append(day)
+    parts, scores = defaultdict(list), {}
+    for own in wearers.values():
+        others = [day for day in order if day not in own]
+        parts[0].append(outcomes_of(starter_model(Settings().context), days.only(own)))
+        for count in (1, 3, len(days.participants)):
+            model = task.fit(days.only(others[:count]), find_configuration(task, None)[1], job)
+            parts[count].append(outcomes_of(model, days.only(own)))
+    for count, some in parts.items():
+        scores[f"up to {count} coded days"] = recalls(pd.concat(some, ignore_index=True))
+    print(pd.DataFrame(scores).T.round(3))
+
+
+def labelled_lake(data: Path, folder: Path) -> Lake:
+    """Of streams and narrative_day. One that the folder holds is brought up to date."""
+    photos, sets = folder / "photos", [data / "streams", data / "narrative_day"]
+    if not photos.exists():
+        for each in sets:
+            for wearer in (each / "photos").glob("*/"):
+                shutil.copytree(wearer, photos / wearer.name)
+        # Both files of labels are in UTC.
+        wearers = pd.concat(pd.read_csv(each / "photos" / "participants.csv") for each in sets)
+        wearers.assign(timezone="UTC").to_csv(photos / "participants.csv", index=False)
+    run = ["run", photos]
+    for command in (run, *(["labels", each / "labels.csv"] for each in sets), run):
+        egolake = [sys.executable, "-m", "egolake", *command, "--lake", folder / "lake"]
+        subprocess.run(egolake, check=True)
+    return Lake.open(folder / "lake")
+
+
+def coded_days(lake: Lake, folder: Path) -> Dataset:
+    """Its units are days, named after their wearer."""
+    task, examples = find_task("activity"), []
+    pinned = PinnedLake(lake, {name: lake.version(name) for name in task.reads})
+    labels = lake.read("labels").query("kind == 'activity'")
+    for (name, day), own in labels.groupby(["participant_id", labels["started_at"].dt.date]):
+        unit = f"{SAME_WEARER.get(name, name)} {day}"
+        examples += [replace(e, participant_id=unit) for e in task.lake_examples(pinned, name, own)]
+    return Dataset.write(examples, UPath(folder))
+
+
+def recalls(outcomes: pd.DataFrame) -> dict[str, float]:
+    right = outcomes["truth"] == outcomes["prediction"]
+    mean_recall = right.groupby(outcomes["truth"]).mean().mean()
+    return {"photos": len(right), "accuracy": right.mean(), "mean recall": mean_recall}
+
+
+def gaps(data: Path, folder: Path) -> None:
+    """The mean change of well-covered days' scores when random gaps are cut into them."""
+    rows, random = pd.read_csv(data / "activities.csv"), np.random.default_rng(0)
+    rows["taken_at"] = pd.to_datetime(rows["time"], utc=True)
+
+    def scores(day: pd.DataFrame) -> pd.Series:
+        row = pd.Series(score_day(day[["taken_at", "activity"]], LifestyleSettings())[1])
+        return row.filter(regex="|".join(["lifestyle", *FLUENTS])).astype(float)
+
+    changes = defaultdict(list)
+    for _, day in rows.groupby(["participant_id", rows["time"].str[:10]]):
+        if (whole := scores(day))["lifestyle_coverage"] >= WELL_COVERED:
+            for minutes in (7, 15, 30, 60) * 10:
+                changes[minutes].append(scores(with_gaps(day, minutes * 60, random)) - whole)
+    means = {f"{minutes} min": pd.DataFrame(some).mean() for minutes, some in changes.items()}
+    print(f"{len(changes[7]) // 10} days", pd.DataFrame(means).round(3), sep="\n")
+
+
+def with_gaps(day: pd.DataFrame, length: float, random: np.random.Generator) -> pd.DataFrame:
+    seconds = seconds_of(day["taken_at"])
+    kept = np.ones(len(day), bool)
+    while kept.mean() > 1 - CUT:
+        start = random.uniform(seconds[0] - length, seconds[-1])
+        kept &= (seconds < start) | (seconds >= start + length)
+    return day[kept]
 
 
 def activities(data: Path, folder: Path) -> None:
     """Each of the 12 test days is held out in turn."""
-    from egolake.lifestyle.activity.task import PhotoByPhoto
-    from egolake.nightly.catalogue import find_task
-    from egolake.training.configurations import find_configuration
-    from egolake.training.examples import Dataset
-    from egolake.training.scoring import outcomes_of
-    from egolake.training.task import Fitting, Source
-
     rows = pd.read_csv(data / "activities.csv")
     rows["participant_id"] += " " + rows["time"].str[:10]
     rows.to_csv(folder / "by_day.csv", index=False)
@@ -91,56 +177,14 @@ def resampled(day: pd.DataFrame, every: int) -> pd.DataFrame:
     return pd.DataFrame({"taken_at": times, "activity": day["activity"].to_numpy()[before[worn]]})
 
 
-def scenes(data: Path, folder: Path) -> None:
-    """From JPEGs to scores by the commands, for two wearers who have no labels."""
-    photos, truth = folder / "photos", stage(data / "scenes", folder / "photos")
-    labels = truth[truth["participant_id"].isin(LABELLED)].rename(columns={"activity": "value"})
-    labels = labels.assign(start=labels["taken_at"], end=labels.pop("taken_at"), kind="activity")
-    labels.to_csv(folder / "labels.csv", index=False)
-    for command in (
-        ["run", photos],
-        ["labels", folder / "labels.csv"],
-        ["train", "activity"],
-        ["promote", "activity"],
-        ["run", photos],
-    ):
-        egolake = [sys.executable, "-m", "egolake", *command, "--lake", folder / "lake"]
-        subprocess.run(egolake, check=True)
-    lake = Lake.open(folder / "lake")
-    for name in UNLABELLED:
-        own = truth[truth["participant_id"] == name]
-        both = lake.read("activities", name).merge(own, on="taken_at", suffixes=("", "_true"))
-        print(
-            f"{name}: {len(both)} of {len(own)} photos named, accuracy "
-            f"{both['activity'].eq(both['activity_true']).mean():.3f}, score "
-            f"{lake.read('lifestyle_days', name)['lifestyle_score'].item():.3f} against "
-            f"{score_day(own, LifestyleSettings())[1]['lifestyle_score']:.3f} from the truth"
-        )
-
-
-def stage(scenes: Path, photos: Path) -> pd.DataFrame:
-    """A day for each wearer, a photo every two minutes. No picture is used twice."""
-    random, wearers, truth = np.random.default_rng(0), LABELLED + UNLABELLED, []
-    for number, name in enumerate(wearers):
-        visits = [(activity, place) for activity, places in PLACES.items() for place in places]
-        time = pd.Timestamp("2025-05-15 08:00", tz="UTC")
-        (photos / name).mkdir(parents=True)
-        for activity, place in random.permutation(visits).tolist():
-            for picture in sorted((scenes / place).iterdir())[number :: len(wearers)]:
-                shutil.copy(picture, photos / name / f"{time:%Y%m%d_%H%M%S}_000.jpg")
-                truth.append((name, time, activity))
-                time += pd.Timedelta(minutes=2)
-    pd.DataFrame({"participant_id": wearers, "timezone": "UTC"}).to_csv(
-        photos / "participants.csv", index=False
-    )
-    return pd.DataFrame(truth, columns=["participant_id", "taken_at", "activity"])
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (activities, days, scenes)}
+    parts = {part.__name__: part for part in (starter, curve, gaps, activities, days)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
+    parser.add_argument(
+        "--folder", type=Path, help="keeps the lake, for starter and curve to share"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        parts[args.part](args.data, Path(scratch))
+        parts[args.part](args.data, args.folder or Path(scratch))

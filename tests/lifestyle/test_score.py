@@ -4,8 +4,10 @@ import pytest
 from scipy.special import expit
 
 from egolake.lifestyle.activity.groups import ActivityGroups
+from egolake.lifestyle.fluents import expected_fluent, fluent
+from egolake.lifestyle.score import score_day
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.lifestyle.step import score_day, stretch_features
+from egolake.lifestyle.stretches import stretches
 from egolake.study.labels.spans import label_at
 
 START = pd.Timestamp("2025-05-15 08:00", tz="UTC")
@@ -69,13 +71,13 @@ def test_a_burst_of_photos_weighs_no_more_than_its_time():
     assert found == pytest.approx(score(*script)[1]["lifestyle_score"], abs=0.002)
 
 
-def test_a_missed_lunch_is_not_hunger():
+def test_a_gap_may_or_may_not_hide_lunch():
     seen, missed, skipped = (
         score(("eating", 20), ("working", 240), (lunch, 45), ("working", 240))[1]
         for lunch in ("eating", None, "working")
     )
-    assert missed["hunger"] == pytest.approx(seen["hunger"], abs=0.01)
-    assert skipped["hunger"] > missed["hunger"] + 0.3
+    assert seen["hunger"] < missed["hunger"] < skipped["hunger"]
+    assert missed["lifestyle_score_high"] >= seen["lifestyle_score"]
     assert missed["lifestyle_coverage"] < seen["lifestyle_coverage"]
     assert missed["lifestyle_score_low"] == pytest.approx(skipped["lifestyle_score"], abs=0.02)
 
@@ -83,7 +85,33 @@ def test_a_missed_lunch_is_not_hunger():
 def test_a_short_gap_can_hide_a_drink_but_not_a_meal():
     photos, _ = score(("working", 290), (None, 10), ("working", 10))
     after = photos[photos["stretch"] == 1].iloc[0]
-    assert [after["hunger"], after["thirst"]] == pytest.approx([0.5, expit(-2)])
+    assert after["hunger"] == pytest.approx(0.5)
+    assert expit(-2) < after["thirst"] < expit(3) - 0.001
+
+
+def test_gaps_do_not_flatter_a_desk_day():
+    whole = score(("working", 480))[1]
+    holed = score(*[("working", 33), (None, 7)] * 12)[1]
+    assert whole["lifestyle_score_low"] == whole["lifestyle_score_high"]
+    assert holed["lifestyle_score"] == pytest.approx(whole["lifestyle_score"], abs=0.02)
+    assert holed["lifestyle_score_high"] > 0.7
+
+
+def test_the_expected_fluent_is_the_mean_of_simulated_days():
+    """Breaks come and go at random, and three gaps of an hour hide some."""
+    random, seconds = np.random.default_rng(0), np.arange(0, 36_000, 60.0)
+    seen = seconds % 12_000 < 8400
+    errors = {"expected": [], "worst": [], "best": []}
+    for _ in range(300):
+        changes = random.exponential([3600, 600] * 40).cumsum()
+        resting = changes.searchsorted(seconds) % 2 == 1
+        truth, view = fluent(seconds, resting, 1)[seen], (seconds[seen], resting[seen], 1)
+        errors["expected"].append(expected_fluent(*view, 300) - truth)
+        errors["worst"].append(fluent(*view) - truth)
+        errors["best"].append(fluent(*view, 300) - truth)
+    bias = {name: np.mean(some) for name, some in errors.items()}
+    assert abs(bias["expected"]) < 0.01
+    assert bias["best"] < -0.02 < 0.02 < bias["worst"]
 
 
 def test_a_slow_camera_still_sees_thirst_grow():
@@ -133,11 +161,9 @@ def test_the_latest_label_holds_and_ends_are_inclusive():
 
 def test_the_model_is_given_whole_stretches_and_no_gaps():
     photos = day_of(("working", 20), (None, 6), ("working", 2))
-    photos["photo_id"] = photos.index
-    scenes = pd.DataFrame({"photo_id": photos.index, "features": list(np.eye(44))})[::-1]
-    tables = {"scenes": scenes, "objects": pd.DataFrame()}
-    found = [each["scene"].argmax(1) for _, each in stretch_features(photos, tables, DEFAULTS)]
-    assert [each.tolist() for each in found] == [list(range(40)), [40, 41, 42, 43]]
+    (_, first), (_, second) = stretches(photos["taken_at"], {"scene": np.arange(44)}, 5)
+    assert (first["scene"].tolist(), second["scene"].tolist()) == ([*range(40)], [40, 41, 42, 43])
+    assert second["seconds"].ravel().tolist() == [0, 30, 60, 90]
 
 
 def test_every_real_day_is_scored(shared_data):
@@ -147,4 +173,5 @@ def test_every_real_day_is_scored(shared_data):
     days = pd.DataFrame(score_day(photos, DEFAULTS)[1] for _, photos in by_day)
     assert len(days) == 78
     assert days["unmapped_activities"].isna().all()
-    assert days["lifestyle_score"].between(days["lifestyle_score_low"], 1).all()
+    low, high = days["lifestyle_score_low"] - 1e-9, days["lifestyle_score_high"] + 1e-9
+    assert days["lifestyle_score"].between(low, high).all()

@@ -1,7 +1,14 @@
 """Hunger, thirst and fatigue over a day that is only partly observed. Times are sorted seconds."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
+
+from egolake.core.runs import split_at_gaps
+
+MOMENTS = 16
+"""The points in a gap at which a hidden relief may have ended."""
+UNSEEN_RELIEFS = 0.5
+"""Counted beside those seen (Jeffreys' prior), since a day that shows none may still hide one."""
 
 
 def stretch_numbers(seconds: np.ndarray, max_gap: float) -> np.ndarray:
@@ -17,14 +24,70 @@ def observed_seconds(seconds: np.ndarray, max_gap: float) -> np.ndarray:
 
 
 def fluent(
-    seconds: np.ndarray, relieving: np.ndarray, onset_hours: float, hidden_gap: float
+    seconds: np.ndarray, relieving: np.ndarray, onset_hours: float, hidden_gap: float = np.inf
 ) -> np.ndarray:
     """sigmoid(hours since the last relief - onset), and 0 during a relief.
 
-    Nothing is known of the time before the first photo or inside a gap longer than `hidden_gap`,
-    so either may have ended with a relief, and the clock starts again after it.
+    The clock starts at the first photo, and again after each gap longer than `hidden_gap`.
     """
     restarts = relieving | (np.diff(seconds, prepend=-np.inf) > hidden_gap)
     restarts[:1] = True
     since = np.maximum.accumulate(np.where(restarts, seconds, -np.inf))
     return np.where(relieving, 0.0, expit((seconds - since) / 3600 - onset_hours))
+
+
+def expected_fluent(
+    seconds: np.ndarray, relieving: np.ndarray, onset_hours: float, hidden_gap: float
+) -> np.ndarray:
+    """The fluent's mean over what may have happened in the gaps longer than `hidden_gap`.
+
+    Reliefs start and end there at random, as often as they were seen to on the same day.
+    """
+    values = fluent(seconds, relieving, onset_hours)
+    starting, ending = _rates(seconds, relieving, onset_hours * 3600, hidden_gap)
+    # When the last relief may have ended, and the chance of each.
+    ends, chances = seconds[:1], np.ones(1)
+    for rows in split_at_gaps(seconds, hidden_gap):
+        if first := rows[0]:
+            gap = seconds[first] - seconds[first - 1]
+            ago, hidden = _hidden_ends(gap, relieving[first - 1], starting, ending)
+            ends = np.append(ends, seconds[first] - ago)
+            chances = np.append(chances * (1 - hidden.sum()), hidden)
+        unsure = rows[~np.logical_or.accumulate(relieving[rows])]
+        values[unsure] = expit((seconds[unsure, None] - ends) / 3600 - onset_hours) @ chances
+        if len(unsure) < len(rows):
+            ends, chances = seconds[rows[relieving[rows]][-1:]], np.ones(1)
+    return values
+
+
+def _rates(
+    seconds: np.ndarray, relieving: np.ndarray, onset: float, shortest: float
+) -> tuple[float, float]:
+    """Reliefs started in a second without one, and ended in a second with one."""
+    # The bites of one meal are one relief.
+    times = seconds[relieving]
+    within = np.zeros(len(seconds), bool)
+    for bout in split_at_gaps(times, shortest):
+        within |= (seconds >= times[bout[0]]) & (seconds <= times[bout[-1]])
+    waits = np.diff(seconds)
+    seen, before, after = waits <= shortest, within[:-1], within[1:]
+    return (
+        ((seen & ~before & after).sum() + UNSEEN_RELIEFS) / (waits[seen & ~before].sum() + onset),
+        ((seen & before & ~after).sum() + 1) / (waits[seen & before].sum() + shortest),
+    )
+
+
+def _hidden_ends(
+    gap: float, began_relieved: bool, starting: float, ending: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Seconds before the end of a gap, which ends with no relief under way, and the chance that
+    the last one ended then. This is the bridge of a Markov chain with two states."""
+
+    def relieved(after: np.ndarray | float) -> np.ndarray:
+        usual = starting / (starting + ending)
+        return usual + (began_relieved - usual) * np.exp(-(starting + ending) * after)
+
+    untouched = 0 if began_relieved else np.exp(-starting * gap) / (1 - relieved(gap))
+    ago = gap * (np.arange(MOMENTS) + 0.5) / MOMENTS
+    chances = softmax(np.log(relieved(gap - ago)) - starting * ago)
+    return ago, chances * (1 - untouched)

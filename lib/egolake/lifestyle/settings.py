@@ -18,7 +18,7 @@ class Hunger(Section):
     onset_hours: PositiveFloat = 5
     """Hours after the last relief at which hunger reaches 0.5."""
     hidden_minutes: PositiveFloat = 15
-    """Unobserved time longer than this may hide a meal, so hunger starts afresh after it."""
+    """Unobserved time longer than this may hide a meal."""
 
 
 class Thirst(Section):
@@ -27,7 +27,7 @@ class Thirst(Section):
     onset_hours: PositiveFloat = 2
     """Hours after the last relief at which thirst reaches 0.5."""
     hidden_minutes: PositiveFloat = 5
-    """Unobserved time longer than this may hide a drink, so thirst starts afresh after it."""
+    """Unobserved time longer than this may hide a drink."""
 
 
 class Fatigue(Section):
@@ -36,7 +36,7 @@ class Fatigue(Section):
     onset_hours: PositiveFloat = 1
     """Hours after the last relief at which fatigue reaches 0.5."""
     hidden_minutes: PositiveFloat = 5
-    """Unobserved time longer than this may hide a break, so fatigue starts afresh after it."""
+    """Unobserved time longer than this may hide a break."""
 
 
 class LifestyleSettings(Section):

@@ -1,4 +1,4 @@
-"""The trained activity network, in NumPy, as executors run it."""
+"""A trained activity network in NumPy, as executors run it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from egolake.core.errors import EgolakeError
+from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel, feature, predictions
+from egolake.lifestyle.ticks import SECONDS, Ticks
 from egolake.training.crf import best_path
 from egolake.training.predictor import Input, Series, saved_as
 
@@ -17,9 +18,7 @@ ANSWERS = "cnn_prediction"
 
 def network_input(stretch: Series, names: Sequence[str], classes: Sequence[str]) -> np.ndarray:
     """The named features side by side. An answer that is a class's name becomes one-hot."""
-    if missing := [name for name in names if name not in stretch]:
-        raise EgolakeError(f"The activity model reads {missing[0]}, which these photos lack.")
-    parts = [stretch[name] for name in names]
+    parts = [feature(stretch, name) for name in names]
     parts = [part == np.array(classes) if part.dtype.kind == "U" else part for part in parts]
     return np.hstack(parts, dtype=np.float32)
 
@@ -29,34 +28,37 @@ def network_input(stretch: Series, names: Sequence[str], classes: Sequence[str])
 class ActivityPredictor:
     classes: tuple[str, ...]
     reads: tuple[str, ...]
-    """`scene` or ANSWERS, then `objects` if it has that branch."""
+    """CONTEXT, `scene` or ANSWERS, then `objects` if it has that branch."""
     window: int
+    """In ticks."""
     weights: dict[str, np.ndarray]
+    tick_seconds: float | None = None
+    """None where each photo is a tick."""
+    start: PhraseModel | None = None
+    """The starter in this model's classes, whose scores the network corrects."""
 
     @property
     def inputs(self) -> Mapping[str, Input]:
         layers = zip(self.reads, ("scene", "objects"), strict=False)
-        return {name: Input(self.weights[f"{layer}.weight"].shape[1]) for name, layer in layers}
+        widths = {name: Input(self.weights[f"{layer}.weight"].shape[1]) for name, layer in layers}
+        return widths | {SECONDS: Input(required=False)}
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         """Each series is an unbroken stretch of wear, and is decoded whole."""
-        paths = [
-            best_path(
-                self.emissions(network_input(stretch, self.reads, self.classes)),
-                self.weights["transitions"],
-            )
-            for stretch in series
-        ]
-        return pd.DataFrame(
-            {"prediction": np.array(self.classes, object)[np.concatenate(paths)]},
-            index=np.repeat(np.arange(len(paths)), [len(path) for path in paths]),
-        )
+        paths = []
+        for stretch in series:
+            ticks = Ticks.of(stretch, self.tick_seconds)
+            scores = self.emissions(ticks.means(network_input(stretch, self.reads, self.classes)))
+            if self.start:
+                scores += ticks.means(self.start.scores(stretch[CONTEXT]))
+            paths.append(best_path(scores, self.weights["transitions"])[ticks.of_photo])
+        return predictions(self.classes, paths)
 
     def emissions(self, features: np.ndarray) -> np.ndarray:
-        """Class scores for one stretch.
+        """Class scores for one stretch's ticks.
 
         The BiLSTM only ever learnt from windows, so it reads each window of the stretch, and a
-        photo gets the mean of the windows that hold it.
+        tick gets the mean of the windows that hold it.
         """
         length = len(features)
         combined = np.pad(self._combine(features), ((0, max(0, self.window - length)), (0, 0)))

@@ -9,7 +9,9 @@ from torch.nn import functional
 
 SCENE_UNITS, OBJECT_UNITS, COMBINED_UNITS = 500, 400, 500
 RESTRAINT = 0.01
-"""The penalty on the squares of corrections to another classifier's answers."""
+"""The penalty on the squares of corrections to the starter's or another classifier's answers."""
+TRUSTED_TICKS = 3000
+"""About three coded days. Unrestrained, a network learns so few by heart."""
 PADDING = -1
 """The label of the steps that fill up a short window."""
 
@@ -30,10 +32,11 @@ class ActivityNetwork(nn.Module):
     """Without `transitions` it is the BiLSTM alone: they stay 0, and photos are independent.
 
     With `answers`, the input is another classifier's answer, and each answer starts with that row
-    of class scores. The network learns corrections to them.
+    of class scores. The network learns corrections to them, as it does to a batch's `start`.
     """
 
     answers: Tensor | None
+    restraint = RESTRAINT
 
     def __init__(
         self,
@@ -57,6 +60,12 @@ class ActivityNetwork(nn.Module):
         self.transitions = nn.Parameter(torch.tensor(start).float(), transitions is not None)
         self.register_buffer("answers", None if answers is None else torch.tensor(answers).float())
 
+    def defer_to_start(self, labelled_ticks: int) -> None:
+        """It begins with no correction, and makes larger ones the more it has to learn from."""
+        self.restraint = RESTRAINT + TRUSTED_TICKS / labelled_ticks
+        for weights in self.output.parameters():
+            nn.init.zeros_(weights)
+
     def scores(self, features: Tensor, present: Tensor) -> Tensor:
         """The BiLSTM's class scores for [windows, steps, features]."""
         scene, objects = features.tensor_split([self.scene.in_features], dim=-1)
@@ -68,18 +77,19 @@ class ActivityNetwork(nn.Module):
         return self.output(self.dropout(states))
 
     def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
-        """The loss for each photo."""
+        """The loss for each tick."""
         features, labels = batch["features"], batch["labels"]
         present = labels != PADDING
         if self.answers is None:
-            scores, penalty = self.scores(features, present), torch.zeros(())
+            own, start = self.scores(features, present), batch.get("start")
         else:
             # Shown the classes in a new order each time, the network cannot learn which of them
             # its few days happen to hold, only how answers follow each other.
             order = torch.rand_like(features[:, :1]).argsort(dim=2).expand_as(features)
-            corrections = self.scores(features.gather(2, order), present).gather(2, order.argsort())
-            scores = corrections + features @ self.answers
-            penalty = RESTRAINT * corrections.square().sum(dim=2).mean()
+            own = self.scores(features.gather(2, order), present).gather(2, order.argsort())
+            start = features @ self.answers
+        scores = own if start is None else own + start
+        penalty = 0 if start is None else self.restraint * own.square().sum(dim=2).mean()
         together = -crf_log_likelihood(scores, self.transitions, labels).sum() / present.sum()
         # The CRF's loss alone is content with faint scores, which suffice in a window but, over
         # a whole stretch, let short activities be smoothed away.

@@ -10,16 +10,21 @@ import numpy as np
 import pandas as pd
 import torch
 from pydantic import Field
+from sklearn.metrics import precision_recall_fscore_support
 
 from egolake.core.errors import EgolakeError
-from egolake.core.runs import seconds_of, split_at_gaps
 from egolake.core.settings import Sections
 from egolake.core.spreadsheets import read_sheet
 from egolake.lifestyle.activity.groups import ActivityGroups, class_name
 from egolake.lifestyle.activity.model import ANSWERS, ActivityPredictor, network_input
 from egolake.lifestyle.activity.network import PADDING, ActivityNetwork
+from egolake.lifestyle.activity.phrases import PHRASES
+from egolake.lifestyle.activity.start import in_study_terms, starter
+from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.lifestyle.step import STEP, stretch_features, usable_in_order
+from egolake.lifestyle.step import STEP
+from egolake.lifestyle.stretches import FEATURE_COLUMNS, day_features, stretches, usable_in_order
+from egolake.lifestyle.ticks import TICK_SECONDS, Ticks
 from egolake.study.labels.spans import label_at
 from egolake.study.settings import IngestSettings
 from egolake.training.crf import count_pairs, log_conditionals
@@ -27,21 +32,24 @@ from egolake.training.examples import Dataset, Example
 from egolake.training.loader import export_rows
 from egolake.training.metrics import Metrics, multiclass_metrics
 from egolake.training.optimise import NetworkConfiguration, optimise
-from egolake.training.predictor import Scorer, Series
+from egolake.training.predictor import Predictor, Scorer, Series
 from egolake.training.task import Fitting, PinnedLake, Source, Task
+from egolake.vision.context.settings import ContextSettings
 
 MOST_CLASSES = 300
 TRANSITION_PRIOR, ANSWER_PRIOR = 100, 300
 """Photos that a class needs before its own counts weigh as much as all classes'."""
 NO_GROUP = "no group"
+FEATURE_TABLES = (*FEATURE_COLUMNS, "objects")
 
 log = logging.getLogger(__name__)
 
 
 class ActivityConfiguration(NetworkConfiguration):
     window: int = Field(15, ge=1, le=200)
+    """In ticks of half a minute, whatever the camera's rate."""
     stride: int = Field(5, ge=1)
-    """Photos between the starts of training windows."""
+    """Ticks between the starts of training windows."""
     hidden_units: int = Field(64, ge=1)
     dropout: float = Field(0.5, ge=0, lt=1)
     crf: bool = True
@@ -64,7 +72,7 @@ class PhotoByPhoto:
 class Activity(Task):
     name = label_kind = "activity"
     configuration_type = ActivityConfiguration
-    reads = ("photos", "scenes", "objects")
+    reads = ("photos", *FEATURE_TABLES)
     primary_metric = "f1"
 
     def lake_examples(
@@ -73,15 +81,16 @@ class Activity(Task):
         photos = lake.read("photos", participant_id, ["day", "photo_id", "taken_at", "is_usable"])
         photos = usable_in_order(photos)
         photos["activity"] = label_at(photos["taken_at"], labels).map(class_name, "ignore")
-        for day, rows in photos.dropna(subset="activity").groupby("day"):
-            tables = {
-                table: lake.read(table, participant_id, STEP.reads[table], day)
-                for table in ("scenes", "objects")
-            }
-            for positions, features in stretch_features(
-                rows, tables, self.settings.of(LifestyleSettings)
-            ):
-                yield Example(participant_id, features, rows["activity"].to_numpy(str)[positions])
+        for day, rows in photos.groupby("day"):
+            if (labelled := rows["activity"].notna().to_numpy()).any():
+                tables = {
+                    table: lake.read(table, participant_id, STEP.reads[table], day)
+                    for table in FEATURE_TABLES
+                }
+                features = {
+                    name: each[labelled] for name, each in day_features(rows, tables).items()
+                }
+                yield from self._examples(participant_id, rows[labelled], features)
 
     def file_examples(self, source: Source) -> Iterator[Example]:
         if source.series is None:
@@ -99,27 +108,30 @@ class Activity(Task):
         for line, time in rows["time"].items():
             if not isinstance(time, datetime):
                 raise sheet.error(line, "time has a date but no time of day")
-        rows = rows.assign(time=pd.to_datetime(rows["time"], utc=True))
-        max_gap = source.settings.of(LifestyleSettings).max_gap_minutes * 60
-        for participant_id, own in rows.sort_values("time", kind="stable").groupby(
-            "participant_id"
-        ):
-            answers, truth = own[[ANSWERS]].to_numpy(str), own["activity"].to_numpy(str)
-            for positions in split_at_gaps(seconds_of(own["time"]), max_gap):
-                yield Example(participant_id, {ANSWERS: answers[positions]}, truth[positions])
+        rows = rows.assign(taken_at=pd.to_datetime(rows["time"], utc=True))
+        for name, own in rows.sort_values("taken_at", kind="stable").groupby("participant_id"):
+            yield from self._examples(name, own, {ANSWERS: own[[ANSWERS]].to_numpy(str)})
+
+    def _examples(self, name: str, photos: pd.DataFrame, features: Series) -> Iterator[Example]:
+        max_gap, truth = self.settings.of(LifestyleSettings).max_gap_minutes, photos["activity"]
+        for rows, stretch in stretches(photos["taken_at"], features, max_gap):
+            yield Example(name, stretch, truth.iloc[rows].to_numpy(str))
 
     def fit(
         self, train: Dataset, configuration: ActivityConfiguration, job: Fitting
     ) -> ActivityPredictor:
         first = next(iter(train)).features
-        reads = tuple(name for name in first if name != "objects" or configuration.objects)
-        classes = _classes(train, ANSWERS in reads)
+        main = next(name for name in (ANSWERS, CONTEXT, "scene") if name in first)
+        reads = (main, "objects") if configuration.objects and "objects" in first else (main,)
+        classes = _classes(train, main)
+        start = in_study_terms(self._starter(), train, classes) if main == CONTEXT else None
         groups = ActivityGroups(self.settings.of(LifestyleSettings).groups)
         if not job.quiet and (unmapped := [name for name in classes if not groups.group(name)]):
             log.warning(
                 "Time in these activities is not scored until they are in lifestyle.groups: %s.",
                 ", ".join(unmapped),
             )
+        transitions = start.transitions if start else _transitions(train, classes)
         torch.manual_seed(job.seed)
         network = ActivityNetwork(
             len(classes),
@@ -127,16 +139,20 @@ class Activity(Task):
             object_size=first["objects"].shape[1] if "objects" in reads else 0,
             hidden=configuration.hidden_units,
             dropout=configuration.dropout,
-            transitions=_transitions(train, classes) if configuration.crf else None,
+            transitions=transitions if configuration.crf else None,
             answers=_answer_scores(train, classes) if ANSWERS in reads else None,
         )
-        windows = _windows(train, reads, classes, configuration)
+        if start:
+            network.defer_to_start(sum(len(Ticks.of(each.features)) for each in train))
+        windows = _windows(train, reads, classes, start, configuration)
         optimise(network, export_rows(windows, job), configuration, job)
-        return ActivityPredictor(classes, reads, configuration.window, network.weights())
+        return ActivityPredictor(
+            classes, reads, configuration.window, network.weights(), TICK_SECONDS, start
+        )
 
-    def extractors(self, predictor: ActivityPredictor, settings: Sections) -> dict[str, str]:
-        in_lake = settings.extractors()
-        return {role: in_lake[role] for role in ("scene", *predictor.reads[1:])}
+    def extractors(self, predictor: Predictor, settings: Sections) -> dict[str, str]:
+        roles = ["scene" if name == ANSWERS else name for name in predictor.inputs]
+        return {role: name for role, name in settings.extractors().items() if role in roles}
 
     def file_extractors(self, predictor: ActivityPredictor, source: Source) -> dict[str, str]:
         # No lake has these answers, so the gate keeps such a model out of the nightly job.
@@ -151,15 +167,20 @@ class Activity(Task):
         }
 
     def tables(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        return super().tables(outcomes) | {
-            "group_confusion_matrix": pd.crosstab(*self._groups(outcomes))
+        return {
+            "each_activity": _each_activity(outcomes["truth"], outcomes["prediction"]),
+            **super().tables(outcomes),
+            "group_confusion_matrix": pd.crosstab(*self._groups(outcomes)),
         }
 
     def baselines(
         self, train: Dataset, predictor: Any, configuration: ActivityConfiguration, job: Fitting
     ) -> Mapping[str, Scorer]:
         found: dict[str, Scorer] = {}
-        if configuration.crf:
+        is_trained = isinstance(predictor, ActivityPredictor)
+        if is_trained and predictor.start:
+            found["the starter"] = self._starter()
+        if is_trained and configuration.crf:
             alone = configuration.model_copy(update={"crf": False})
             found["BiLSTM with no CRF"] = self.fit(
                 train, alone, replace(job, quiet=True, curves={})
@@ -168,6 +189,9 @@ class Activity(Task):
 
     def fixed_baselines(self, test: Dataset) -> Mapping[str, Scorer]:
         return {f"{ANSWERS} alone": PhotoByPhoto()} if ANSWERS in next(iter(test)).features else {}
+
+    def _starter(self) -> PhraseModel:
+        return starter(self.settings.of(ContextSettings))
 
     def _groups(self, outcomes: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         groups = ActivityGroups(self.settings.of(LifestyleSettings).groups)
@@ -178,9 +202,19 @@ class Activity(Task):
         return truth.map(of), prediction.map(of)
 
 
-def _classes(train: Dataset, with_answers: bool) -> tuple[str, ...]:
+def _each_activity(truth: pd.Series, prediction: pd.Series) -> pd.DataFrame:
+    names = sorted({*truth, *prediction})
+    scores = precision_recall_fscore_support(truth, prediction, labels=names, zero_division=np.nan)
+    columns = dict(zip(("precision", "recall", "f1", "photos"), scores, strict=True))
+    return pd.DataFrame(columns, names).astype({"photos": int}).round(3)
+
+
+def _classes(train: Dataset, main_input: str) -> tuple[str, ...]:
+    """The coders', and those of what it starts from, which a few days may well lack."""
     names = set(train.label_counts)
-    if with_answers:
+    if main_input == CONTEXT:
+        names.update(PHRASES)
+    if main_input == ANSWERS:
         names.update(*(example.features[ANSWERS][:, 0].tolist() for example in train))
     if len(names) > MOST_CLASSES:
         raise EgolakeError(
@@ -190,10 +224,14 @@ def _classes(train: Dataset, with_answers: bool) -> tuple[str, ...]:
     return tuple(sorted(names))
 
 
+def _labels(example: Example, classes: tuple[str, ...], ticks: Ticks) -> np.ndarray:
+    return np.searchsorted(classes, example.label[ticks.nearest_photo])
+
+
 def _transitions(train: Dataset, classes: tuple[str, ...]) -> np.ndarray:
     counts = np.zeros((len(classes), len(classes)))
     for example in train:
-        labels = np.searchsorted(classes, example.label)
+        labels = _labels(example, classes, Ticks.of(example.features))
         counts += count_pairs(labels[:-1], labels[1:], len(classes))
     return log_conditionals(counts, TRANSITION_PRIOR)
 
@@ -211,18 +249,21 @@ def _windows(
     train: Dataset,
     reads: tuple[str, ...],
     classes: tuple[str, ...],
+    start: PhraseModel | None,
     configuration: ActivityConfiguration,
 ) -> Iterator[dict[str, np.ndarray]]:
     size = configuration.window
     for example in train:
-        short = max(0, size - len(example.label))
-        features = np.pad(network_input(example.features, reads, classes), ((0, short), (0, 0)))
-        labels = np.pad(
-            np.searchsorted(classes, example.label), (0, short), constant_values=PADDING
-        )
-        last = len(labels) - size
-        for start in [*range(0, last, configuration.stride), last]:
-            yield {
-                "features": features[start : start + size],
-                "labels": labels[start : start + size],
-            }
+        ticks = Ticks.of(example.features)
+        inputs = {"features": network_input(example.features, reads, classes)}
+        if start:
+            inputs["start"] = start.scores(example.features[CONTEXT])
+        labels = _labels(example, classes, ticks)
+        short = (0, max(0, size - len(labels)))
+        columns = {
+            name: np.pad(ticks.means(rows), (short, (0, 0))) for name, rows in inputs.items()
+        }
+        columns["labels"] = np.pad(labels, short, constant_values=PADDING)
+        last = len(columns["labels"]) - size
+        for first in [*range(0, last, configuration.stride), last]:
+            yield {name: rows[first : first + size] for name, rows in columns.items()}

@@ -22,6 +22,7 @@ SETTING: Question = {
         "a photo of a corridor or a station hall.",
         "a photo of a ceiling with lamps.",
         "a photo inside a car.",
+        "a photo of the road through a car's windscreen.",
         "a photo inside a bus or a train.",
     ),
     "outdoors": (
