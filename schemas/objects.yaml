@@ -20,3 +20,7 @@ columns:
   object_model:
     type: string
     meaning: The model that made the features
+  orientation:
+    type: int
+    nullable: true
+    meaning: EXIF orientation code that was applied

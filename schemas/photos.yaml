@@ -56,3 +56,7 @@ columns:
     type: int
     nullable: true
     meaning: Faces found; NULL when the photo is unusable
+  signals_id:
+    type: string
+    nullable: true
+    meaning: Digest of the models, lens and orientation behind its signals; while it holds, the photo is not opened again

@@ -7,7 +7,7 @@ columns:
     meaning: "Always NULL: a run covers the whole cohort"
   run_id:
     type: string
-    meaning: The run
+    meaning: The run, which is also the userMetadata of its commits
   started_at:
     type: timestamp
     meaning: When it began
@@ -18,6 +18,11 @@ columns:
   outcome:
     type: string
     meaning: succeeded, unchanged, failed or killed
+  reason:
+    type: string
+    nullable: true
+    sensitive: path
+    meaning: Why it failed
   participants:
     type: int
     nullable: true
@@ -29,7 +34,7 @@ columns:
   photos:
     type: int
     nullable: true
-    meaning: Photos that it analysed
+    meaning: Photos that it opened and measured
   failed_files:
     type: int
     nullable: true
@@ -47,3 +52,12 @@ columns:
     type: map
     nullable: true
     meaning: Versions of egolake and of the models
+  table_versions:
+    type: map
+    nullable: true
+    meaning: Each table's version when it ended, for VERSION AS OF
+  settings:
+    type: string
+    nullable: true
+    sensitive: path
+    meaning: All of its settings, as JSON

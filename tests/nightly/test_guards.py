@@ -6,7 +6,7 @@ import shutil
 import stat
 
 import pytest
-from support.lakes import LATE, ODD_ID, stage_talk, versions
+from support.lakes import LATE, ODD_ID, assert_same, contents, stage_talk
 from support.nightly import run_in_process
 from support.processes import call
 
@@ -33,16 +33,24 @@ def test_an_empty_or_missing_folder_leaves_no_lake(tmp_path, refused):
 
 
 @pytest.mark.parametrize("keep_folder", [False, True])
-def test_a_folder_that_is_suddenly_empty_stops_the_run(study, refused, keep_folder):
+def test_a_folder_that_is_suddenly_empty_keeps_its_results_and_stops_nobody_else(
+    study, refused, keep_folder
+):
     photos, lake = study
-    before = versions(lake)
+    before = contents(lake, "007")
+    stage_talk(photos, ODD_ID, LATE)
     shutil.rmtree(photos / "007")
     if keep_folder:
         (photos / "007").mkdir()
         (photos / "007" / ".DS_Store").write_text("left behind")
+    with pytest.raises(EgolakeError, match="photos of 007 are gone"):
+        run_in_process(photos, lake)
+    assert_same(contents(lake, "007"), before)
+    assert LATE in set(lake.read("interactions", ODD_ID).day)
+    assert not lake.is_half_updated()
+    last = lake.read("runs").sort_values("started_at").iloc[-1]
+    assert (last.outcome, "photos of 007 are gone" in last.reason) == ("failed", True)
     assert "photos of 007 are gone" in refused("run", photos, "--lake", lake.root)
-    assert versions(lake) == before
-    assert lake.read("runs").sort_values("started_at").outcome.iloc[-1] == "failed"
     run_in_process(photos, lake, allow_emptied=True)
     assert set(lake.read("interactions").participant_id) == {ODD_ID}
 
@@ -130,8 +138,9 @@ def test_missing_java(small_study, tmp_path):
     photos, _ = small_study
     done = call("egolake", "run", photos, "--lake", "lake", cwd=tmp_path, JAVA_HOME=str(tmp_path))
     assert done.returncode == 1
-    [sentence] = done.stderr.splitlines()
+    *progress, sentence = done.stderr.splitlines()
     assert "Java was not found" in sentence
+    assert all("ingest: starting" in line for line in progress)
 
 
 def test_an_unreachable_jar(small_study, tmp_path):

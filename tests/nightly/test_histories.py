@@ -66,7 +66,7 @@ class History:
             return lambda *arguments: (tick(), write(*arguments), tick())
 
         with pytest.MonkeyPatch.context() as patch, suppress(CrashError):
-            patch.setattr(Table, "replace", fragile(Table.replace))
+            patch.setattr(Table, "swap", fragile(Table.swap))
             patch.setattr(ReceiptBook, "save", fragile(ReceiptBook.save))
             self.run()
 

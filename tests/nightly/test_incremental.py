@@ -79,7 +79,7 @@ def test_rows_do_not_depend_on_the_batch_size(small_study, tmp_path):
     photos, expected = small_study
     run_in_process(photos, tmp_path / "lake", quick_settings(runner={"batch_photos": 1}))
     lake = type(expected).open(tmp_path / "lake")
-    assert lake.version("faces") == 3
+    assert lake.version("faces") == expected.version("faces") + 2
     assert_same(contents(lake), contents(expected))
 
 

@@ -9,6 +9,7 @@ from egolake.lake.jars import jars
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
+from egolake.nightly.inputs import sections_of
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 
@@ -31,9 +32,9 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         registry = Registry.of(Lake.open(args.lake).root, settings)
         champions = Champions(registry, settings)
     for step in STEPS:
-        section = getattr(settings, step.section or "", None)
-        if step.prepare and (step.enabled is None or step.enabled(section)):
+        section, *further = sections_of(step, settings)
+        if step.prepare and (step.enabled is None or step.enabled(section, *further)):
             predictor = champions.load(step.model)[0] if champions else None
-            step.prepare(section, predictor, *(getattr(settings, name) for name in step.also))
+            step.prepare(section, predictor, *further)
     print(f"Copy {cache_dir()} to the server, and set EGOLAKE_CACHE to it there.")
     return 0

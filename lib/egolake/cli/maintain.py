@@ -5,7 +5,6 @@ import argparse
 from tqdm import tqdm
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.contracts import contracts
 from egolake.lake.retention import delete_superseded, keep_log
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
@@ -26,7 +25,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     lake = Lake.open(args.lake)
     merged = 0
     with lake.lock() as check_lock:
-        tables = list(map(lake.table, contracts()))
+        tables = list(map(lake.table, lake.contracts()))
         # Deleting needs no room, and may make the room that merging needs.
         deleted = sum(delete_superseded(table, args.keep_hours) for table in tables)
         for table in tqdm(tables, unit=" tables", disable=None, leave=False):

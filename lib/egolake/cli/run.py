@@ -1,12 +1,17 @@
 """Bring the lake up to date with the photos. Only what has changed is redone."""
 
 import argparse
+import json
+import sys
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
+from egolake.nightly.history import sentence_of
 from egolake.nightly.preview import preview
-from egolake.nightly.run import run_nightly
+from egolake.nightly.progress import logged_progress
+from egolake.nightly.run import Options, run_nightly
 from egolake.nightly.settings import Settings
+from egolake.nightly.summary import Summary
 from egolake.training.registry.models import change_registry
 
 
@@ -18,9 +23,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="show what is there and the work to do; write nothing",
     )
     parser.add_argument(
+        "--participant",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="update only this participant; can be repeated",
+    )
+    parser.add_argument(
+        "--redo",
+        action="append",
+        default=[],
+        metavar="STEP",
+        help="do this step again, and whatever its rows then change; can be repeated",
+    )
+    parser.add_argument(
         "--allow-emptied",
         action="store_true",
-        help="drop the results of participants whose folders are now empty or gone",
+        help="drop the results of folders that are now empty or gone",
+    )
+    parser.add_argument(
+        "--accept-losses",
+        action="store_true",
+        help="go on without labels, corrections or exclusions that cannot be restored",
+    )
+    parser.add_argument(
+        "--format", choices=["text", "json"], default="text", help="of the summary (text)"
     )
     parser.add_argument(
         "--change-registry",
@@ -30,13 +57,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
+    options = Options(args.allow_emptied, args.accept_losses, args.redo, args.participant)
     if args.dry_run:
-        print(preview(args.photos, args.lake, settings, args.allow_emptied))
+        found = preview(args.photos, args.lake, settings, options)
+        print(json.dumps(vars(found)) if args.format == "json" else found.describe())
         return 0
-    if args.change_registry and Lake(args.lake).exists():
-        change_registry(Lake.open(args.lake), settings)
-    summary = run_nightly(args.photos, args.lake, settings, allow_emptied=args.allow_emptied)
-    print(summary.describe())
-    if summary.mostly_failed:
-        raise EgolakeError("Most of the files could not be read.")
+    summary = Summary()
+    try:
+        if args.change_registry and Lake(args.lake).exists():
+            change_registry(Lake.open(args.lake), settings)
+        with logged_progress(sys.stderr):
+            run_nightly(args.photos, args.lake, settings, summary=summary, **vars(options))
+    except BaseException as error:
+        summary.error = sentence_of(error)
+        raise
+    finally:
+        if args.format == "json":
+            failures = [{"path": path, "reason": reason} for path, reason in summary.failures]
+            print(json.dumps(summary.counts() | {"failures": failures, "notes": summary.notes}))
+        elif text := summary.describe():
+            print(text)
+    if summary.reason:
+        raise EgolakeError(summary.reason)
     return 0

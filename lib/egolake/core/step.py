@@ -27,7 +27,11 @@ class Work:
     model_version: int | None = None
     photos_root: str = ""
     participant: Any = None
-    """What the study's files say about the participant; for ingest alone."""
+    """What the study's files say about the participant, for a step that `reads_folder`."""
+    allow_emptied: bool = False
+    """Whether the user has said that missing photos really are gone."""
+    analysed: set[str] = field(default_factory=set)
+    """The step adds the ids of the photos that it measured afresh, for the run's count."""
     part: int = 0
     parts: int = 1
 
@@ -41,7 +45,8 @@ class Step:
     """Raise it when the same inputs would give other rows."""
     grain: Literal["day", "participant"]
     reads: Mapping[str, tuple[str, ...] | None]
-    """Columns by table, or None for all. Reading its own table gives the previous run's rows."""
+    """Columns by table, or None for all. Reading its own table gives the previous run's rows. For
+    a day those are only rows known to be whole, and include days that its photos have left."""
     writes: tuple[str, ...]
     """Committed in this order. The runner fills in `participant_id`, and `day` for a day's rows."""
     run: Callable[[Work], Frames]
@@ -58,8 +63,14 @@ class Step:
     """...except for participants who have labels of these kinds, which may follow from the
     section. It is handed no other kind, and for a day only the labels that overlap its photos."""
     label_kind: str | None = None
-    enabled: Callable[[Any], bool] | None = None
-    """Whether the section switches the step on."""
+    enabled: Callable[..., bool] | None = None
+    """Whether the section and the further ones switch the step on. Labels also do."""
+    code: str = ""
+    """A digest of the file of a study's own step, so that editing it redoes the step."""
+    reads_folder: bool = False
+    """Whether it depends on the participant's files, and on what the study says of them."""
+    unmixed: str | None = None
+    """The role of an extractor whose outputs must never stand beside another's in the lake."""
     photos_per_part: int | None = None
     """Splits a large unit over tasks; each gets all inputs and does its `part` of `parts`."""
 

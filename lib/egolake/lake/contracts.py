@@ -84,6 +84,9 @@ def contracts() -> dict[str, Contract]:
     for file in sorted(files("egolake.schemas").iterdir(), key=lambda file: file.name):
         if file.name.endswith(".yaml"):
             name = file.name.removesuffix(".yaml")
-            fields = yaml.load(file.read_text("utf-8"), yaml.CSafeLoader)
-            found[name] = Contract(name=name, **fields)
+            found[name] = contract_from(name, file.read_text("utf-8"))
     return found
+
+
+def contract_from(name: str, text: str) -> Contract:
+    return Contract(name=name, **yaml.load(text, yaml.CSafeLoader))

@@ -4,6 +4,7 @@ Tables are found in storage and not by their contracts, so a study's own are era
 """
 
 import logging
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -119,8 +120,8 @@ def _erase_from(table: Table, participant_id: str, unchecked: list[str]) -> int:
     stored = DeltaTable(str(table.folder))
     if stored.metadata().partition_columns[:1] == [_ID]:
         return remove_rows(table, participant_id)
-    if table.folder.name == "runs":  # Counts, of nobody in particular.
-        return 0
+    if table.folder.name == "runs":
+        return _forget_reasons(stored, participant_id)
     if _ID not in {column.name for column in stored.schema().fields}:
         unchecked.append(str(table.folder))
         return 0
@@ -131,6 +132,18 @@ def _erase_from(table: Table, participant_id: str, unchecked: list[str]) -> int:
         0, dry_run=False, enforce_retention_duration=False, full=True
     )
     return len(vacuumed)
+
+
+def _forget_reasons(runs: DeltaTable, participant_id: str) -> int:
+    """The reason for a failed run can name a participant's files; the rest is counts."""
+    if "reason" not in {column.name for column in runs.schema().fields}:
+        return 0
+    name = re.compile(rf"(?<!\w){re.escape(participant_id)}(?!\w)")
+    rows = runs.to_pyarrow_table(columns=["run_id", "reason"]).to_pylist()
+    if ids := [f"'{row['run_id']}'" for row in rows if name.search(row["reason"] or "")]:
+        erased = {"reason": "It concerned a participant who has withdrawn."}
+        runs.update(new_values=erased, predicate=f"run_id IN ({', '.join(ids)})")
+    return len(runs.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True))
 
 
 def _remove_folders(table: Table, participant_id: str) -> int:

@@ -1,22 +1,24 @@
-"""The Parquet files under a Delta table, which executors read and stage without opening its log."""
+"""The Parquet files under a Delta table, which executors read and write without opening its log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from urllib.parse import quote
+from uuid import uuid4
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
-from pyarrow.fs import FileSystem, FSSpecHandler, LocalFileSystem, PyFileSystem
+from pyarrow.fs import FileSelector, FileSystem, FSSpecHandler, LocalFileSystem, PyFileSystem
 from upath import UPath
 
 from egolake.core.locations import is_remote
-from egolake.lake.contracts import contracts
+from egolake.lake.contracts import Contract, contracts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class DataFile:
     """A file of one version of a table."""
 
@@ -24,6 +26,9 @@ class DataFile:
     participant_id: str | None
     first_day: date | None = None
     last_day: date | None = None
+    size_bytes: int = 0
+    rows: int | None = None
+    dayless_rows: int | None = None
 
     def may_hold(self, day: date | None) -> bool:
         if day is None or self.first_day is None or self.last_day is None:
@@ -33,28 +38,35 @@ class DataFile:
 
 def read_files(
     root: UPath,
-    table: str,
+    table: str | Contract,
     files: Sequence[DataFile],
     columns: Sequence[str] | None = None,
     day: date | None = None,
 ) -> pd.DataFrame:
-    return scan_files(root, table, files, columns, day).to_pandas(
+    return as_frame(scan_files(root, table, files, columns, [day] if day else None))
+
+
+def as_frame(rows: pa.Table) -> pd.DataFrame:
+    return rows.to_pandas(
         maps_as_pydicts="strict", coerce_temporal_nanoseconds=True, use_threads=False
     )
 
 
 def scan_files(
     root: UPath,
-    table: str,
+    table: str | Contract,
     files: Sequence[DataFile],
     columns: Sequence[str] | None = None,
-    day: date | None = None,
+    days: Collection[date] | None = None,
 ) -> pa.Table:
-    """The files' rows in key order. `day` narrows only a table that has days."""
-    contract = contracts()[table]
+    """The files' rows in key order. `days` narrows only a table that has days."""
+    contract = contracts()[table] if isinstance(table, str) else table
     wanted = list(columns or contract.columns)
     scanned = list(dict.fromkeys([*wanted, *contract.key]))
-    files = [file for file in files if file.may_hold(day)]
+    on_those_days = None
+    if days is not None and "day" in contract.columns:
+        files = [file for file in files if any(map(file.may_hold, days))]
+        on_those_days = pc.field("day").isin(pa.array(list(days), pa.date32()))
     dataset = ds.FileSystemDataset.from_paths(
         [file.path for file in files],
         schema=contract.arrow,
@@ -67,27 +79,42 @@ def scan_files(
             for file in files
         ],
     )
-    same_day = pc.field("day") == day if day and "day" in contract.columns else None
-    rows = dataset.to_table(columns=scanned, filter=same_day, use_threads=False)
+    rows = dataset.to_table(columns=scanned, filter=on_those_days, use_threads=False)
     return rows.sort_by([(name, "ascending") for name in contract.key]).select(wanted)
 
 
-def stage(rows: pa.Table, path: UPath) -> None:
-    """Writes rows that wait for their commit."""
+def write_file(folder: UPath, contract: Contract, rows: pa.Table) -> DataFile:
+    """Puts one participant's rows into a table's folder. They count once a commit names them."""
+    participant_id = rows["participant_id"][0].as_py()
+    # A retried task may overlap its first attempt, so each attempt has its own file.
+    path = folder / f"participant_id={quote(participant_id, safe='')}" / f"{uuid4().hex}.parquet"
+    if not is_remote(folder):
+        path.parent.mkdir(exist_ok=True)  # Fails on an executor that has not mounted the lake.
     with path.open("wb") as file:
-        pq.write_table(rows, file, use_dictionary=False, row_group_size=1024)
+        pq.write_table(
+            rows.drop_columns("participant_id"),
+            file,
+            row_group_size=group_rows(contract),
+            use_dictionary=[name for name, c in contract.columns.items() if c.type == "string"],
+            write_statistics=["day"],
+        )
+        size = file.tell()
+    days = rows["day"] if "day" in contract.columns else pa.nulls(len(rows), pa.date32())
+    span = pc.min_max(days).as_py()
+    return DataFile(
+        path.path, participant_id, span["min"], span["max"], size, len(rows), days.null_count
+    )
 
 
-def read_staged(table: str, paths: Sequence[UPath]) -> pa.RecordBatchReader:
-    schema = contracts()[table].arrow
+def group_rows(contract: Contract) -> int:
+    """Small row groups let a task read one day of a file that holds many."""
+    return 256 if any(c.sensitive == "image" for c in contract.columns.values()) else 8192
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        for path in paths:
-            with path.open("rb") as file:
-                for batch in pq.ParquetFile(file).iter_batches(1024, use_threads=False):
-                    yield batch.cast(schema)
 
-    return pa.RecordBatchReader.from_batches(schema, batches())
+def stored_sizes(folder: UPath) -> dict[str, int]:
+    """The size of everything that storage has under a folder, by path."""
+    everything = FileSelector(folder.path, allow_not_found=True, recursive=True)
+    return {file.path: file.size for file in _arrow_filesystem(folder).get_file_info(everything)}
 
 
 def _arrow_filesystem(root: UPath) -> FileSystem:

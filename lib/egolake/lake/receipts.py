@@ -2,38 +2,52 @@
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from upath import UPath
 
 from egolake.core.digest import digest
 from egolake.lake.documents import read_documents, write_document
+from egolake.lake.row_digests import WHOLE, Digests
 
 PENDING = "pending"
-WHOLE = "all"
 
 
 class DayOutline(BaseModel):
     digest: str
     photos: int
+    span: tuple[datetime, datetime] | None = None
+    """The times of its first and last photo."""
 
 
 class Receipts(BaseModel):
     participant_id: str
     steps: dict[str, dict[str, str]] = {}
     """Fingerprint, or PENDING, by step and then by day or WHOLE."""
+    rows: dict[str, Digests] = {}
+    """By table, the rows that are known to be as their step made them."""
+    seals: dict[str, str] = {}
+    """By table, a digest of the names and sizes of the files that held those rows."""
     days: dict[date, DayOutline] = {}
     """The accepted photos, as ingest last found them."""
     statuses: dict[str, int] = {}
     """How many files have each status."""
     cameras: list[str] = []
+    anchored: str = ""
+    """A digest of their photos and labels when the labels were last moved with the photos."""
+    has_digests: bool = False
+    """False for receipts of format 1, which did not describe the rows."""
 
     def done(self, step: str) -> dict[date | None, str]:
         return {
             None if key == WHOLE else date.fromisoformat(key): fingerprint
             for key, fingerprint in self.steps.get(step, {}).items()
         }
+
+    def is_pending(self, step: str, day: date | None) -> bool:
+        return self.steps.get(step, {}).get(str(day or WHOLE)) == PENDING
 
     def record(self, step: str, day: date | None, fingerprint: str | None) -> None:
         """None records that the unit no longer exists."""
@@ -43,13 +57,30 @@ class Receipts(BaseModel):
         else:
             units[key] = fingerprint
 
+    def digests(self, table: str, day: date | None) -> Digests:
+        """Of a day's rows, or of all."""
+        known = self.rows.get(table, {})
+        if day is None:
+            return dict(known)
+        return {key: known[key] for key in [str(day)] if key in known}
+
+    def record_rows(self, table: str, day: date | None, digests: Digests) -> None:
+        known = self.rows.setdefault(table, {})
+        for key in self.digests(table, day):
+            del known[key]
+        known |= digests
+
 
 class ReceiptBook:
     def __init__(self, folder: UPath) -> None:
         self.folder = folder
 
     def load(self) -> dict[str, Receipts]:
-        found = map(Receipts.model_validate_json, read_documents(self.folder))
+        """A damaged file counts as lost, since the tables can give it again."""
+        found = []
+        for text in read_documents(self.folder):
+            with suppress(ValidationError):
+                found.append(Receipts.model_validate_json(text))
         return {receipts.participant_id: receipts for receipts in found}
 
     def save(self, changed: Iterable[Receipts]) -> None:

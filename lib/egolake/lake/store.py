@@ -21,7 +21,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.core.settings import Sections, explain
 from egolake.lake import erasure, leftovers, upgrades
-from egolake.lake.contracts import contracts
+from egolake.lake.contracts import Contract, contract_from, contracts
 from egolake.lake.documents import names_in, read_documents, read_json, write_json
 from egolake.lake.failures import DiskFull, ReadOnly, check_writable
 from egolake.lake.lock import Busy, locked
@@ -95,7 +95,7 @@ class Lake:
                 raise Busy(self.root)
 
     def _versions(self) -> list[int]:
-        return [self.version(name) for name in contracts()]
+        return [self.version(name) for name in self.contracts()]
 
     def scratch(self, name: str) -> UPath:
         """For the holder of the lock. Any command empties it once the lock is free."""
@@ -109,8 +109,17 @@ class Lake:
         """A hidden folder beside this one, to fill and then rename. The caller holds `steady`."""
         return leftovers.draft(self.root, folder)
 
+    def contracts(self) -> dict[str, Contract]:
+        """Those of egolake's tables, and of the study's own."""
+        own = {
+            name.removesuffix(".yaml"): (self.root / "schemas" / name).read_text("utf-8")
+            for name in names_in(self.root / "schemas")
+            if name.endswith(".yaml")
+        }
+        return {name: contract_from(name, text) for name, text in own.items()} | contracts()
+
     def table(self, name: str) -> Table:
-        return Table(self.root / "tables" / name, contracts()[name])
+        return Table(self.root / "tables" / name, contracts().get(name) or self.contracts()[name])
 
     def uri(self, table: str) -> str:
         return str(self.table(table).folder)
@@ -132,7 +141,7 @@ class Lake:
             files = self.table(table).files(version)
             if participant_id is not None:
                 files = [file for file in files if file.participant_id == participant_id]
-            return read_files(self.root, table, files, columns, day)
+            return read_files(self.root, self.table(table).contract, files, columns, day)
 
         try:
             return attempt()
@@ -147,7 +156,7 @@ class Lake:
         for file in self.table(table).files(version):
             files[str(file.participant_id)].append(file)
         return {
-            participant_id: partial(read_files, self.root, table, own, columns)
+            participant_id: partial(read_files, self.root, self.table(table).contract, own, columns)
             for participant_id, own in files.items()
         }
 

@@ -1,22 +1,35 @@
-"""Delta tables through delta-rs, which commits in milliseconds where Spark takes seconds.
+"""Delta tables through delta-rs, which commits in milliseconds where Spark takes seconds."""
 
-It must stay the only writer. Spark escapes an accented participant id differently in the log,
-and then goes on reading files that delta-rs has removed.
-"""
-
+import json
+import re
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
+from functools import cached_property
 from urllib.parse import unquote
 
 import pyarrow as pa
-from deltalake import DeltaTable, WriterProperties, write_deltalake
+import pyarrow.compute as pc
+from deltalake import CommitProperties, DeltaTable, WriterProperties, write_deltalake
+from deltalake.transaction import AddAction, RemoveAction
 from upath import UPath
 
+from egolake.lake.commits import commit
 from egolake.lake.contracts import Contract
-from egolake.lake.parquet import DataFile
+from egolake.lake.documents import names_in
+from egolake.lake.entries import Stamps
+from egolake.lake.parquet import DataFile, group_rows, scan_files, write_file
 
 Unit = tuple[str, date | None]
 """A participant's day, or the whole participant."""
+_FILE_FIELDS = (
+    "partition.participant_id",
+    "min.day",
+    "max.day",
+    "size_bytes",
+    "num_records",
+    "null_count.day",
+)
 
 
 def is_partitioned(contract: Contract) -> bool:
@@ -25,10 +38,13 @@ def is_partitioned(contract: Contract) -> bool:
 
 class Table:
     def __init__(self, folder: UPath, contract: Contract) -> None:
-        self.folder, self.contract = folder, contract
+        self.folder, self.contract, self.stamps = folder, contract, Stamps(folder)
+
+    def exists(self) -> bool:
+        return DeltaTable.is_deltatable(str(self.folder))
 
     def create(self) -> None:
-        if DeltaTable.is_deltatable(str(self.folder)):
+        if self.exists():
             return
         # Column minima and maxima go into the log, where they would outlive an erasure.
         statistics = (
@@ -46,59 +62,121 @@ class Table:
         )
 
     def version(self) -> int:
-        return self._open().version()
+        """From the names in the log, since opening it means reading the list of all files."""
+        names = names_in(self.folder / "_delta_log")
+        commits = [int(name[:20]) for name in names if re.fullmatch(r"\d{20}\.json", name)]
+        return max(commits) if commits else self._open().version()
 
     def files(self, version: int | None = None) -> list[DataFile]:
         actions = pa.table(self._open(version).get_add_actions(flatten=True))
-        return [
-            DataFile(
-                f"{self.folder.path}/{unquote(action['path'])}",
-                action.get("partition.participant_id"),
-                action.get("min.day"),
-                action.get("max.day"),
-            )
-            for action in actions.to_pylist()
+        paths = [f"{self._prefix}{unquote(path)}" for path in actions["path"].to_pylist()]
+        fields = [
+            actions[name].to_pylist() if name in actions.column_names else [None] * len(paths)
+            for name in _FILE_FIELDS
         ]
+        return list(map(DataFile, paths, *fields))
 
     def append(self, rows: pa.Table) -> None:
-        write_deltalake(self._open(), rows, mode="append", writer_properties=self._layout())
-
-    def replace(self, units: Collection[Unit], rows: pa.Table | pa.RecordBatchReader) -> None:
-        """One commit, after which the units hold exactly these rows."""
-        write_deltalake(
-            self._open(),
-            rows,
-            mode="overwrite",
-            predicate=_predicate(units),
-            target_file_size=64 * 2**20,
-            writer_properties=self._layout(),
+        self.stamps.enter(
+            lambda table, properties: write_deltalake(
+                table,
+                rows,
+                mode="append",
+                writer_properties=self._layout(),
+                commit_properties=properties,
+            )
         )
+
+    def replace(self, units: Collection[Unit], rows: pa.Table) -> None:
+        """One commit, after which the units hold exactly these rows."""
+        commit(
+            self.folder,
+            lambda table, properties: write_deltalake(
+                table,
+                rows,
+                mode="overwrite",
+                predicate=_predicate(units),
+                writer_properties=self._layout(),
+                commit_properties=properties,
+            ),
+        )
+
+    def swap(self, removed: Collection[DataFile], added: Collection[DataFile]) -> None:
+        """One commit that only names files. Those that it adds are in the folder already."""
+        now = time.time_ns() // 10**6
+        actions: list[AddAction | RemoveAction] = [
+            RemoveAction(self._name(file), True, now, file.size_bytes, _partition(file))
+            for file in removed
+        ]
+        actions += [
+            AddAction(self._name(file), file.size_bytes, _partition(file), now, True, _stats(file))
+            for file in added
+        ]
+        if actions:
+            commit(self.folder, lambda table, properties: _act(table, actions, properties))
+
+    def without(self, file: DataFile, days: Collection[date]) -> list[DataFile]:
+        """What must stand for a file when these days leave it: itself, a copy, or nothing."""
+        if not any(map(file.may_hold, days)):
+            return [file]
+        if file.first_day and file.first_day == file.last_day and not file.dayless_rows:
+            return []
+        held = scan_files(self.folder, self.contract, [file], ["day"])["day"]
+        stays = pc.invert(pc.is_in(held, pa.array(list(days), pa.date32())))
+        if pc.all(stays).as_py():
+            return [file]
+        if not pc.any(stays).as_py():
+            return []
+        rows = scan_files(self.folder, self.contract, [file]).filter(stays)
+        return [write_file(self.folder, self.contract, rows.sort_by("day"))]
 
     def update(self, column: str, values: Sequence[str], rows: pa.Table) -> None:
         """One commit, which leaves alone whatever else is added meanwhile."""
-        self._open().merge(
-            rows.append_column("replaces", pa.array(values)),
-            f"old.participant_id = new.participant_id AND old.{column} = new.replaces",
-            source_alias="new",
-            target_alias="old",
-            writer_properties=self._layout(),
-        ).when_matched_update({name: f"new.`{name}`" for name in rows.column_names}).execute()
+
+        def merge(table: DeltaTable, properties: CommitProperties) -> None:
+            same = f"old.{column} = new.replaces"
+            if is_partitioned(self.contract):
+                same = f"old.participant_id = new.participant_id AND {same}"
+            table.merge(
+                rows.append_column("replaces", pa.array(values)),
+                same,
+                source_alias="new",
+                target_alias="old",
+                writer_properties=self._layout(),
+                commit_properties=properties,
+            ).when_matched_update({name: f"new.`{name}`" for name in rows.column_names}).execute()
+
+        commit(self.folder, merge)
 
     def delete(self, matching: Mapping[str, Collection[str]]) -> None:
-        clauses = (_among(column, map(_quoted, values)) for column, values in matching.items())
-        self._open().delete(" AND ".join(clauses))
+        clauses = [_among(column, map(_quoted, values)) for column, values in matching.items()]
+
+        def delete(table: DeltaTable, properties: CommitProperties) -> None:
+            table.delete(" AND ".join(clauses), commit_properties=properties)
+
+        # A whole participant goes by erasure, which is done again if the table is restored.
+        if matching.keys() == {"participant_id"}:
+            commit(self.folder, delete)
+        else:
+            self.stamps.enter(delete)
 
     def compact(self) -> int:
         """Merges each participant's small files, and returns how many fewer there are."""
-        counts = self._open().optimize.compact(writer_properties=self._layout())
+        counts = commit(
+            self.folder,
+            lambda table, properties: table.optimize.compact(
+                writer_properties=self._layout(), commit_properties=properties
+            ),
+        )
         return int(counts["numFilesRemoved"] - counts["numFilesAdded"])
 
-    def vacuum(self, keep_hours: int) -> int:
-        """Deletes superseded files and those of failed writes, and returns their number."""
-        deleted = self._open().vacuum(
-            keep_hours, dry_run=False, enforce_retention_duration=False, full=True
-        )
-        return len(deleted)
+    def adopt(self) -> None:
+        """Gives a name that delta-rs can remove to each file that Spark wrote."""
+        commit(self.folder, lambda table, properties: None)
+
+    def stamp(self) -> None:
+        """From now on, the loss of the rows that the table has is noticed."""
+        self.stamps.enter(lambda table, properties: _act(table, [], properties))
 
     def folders_of(self, participant_id: str) -> list[UPath]:
         """Where every version's files of a participant are."""
@@ -108,10 +186,39 @@ class Table:
     def _open(self, version: int | None = None) -> DeltaTable:
         return DeltaTable(str(self.folder), version=version)
 
+    @cached_property
+    def _prefix(self) -> str:
+        return f"{self.folder.path}/"
+
+    def _name(self, file: DataFile) -> str:
+        return file.path.removeprefix(self._prefix)
+
     def _layout(self) -> WriterProperties:
-        # Small row groups let a task read one day of a file that holds many.
-        wide = any(column.sensitive == "image" for column in self.contract.columns.values())
-        return WriterProperties(max_row_group_size=256 if wide else 8192, compression="SNAPPY")
+        return WriterProperties(max_row_group_size=group_rows(self.contract), compression="SNAPPY")
+
+
+def _act(
+    table: DeltaTable, actions: list[AddAction | RemoveAction], properties: CommitProperties
+) -> None:
+    partitions = table.metadata().partition_columns
+    table.create_write_transaction(
+        actions, "append", table.schema(), partitions, commit_properties=properties
+    )
+
+
+def _partition(file: DataFile) -> dict[str, str | None]:
+    return {} if file.participant_id is None else {"participant_id": file.participant_id}
+
+
+def _stats(file: DataFile) -> str:
+    stats: dict[str, object] = {"numRecords": file.rows}
+    if file.first_day:
+        stats |= {
+            "minValues": {"day": str(file.first_day)},
+            "maxValues": {"day": str(file.last_day)},
+            "nullCount": {"day": file.dayless_rows},
+        }
+    return json.dumps(stats)
 
 
 def _predicate(units: Collection[Unit]) -> str:

@@ -27,7 +27,10 @@ FORMAT_VERSION = 2
 
 # What the contracts cannot say. Each is a function of the lake, kept with its own subject and
 # imported only when a lake needs it. lake.json records the keys, so they never change.
-MIGRATIONS = {"models": "egolake.training.registry.models:migrate_models"}
+MIGRATIONS = {
+    "signals": "egolake.nightly.upgrade:name_signals",
+    "models": "egolake.training.registry.models:migrate_models",
+}
 
 log = logging.getLogger(__name__)
 

@@ -35,7 +35,6 @@ STEPS = (
     cohesion.STEP,
     summary.STEP,
 )
-WRITERS = {table: step for step in STEPS for table in step.writes}
 
 # By name, since a task imports torch, which the night does without.
 TASKS = {

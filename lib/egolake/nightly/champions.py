@@ -14,6 +14,11 @@ class Champions:
         self._registry, self._settings = registry, settings
         found = {step.model: registry.champion(step.model) for step in STEPS if step.model}
         self._champions = {task: champion for task, champion in found.items() if champion}
+        # A starter is of no use without its features, where a study's own model is an error.
+        off = {role for role, name in settings.extractors().items() if name == "off"}
+        for task, champion in list(self._champions.items()):
+            if champion.is_starter and off & champion.extractors.keys():
+                del self._champions[task]
 
     def identities(self) -> dict[str, str]:
         return {task: champion.identity for task, champion in self._champions.items()}

@@ -8,6 +8,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake
 from egolake.nightly.inputs import Inputs
+from egolake.nightly.plan import Plan
 from egolake.nightly.summary import some
 from egolake.study.holds import check_holds
 
@@ -17,18 +18,38 @@ def check_apart(photos: UPath, lake: UPath) -> None:
         raise EgolakeError("The lake cannot be inside the photo folder, which is only ever read.")
 
 
-def check_nothing_vanished(
+def check_chosen(lake: Lake, plan: Plan) -> None:
+    """The steps to redo and the participants to whom the run is limited."""
+    inputs, names = plan.inputs, [step.name for step in plan.steps]
+    if unknown := sorted(set(plan.redo) - set(names)):
+        raise EgolakeError(f"There is no step {unknown[0]}; the steps are {', '.join(names)}.")
+    if unknown := sorted(inputs.only - inputs.study.keys() - plan.receipts.keys()):
+        raise EgolakeError(
+            f"The study has no participant {unknown[0]}; it has {some(sorted(inputs.study))}."
+        )
+    if (
+        inputs.only
+        and lake.exists()
+        and lake.extractors() not in ({}, inputs.settings.extractors())
+    ):
+        raise EgolakeError(
+            "These settings choose other models than the lake's photos were measured with, "
+            "so the run must cover everyone; leave out --participant."
+        )
+
+
+def leave_out_vanished(
     inputs: Inputs, receipts: Mapping[str, Receipts], allow_emptied: bool
 ) -> None:
     """An unmounted disk looks just like deleted photos, and would cost weeks of results."""
     present = {name for name, listing in inputs.listings.items() if not listing.is_empty}
-    had_photos = {name for name, done in receipts.items() if done.days}
-    if (emptied := sorted(had_photos - present)) and not allow_emptied:
-        raise EgolakeError(
-            f"The photos of {some(emptied)} are gone from {inputs.photos_root}, so nothing was "
-            "changed; mount them again, or pass --allow-emptied to drop their results."
+    had_photos = {name for name, done in receipts.items() if done.days and inputs.is_in_run(name)}
+    for name in set() if allow_emptied else had_photos - present:
+        inputs.left_out[name] = (
+            f"the photos of {name} are gone from {inputs.photos_root}, so their results were "
+            "kept; mount them again, or pass --allow-emptied to drop the results"
         )
-    if not (present or receipts or inputs.skipped):
+    if not (present or receipts or inputs.skipped or inputs.left_out or inputs.only):
         raise EgolakeError(f"There are no photos in {inputs.photos_root}.")
 
 

@@ -1,60 +1,88 @@
 """The `runs` table: one row a night, also for a night that failed or was killed."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 
-from egolake.lake.documents import write_document
+from egolake.core.errors import EgolakeError
+from egolake.lake.commits import committing_for
+from egolake.lake.documents import read_json, write_json
+from egolake.lake.failures import plain_failures
 from egolake.lake.store import Lake
+from egolake.nightly.losses import accept_losses, find_losses, read_whole
+from egolake.nightly.settings import Settings
 from egolake.nightly.summary import Summary
+
+GOOD = ("succeeded", "unchanged")
+KILLED = "It was killed, or its machine went down."
+MOST_REASON = 2000
 
 
 @contextmanager
-def recorded(lake: Lake, summary: Summary) -> Iterator[None]:
-    marker = lake.root / "running.json"
-    if marker.exists():
-        _add(lake, json.loads(marker.read_text()), None, "killed", Summary())
-    run = {"run_id": uuid4().hex, "started_at": datetime.now(UTC).isoformat()}
-    write_document(marker, json.dumps(run))
-    outcome = "failed"
-    try:
-        yield
-        if not summary.mostly_failed:
-            outcome = "succeeded" if summary.step_units else "unchanged"
-    finally:
-        _add(lake, run, datetime.now(UTC), outcome, summary)
-        marker.unlink()
+def recorded(lake: Lake, summary: Summary, settings: Settings) -> Iterator[None]:
+    if find_losses(lake, ["runs"]):
+        accept_losses(lake, ["runs"])
+        summary.notes.append("The `runs` table has lost rows, which only a backup has.")
+    if killed := unfinished_run(lake):
+        _add(lake, killed | {"outcome": "killed", "reason": KILLED})
+    run = {
+        "run_id": summary.run_id,
+        "started_at": datetime.now(UTC).isoformat(),
+        "settings": settings.model_dump_json(),
+    }
+    write_json(lake.root / "running.json", run)
+    with committing_for(summary.run_id):
+        try:
+            with plain_failures():
+                yield
+        except BaseException as error:
+            summary.error = sentence_of(error)
+            raise
+        finally:
+            ended = {"ended_at": datetime.now(UTC), "table_versions": _table_versions(lake)}
+            _add(lake, run | summary.counts() | ended)
+            (lake.root / "running.json").unlink()
+
+
+def sentence_of(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "It was interrupted."
+    if isinstance(error, EgolakeError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error}"[:MOST_REASON]
+
+
+def unfinished_run(lake: Lake) -> dict[str, Any] | None:
+    """One that is running, or was killed."""
+    return read_json(lake.root / "running.json")
+
+
+def past_runs(lake: Lake) -> pd.DataFrame:
+    """Oldest first."""
+    runs = read_whole(lake, "runs").drop(columns=["participant_id", "settings"])
+    return runs.sort_values("started_at")
 
 
 def last_versions(lake: Lake) -> dict[str, str]:
     """The versions behind the last run that finished."""
-    runs = lake.read("runs", columns=["started_at", "outcome", "versions"])
-    finished = runs[runs.outcome.isin(["succeeded", "unchanged"])].sort_values("started_at")
+    runs = past_runs(lake)
+    finished = runs[runs.outcome.isin(GOOD)]
     return finished.versions.iloc[-1] if len(finished) else {}
 
 
-def _add(
-    lake: Lake, run: dict[str, Any], ended_at: datetime | None, outcome: str, summary: Summary
-) -> None:
+def _table_versions(lake: Lake) -> dict[str, int]:
+    tables = (lake.table(name) for name in lake.contracts() if name != "runs")
+    return {table.contract.name: table.version() for table in tables if table.exists()}
+
+
+def _add(lake: Lake, run: dict[str, Any]) -> None:
     row = {
-        "run_id": run["run_id"],
-        "started_at": datetime.fromisoformat(run["started_at"]),
-        "ended_at": ended_at,
-        "outcome": outcome,
+        name: {key: str(item) for key, item in value.items()} if isinstance(value, dict) else value
+        for name, value in run.items()
     }
-    if ended_at:  # What a killed run had done is not known.
-        row |= {
-            "participants": len(summary.participants),
-            "days": len(summary.days),
-            "photos": summary.photos,
-            "failed_files": len(summary.failures),
-            "step_units": {step: str(units) for step, units in summary.step_units.items()},
-            "step_seconds": {step: f"{took:.1f}" for step, took in summary.step_seconds.items()},
-            "versions": summary.versions,
-        }
-    lake.add("runs", pd.DataFrame([row]))
+    lake.add(
+        "runs", pd.DataFrame([row | {"started_at": datetime.fromisoformat(run["started_at"])}])
+    )

@@ -8,17 +8,16 @@ from typing import Any
 import pandas as pd
 
 from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.core.step import Step
-from egolake.lake.parquet import DataFile, read_files
-from egolake.lake.store import Lake
+from egolake.nightly.entered import Entered
 from egolake.nightly.settings import Settings
 from egolake.study.cameras.listing import is_system_name, list_files
 from egolake.study.load import load_exclusions
 from egolake.study.participant import Participant
 
 Study = dict[str, Participant]
-ENTERED_TABLES = ("labels", "corrections", "exclusions")
 
 
 @dataclass(frozen=True)
@@ -31,47 +30,51 @@ class Listing:
 
 class Inputs:
     def __init__(
-        self, photos_root: str, settings: Settings, everyone: Study, withdrawn: set[str]
+        self,
+        photos_root: str,
+        settings: Settings,
+        everyone: Study,
+        withdrawn: set[str],
+        only: Collection[str] = (),
     ) -> None:
         self.photos_root, self.settings, self._everyone = photos_root, settings, everyone
         self.study = {name: given for name, given in everyone.items() if name not in withdrawn}
         self.skipped = sorted(withdrawn & everyone.keys())
+        self.only = set(only)
+        """If any, the participants to whom the run is limited."""
+        self.left_out: dict[str, str] = {}
+        """Those whose results stay as they are while the others go on, each with the reason."""
+        self.entered = Entered()
+        self.listings: dict[str, Listing] = {}
         # Threads hide a store's latency, but on a disk they only fight over the interpreter.
         with ThreadPoolExecutor(8 if is_remote(locate(photos_root)) else 1) as pool:
-            self.listings = dict(zip(self.study, pool.map(self._list, self.study), strict=True))
-        self.entered_files: dict[str, list[DataFile]] = {}
-        self._digests: dict[tuple[str, str, str | None], str] = {}
+            list(pool.map(self._list, list(filter(self.is_in_run, self.study))))
+
+    def is_in_run(self, participant_id: str) -> bool:
+        is_chosen = not self.only or participant_id in self.only
+        return is_chosen and participant_id not in self.left_out
 
     def exclusions(self, known: pd.DataFrame | None) -> pd.DataFrame:
-        """The rows of exclusions.csv, less those of participants who have withdrawn."""
+        """The rows of exclusions.csv, less those of participants who are gone or withdrawn."""
+        gone = {name: Participant(participant_id=name) for name in self.left_out}
         rows = load_exclusions(
-            self.photos_root, self._everyone, known, self.settings.ingest.date_order
+            self.photos_root, gone | self._everyone, known, self.settings.ingest.date_order
         )
         return rows[rows.participant_id.isin(self.study)]
 
-    def pin_entered(self, lake: Lake, tables: Collection[str] = ENTERED_TABLES) -> None:
-        """Coders may go on entering rows during the run; those wait for the next one."""
-        self._digests = {key: d for key, d in self._digests.items() if key[0] not in tables}
-        for table in tables:
-            files = self.entered_files[table] = lake.table(table).files()
-            rows = read_files(lake.root, table, files)
-            kinds = rows.kind if table == "labels" else pd.Series("", rows.index)
-            for (participant_id, kind), group in rows.groupby([rows.participant_id, kinds]):
-                self._digests[table, participant_id, kind] = digest(group.to_csv(index=False))
+    def sections(self, step: Step) -> list[Any]:
+        return sections_of(step, self.settings)
 
-    def entered(self, table: str, participant_id: str, step: Step) -> str | None:
-        """Digest of the rows that people have entered and that the step is handed, if any."""
-        kinds = step.kinds(self.section(step)) if table == "labels" else [""]
-        found = [self._digests.get((table, participant_id, kind)) for kind in kinds]
-        return "".join(filter(None, found)) or None
-
-    def further(self, step: Step) -> list[Any]:
-        return [getattr(self.settings, name) for name in step.also]
-
-    def section(self, step: Step) -> Any:
-        return getattr(self.settings, step.section) if step.section else None
-
-    def _list(self, participant_id: str) -> Listing:
-        files = list_files(self.photos_root, participant_id)
+    def _list(self, participant_id: str) -> None:
+        try:
+            files = list_files(self.photos_root, participant_id)
+        except EgolakeError as error:
+            self.left_out[participant_id] = str(error)
+            return
         is_empty = all(any(map(is_system_name, file.path.split("/"))) for file in files)
-        return Listing(digest(files), is_empty, len(files))
+        self.listings[participant_id] = Listing(digest(files), is_empty, len(files))
+
+
+def sections_of(step: Step, settings: Settings) -> list[Any]:
+    """The step's own section, or None, and then its further ones."""
+    return [getattr(settings, name) if name else None for name in (step.section, *step.also)]

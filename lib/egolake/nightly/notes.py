@@ -3,9 +3,12 @@
 from collections import Counter
 
 from egolake.core.camera_names import profile_name
+from egolake.lake.parquet import read_files
 from egolake.nightly.inputs import Inputs
 from egolake.nightly.plan import Plan
-from egolake.nightly.summary import count, some
+from egolake.nightly.stock import Stock
+from egolake.nightly.summary import SHOWN_FAILURES, count, some
+from egolake.social.people.corrections import unapplied
 
 SET_ASIDE = {
     "outside_study": "outside the study's dates",
@@ -24,6 +27,22 @@ def notes_on(plan: Plan) -> list[str]:
             known = some(sorted(cameras))
             notes.append(f"The calibration for {name} was not used: the cameras are {known}.")
     return notes + study_notes(plan.inputs)
+
+
+def unapplied_corrections(stock: Stock, inputs: Inputs) -> list[str]:
+    notes, root = [], stock.lake.root
+    for name, files in sorted(inputs.entered.files["corrections"].items()):
+        if not inputs.is_in_run(name):
+            continue
+        faces = read_files(root, "person_faces", stock.of("person_faces").get(name, []))
+        notes += [
+            f"The {row.kind} correction for {name} of {row.entered_at:%Y-%m-%d} has no effect: "
+            f"{row.reason}. `egolake correct undo {row.correction_id}` removes it."
+            for row in unapplied(read_files(root, "corrections", files), faces).itertuples()
+        ]
+    if len(notes) > SHOWN_FAILURES:
+        return [*notes[:SHOWN_FAILURES], f"{len(notes):,} corrections in all have no effect."]
+    return notes
 
 
 def study_notes(inputs: Inputs) -> list[str]:

@@ -1,56 +1,79 @@
-"""Fingerprints: what each unit's rows should have been made from, and so which are stale."""
+"""Fingerprints: what each unit's rows should have been made from, and so which are stale.
 
-from collections.abc import Mapping
+A fingerprint holds digests of the rows that the unit reads. So a step that is done again with the
+same outcome leaves the later ones as they are.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 from egolake.core.digest import digest
 from egolake.core.step import Step
-from egolake.lake.receipts import Receipts
+from egolake.lake.receipts import PENDING, Receipts
+from egolake.lake.row_digests import WHOLE
 from egolake.lake.tables import Unit
-from egolake.nightly.catalogue import WRITERS
 from egolake.nightly.inputs import Inputs
-from egolake.study import ingest
 
-Fingerprints = dict[date | None, str]
+Stale = dict[Unit, str | None]
+"""The new fingerprint of each stale unit; None where the unit should no longer exist."""
 
 
 @dataclass
 class Plan:
+    steps: Sequence[Step]
     inputs: Inputs
     receipts: dict[str, Receipts]
     models: Mapping[str, str] = field(default_factory=dict)
     """The identity of each task's champion, resolved once for the whole run."""
-    wanted: dict[tuple[str, str], Fingerprints] = field(default_factory=dict)
+    redo: Collection[str] = ()
+    """Steps whose units are all stale, and which reuse none of a day's earlier rows."""
 
     def __post_init__(self) -> None:
-        for participant_id in self.inputs.study:
-            self.receipts.setdefault(participant_id, Receipts(participant_id=participant_id))
+        self._derived = {table for step in self.steps for table in step.writes}
 
-    def stale(self, step: Step) -> dict[Unit, str | None]:
-        """The new fingerprint of each stale unit; None where the unit should no longer exist.
-
-        Steps are planned in order, and those after ingest once its receipts are up to date.
-        """
-        section = self.inputs.section(step)
-        # A section that names files adds their content.
-        files = getattr(section, "fingerprint", lambda: None)()
-        recipe = digest(step.version, section, files, self.models.get(step.model or ""))
-        for more in self.inputs.further(step):
-            recipe = digest(recipe, more, getattr(more, "fingerprint", lambda: None)())
-        stale: dict[Unit, str | None] = {}
-        for participant_id, receipts in sorted(self.receipts.items()):
+    def stale(self, step: Step, participants: Collection[str] | None = None) -> Stale:
+        """Once the earlier steps' receipts are up to date. By default, of those in the run."""
+        if participants is None:
+            for name in filter(self._is_in, self.inputs.study.keys() - self.receipts.keys()):
+                self.receipts[name] = Receipts(participant_id=name, has_digests=True)
+            participants = list(filter(self.inputs.is_in_run, self.receipts))
+        recipe = [step.version, step.code, self.models.get(step.model or "")]
+        recipe += map(_recipe, self.inputs.sections(step))
+        is_forced = step.name in self.redo
+        stale: Stale = {}
+        for participant_id in sorted(participants):
             wanted = {
                 day: digest(recipe, self._sources(step, participant_id, day))
                 for day in self._units(step, participant_id)
             }
-            self.wanted[step.name, participant_id] = wanted
-            done = receipts.done(step.name)
+            done = self._done(step, participant_id)
             for day in sorted(wanted.keys() | done.keys(), key=str):
-                if wanted.get(day) != done.get(day):
+                if wanted.get(day) != done.get(day) or (is_forced and self._is_in(participant_id)):
                     stale[participant_id, day] = wanted.get(day)
         return stale
+
+    def foreseen(self) -> dict[str, Stale]:
+        """The most that a run would redo, by step. It spoils the receipts in memory."""
+        work = {}
+        for step in self.steps:
+            work[step.name] = stale = self.stale(step)
+            for participant_id, day in stale:
+                for table in step.writes:
+                    self.receipts[participant_id].rows.setdefault(table, {})[str(day or WHOLE)] = -1
+        return {name: stale for name, stale in work.items() if stale}
+
+    def behind(self) -> list[str]:
+        """Those outside the run whose tables disagree with one another, or with the others'."""
+        outside = [name for name in self.receipts if not self._is_in(name)]
+        begun = [name for name in outside if self.receipts[name].days]
+        found = set()
+        for step in self.steps if outside else ():
+            found.update(n for n in outside if PENDING in self.receipts[n].done(step.name).values())
+            if not step.reads_folder:
+                found.update(name for name, _ in self.stale(step, begun))
+        return sorted(found)
 
     def photos(self, unit: Unit) -> int:
         """The size of a unit; before its first ingest, the number of its files."""
@@ -61,29 +84,58 @@ class Plan:
         listing = self.inputs.listings.get(participant_id)
         return sum(outline.photos for outline in days.values()) or (listing.files if listing else 0)
 
+    def _is_in(self, participant_id: str) -> bool:
+        return self.inputs.is_in_run(participant_id)
+
+    def _done(self, step: Step, participant_id: str) -> dict[date | None, str]:
+        """With rows that a step of another name or grain left in its tables."""
+        receipts = self.receipts[participant_id]
+        done = receipts.done(step.name)
+        keys = {key for table in step.writes for key in receipts.rows.get(table, ())}
+        if step.grain == "day":
+            return dict.fromkeys(map(date.fromisoformat, keys - {WHOLE}), PENDING) | done
+        return done or ({None: PENDING} if keys else {})
+
     def _units(self, step: Step, participant_id: str) -> list[date | None]:
-        if participant_id not in self.inputs.study:
+        if participant_id not in self.inputs.study and self._is_in(participant_id):
             return []
-        if step.enabled and not step.enabled(self.inputs.section(step)):
-            return []
-        has_labels = self.inputs.entered("labels", participant_id, step)
-        if step.model and step.model not in self.models and not has_labels:
+        is_on = not step.enabled or step.enabled(*self.inputs.sections(step))
+        is_on = is_on and (not step.model or step.model in self.models)
+        if not (is_on or self._labels(step, participant_id, None)):
             return []
         return list(self.receipts[participant_id].days) if step.grain == "day" else [None]
 
+    def _labels(self, step: Step, participant_id: str, day: date | None) -> list[int]:
+        span = self.receipts[participant_id].days[day].span if day else None
+        kinds = step.kinds(self.inputs.sections(step)[0])
+        return self.inputs.entered.labels(participant_id, kinds, span)
+
     def _sources(self, step: Step, participant_id: str, day: date | None) -> list[Any]:
-        sources: list[Any] = []
-        if step is ingest.STEP:
+        receipts, sources = self.receipts[participant_id], list[Any]()
+        if step.reads_folder:
             participant = self.inputs.study[participant_id].model_dump(exclude={"attributes"})
             sources += [participant, self.inputs.listings[participant_id].digest]
         for table in step.reads:
-            writer = WRITERS.get(table)
-            if writer is None:
-                sources.append(self.inputs.entered(table, participant_id, step))
-            elif writer is ingest.STEP and day:
-                sources.append(self.receipts[participant_id].days[day].digest)
-            elif writer is not step:
-                upstream = self.wanted[writer.name, participant_id]
-                same_grain = day and writer.grain == "day"
-                sources.append(upstream.get(day) if same_grain else sorted(upstream.items()))
+            if table == "labels":
+                sources.append(self._labels(step, participant_id, day))
+            elif table == "participants":
+                sources.append(self.inputs.study.get(participant_id))
+            elif table not in self._derived:
+                sources.append(self.inputs.entered.digest(table, participant_id))
+            elif table == "files" and day:
+                sources.append(receipts.days[day].digest)
+            elif table not in step.writes:
+                rows = receipts.rows.get(table, {})
+                sources.append([rows.get(str(day)), rows.get(WHOLE)] if day else rows)
         return sources
+
+
+def _recipe(section: Any) -> list[Any]:
+    """A setting at its default is left out, so that a release's new setting redoes nothing.
+
+    A section that names files adds their content.
+    """
+    if section is None:
+        return []
+    files = getattr(section, "fingerprint", lambda: None)()
+    return [section.model_dump(mode="json", exclude_defaults=True), files]

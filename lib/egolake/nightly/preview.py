@@ -2,71 +2,78 @@
 
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
 from tqdm import tqdm
 
+from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Work
 from egolake.lake.contracts import contracts
+from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake, Location
-from egolake.nightly.catalogue import STEPS
-from egolake.nightly.champions import Champions
-from egolake.nightly.guards import check_apart, check_nothing_vanished, check_still_held
+from egolake.nightly.findings import outline_of
+from egolake.nightly.guards import check_apart, check_still_held
 from egolake.nightly.inputs import Inputs
+from egolake.nightly.losses import read_whole
 from egolake.nightly.notes import study_notes
-from egolake.nightly.parts import outline_days
+from egolake.nightly.outlook import outlook
 from egolake.nightly.plan import Plan
+from egolake.nightly.run import Options
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import SHOWN_FAILURES, count
+from egolake.nightly.summary import SHOWN_FAILURES, count, left_out_sentences
 from egolake.study import ingest
-from egolake.study.load import load_study
-from egolake.training.registry.models import STARTERS, Registry
-from egolake.vision import signals
 
 
-def preview(photos: Location, location: Location, settings: Settings, allow_emptied: bool) -> str:
+@dataclass(frozen=True)
+class Preview:
+    found: dict[str, list[str]]
+    to_do: dict[str, list[str]]
+    """By participant, the steps that may be redone."""
+    notes: list[str]
+
+    def describe(self) -> str:
+        lines = []
+        for participant_id in sorted(self.found.keys() | self.to_do.keys()):
+            details = self.found.get(participant_id, ["no longer in the study"])
+            to_do = ", ".join(self.to_do.get(participant_id, ["nothing"]))
+            lines += [participant_id, *(f"  {line}" for line in [*details, f"to do: {to_do}"])]
+        return "\n".join([*lines, *self.notes, "Dry run: nothing was written."])
+
+
+def preview(photos: Location, location: Location, settings: Settings, options: Options) -> Preview:
     check_apart(locate(photos), locate(location))
     lake = Lake.open(location) if Lake(location).exists() else None
-    root = str(locate(photos))
-    everyone = load_study(root, settings.ingest)
-    inputs = Inputs(root, settings, everyone, lake.withdrawn() if lake else set())
-    receipts = lake.receipts.load() if lake else {}
-    check_nothing_vanished(inputs, receipts, allow_emptied)
-    plan = Plan(inputs, receipts, dict.fromkeys(STARTERS, ""))
+    ahead = outlook(photos, lake or Lake(location), settings, options)
+    plan, inputs = ahead.plan, ahead.plan.inputs
     if lake:
-        check_still_held(lake, inputs, receipts, allow_emptied)
-        inputs.pin_entered(lake)
-    if lake and any(done.steps for done in plan.receipts.values()):
-        registry = Registry.of(lake.root, settings)
-        plan.models = Champions(registry, settings).identities()
-    exclusions = inputs.exclusions(lake.read("exclusions") if lake else None)
+        check_still_held(lake, inputs, plan.receipts, options.allow_emptied)
+    exclusions = inputs.exclusions(read_whole(lake, "exclusions") if lake else None)
 
-    def survey(participant_id: str) -> list[str]:
-        files = _ingest(lake, inputs, participant_id, exclusions)
-        plan.receipts[participant_id].days = outline_days(files)
+    def survey(name: str) -> list[str]:
+        try:
+            files = _ingest(lake, inputs, name, exclusions, options.allow_emptied)
+        except EgolakeError as error:
+            inputs.left_out[name] = str(error)
+            return ["cannot be read"]
+        outline_of(files).record(plan.receipts.setdefault(name, Receipts(participant_id=name)))
         return _describe(files)
 
+    chosen = list(filter(inputs.is_in_run, inputs.study))
     with ThreadPoolExecutor(8) as pool:
-        surveys = tqdm(
-            pool.map(survey, inputs.study), total=len(inputs.study), disable=None, leave=False
-        )
-        found = dict(zip(inputs.study, surveys, strict=True))
-    work = _work(plan)
-    lines = []
-    for participant_id in sorted(found.keys() | work.keys()):
-        details = found.get(participant_id, ["no longer in the study"])
-        to_do = ", ".join(work.get(participant_id, ["nothing"]))
-        lines += [participant_id, *(f"  {line}" for line in [*details, f"to do: {to_do}"])]
-    return "\n".join([*lines, *study_notes(inputs), "Dry run: nothing was written."])
+        surveys = tqdm(pool.map(survey, chosen), total=len(chosen), disable=None, leave=False)
+        found = dict(zip(chosen, surveys, strict=True))
+    notes = [*ahead.damage, *left_out_sentences(inputs.left_out), *study_notes(inputs)]
+    return Preview(found, _work(plan), notes)
 
 
 def _ingest(
-    lake: Lake | None, inputs: Inputs, participant_id: str, typed: pd.DataFrame
+    lake: Lake | None, inputs: Inputs, participant_id: str, typed: pd.DataFrame, allow_emptied: bool
 ) -> pd.DataFrame:
     tables = {
-        table: lake.read(table, participant_id)
+        table: read_whole(lake, table, participant_id)
         if lake
         else contracts()[table].arrow.empty_table().to_pandas()
         for table in ingest.STEP.reads
@@ -80,6 +87,7 @@ def _ingest(
         settings=inputs.settings.ingest,
         photos_root=inputs.photos_root,
         participant=inputs.study[participant_id],
+        allow_emptied=allow_emptied,
     )
     return ingest.STEP.run(work)["files"]
 
@@ -107,14 +115,14 @@ def _describe(files: pd.DataFrame) -> list[str]:
 
 
 def _work(plan: Plan) -> dict[str, list[str]]:
-    work = defaultdict(list)
-    for step in STEPS:
+    work, foreseen = defaultdict(list), plan.foreseen()
+    for step in plan.steps:
         units = defaultdict(list)
-        for unit in plan.stale(step):
+        for unit in foreseen.get(step.name, ()):
             units[unit[0]].append(unit)
         for participant_id, stale in units.items():
             sizes = [count(len(stale), "day")] if step.grain == "day" else []
-            if step is signals.STEP:
+            if sizes and step.photos_per_part:
                 sizes.append(count(sum(map(plan.photos, stale)), "photo"))
             work[participant_id].append(f"{step.name} ({', '.join(sizes)})" if sizes else step.name)
-    return work
+    return dict(work)

@@ -1,37 +1,46 @@
 """The nightly job: brings a lake up to date with a photo folder."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 import pandas as pd
 
 from egolake import __version__
+from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Step
-from egolake.lake.contracts import contracts
-from egolake.lake.documents import remove_folder
-from egolake.lake.erasure import finish_erasures
 from egolake.lake.store import Lake, Location
-from egolake.lake.tables import Unit
-from egolake.nightly.catalogue import STEPS
+from egolake.nightly import upkeep
+from egolake.nightly.audit import Audit
 from egolake.nightly.champions import Champions
 from egolake.nightly.engine import Engine, run_on_spark
-from egolake.nightly.guards import check_apart, check_nothing_vanished, check_still_held
+from egolake.nightly.extensions import Extensions
+from egolake.nightly.guards import check_apart, check_chosen, check_still_held, leave_out_vanished
 from egolake.nightly.history import last_versions, recorded
 from egolake.nightly.inputs import Inputs
-from egolake.nightly.notes import notes_on
+from egolake.nightly.losses import accept_losses, check_entries, entered_tables, find_losses
+from egolake.nightly.notes import notes_on, unapplied_corrections
 from egolake.nightly.parts import StepRun
 from egolake.nightly.plan import Plan
 from egolake.nightly.runner import Runner
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import Summary, count
-from egolake.study import ingest
+from egolake.nightly.stock import Stock
+from egolake.nightly.summary import Summary, count, left_out_sentences, some
 from egolake.study.labels.anchors import follow_photos
 from egolake.study.load import load_study, participant_rows
 from egolake.training.registry.models import Registry
-from egolake.vision import signals
+
+
+@dataclass(frozen=True)
+class Options:
+    allow_emptied: bool = False
+    accept_losses: bool = False
+    redo: Collection[str] = ()
+    participants: Collection[str] = ()
 
 
 def run_nightly(
@@ -39,82 +48,154 @@ def run_nightly(
     lake: Lake | Location,
     settings: Settings,
     engine: Engine = run_on_spark,
-    allow_emptied: bool = False,
+    summary: Summary | None = None,
+    **chosen: Any,
 ) -> Summary:
-    photos_root = locate(photos)
+    """Raises after doing all it can, if any participant is left undone or any entry is lost.
+
+    `chosen` are Options. A caller that wants to know what a failed run did passes a summary.
+    """
+    photos_root, options = locate(photos), Options(**chosen)
     lake = lake if isinstance(lake, Lake) else Lake(lake)
     check_apart(photos_root, lake.root)
     read_study = cache(partial(load_study, str(photos_root), settings.ingest))
     if not lake.exists():
         read_study()  # A mistyped folder must leave no lake.
     lake = Lake.create(lake.root)
-    summary = Summary(versions={"egolake": __version__})
-    with lake.lock() as check_lock, recorded(lake, summary):
-        finish_erasures(lake)
-        remove_folder(lake.scratch("staging"))
-        inputs = Inputs(str(photos_root), settings, read_study(), lake.withdrawn())
-        receipts = lake.receipts.load()
-        summary.is_first = not any(done.days for done in receipts.values())
-        check_nothing_vanished(inputs, receipts, allow_emptied)
-        check_still_held(lake, inputs, receipts, allow_emptied)
-        _store_study(lake, inputs)
-        inputs.pin_entered(lake)
-        registry = Registry.of(lake.root, settings)
-        registry.ensure_starters()
-        champions = Champions(registry, settings)
-        summary.versions |= champions.versions()
-        runner = Runner(
-            lake, Plan(inputs, receipts, champions.identities()), engine, summary, check_lock
+    summary = summary or Summary()
+    summary.versions["egolake"] = __version__
+    with lake.lock() as check_lock, recorded(lake, summary, settings):
+        upkeep.on_locking(lake)
+        extensions = Extensions.of(settings)
+        inputs = Inputs(
+            str(photos_root), settings, read_study(), lake.withdrawn(), options.participants
         )
-        for step in STEPS:
-            if stale := runner.plan.stale(step):
-                started = time.perf_counter()
-                _redo(runner, champions, step, stale)
-                summary.step_seconds[step.name] = time.perf_counter() - started
-            # Also after a run that crashed between its ingest and here.
-            if step is ingest.STEP and lake.is_half_updated():
-                summary.notes += _move_labels(lake, inputs)
-        lake.note_inputs(inputs.photos_root, settings)
-        lake.mark_half_updated(False)
-        summary.notes += champions.notes(last_versions(lake)) + notes_on(runner.plan)
+        plan = Plan(extensions.steps, inputs, lake.receipts.load(), redo=options.redo)
+        check_chosen(lake, plan)
+        extensions.install(lake, plan.receipts)
+        _Night(Runner(Stock(lake), plan, engine, summary, check_lock), options).run()
     return summary
 
 
-def _redo(
-    runner: Runner, champions: Champions, step: Step, stale: Mapping[Unit, str | None]
-) -> None:
-    lake, inputs = runner.lake, runner.plan.inputs
-    section, model, version, tools = inputs.section(step), None, None, None
-    if any(stale.values()):
-        model, version = champions.load(step.model)
-        tools = step.prepare(section, model, *inputs.further(step)) if step.prepare else None
-    if step is signals.STEP:
-        identity = inputs.settings.vision.extractors()["identity"]
-        if lake.extractors().get("identity", identity) != identity:
-            # The old embeddings go first, so that not even a crash leaves two models' side by side.
-            runner.clear(step, stale)
+class _Night:
+    def __init__(self, runner: Runner, options: Options) -> None:
+        self.runner, self.options = runner, options
+        self.lake, self.plan, self.summary = runner.stock.lake, runner.plan, runner.summary
+        self.inputs, self.receipts = self.plan.inputs, self.plan.receipts
+
+    def run(self) -> None:
+        lake, inputs, summary = self.lake, self.inputs, self.summary
+        losses = self._check_lake()
+        care = upkeep.Upkeep(lake, inputs, self.receipts)
+        care.before_steps()
+        _store_study(lake, inputs)
+        inputs.entered.pin(lake, entered_tables(self.plan.steps))
+        registry = Registry.of(lake.root, inputs.settings)
+        registry.ensure_starters()
+        champions = Champions(registry, inputs.settings)
+        self.plan.models = champions.identities()
+        summary.versions |= champions.versions()
+
+        first, *later = self.plan.steps
+        self._redo([first], champions)
+        inputs.left_out |= care.after_ingest()
+        self.runner.stock.forget("files")
+        if "labels" not in losses:
+            self._move_labels()
+        self._redo(later, champions)
+
         lake.note_inputs(inputs.photos_root, inputs.settings)
-    staging = str(lake.scratch("staging"))
-    runner.redo(StepRun(step, inputs.photos_root, staging, section, tools, model, version), stale)
+        unfinished = [name for name in self.receipts if not inputs.is_in_run(name)]
+        summary.notes += care.after_steps(unfinished)
+        behind = self.plan.behind()
+        lake.mark_half_updated(bool(behind))
+        summary.notes += champions.notes(last_versions(lake)) + notes_on(self.plan)
+        summary.notes += unapplied_corrections(self.runner.stock, inputs)
+        if behind:
+            summary.notes.append(f"The lake is half-updated until a run finishes {some(behind)}.")
+        if problems := [*left_out_sentences(inputs.left_out), *losses.values()]:
+            raise EgolakeError(" ".join(problems))
 
+    def _check_lake(self) -> dict[str, str]:
+        """Returns the losses that no run can mend."""
+        lake, inputs, options = self.lake, self.inputs, self.options
+        losses = check_entries(lake, self.plan.steps, options.accept_losses)
+        accept_losses(lake, find_losses(lake, ["participants"]))
+        audit = Audit(self.runner.stock, self.receipts)
+        self.summary.notes += audit.check(self.plan.steps, mend=True)
+        self.summary.is_first = not any(done.days for done in self.receipts.values())
+        leave_out_vanished(inputs, self.receipts, options.allow_emptied)
+        check_still_held(lake, inputs, self.receipts, options.allow_emptied)
+        return losses
 
-def _move_labels(lake: Lake, inputs: Inputs) -> list[str]:
-    if not (moved := follow_photos(lake)):
-        return []
-    inputs.pin_entered(lake, ["labels"])
-    return [f"Moved {count(moved, 'label')} with photos whose times were corrected."]
+    def _redo(self, steps: Sequence[Step], champions: Champions) -> None:
+        for step in steps:
+            if stale := self.plan.stale(step):
+                started = time.perf_counter()
+                job = self._job(step, champions, has_work=any(stale.values()))
+                if step.unmixed:
+                    self._keep_unmixed(step, step.unmixed)
+                self.runner.redo(job, stale)
+                self.summary.step_seconds[step.name] = time.perf_counter() - started
+
+    def _job(self, step: Step, champions: Champions, has_work: bool) -> StepRun:
+        section, *further = self.inputs.sections(step)
+        model, version = champions.load(step.model) if has_work else (None, None)
+        return StepRun(
+            step,
+            {table: self.lake.table(table).contract for table in (*step.reads, *step.writes)},
+            str(self.lake.root / "tables"),
+            self.inputs.photos_root,
+            section,
+            step.prepare(section, model, *further) if step.prepare and has_work else None,
+            model,
+            version,
+            self.options.allow_emptied,
+        )
+
+    def _keep_unmixed(self, step: Step, role: str) -> None:
+        """The old rows go first, so that not even a crash leaves two models' side by side."""
+        chosen = self.inputs.settings.extractors()[role]
+        if self.lake.extractors().get(role, chosen) != chosen:
+            self.runner.clear(step)
+        self.lake.note_inputs(self.inputs.photos_root, self.inputs.settings)
+
+    def _move_labels(self) -> None:
+        """Looks only at those whose photos or labels have changed since it last did."""
+        entered = self.inputs.entered
+
+        def state(name: str) -> str:
+            return digest(self.receipts[name].rows.get("files"), entered.digest("labels", name))
+
+        labelled = filter(self.inputs.is_in_run, self.receipts.keys() & entered.files["labels"])
+        changed = {name for name in labelled if self.receipts[name].anchored != state(name)}
+        if changed and (moved := follow_photos(self.lake, changed)):
+            entered.pin(self.lake, ["labels"])
+            moves = count(moved, "label")
+            self.summary.notes.append(f"Moved {moves} with photos whose times were corrected.")
+        for name in changed:
+            self.receipts[name].anchored = state(name)
+        self.lake.receipts.save(self.receipts[name] for name in changed)
 
 
 def _store_study(lake: Lake, inputs: Inputs) -> None:
     """Copies participants.csv and exclusions.csv into their tables, where they have changed."""
     lake.add("exclusions", inputs.exclusions(lake.read("exclusions")))
+    contract = lake.table("participants").contract
+    stored = lake.read("participants")
+    doubled = set(stored.participant_id[stored.participant_id.duplicated()])
 
     def by_participant(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
-        stored = contracts()["participants"].conform(rows).to_pylist()
-        return {row["participant_id"]: row for row in stored}
+        return {row["participant_id"]: row for row in contract.conform(rows).to_pylist()}
 
-    old, new = map(by_participant, (lake.read("participants"), participant_rows(inputs.study)))
-    changed = [name for name in old.keys() | new.keys() if old.get(name) != new.get(name)]
+    old = by_participant(stored.drop_duplicates("participant_id"))
+    new = by_participant(participant_rows(inputs.study))
+    changed = [
+        name
+        for name in old.keys() | new.keys()
+        if (old.get(name) != new.get(name) or name in doubled)
+        and (inputs.is_in_run(name) or name not in old)
+    ]
     lake.replace(
         "participants", changed, pd.DataFrame(new[name] for name in changed if name in new)
     )

@@ -1,132 +1,123 @@
 """Redoing a step's stale units: mark them pending, replace exactly their rows, record receipts."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
-from tqdm import tqdm
-
-from egolake.core.errors import EgolakeError
 from egolake.core.step import Step
-from egolake.lake.documents import remove_folder
-from egolake.lake.parquet import DataFile, read_staged
+from egolake.lake.parquet import DataFile
 from egolake.lake.receipts import PENDING
-from egolake.lake.store import Lake
+from egolake.lake.row_digests import Digests, combined
 from egolake.lake.tables import Unit
+from egolake.nightly.batches import batches
 from egolake.nightly.engine import Engine
-from egolake.nightly.parts import Part, Result, StepRun
-from egolake.nightly.plan import Plan
+from egolake.nightly.findings import Outline
+from egolake.nightly.handout import Handout
+from egolake.nightly.parts import Result, StepRun
+from egolake.nightly.plan import Plan, Stale
+from egolake.nightly.progress import progress
+from egolake.nightly.stock import Stock, seal
 from egolake.nightly.summary import Summary
-from egolake.study import ingest
-from egolake.vision import signals
 
-# Bounds the length of a commit's predicate.
-BATCH_UNITS = 1000
+Results = Mapping[Unit, Sequence[Result]]
 
 
 @dataclass
 class Runner:
-    lake: Lake
+    stock: Stock
     plan: Plan
     engine: Engine
     summary: Summary
     check_lock: Callable[[], None]
 
-    def redo(self, job: StepRun, stale: Mapping[Unit, str | None]) -> None:
-        step = job.step
-        files = self._input_files(step)
-        total = sum(self.plan.photos(unit) for unit, wanted in stale.items() if wanted)
-        with tqdm(desc=step.name, total=total, unit=" photos", disable=None, leave=False) as bar:
-            for batch in self._batches(stale):
-                tasks = [t for unit in batch if stale[unit] for t in self._tasks(step, unit, files)]
-                staging = self.lake.scratch("staging")
-                try:
-                    results = self.engine(job, tasks, bar.update) if tasks else []
-                    if error := next((result.error for result in results if result.error), None):
-                        raise EgolakeError(error)
-                    self._commit(step, {unit: stale[unit] for unit in batch}, results)
-                finally:
-                    remove_folder(staging)
+    def redo(self, job: StepRun, stale: Stale) -> None:
+        """A participant whose task fails keeps that unit's rows, and leaves the run."""
+        step, inputs = job.step, self.plan.inputs
+        handout = Handout(step, stale, self.plan, self.stock)
+        photos = {unit: self.plan.photos(unit) if wanted else 0 for unit, wanted in stale.items()}
+        with progress(step.name, len(stale), sum(photos.values())) as advance:
+            for batch in batches(step, photos, inputs.settings.runner.batch_photos):
+                results = {unit: list[Result]() for unit in batch if inputs.is_in_run(unit[0])}
+                tasks = [task for unit in results if stale[unit] for task in handout.parts(unit)]
+                for result in self.engine(job, tasks, advance) if tasks else []:
+                    results[result.participant_id, result.day].append(result)
+                if done := self._without_failures(step, results):
+                    self._commit(step, done, stale)
+                    self.summary.add(step.name, done)
 
-    def clear(self, step: Step, units: Collection[Unit]) -> None:
-        for batch in self._batches(units):
-            self._replace(step, batch, [])
-
-    def _replace(self, step: Step, units: Collection[Unit], results: Sequence[Result]) -> None:
-        self.check_lock()
-        self.lake.mark_half_updated(True)
-        self._record(step, dict.fromkeys(units, PENDING))
-        staging = self.lake.scratch("staging")
-        for table in step.writes:
-            staged = [
-                staging / result.staged[table] for result in results if table in result.staged
-            ]
-            self.lake.table(table).replace(units, read_staged(table, staged))
-
-    def _commit(
-        self, step: Step, units: Mapping[Unit, str | None], results: Sequence[Result]
-    ) -> None:
-        self._replace(step, units, results)
-        if step is ingest.STEP:
-            found = {result.participant_id: result for result in results}
-            for participant_id, _ in units:
-                result = found.get(participant_id, Result(participant_id))
-                receipts = self.plan.receipts[participant_id]
-                receipts.days, receipts.statuses = result.days, result.statuses
-                receipts.cameras = result.cameras
-        self._record(step, units)
-        self._count(step, units, results)
-
-    def _record(self, step: Step, units: Mapping[Unit, str | None]) -> None:
-        receipts = self.plan.receipts
-        for (participant_id, day), fingerprint in units.items():
-            receipts[participant_id].record(step.name, day, fingerprint)
-        self.lake.receipts.save(receipts[name] for name in {name for name, _ in units})
-
-    def _count(self, step: Step, units: Collection[Unit], results: Sequence[Result]) -> None:
-        summary = self.summary
-        summary.step_units[step.name] = summary.step_units.get(step.name, 0) + len(units)
-        summary.participants |= {participant_id for participant_id, _ in units}
-        summary.days |= {(participant_id, day) for participant_id, day in units if day}
-        if step is signals.STEP:
-            summary.photos += sum(map(self.plan.photos, units))
-        for result in results:
-            summary.new_files += result.new_files
-            summary.failures += result.failures
-
-    def _batches(self, units: Collection[Unit]) -> Iterator[list[Unit]]:
-        batch: list[Unit] = []
-        photos = 0
-        for unit in units:
-            batch.append(unit)
-            photos += self.plan.photos(unit)
-            if photos >= self.plan.inputs.settings.runner.batch_photos or len(batch) >= BATCH_UNITS:
-                yield batch
-                batch, photos = [], 0
-        if batch:
-            yield batch
-
-    def _input_files(self, step: Step) -> dict[tuple[str, str | None], list[DataFile]]:
-        found = defaultdict(list)
-        pinned = self.plan.inputs.entered_files
-        for table in step.reads:
-            for file in pinned[table] if table in pinned else self.lake.table(table).files():
-                found[table, file.participant_id].append(file)
-        return found
-
-    def _tasks(
-        self, step: Step, unit: Unit, files: Mapping[tuple[str, str | None], list[DataFile]]
-    ) -> list[Part]:
-        participant_id, day = unit
-        inputs = {
-            table: [file for file in files[table, participant_id] if file.may_hold(day)]
-            for table in step.reads
-        }
-        photos = self.plan.photos(unit)
-        parts = max(1, math.ceil(photos / step.photos_per_part)) if step.photos_per_part else 1
-        participant = self.plan.inputs.study[participant_id] if step is ingest.STEP else None
-        return [
-            Part(participant_id, day, inputs, (photos + part) // parts, participant, part, parts)
-            for part in range(parts)
+    def clear(self, step: Step) -> None:
+        """Removes all of the step's rows, whoever is in the run."""
+        units = [
+            (name, day) for name, done in self.plan.receipts.items() for day in done.done(step.name)
         ]
+        self._commit(step, dict.fromkeys(units, ()), dict.fromkeys(units, PENDING))
+
+    def _without_failures(self, step: Step, results: Results) -> Results:
+        done = {}
+        for unit, parts in results.items():
+            if error := next((part.error for part in parts if part.error), None):
+                where = f"{step.name} of {unit[1]}" if unit[1] else step.name
+                self.plan.inputs.left_out.setdefault(unit[0], f"{where} failed. {error}")
+                for table in step.writes:
+                    self._discard(table, unit[0], parts)
+            else:
+                done[unit] = parts
+        return done
+
+    def _commit(self, step: Step, results: Results, fingerprints: Stale) -> None:
+        lake, receipts = self.stock.lake, self.plan.receipts
+        changed = {table: self._changed(step, table, results) for table in step.writes}
+        touched = [receipts[name] for name in {name for name, _ in results}]
+        self.check_lock()
+        lake.mark_half_updated(True)
+        for table, digests in changed.items():
+            for name, day in digests:
+                receipts[name].record(step.name, day, PENDING)
+                receipts[name].record_rows(table, day, {})
+        if any(changed.values()):
+            lake.receipts.save(touched)
+        for table, digests in changed.items():
+            wanted = self._files_after(table, {unit: results[unit] for unit in digests})
+            self.stock.hold(table, wanted)
+            for name, files in wanted.items():
+                receipts[name].seals[table] = seal(files)
+            for (name, day), found in digests.items():
+                receipts[name].record_rows(table, day, found)
+        for (name, day), parts in results.items():
+            receipts[name].record(step.name, day, fingerprints[name, day])
+            if "files" in step.writes:
+                outline = parts[0].findings.outline if parts else None
+                (outline or Outline()).record(receipts[name])
+        lake.receipts.save(touched)
+
+    def _changed(self, step: Step, table: str, results: Results) -> dict[Unit, Digests]:
+        """The new digests of the units whose rows differ, or are not known to be whole."""
+        changed = {}
+        for (name, day), parts in results.items():
+            receipts = self.plan.receipts[name]
+            digests = combined(part.digests[table] for part in parts)
+            if receipts.is_pending(step.name, day) or digests != receipts.digests(table, day):
+                changed[name, day] = digests
+            else:
+                self._discard(table, name, parts)
+        return changed
+
+    def _files_after(self, table: str, results: Results) -> dict[str, list[DataFile]]:
+        days: dict[str, list[date]] = defaultdict(list)
+        files: dict[str, list[DataFile]] = defaultdict(list)
+        for (name, day), parts in results.items():
+            files[name] += [file for part in parts for file in part.files[table]]
+            if day:
+                days[name].append(day)
+        stored = self.stock.lake.table(table)
+        for name, leaving in days.items():
+            for file in self.stock.of(table).get(name, []):
+                files[name] += stored.without(file, leaving)
+        return files
+
+    def _discard(self, table: str, participant_id: str, parts: Collection[Result]) -> None:
+        """Deletes files that were written for nothing."""
+        written = {file for part in parts for file in part.files.get(table, ())}
+        for file in written.difference(self.stock.of(table).get(participant_id, ())):
+            self.stock.lake.root.fs.rm_file(file.path)

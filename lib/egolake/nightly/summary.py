@@ -1,7 +1,15 @@
-"""What a run did: for the person at the terminal, and for the `runs` table."""
+"""What a run did: for the person at the terminal, for programs, and for the `runs` table."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from egolake.lake.tables import Unit
+
+if TYPE_CHECKING:
+    from egolake.nightly.parts import Result
 
 SHOWN_FAILURES = 10
 # One bad file among a night's two is not an outage.
@@ -10,6 +18,7 @@ FEWEST_FAILURES = 10
 
 @dataclass
 class Summary:
+    run_id: str = field(default_factory=lambda: uuid4().hex)
     step_units: dict[str, int] = field(default_factory=dict)
     step_seconds: dict[str, float] = field(default_factory=dict)
     participants: set[str] = field(default_factory=set)
@@ -20,6 +29,8 @@ class Summary:
     versions: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     is_first: bool = False
+    error: str | None = None
+    """Why the run failed, unless that is `mostly_failed`."""
 
     @property
     def mostly_failed(self) -> bool:
@@ -27,23 +38,65 @@ class Summary:
         tried = max(self.new_files, self.photos)
         return failed > tried / 2 and (failed >= FEWEST_FAILURES or self.is_first)
 
+    @property
+    def reason(self) -> str | None:
+        unread = "Most of the files could not be read." if self.mostly_failed else None
+        return self.error or unread
+
+    @property
+    def outcome(self) -> str:
+        return "failed" if self.reason else "succeeded" if self.step_units else "unchanged"
+
+    def add(self, step: str, results: Mapping[Unit, Sequence["Result"]]) -> None:
+        self.step_units[step] = self.step_units.get(step, 0) + len(results)
+        self.participants |= {participant_id for participant_id, _ in results}
+        self.days |= {(participant_id, day) for participant_id, day in results if day}
+        for findings in (part.findings for parts in results.values() for part in parts):
+            self.photos += findings.analysed
+            self.new_files += findings.new_files
+            self.failures += findings.failures
+
+    def counts(self) -> dict[str, Any]:
+        """As in the `runs` table."""
+        return {
+            "run_id": self.run_id,
+            "outcome": self.outcome,
+            "reason": self.reason,
+            "participants": len(self.participants),
+            "days": len(self.days),
+            "photos": self.photos,
+            "failed_files": len(self.failures),
+            "step_units": self.step_units,
+            "step_seconds": {step: round(took, 1) for step, took in self.step_seconds.items()},
+            "versions": self.versions,
+        }
+
     def describe(self) -> str:
+        lines = []
         if self.step_units:
             steps = ", ".join(f"{step} {units:,}" for step, units in self.step_units.items())
-            lines = [
+            lines += [
                 f"Analysed {count(self.photos, 'photo')}; updated {count(len(self.days), 'day')} "
                 f"of {count(len(self.participants), 'participant')} "
                 f"in {sum(self.step_seconds.values()):.0f} s.",
                 f"Units redone: {steps}.",
             ]
-        else:
-            lines = ["Nothing new: the lake is up to date."]
+        elif not self.reason:
+            lines.append("Nothing new: the lake is up to date.")
         if self.failures:
             lines.append(f"Could not read {count(len(self.failures), 'file')}:")
             lines += [f"  {path}: {reason}" for path, reason in self.failures[:SHOWN_FAILURES]]
             if len(self.failures) > SHOWN_FAILURES:
                 lines.append("  The `files` and `photos` tables list them all.")
         return "\n".join(lines + self.notes)
+
+
+def left_out_sentences(left_out: Mapping[str, str]) -> list[str]:
+    names = sorted(left_out)
+    sentences = [f"Could not update {name}: {left_out[name].rstrip('.')}." for name in names]
+    if unshown := names[SHOWN_FAILURES:]:
+        return [*sentences[:SHOWN_FAILURES], f"Nor {some(unshown)}."]
+    return sentences
 
 
 def count(number: int, noun: str) -> str:

@@ -19,9 +19,9 @@ from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.retention import forget_history, stored_participants
 from egolake.lake.store import Lake
 from egolake.nightly import owners
-from egolake.nightly.catalogue import WRITERS
-from egolake.nightly.inputs import ENTERED_TABLES, Inputs
+from egolake.nightly.inputs import Inputs
 from egolake.nightly.summary import count, some
+from egolake.study import ingest
 from egolake.study.participant import matching_ids
 
 _COLUMNS = [*owners.COLUMNS, "photo_id"]
@@ -104,7 +104,7 @@ class Upkeep:
         if not (due := self._state.to_forget - set(unfinished)):
             return []
         forgotten: set[str] = set()
-        for table in ("participants", *WRITERS):
+        for table in self.lake.contracts().keys() - {"runs", *self.inputs.entered.files}:
             forgotten |= forget_history(self.lake.table(table), due)
         self._state.to_forget -= due
         self._save()
@@ -124,7 +124,9 @@ class Upkeep:
             self._former.forget(name)
 
     def _has_entries(self, name: str) -> bool:
-        files = (file for table in ENTERED_TABLES for file in self.lake.table(table).files())
+        files = (
+            file for table in self.inputs.entered.files for file in self.lake.table(table).files()
+        )
         return any(file.participant_id == name for file in files)
 
     def _screen(self, name: str, photos: pd.Series) -> str | None:
@@ -146,7 +148,7 @@ class Upkeep:
         return None
 
     def _drop_photos(self, name: str, content_ids: list[str]) -> None:
-        self.receipts[name].record(WRITERS["files"].name, None, PENDING)
+        self.receipts[name].record(ingest.STEP.name, None, PENDING)
         self.lake.receipts.save([self.receipts[name]])
         files = self.lake.read("files", name)
         self.lake.replace("files", [name], files[~files.content_id.isin(content_ids)])

@@ -33,7 +33,7 @@ def statements(lake: Lake, schema: str) -> list[str]:
         *(
             f"CREATE TABLE IF NOT EXISTS {identifier(_stored_name(name))} USING DELTA "
             f"LOCATION {literal(lake.uri(name))}"
-            for name in contracts()
+            for name in lake.contracts()
         ),
         *(
             _without_comments(function.sql).replace("TEMPORARY FUNCTION", "FUNCTION", 1)

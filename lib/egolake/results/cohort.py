@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
-from egolake.lake.contracts import contracts
 from egolake.lake.store import Lake
 from egolake.results.dictionary import describe, listing
 from egolake.results.views import views
@@ -44,7 +43,7 @@ class Cohort:
 
     def pinned(self) -> "Cohort":
         """A cohort whose answers stay as they are now, whatever later runs do."""
-        versions = {name: self.lake.version(name) for name in contracts()}
+        versions = {name: self.lake.version(name) for name in self.lake.contracts()}
         return Cohort(self.lake, versions | self.versions, self._joined)
 
     def with_csv(
@@ -55,7 +54,7 @@ class Cohort:
 
         if not (name.isidentifier() and name.isascii()):
             raise EgolakeError(f"{name!r} cannot name a table; use letters, digits and _.")
-        if name.casefold() in {*contracts(), *views(self.lake), *self._joined}:
+        if name.casefold() in {*self.lake.contracts(), *views(self.lake), *self._joined}:
             raise EgolakeError(f"There is already a table or view {name}; choose another name.")
         rows = read_user_table(path, self.lake.participants(), date_order)
         return Cohort(self.lake, self.versions, self._joined | {name.casefold(): rows})
@@ -71,7 +70,8 @@ class Cohort:
     def table(self, name: str) -> pd.DataFrame:
         """A whole table or view, in the order of its first columns."""
         first = ", ".join(f"`{column}`" for column in self.columns(name)["column"][:3])
-        order = ", ".join(contracts()[name].key) if name in contracts() else first
+        contract = self.lake.contracts().get(name)
+        order = ", ".join(contract.key) if contract else first
         return self.sql(f"SELECT * FROM {name} ORDER BY {order}")
 
     def sql(self, query: str, /, **values: Any) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.contracts import contracts
+from egolake.lake.contracts import Contract, contracts
 from egolake.lake.store import Lake
 from egolake.results.views import functions, views
 
@@ -24,7 +24,7 @@ This page is generated from `schemas/` by `python -m egolake.results.dictionary 
 
 def listing(lake: Lake | None = None) -> pd.DataFrame:
     rows = [(name, "view", view.grain, view.meaning) for name, view in views(lake).items()]
-    rows += [(name, "table", table.grain, "") for name, table in contracts().items()]
+    rows += [(name, "table", table.grain, "") for name, table in _tables(lake).items()]
     return pd.DataFrame(
         [(name, kind, f"One row per {grain}. {more}".strip()) for name, kind, grain, more in rows],
         columns=["name", "kind", "meaning"],
@@ -34,7 +34,7 @@ def listing(lake: Lake | None = None) -> pd.DataFrame:
 def describe(name: str, lake: Lake | None = None) -> pd.DataFrame:
     if view := views(lake).get(name):
         return pd.DataFrame(view.columns.items(), columns=["column", "meaning"])
-    if table := contracts().get(name):
+    if table := _tables(lake).get(name):
         return pd.DataFrame(
             [
                 (heading, column.type, column.unit, column.meaning)
@@ -42,9 +42,13 @@ def describe(name: str, lake: Lake | None = None) -> pd.DataFrame:
             ],
             columns=["column", "type", "unit", "meaning"],
         )
-    close = get_close_matches(name, [*views(lake), *contracts()], n=1)
+    close = get_close_matches(name, [*views(lake), *_tables(lake)], n=1)
     hint = f"did you mean {close[0]}?" if close else "`egolake sql` with no query lists them."
     raise EgolakeError(f"There is no table or view {name}; {hint}")
+
+
+def _tables(lake: Lake | None) -> dict[str, Contract]:
+    return lake.contracts() if lake else contracts()
 
 
 def manual_page() -> str:

@@ -12,7 +12,6 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.contracts import contracts
 from egolake.lake.parquet import scan_files
 from egolake.lake.spark import session
 from egolake.lake.spark_internals import Statement, parse
@@ -98,7 +97,7 @@ class Queries:
     def _by_address(self, query: str, statement: Statement) -> str:
         """A temporary view has no earlier versions, so those are read from the table's folder."""
         for travel in sorted(statement.time_travels, key=lambda travel: -travel.start):
-            if travel.table not in {*contracts(), *self._views}:
+            if travel.table not in {*self._lake.contracts(), *self._views}:
                 continue
             source = f"{self._address(travel.table)} {travel.clause}"
             if travel.table == "participants":
@@ -108,7 +107,7 @@ class Queries:
         return query
 
     def _address(self, table: str) -> str:
-        if table not in contracts():
+        if table not in self._lake.contracts():
             raise EgolakeError(
                 f"{table} is not a table, and only tables have versions; "
                 "`egolake sql` with no query lists them."
@@ -121,7 +120,9 @@ class Queries:
             if name in sql.casefold() and name not in self._registered:
                 self._spark.sql(function.sql)
                 self._registered[name] = None
-        return tuple(map(self._register, sorted(statement.tables & {*contracts(), *self._views})))
+        return tuple(
+            map(self._register, sorted(statement.tables & {*self._lake.contracts(), *self._views}))
+        )
 
     def _register(self, name: str) -> Hashable:
         if view := self._views.get(name):

@@ -194,4 +194,5 @@ STEP = Step(
     writes=("files",),
     run=run,
     section="ingest",
+    reads_folder=True,
 )

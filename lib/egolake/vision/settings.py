@@ -107,8 +107,11 @@ class VisionSettings(Section):
 
     def fingerprint(self) -> str:
         """Changes with the content of any file that these settings lead to."""
-        calibration = {camera: _content(path) for camera, path in self.calibration.items()}
-        return digest(self.extractors(), calibration)
+        return digest(self.extractors(), self.calibrations())
+
+    def calibrations(self) -> dict[str, str]:
+        """A digest of each calibration's content, by camera."""
+        return {camera: content_of(path) for camera, path in self.calibration.items()}
 
 
 def starter_path(model: Literal["expression", "head_pose"]) -> Path:
@@ -116,10 +119,10 @@ def starter_path(model: Literal["expression", "head_pose"]) -> Path:
 
 
 def _named(name: str, file: Path | None) -> str:
-    return f"{name}#{_content(file)}" if file else name
+    return f"{name}#{content_of(file)}" if file else name
 
 
-def _content(path: Path) -> str:
+def content_of(path: Path) -> str:
     if path.is_dir():
-        return digest({child.name: _content(child) for child in path.iterdir()})
+        return digest({child.name: content_of(child) for child in path.iterdir()})
     return file_digest(path)

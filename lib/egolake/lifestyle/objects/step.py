@@ -10,6 +10,8 @@ from egolake.lifestyle.objects.detector import SIDE, ObjectDetector, load_detect
 from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 
+FOUND = ("photo_id", "orientation", "names", "features")
+
 
 def prepare(settings: ObjectsSettings, model: None) -> ObjectDetector:
     return load_detector(settings)
@@ -18,20 +20,27 @@ def prepare(settings: ObjectsSettings, model: None) -> ObjectDetector:
 def run(work: Work) -> Frames:
     photos, root = work.tables["photos"], locate(work.photos_root)
     own = photos[photos["is_usable"].astype(bool)].iloc[work.part :: work.parts]
-    rows = [
-        (photo.photo_id, *work.tools.describe(picture_of(root, photo, SIDE)), work.tools.name)
-        for photo in own.itertuples()
-    ]
-    return {
-        "objects": pd.DataFrame(rows, columns=["photo_id", "names", "features", "object_model"])
+    known = {
+        (row.photo_id, row.orientation): (row.names, row.features)
+        for row in work.tables["objects"].itertuples()
+        if row.object_model == work.tools.name
     }
+    rows = [
+        (*key, *(known.get(key) or work.tools.describe(picture_of(root, photo, SIDE))))
+        for photo in own.itertuples()
+        for key in [(photo.photo_id, photo.orientation)]
+    ]
+    return {"objects": pd.DataFrame(rows, columns=FOUND).assign(object_model=work.tools.name)}
 
 
 STEP = Step(
     name="objects",
-    version=1,
+    version=2,
     grain="day",
-    reads={"photos": ("photo_id", "is_usable", *PICTURE_COLUMNS)},
+    reads={
+        "photos": ("photo_id", "is_usable", *PICTURE_COLUMNS),
+        "objects": (*FOUND, "object_model"),
+    },
     writes=("objects",),
     run=run,
     section="objects",

@@ -1,0 +1,72 @@
+"""What the driver must know of a task's rows, found on the executor so that it never reads them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+
+import pandas as pd
+
+from egolake.core.step import Frames, Work
+from egolake.lake.contracts import contracts
+from egolake.lake.receipts import DayOutline, Receipts
+from egolake.lake.row_digests import day_digests
+
+# A file that was only touched or copied again changes these, and nothing about its day.
+_OF_THE_FILE = ["size_bytes", "change_token", "header"]
+
+
+@dataclass
+class Outline:
+    """Of a participant's `files`."""
+
+    days: dict[date, DayOutline] = field(default_factory=dict)
+    statuses: dict[str, int] = field(default_factory=dict)
+    cameras: list[str] = field(default_factory=list)
+
+    def record(self, receipts: Receipts) -> None:
+        receipts.days, receipts.statuses, receipts.cameras = self.days, self.statuses, self.cameras
+
+
+@dataclass
+class Findings:
+    outline: Outline | None = None
+    new_files: int = 0
+    analysed: int = 0
+    failures: list[tuple[str, str]] = field(default_factory=list)
+    """Path and reason of each file that could not be read."""
+
+
+def outline_of(files: pd.DataFrame) -> Outline:
+    if files.empty:
+        return Outline()
+    dated = files[files.day.notna()].assign(participant_id="")
+    rows = contracts()["files"].conform(dated).drop_columns(_OF_THE_FILE)
+    digests = day_digests(rows)
+    times = dated[dated.status == "accepted"].groupby("day").taken_at.agg(["size", "min", "max"])
+    days = {
+        day: DayOutline(digest=f"{digests[str(day)]:x}", photos=photos, span=(first, last))
+        for day, photos, first, last in times.itertuples()
+    }
+    return Outline(days, dict(Counter(files.status)), sorted(files.camera.dropna().unique()))
+
+
+def findings_of(work: Work, outputs: Frames) -> Findings:
+    found = Findings(analysed=len(work.analysed))
+    if (files := outputs.get("files")) is not None:
+        found.outline = outline_of(files)
+        if len(files):
+            before = work.tables["files"]
+            known = set(zip(before.path, before.change_token, strict=True))
+            new = files[
+                [file not in known for file in zip(files.path, files.change_token, strict=True)]
+            ]
+            rejected = new[new.status == "rejected"]
+            found.new_files = len(rejected) + int((new.status == "accepted").sum())
+            found.failures = [(row.path, row.reason) for row in rejected.itertuples()]
+    if (photos := outputs.get("photos")) is not None:
+        found.failures = [
+            (row.path, row.unusable_reason)
+            for row in photos.itertuples()
+            if row.photo_id in work.analysed and str(row.unusable_reason).startswith("unreadable")
+        ]
+    return found

@@ -1,0 +1,48 @@
+"""How far a step has come: a bar on a terminal, and lines with the time in a log."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from tqdm import tqdm
+
+from egolake.nightly.summary import count
+
+SECONDS_BETWEEN_LINES = 60
+
+log = logging.getLogger(__name__)
+log.setLevel(logging.INFO)
+
+
+@contextmanager
+def logged_progress(stream: TextIO) -> Iterator[None]:
+    """Writes the lines there, unless it is a terminal."""
+    handler = logging.NullHandler() if stream.isatty() else logging.StreamHandler(stream)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+
+
+@contextmanager
+def progress(step: str, units: int, photos: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function that takes the photos done since it was last called."""
+    started = last_line = time.monotonic()
+    done = 0
+
+    def advance(more: int) -> None:
+        nonlocal done, last_line
+        done += more
+        bar.update(more)
+        if time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            log.info(f"{step}: {done:,} of {count(photos, 'photo')}")
+
+    log.info(f"{step}: starting on {count(units, 'unit')}, {count(photos, 'photo')}")
+    with tqdm(desc=step, total=photos, unit=" photos", disable=None, leave=False) as bar:
+        yield advance
+    log.info(f"{step}: finished in {time.monotonic() - started:.0f} s")

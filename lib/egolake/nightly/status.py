@@ -1,0 +1,110 @@
+"""How fresh a lake is, and what the last night did."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+import pandas as pd
+
+from egolake.core.errors import EgolakeError
+from egolake.lake.failures import ReadOnly
+from egolake.lake.lock import Busy
+from egolake.lake.store import Lake
+from egolake.nightly.history import GOOD, KILLED, past_runs, unfinished_run
+from egolake.nightly.outlook import outlook
+from egolake.nightly.run import Options
+from egolake.nightly.settings import Settings
+from egolake.nightly.summary import count, left_out_sentences
+
+
+@dataclass
+class Status:
+    last_run: dict[str, Any] | None = None
+    """Its row of `runs`, less the settings."""
+    last_success: datetime | None = None
+    running_since: datetime | None = None
+    participants: int = 0
+    latest_day: date | None = None
+    waiting: dict[str, int] = field(default_factory=dict)
+    """By step, the most units that a run would redo now."""
+    problems: list[str] = field(default_factory=list)
+
+    def describe(self) -> str:
+        lines = []
+        if run := self.last_run:
+            did = ""
+            if run.get("photos") is not None:
+                did = f": {count(run['photos'], 'photo')}, {count(run['days'], 'day')}"
+            lines.append(f"Last run: {_shown(run['started_at'])}, {run['outcome']}{did}.")
+        if self.last_success:
+            lines.append(f"Last success: {_shown(self.last_success)}.")
+        if self.running_since:
+            lines.append(f"A run has been going since {_shown(self.running_since)}.")
+        if self.latest_day:
+            wearers = count(self.participants, "participant")
+            lines.append(f"The lake has photos of {wearers}, up to {self.latest_day}.")
+        return "\n".join([*lines, *(self.problems or ["Nothing is wrong."])])
+
+
+def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
+    if not lake.table("runs").exists():
+        return Status(problems=[f"The table {lake.uri('runs')} is lost; restore it, or run."])
+    runs, status = past_runs(lake), Status()
+    if len(runs):
+        last = runs.tail(1).convert_dtypes().iloc[0]
+        status.last_run = {name: _plain(value) for name, value in last.items()}
+    if len(good := runs[runs.outcome.isin(GOOD)]):
+        status.last_success = good.ended_at.iloc[-1].to_pydatetime()
+    if run := unfinished_run(lake):
+        started_at = datetime.fromisoformat(run["started_at"])
+        if _is_locked(lake):
+            status.running_since = started_at
+        else:
+            killed = {"outcome": "killed", "reason": KILLED}
+            status.last_run = {"run_id": run["run_id"], "started_at": started_at, **killed}
+    days = [list(done.days) for done in lake.receipts.load().values() if done.days]
+    status.participants, status.latest_day = len(days), max(map(max, days), default=None)
+
+    if status.last_run and status.last_run["outcome"] not in GOOD:
+        status.problems.append(f"The last run failed. {status.last_run['reason'] or ''}".strip())
+    if not status.last_success:
+        status.problems.append("Stale: no run has succeeded.")
+    elif (age := datetime.now(UTC) - status.last_success) > max_age:
+        status.problems.append(f"Stale: no run has succeeded for {age / timedelta(hours=1):.0f} h.")
+    if lake.has_run() and not status.running_since:
+        _add_waiting(status, lake, settings)
+    return status
+
+
+def _add_waiting(status: Status, lake: Lake, settings: Settings) -> None:
+    if lake.is_half_updated():
+        status.problems.append("The lake is half-updated.")
+    try:
+        found = outlook(lake.photos_root, lake, settings, Options())
+    except EgolakeError as error:
+        status.problems.append(str(error))
+        return
+    status.problems += [*found.damage, *left_out_sentences(found.plan.inputs.left_out)]
+    work = found.plan.foreseen()
+    status.waiting = {step: len(units) for step, units in work.items()}
+    if work:
+        whose = count(len({name for units in work.values() for name, _ in units}), "participant")
+        status.problems.append(f"Stale: work waits for {whose}, from the step {next(iter(work))}.")
+
+
+def _is_locked(lake: Lake) -> bool:
+    try:
+        with lake.lock():
+            return False
+    except (Busy, ReadOnly):  # One who cannot try the lock learns of a kill from the age.
+        return True
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.Timestamp):
+        return value.to_pydatetime()
+    return None if pd.isna(value) else getattr(value, "item", lambda: value)()
+
+
+def _shown(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

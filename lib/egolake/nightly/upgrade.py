@@ -1,0 +1,69 @@
+"""Lets a lake of format 1 keep its signals, though their receipts were of another kind."""
+
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+
+from egolake.core.digest import digest
+from egolake.lake.documents import read_json
+from egolake.lake.parquet import read_files, write_file
+from egolake.lake.receipts import Receipts
+from egolake.lake.store import Lake
+from egolake.nightly.stock import Stock
+from egolake.vision.settings import content_of
+from egolake.vision.signals import Recipe
+
+# The version of the signals step that measures a photo as format 1 did.
+SAME_MEASURES = 2
+_ROLES = ("detector", "identity", "scene", "expression", "pose")
+
+
+def name_signals(lake: Lake) -> None:
+    """Fills in `photos.signals_id` for the days that the last run's settings made."""
+    inputs = read_json(lake.root / "inputs.json") or {}
+    if not (vision := inputs.get("settings", {}).get("vision")):
+        return
+    extractors = {role: inputs["extractors"][role] for role in _ROLES}
+    calibrations = {
+        camera: content_of(Path(path)) if Path(path).exists() else ""
+        for camera, path in vision["calibration"].items()
+    }
+    released = digest(1, vision, digest(extractors, calibrations), None)
+    recipe = Recipe.of(SAME_MEASURES, extractors, calibrations)
+    lake.table("photos").adopt()
+    stock = Stock(lake)
+    named = {}
+    for name, receipts in lake.receipts.load().items():
+        photos, files = (_whole(stock, table, name) for table in ("photos", "files"))
+        if photos is None or files is None or receipts.is_pending("ingest", None):
+            continue
+        focal = files[files.status == "accepted"].set_index("photo_id").focal_px
+        # Frames of a video, and photos that could not be read, may come out differently now.
+        is_kept = photos.day.isin(_days_made_by(released, receipts)) & photos.video_seconds.isna()
+        is_kept &= photos.width.notna() & photos.photo_id.isin(focal.index)
+        if is_kept.any():
+            ids = recipe.ids(photos.assign(focal_px=photos.photo_id.map(focal)))
+            table = lake.table("photos")
+            rows = table.contract.conform(photos.assign(signals_id=ids.where(is_kept)))
+            named[name] = [write_file(table.folder, table.contract, rows)]
+    stock.hold("photos", named)
+
+
+def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:
+    done = receipts.done("signals")
+    return [
+        day
+        for day, outline in receipts.days.items()
+        if done.get(day) == digest(recipe, [outline.digest])
+    ]
+
+
+def _whole(stock: Stock, table: str, participant_id: str) -> pd.DataFrame | None:
+    """None for rows that are lost or doubled, which the next run makes again."""
+    try:
+        rows = read_files(stock.lake.root, table, stock.of(table).get(participant_id, []))
+        stock.lake.table(table).contract.conform(rows)
+    except (FileNotFoundError, ValueError):
+        return None
+    return rows
