@@ -15,11 +15,11 @@ columns:
     meaning: "The person, as in `people`"
   started_at:
     type: timestamp
-    meaning: First sighting of this person in the interaction
+    meaning: The first photo of their stay, whether or not it shows their face
   ended_at:
     type: timestamp
-    meaning: Last sighting of this person in the interaction
+    meaning: The last photo of their stay
   minutes:
     type: double
     unit: minutes
-    meaning: From their first to their last sighting
+    meaning: The observed time of their stay

@@ -12,7 +12,7 @@ columns:
     meaning: The event
   window_id:
     type: string
-    meaning: "The window, as in `event_windows`"
+    meaning: "The window; one that shows a face is in `event_windows`"
   started_at:
     type: timestamp
     meaning: Its first photo

@@ -12,10 +12,10 @@ columns:
     meaning: "Local day; a day runs from 04:00 to 04:00"
   started_at:
     type: timestamp
-    meaning: First sighting
+    meaning: Its first photo
   ended_at:
     type: timestamp
-    meaning: Last sighting
+    meaning: Its last photo
   utc_offset_minutes:
     type: int
     unit: minutes
@@ -23,26 +23,40 @@ columns:
   minutes:
     type: double
     unit: minutes
-    meaning: From first to last sighting
+    meaning: The observed time that its photos stand for, the last one's too
   category:
     type: string
     meaning: formal or informal
   n_people:
     type: int
-    meaning: People whom the wearer interacted with
+    meaning: People whom the wearer interacted with; at least 1, also when no face was found
   probability:
     type: double
-    meaning: The detection model's mean score over its sightings
+    nullable: true
+    meaning: The detection model's mean score over its people's faces; NULL with no face
   formal_probability:
     type: double
-    meaning: The category model's mean score over its sightings
+    meaning: The category model's mean score over its photos
   cohesion:
     type: double
     nullable: true
     meaning: Mean group cohesion of its photos, 0 to 3; NULL without a cohesion model or a group photo
   detection_version:
     type: int
-    meaning: Registry version of the detection model
+    nullable: true
+    meaning: Registry version of the detection model; NULL with no face
   category_version:
     type: int
     meaning: Registry version of the category model
+  company_version:
+    type: int
+    nullable: true
+    meaning: Registry version of the company model
+  activity:
+    type: string
+    nullable: true
+    meaning: What the wearer was doing for most of it
+  source:
+    type: string
+    nullable: true
+    meaning: "model, or coder where a label says anything of its time, people or category"

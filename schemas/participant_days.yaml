@@ -26,6 +26,11 @@ columns:
     nullable: true
     unit: minutes
     meaning: Time in social interactions; NULL when nothing was observed
+  model_social_minutes:
+    type: double
+    nullable: true
+    unit: minutes
+    meaning: The same as the models alone find it, whatever coders have said
   lifestyle_score:
     type: double
     nullable: true

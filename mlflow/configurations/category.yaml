@@ -1,4 +1,4 @@
-# Settings that an entry leaves out have the defaults in egolake/training/category.py.
+# Settings that an entry leaves out have the defaults in egolake/social/category/task.py.
 default: compact
 
 # What a candidate must reach on the held-out participants. Formal is the positive class.
@@ -8,6 +8,7 @@ configurations:
   # For any scene model: no quantisation, which leaves little of features that are not sparse.
   compact: &compact
     most_components: 64
+    context_weight: 1.0
     readout: mean
     blocks: 8
     dropout: 0.2

@@ -5,16 +5,24 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from egolake.core.settings import Section
 from egolake.core.step import Work
 from egolake.lake.contracts import contracts
+from egolake.social.company import step as company
+from egolake.social.company.evidence import CONTEXT
 from egolake.social.interactions import step as summary
-from egolake.social.interactions.step import SummarySettings
+from egolake.social.interactions.settings import SummarySettings
 from egolake.social.people import links
 from egolake.social.people import step as people
 from egolake.social.people.step import PeopleSettings
 from egolake.social.series import step as series
 from egolake.social.series.step import SeriesSettings
+from egolake.social.surroundings import step as surroundings
+from egolake.training.predictor import load_predictor
+from egolake.training.registry.models import STARTERS
+from egolake.training.registry.versions import WEIGHTS
 
+STARTER = load_predictor(STARTERS["company"] / WEIGHTS)
 START = pd.Timestamp("2025-05-15 09:00", tz="UTC")
 SECTIONS = {"series": SeriesSettings, "people": PeopleSettings, "summary": SummarySettings}
 NEAR, FAR = 100, 400
@@ -45,7 +53,7 @@ class Diary:
     def __init__(self, every=30):
         self.every = every
         self.random, self.poses = np.random.default_rng(0), np.random.default_rng(2)
-        self.photos, self.faces = {}, []
+        self.photos, self.faces, self.answers = {}, [], {}
         self.tables = {name: stored(name, pd.DataFrame()) for name in contracts()}
 
     def times(self, start, end):
@@ -74,6 +82,21 @@ class Diary:
     def picture(self, name, start, end, **options):
         return self.see(name, start, end, change=0.15, **options)
 
+    def show(self, start, end, **answers):
+        """What the image-text model says. Once it has spoken, other photos show nobody."""
+        self.answers |= dict.fromkeys(map(str, self.times(start, end)), answers)
+        return self
+
+    def label(self, kind, value, start, end, face=None):
+        """Later labels win. A face is a name and a minute."""
+        number = len(self.tables["labels"])
+        row = {"kind": kind, "value": value, "started_at": at(start), "ended_at": at(end)}
+        row |= {"label_id": f"l{number:03}", "entered_at": at(number), "source": "review"}
+        if face:
+            point = {"point_x": 100 * (ord(face[0]) - ord("A")) + 40, "point_y": 40}
+            row |= point | {"photo_id": str(at(face[1]))}
+        return self.store("labels", [*self.tables["labels"].to_dict("records"), row])
+
     def correct(self, kind, *faces):
         """Each face is a name, a minute and, for a split, a side."""
         number = len(self.tables["corrections"])
@@ -97,16 +120,17 @@ class Diary:
     def run(self, model="facenet-vggface2", shift=0, **settings):
         self._store_signals(model, shift)
         days = sorted(set(self.tables["photos"]["day"]))
-        by_day = [self.step(series.STEP, settings, day) for day in days or [START.date()]]
-        for table in series.STEP.writes:
-            self.tables[table] = pd.concat([rows[table] for rows in by_day], ignore_index=True)
+        for step in (series.STEP, surroundings.STEP):
+            by_day = [self.step(step, settings, day, tools=[]) for day in days or [START.date()]]
+            for table in step.writes:
+                self.tables[table] = pd.concat([rows[table] for rows in by_day], ignore_index=True)
         self._store_scores()
-        for step in (links.STEP, people.STEP, summary.STEP):
-            self.tables |= self.step(step, settings)
+        for step in (links.STEP, people.STEP, company.STEP, summary.STEP):
+            self.tables |= self.step(step, settings, model=STARTER, model_version=5)
         return self
 
     def step(self, step, settings=(), day=None, **work):
-        section = SECTIONS[step.section]
+        section = SECTIONS.get(step.section, Section)
         own = {name: settings[name] for name in settings if name in section.model_fields}
         tables = {}
         for table, columns in step.reads.items():
@@ -162,10 +186,17 @@ class Diary:
         near = np.array([np.nanmean(steps) < 200 for steps in windows["distance_cm"]], bool)
         scores = {"probability": near * 0.8 + 0.1, "is_interacting": near, "model_version": 3}
         self.store("track_scores", windows[[*shared, "track_id"]].assign(**scores))
-        windows = self.tables["event_windows"]
-        formal = [float(self.photos[time] == "office") for time in windows["started_at"]]
-        scores = {"formal_probability": formal, "model_version": 4}
-        self.store("event_scores", windows[[*shared, "event_id"]].assign(**scores))
+        photos = self.tables["photos"]
+        scores = {
+            "formal_probability": [float(self.photos[at] == "office") for at in photos["taken_at"]],
+            "model_version": 4,
+        }
+        scores |= dict.fromkeys(("started_at", "ended_at"), photos["taken_at"])
+        scores |= dict.fromkeys(("window_id", "event_id"), photos["photo_id"])
+        self.store("event_scores", photos[["day"]].assign(**scores))
+        rows = self.tables["surroundings"]
+        for name in CONTEXT if self.answers else ():
+            rows[name] = [self.answers.get(key, {}).get(name, 0.001) for key in rows["photo_id"]]
 
     def spans(self, table, *columns):
         """Start and end in minutes, then these columns, of each row in order of time."""

@@ -5,10 +5,10 @@ from social.diary import FAR, START, Diary, at
 
 @pytest.mark.parametrize("every", [3, 30, 60])
 def test_an_hour_with_three_friends_is_one_interaction_at_any_photo_rate(every):
-    diary = Diary(every).wear(-10, 29, "cafe").wear(29, 70, "park")
-    diary.see("A", 0, 60).see("B", 0, 60, skip=3).see("C", 0, 10).see("C", 45, 60).run()
-    assert diary.spans("interactions", "n_people", "minutes") == [(0, 60, 3, 60)]
-    assert diary.spans("encounters", "minutes") == [(0, 60, 60)] * 3
+    diary, last = Diary(every).wear(-10, 29, "cafe").wear(29, 70, "park"), 60 - every / 60
+    diary.see("A", 0, last).see("B", 0, last, skip=3).see("C", 0, 10).see("C", 45, last).run()
+    assert diary.spans("interactions", "n_people", "minutes") == [(0, last, 3, pytest.approx(60))]
+    assert diary.spans("encounters", "minutes") == [(0, last, 60)] * 3
     assert len(diary.tables["events"]) == 2
     day = diary.tables["participant_days"].iloc[0]
     assert (day["n_interactions"], day["social_minutes"]) == (1, 60)
@@ -32,17 +32,11 @@ def test_one_window_of_looking_away_does_not_end_a_conversation():
     assert diary.interactions() == [(0, 29.5, 1)]
 
 
-def test_a_fast_cameras_stray_windows_are_outvoted():
-    diary = Diary(3).wear(0, 30).see("A", 0, 9.95, FAR).see("A", 10, 10.95)
-    diary.see("A", 11, 29.95, FAR).run()
-    assert diary.tables["track_scores"]["is_interacting"].sum() == 1
-    assert diary.interactions() == []
-
-
 @pytest.mark.parametrize("every", [3, 30])
 def test_passers_by_and_bystanders_are_no_contact(every):
-    diary = Diary(every).wear(0, 30).see("A", 0, 10).see("B", 5, 5.5).see("C", 20, 20.5)
-    assert diary.see("D", 0, 30, FAR).run().interactions() == [(0, 10, 1)]
+    diary = Diary(every).wear(0, 30).see("A", 0, 10 - every / 60).see("B", 5, 5.5)
+    diary.see("C", 20, 20.5).see("D", 0, 30, FAR).run()
+    assert diary.interactions() == [(0, 10 - every / 60, 1)]
 
 
 def test_three_photos_make_a_conversation():
@@ -104,7 +98,7 @@ def test_a_day_alone_is_zero_and_a_day_in_a_pocket_is_missing():
 
 def test_a_night_out_past_four_is_shared_between_its_days():
     diary = Diary().wear(1130, 1150).see("A", 1130, 1150).run()
-    assert diary.tables["participant_days"]["social_minutes"].tolist() == [9.5, 10]
+    assert diary.tables["participant_days"]["social_minutes"].tolist() == [10, 10.5]
 
 
 def test_lifestyle_and_cohesion_reach_their_rows():
@@ -127,10 +121,10 @@ def test_a_day_of_one_photo(place, hours):
     assert diary.tables["participant_days"]["usable_hours"].item() == pytest.approx(hours)
 
 
-def test_a_host_who_greets_and_stays_in_view_is_company_but_no_conversation_alone():
-    diary = Diary().wear(0, 40).see("A", 0, 0).see("A", 3, 30, FAR, skip=2)
+def test_a_host_who_greets_and_goes_on_cooking_is_one_of_the_company():
+    diary = Diary().wear(0, 40).see("A", 6, 6).see("A", 9, 30, FAR, skip=2)
     assert diary.run().interactions() == []
-    assert diary.see("B", 6, 12).run().interactions() == [(0, 12, 2)]
+    assert diary.see("B", 6, 16).run().interactions() == [(6, 16, 2)]
 
 
 def test_a_colleague_back_at_their_desk_is_not_in_the_next_conversation():

@@ -4,15 +4,22 @@ import csv
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
+from egolake.social.surroundings.phrases import WHO
+from egolake.vision.context.answers import Answers
+from egolake.vision.context.settings import ContextSettings
+from egolake.vision.context.step import embed
+from egolake.vision.context.weights import image_model
+from egolake.vision.network import Device, Network
 from tools.starters.staged_scenes import bust
 
 WIDTH, HEIGHT = 640, 480
-FOCAL_PX, PORTRAIT_CM = 0.9 * WIDTH, 42
+FOCAL_PX, PORTRAIT_CM = 0.9 * WIDTH, 32
 """A Narrative Clip's lens, and what the width of a portrait spans."""
 SITTING = ("coffee_shop", "restaurant", "living_room", "kitchen", "bar", "courtyard", "office")
 START = datetime(2025, 3, 3, 8)
@@ -139,14 +146,28 @@ class Stage:
 
     def place(self, kinds: Sequence[str] = SITTING) -> Image.Image:
         paths = sorted(path for kind in kinds for path in self.data.glob(f"scenes/{kind}/*.jpg"))
-        photo = Image.open(self.pick(paths)).convert("RGB")
-        return photo.resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC)
+        while not is_empty(path := self.pick(paths)):
+            pass
+        return Image.open(path).convert("RGB").resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC)
 
     def pick(self, paths: Sequence[Path]) -> Path:
         return paths[int(self.random.integers(len(paths)))]
 
     def length(self, minutes: float) -> int:
         return max(1, round(minutes * 60 / self.every))
+
+
+@cache
+def is_empty(place: Path) -> bool:
+    """Many photos of places have people in them, which would make the labels wrong."""
+    network, who = _judges()
+    embedding = embed(network, Image.open(place).convert("RGB"), Device())
+    return who.probabilities(embedding[None])[0, who.names.index("nobody")] > 0.85
+
+
+@cache
+def _judges() -> tuple[Network, Answers]:
+    return Network(image_model(ContextSettings())), Answers.of(ContextSettings(), WHO)
 
 
 def stage_wearers(data: Path, photos: Path, seeds: Sequence[int]) -> Path:

@@ -1,4 +1,4 @@
-"""Cutting a sequence into consecutive runs."""
+"""Times and vectors as arrays, and cutting them into consecutive runs."""
 
 import numpy as np
 import pandas as pd
@@ -20,3 +20,8 @@ def groups_of(labels: np.ndarray) -> list[np.ndarray]:
     """Ascending positions of each label, in the order of the labels."""
     order = np.argsort(labels, kind="stable")
     return [order[run] for run in split_at_gaps(labels[order], 0)]
+
+
+def unit_rows(rows: np.ndarray) -> np.ndarray:
+    """Each row at length one, so that products are cosines."""
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)

@@ -8,11 +8,13 @@ from egolake.lifestyle import step as lifestyle
 from egolake.lifestyle.objects import step as objects
 from egolake.nightly.settings import Settings
 from egolake.social.category import step as category
+from egolake.social.company import step as company
 from egolake.social.detection import step as detection
 from egolake.social.interactions import step as summary
 from egolake.social.people import links
 from egolake.social.people import step as people
 from egolake.social.series import step as series
+from egolake.social.surroundings import step as surroundings
 from egolake.study import ingest
 from egolake.vision import signals
 from egolake.vision.context import step as context
@@ -25,11 +27,13 @@ STEPS = (
     ingest.STEP,
     signals.STEP,
     context.STEP,
+    surroundings.STEP,
     series.STEP,
     detection.STEP,
     category.STEP,
     links.STEP,
     people.STEP,
+    company.STEP,
     objects.STEP,
     lifestyle.STEP,
     cohesion.STEP,
@@ -40,6 +44,7 @@ STEPS = (
 TASKS = {
     "detection": "egolake.social.detection.task:Detection",
     "category": "egolake.social.category.task:Category",
+    "company": "egolake.social.company.task:Company",
     "activity": "egolake.lifestyle.activity.task:Activity",
     "cohesion": "egolake.cohesion.task:Cohesion",
 }

@@ -13,7 +13,7 @@ from egolake.core.settings import Section, Sections, explain
 from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.social.interactions.step import SummarySettings
+from egolake.social.interactions.settings import SummarySettings
 from egolake.social.people.step import PeopleSettings
 from egolake.social.series.step import SeriesSettings
 from egolake.study.settings import IngestSettings

@@ -10,7 +10,7 @@ from pydantic import Field
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
 from egolake.social.category.fine_tuning import Layers, fine_tuned_layers
-from egolake.social.category.step import event_series
+from egolake.social.category.windows import READS, day_windows
 from egolake.social.lstm import baselines
 from egolake.social.lstm.classifier import SeriesClassifier
 from egolake.social.lstm.encoders import EventEncoder
@@ -44,22 +44,24 @@ class CategoryConfiguration(LstmConfiguration):
 class Category(BinaryTask):
     name = "category"
     configuration_type = CategoryConfiguration
-    reads = ("event_windows", "photos", "faces")
+    reads = (*READS, "faces")
     label_kind = "category"
     class_names = ("informal", "formal")
 
     def lake_examples(
         self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
     ) -> Iterator[Example]:
-        for day in lake.days("event_windows", participant_id):
+        for day in lake.days("photos", participant_id):
             photos = lake.read("photos", participant_id, ["photo_id", "taken_at"], day)
             values = span_values(photos, labels)
             if not any(values.values()):
                 continue
-            windows = lake.read("event_windows", participant_id, day=day)
+            windows, found = day_windows(
+                {table: lake.read(table, participant_id, READS[table], day) for table in READS}
+            )
             faces = lake.read("faces", participant_id, ["photo_id", "distance_cm"], day)
             nearest = faces.groupby("photo_id")["distance_cm"].min()
-            for photo_ids, series in zip(windows["photo_ids"], event_series(windows), strict=True):
+            for photo_ids, series in zip(windows["photo_ids"], found, strict=True):
                 if value := majority_value(photo_ids, values):
                     # Only the baseline of distance alone reads this.
                     distance = {"distance_cm": nearest.reindex(photo_ids).to_numpy(float)[:, None]}

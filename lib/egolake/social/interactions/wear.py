@@ -5,39 +5,45 @@ import pandas as pd
 
 from egolake.core.runs import seconds_of
 
-LAPSE_SECONDS = 120
-"""A longer wait for the next photo means that photos are missing, not that the camera is slow."""
-USUAL_SECONDS = 30
-"""The time between photos on a day with too few to tell."""
+LAPSE_SECONDS, LAPSE_INTERVALS = 120, 2.5
+"""A wait for the next photo that exceeds both means that photos are missing."""
+USUAL_OF, USUAL_SECONDS = 15, 30
+"""The usual wait is the median of so many around it, or this on a day with too few to tell."""
 
 
-def wear_periods(photos: pd.DataFrame, excluded: np.ndarray, gap_seconds: float) -> pd.DataFrame:
-    """Stretches of usable photos, ended by a gap, an `excluded` moment or the end of the day.
+def observed_moments(
+    photos: pd.DataFrame, excluded: np.ndarray, gap_seconds: float
+) -> pd.DataFrame:
+    """The photos that are `is_observed`, in order, with their `minutes` and their wear `period`.
 
-    A usable photo stands for the time until the next photo, usable or not, or for the day's
-    usual interval when the next one is late.
+    A photo stands for the time until the next, or for the usual wait when the next is
+    late. A gap, an `excluded` moment or the end of the day ends a period.
     """
-    photos = photos.sort_values(["taken_at", "is_usable"], ignore_index=True)
+    photos = photos.sort_values(["taken_at", "is_observed", "photo_id"], ignore_index=True)
     seconds = seconds_of(photos["taken_at"])
     waits = pd.Series(np.diff(seconds, append=np.inf))
-    usual = waits.where(waits.between(0, gap_seconds, "right")).groupby(photos["day"])
-    lasts = waits.where(waits <= LAPSE_SECONDS, usual.transform("median").fillna(USUAL_SECONDS))
+    steady = waits.where(waits.between(0, gap_seconds, "right")).groupby(photos["day"])
+    lately = steady.rolling(USUAL_OF, min_periods=3, center=True).median().droplevel(0)
+    usual = lately.reindex(waits.index).fillna(steady.transform("median")).fillna(USUAL_SECONDS)
+    lapse = (LAPSE_INTERVALS * usual).clip(upper=gap_seconds).clip(lower=LAPSE_SECONDS)
     barriers = np.append(np.sort(excluded), np.inf)
     barrier = np.searchsorted(barriers, seconds)
-    lasts = np.minimum(lasts, np.minimum(waits, barriers[barrier] - seconds))
-    usable = photos.assign(
-        second=seconds,
-        barrier=barrier,
-        minutes=lasts / 60,
-        until=photos["taken_at"] + pd.to_timedelta(lasts, unit="s").dt.round("us"),
-    )[photos["is_usable"]]
+    lasts = np.minimum(waits.where(waits <= lapse, usual), barriers[barrier] - seconds)
+    kept = photos["is_observed"].to_numpy(bool)
+    moments = photos.assign(minutes=np.minimum(lasts, waits) / 60)[kept]
     is_first = (
-        (usable["second"].diff() > gap_seconds)
-        | (usable["barrier"].diff() != 0)
-        | (usable["day"] != usable["day"].shift())
+        (np.diff(seconds[kept], prepend=-np.inf) > gap_seconds)
+        | (np.diff(barrier[kept], prepend=-1) != 0)
+        | (moments["day"] != moments["day"].shift())
     )
+    return moments.assign(period=is_first.cumsum()).reset_index(drop=True)
+
+
+def wear_periods(moments: pd.DataFrame) -> pd.DataFrame:
+    lengths = pd.to_timedelta(moments["minutes"], unit="min").dt.round("us")
     return (
-        usable.groupby(is_first.cumsum())
+        moments.assign(until=moments["taken_at"] + lengths)
+        .groupby("period")
         .agg(
             day=("day", "first"),
             started_at=("taken_at", "first"),

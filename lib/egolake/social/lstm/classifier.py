@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from egolake.social.lstm.encoders import EventEncoder, TrackEncoder
 from egolake.training.predictor import Input, Series, saved_as
@@ -83,10 +83,13 @@ class SeriesClassifier:
     encoder: TrackEncoder | EventEncoder
     design: LstmDesign
     weights: dict[str, np.ndarray]
+    context_weight: float = 0.0
+    """Of the image-text model's logit for `formal`, which is added to the LSTM's."""
 
     @property
     def inputs(self) -> Mapping[str, Input]:
-        return self.encoder.inputs
+        context = {"formal": Input(required=False)} if self.context_weight else {}
+        return {**self.encoder.inputs, **context}
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         return decisions(self.probabilities(series))
@@ -106,9 +109,16 @@ class SeriesClassifier:
             pooled = sum(share * output for share, output in zip(shares, outputs, strict=True))
             if self.design.shortcut:
                 pooled = np.hstack([pooled, shares @ steps])
-            found[positions] = expit(pooled @ self.weights["output"] + self.weights["output_bias"])
+            found[positions] = pooled @ self.weights["output"] + self.weights["output_bias"]
+        found += [self.context_weight * context_logit(one) for one in series]
         # Matrix products differ in their last bits from one batch size to another.
-        return found.round(6)
+        return expit(found).round(6)
+
+
+def context_logit(series: Series) -> float:
+    """Zero where the image-text model has not spoken."""
+    shares = series.get("formal", np.full(1, np.nan))
+    return float(np.nan_to_num(logit(shares.clip(0.01, 0.99))).mean())
 
 
 def decisions(probabilities: np.ndarray) -> pd.DataFrame:

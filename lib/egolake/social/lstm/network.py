@@ -39,7 +39,7 @@ class LstmNetwork(nn.Module):
         return pooled @ self.weights["output"] + self.weights["output_bias"]
 
     def forward(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        logits = self.logits(batch["steps"], batch["pooling"])
+        logits = self.logits(batch["steps"], batch["pooling"]) + batch.get("offset", 0)
         loss = functional.binary_cross_entropy_with_logits(logits, batch["label"], batch["weight"])
         cells = self.design.blocks * self.design.cells_per_block
         return loss + self.penalty * self.weights["output"][:cells].square().sum()

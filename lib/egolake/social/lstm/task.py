@@ -11,7 +11,7 @@ from pydantic import Field
 
 from egolake.social.lstm.augmentation import eigenvector_noise
 from egolake.social.lstm.baselines import constant
-from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier
+from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier, context_logit
 from egolake.social.lstm.network import LstmNetwork
 from egolake.social.lstm.scene_words import Moments
 from egolake.training.examples import Dataset, Example
@@ -41,6 +41,8 @@ class LstmConfiguration(NetworkConfiguration):
     dropout: float = Field(default=0.0, ge=0, lt=1)
     balance_classes: bool = False
     """Weighs each class's examples so that the two count equally."""
+    context_weight: float = Field(default=0.0, ge=0)
+    """For category: how much the image-text model counts. The LSTM learns what that leaves."""
     noisy_copies: int = Field(default=0, ge=0, le=1000)
     """Copies of each training series with eigenvector noise."""
     noise_sigma: float = Field(default=0.01, ge=0)
@@ -93,9 +95,11 @@ class BinaryTask(Task):
         def rows(examples: Iterable[Example], copies: int) -> Iterator[dict[str, Any]]:
             for example in examples:
                 steps, label = encoder.encode(example.features), example.label
+                offset = configuration.context_weight * context_logit(example.features)
                 for piece in np.array_split(steps, -(-len(steps) // longest)):
                     for version in (piece, *(noisy_copy(piece) for _ in range(copies))):
-                        yield _padded(version, design, longest, label, weights[label])
+                        row = _padded(version, design, longest, label, weights[label])
+                        yield row | {"offset": offset}
 
         examples = self.enlarged(fitting, configuration, np.random.default_rng(job.seed))
         export = export_rows(rows(examples, configuration.noisy_copies), job)
@@ -109,7 +113,7 @@ class BinaryTask(Task):
         optimise(network, export, configuration, job, validation)
         for file in export.files + (validation.files if validation else ()):
             file.unlink()
-        return SeriesClassifier(encoder, design, network.arrays())
+        return SeriesClassifier(encoder, design, network.arrays(), configuration.context_weight)
 
     def metrics(self, outcomes: pd.DataFrame) -> Metrics:
         columns = (outcomes[name].to_numpy() for name in ("truth", "prediction", "probability"))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from egolake.core.runs import split_at_gaps
+from egolake.core.runs import split_at_gaps, unit_rows
 
 PHOTO_SECONDS = 30
 """Photos closer in time than this share one photo's weight, so a faster camera cuts no more."""
@@ -26,7 +26,7 @@ def segment(
     Ward's criterion finds steady stretches, but cuts a long one at any drift. So stretches are
     then joined unless they differ by `change` times what any two photos of the day do.
     """
-    scenes = features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
+    scenes = unit_rows(features)
     weights = np.clip(np.diff(seconds, append=np.inf), 1, PHOTO_SECONDS) / PHOTO_SECONDS
     centre = (weights / weights.sum()).astype(scenes.dtype) @ scenes
     # For vectors of length one, this is also the mean cosine distance between two photos.

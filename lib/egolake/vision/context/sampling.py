@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
+from egolake.core.runs import unit_rows
+
 SHORTEST_WAIT, LONGEST_WAIT = 110, 480
 """Seconds from one embedded photo to the next: in a wholly new scene, and in the same one."""
 NEW_SCENE = 0.6
@@ -17,7 +19,7 @@ def choose(seconds: np.ndarray, scenes: np.ndarray, has_faces: np.ndarray) -> np
 
     It is shortest for the first face in a while, which may be on a screen or in a mirror.
     """
-    scenes = _unit(scenes)
+    scenes = unit_rows(scenes)
     chosen = [0] if len(seconds) else []
     for position in range(1, len(seconds)):
         change = 1 - (scenes[chosen[-NEIGHBOURS:]] @ scenes[position]).max()
@@ -33,7 +35,7 @@ def spread(
     values: np.ndarray, chosen: np.ndarray, seconds: np.ndarray, scenes: np.ndarray
 ) -> np.ndarray:
     """For every photo, the mean of the chosen photos' rows that are near and look alike."""
-    scenes = _unit(scenes)
+    scenes = unit_rows(scenes)
     after = np.searchsorted(chosen, np.arange(len(seconds)))
     near = after[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS)
     exists, near = (near >= 0) & (near < len(chosen)), near.clip(0, len(chosen) - 1)
@@ -41,7 +43,3 @@ def spread(
     apart = np.abs(seconds[:, None] - seconds[chosen[near]])
     weights = softmax(np.where(exists, alike / LIKENESS - apart / REACH_SECONDS, -np.inf), axis=1)
     return np.einsum("pn,pnv->pv", weights, values[near])
-
-
-def _unit(scenes: np.ndarray) -> np.ndarray:
-    return scenes / np.maximum(np.linalg.norm(scenes, axis=1, keepdims=True), 1e-12)

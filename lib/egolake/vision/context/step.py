@@ -34,14 +34,10 @@ def run(work: Work) -> Frames:
         for row in work.tables["contexts"].itertuples()
         if row.context_model == name
     }
-    # Its numbers are scaled to the batch, so each photo goes alone.
     root, device = locate(work.photos_root), Device(task_device().gpu)
 
     def embedding(photo: tuple) -> np.ndarray:
-        side = int(network.input_shape(device)[-1])
-        image = picture_of(root, photo, side).resize((side, side), Image.Resampling.BICUBIC)
-        [[found]] = network.run([image], device)
-        return found / np.linalg.norm(found)
+        return embed(network, picture_of(root, photo, network.input_shape(device)[-1]), device)
 
     embeddings = [
         known[key] if (key := (photo.photo_id, photo.orientation)) in known else embedding(photo)
@@ -49,6 +45,13 @@ def run(work: Work) -> Frames:
     ]
     rows = own[["photo_id", "orientation"]].assign(embedding=embeddings, context_model=name)
     return {"contexts": rows}
+
+
+def embed(network: Network, picture: Image.Image, device: Device) -> np.ndarray:
+    """The network's numbers are scaled to the batch, so each photo goes alone."""
+    side = int(network.input_shape(device)[-1])
+    [[found]] = network.run([picture.resize((side, side), Image.Resampling.BICUBIC)], device)
+    return found / np.linalg.norm(found)
 
 
 def photo_contexts(

@@ -1,0 +1,1 @@
+"""Is the wearer in someone's company, whether or not a face is in view?"""

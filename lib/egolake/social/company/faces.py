@@ -1,0 +1,70 @@
+"""How much each face says that its owner is with the wearer."""
+
+import numpy as np
+import pandas as pd
+
+from egolake.core.runs import seconds_of
+from egolake.core.step import Frames
+from egolake.social.series.tracks import is_clear
+from egolake.social.thresholds import thresholds_for
+
+READS = {
+    "faces": ("face_id", "photo_id", "confidence", "yaw", "embedding", "identity_model"),
+    "person_faces": ("face_id", "person_id"),
+    "people": ("person_id", "status"),
+    "track_windows": ("window_id", "face_ids"),
+    "track_scores": ("window_id", "probability"),
+}
+AGAIN_SECONDS = 40, 30 * 60
+"""A face recurs when its like is seen this much earlier or later; sooner is the same glimpse."""
+SURE, UNSURE = 0.8, 1.1
+"""Shares of the tracking threshold within which a like is surely, and hardly, the same person."""
+COMPARED = 256
+"""Faces on either side among which a like is sought, which keeps the work linear."""
+PICTURED = 0.4, 0.8
+"""From this belief in a screen or mirror a face counts for less, and from that for nothing."""
+
+
+def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
+    """The faces in these photos, which have their surroundings, in order of time.
+
+    `live` is 0 for a picture, `engaged` is the detection model's score, `again` says that the
+    person recurs, and `stranger` that a face is clear enough to be known and yet does not.
+    """
+    scores = tables["track_windows"].merge(tables["track_scores"]).explode("face_ids")
+    faces = (
+        tables["faces"][list(READS["faces"])]
+        .merge(photos[["day", "photo_id", "taken_at", "screen", "mirror"]])
+        .merge(tables["person_faces"][["face_id", "person_id"]].merge(tables["people"]))
+        .query("status == 'person'")
+        .sort_values(["taken_at", "face_id"], ignore_index=True)
+    )
+    again = _recurrence(faces) if len(faces) else np.zeros(0)
+    pictured = (faces["screen"] + faces["mirror"]).astype(float).fillna(0)
+    engaged = faces["face_id"].map(scores.groupby("face_ids")["probability"].max())
+    return faces[["day", "photo_id", "face_id", "person_id"]].assign(
+        live=np.interp(pictured, PICTURED, [1, 0]),
+        engaged=engaged.astype(float).fillna(0),
+        again=again,
+        stranger=(1 - again) * is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy()),
+    )
+
+
+def partners(faces: pd.DataFrame) -> pd.DataFrame:
+    """Of the weighed faces, those that may be counted among an interaction's people."""
+    live = faces[faces["live"] >= 0.5]
+    return live[["day", "face_id"]].assign(is_engaged=live["engaged"] >= 0.5)
+
+
+def _recurrence(faces: pd.DataFrame) -> np.ndarray:
+    embeddings, seconds = np.stack(faces["embedding"].tolist()), seconds_of(faces["taken_at"])
+    nearest = np.empty(len(faces))
+    for first in range(0, len(faces), COMPARED):
+        own = slice(first, first + COMPARED)
+        around = slice(max(first - COMPARED, 0), first + 2 * COMPARED)
+        apart = np.abs(seconds[own, None] - seconds[around])
+        distances = 1 - embeddings[own] @ embeddings[around].T
+        is_later = (apart >= AGAIN_SECONDS[0]) & (apart <= AGAIN_SECONDS[1])
+        nearest[own] = np.where(is_later, distances, 2).min(axis=1)
+    threshold = thresholds_for(faces["identity_model"]).track
+    return np.interp(nearest / threshold, [SURE, UNSURE], [1, 0])

@@ -1,0 +1,152 @@
+"""Is the wearer in company? Learns from coders' spans, starting from the starter's weights."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+import torch
+from pydantic import Field
+from torch import nn
+from torch.nn import functional
+
+from egolake.core.runs import split_at_gaps
+from egolake.core.settings import Sections
+from egolake.social.company.evidence import CONTEXT_EVIDENCE, FACE_EVIDENCE, READS, wearer_days
+from egolake.social.company.model import LONGEST_STEP, CompanyModel, logits
+from egolake.social.lstm.classifier import decisions
+from egolake.social.window_labels import span_values
+from egolake.training.examples import Dataset, Example
+from egolake.training.loader import Batch, export_rows
+from egolake.training.metrics import Metrics, binary_metrics
+from egolake.training.optimise import NetworkConfiguration, optimise
+from egolake.training.predictor import Scorer, Series, load_predictor
+from egolake.training.registry.models import STARTERS
+from egolake.training.registry.versions import WEIGHTS
+from egolake.training.task import Fitting, PinnedLake, Task
+
+Weights = dict[str, np.ndarray]
+HIDDEN = 4
+
+
+class CompanyConfiguration(NetworkConfiguration):
+    from_starter: bool = True
+    """Whether to start from the starter's weights and stay near them, rather than near zero."""
+    shrinkage: float = Field(default=1.0, ge=0)
+    """Holds the weights to their start, the more so the fewer labelled minutes there are."""
+    change_cost: float = Field(default=1.5, ge=0)
+    """A higher cost gives fewer and longer interactions."""
+
+
+class Network(nn.Module):
+    """Monotone in each kind of evidence, so that it stays sensible on days unlike any it saw."""
+
+    def __init__(self, signs: list[int], start: Weights | None, pull: float) -> None:
+        super().__init__()
+        self.signs, self.pull = torch.tensor(signs), pull
+        shapes = {"hidden": (len(signs), HIDDEN), "hidden_bias": (HIDDEN,), "output": (HIDDEN,)}
+        shapes |= {"direct": (len(signs),), "bias": ()}
+        self.start = {
+            name: torch.tensor(start[name]) if start else torch.zeros(shape)
+            for name, shape in shapes.items()
+        }
+        self.free = nn.ParameterDict(
+            {name: at + 0.01 * torch.randn(at.shape) for name, at in self.start.items()}
+        )
+
+    def weights(self) -> dict[str, torch.Tensor]:
+        return dict(self.free.items()) | {
+            "hidden": self.free["hidden"].abs() * self.signs[:, None],
+            "direct": self.free["direct"].abs() * self.signs,
+            "output": self.free["output"].abs(),
+        }
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        weights = self.weights()
+        found = logits(weights, batch["evidence"], torch.tanh)
+        loss = functional.binary_cross_entropy_with_logits(found, batch["label"], batch["weight"])
+        moved = [weights[name] - at for name, at in self.start.items() if "bias" not in name]
+        return loss + self.pull * sum(change.square().sum() for change in moved)
+
+
+class Company(Task):
+    name = "company"
+    configuration_type = CompanyConfiguration
+    reads = tuple(READS)
+    label_kind = "interacting"
+    primary_metric = "f1"
+
+    def lake_examples(
+        self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
+    ) -> Iterator[Example]:
+        """Each labelled stretch, with evidence from the whole day."""
+        tables = {table: lake.read(table, participant_id, READS[table]) for table in READS}
+        for photos, series in wearer_days(tables)[0]:
+            said = photos["photo_id"].map(span_values(photos, labels))
+            said = said.groupby(photos["step"]).first().dropna()
+            for run in split_at_gaps(said.index.to_numpy(), 1):
+                own = {name: values[said.index[run]] for name, values in series.items()}
+                yield Example(participant_id, own, (said.iloc[run] == "yes").to_numpy(int))
+
+    def fit(
+        self, train: Dataset, configuration: CompanyConfiguration, job: Fitting
+    ) -> CompanyModel:
+        starter = _starter() if configuration.from_starter else None
+        alone = _fit(train, ("faces",), starter and starter.faces_alone, configuration, job)
+        start = starter and starter.with_context
+        both = _fit(train, ("faces", "context"), start, configuration, job)
+        return CompanyModel(both, alone, configuration.change_cost)
+
+    def extractors(self, predictor: CompanyModel, settings: Sections) -> dict[str, str]:
+        """None: its evidence is shares and beliefs, which mean the same for any extractor."""
+        return {}
+
+    def metrics(self, outcomes: pd.DataFrame) -> Metrics:
+        columns = (outcomes[name].to_numpy() for name in ("truth", "prediction", "probability"))
+        return binary_metrics(*columns)
+
+    def baselines(
+        self, train: Dataset, predictor: CompanyModel, configuration: object, job: Fitting
+    ) -> dict[str, Scorer]:
+        return {"starter": _starter()} if self.name in STARTERS else {}
+
+    def fixed_baselines(self, test: Dataset) -> dict[str, Scorer]:
+        return {"a partner's face in view": FaceInView()}
+
+
+class FaceInView:
+    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
+        seen = [one["faces"][:, list(FACE_EVIDENCE).index("partner")] for one in series]
+        positions = np.repeat(np.arange(len(seen)), [len(steps) for steps in seen])
+        return decisions(np.concatenate(seen)).set_axis(positions)
+
+
+def _starter() -> CompanyModel:
+    return load_predictor(STARTERS["company"] / WEIGHTS)
+
+
+def _fit(
+    train: Dataset,
+    inputs: tuple[str, ...],
+    start: Weights | None,
+    configuration: CompanyConfiguration,
+    job: Fitting,
+) -> Weights:
+    def rows() -> Iterator[dict]:
+        for example in train:
+            evidence = np.hstack([example.features[name] for name in inputs])
+            minutes = example.features["wait_minutes"][:, 0].clip(max=LONGEST_STEP)
+            for step in np.flatnonzero(np.isfinite(evidence).all(axis=1)):
+                label = float(example.label[step])
+                yield {"evidence": evidence[step], "label": label, "weight": minutes[step]}
+
+    if start and next(rows(), None) is None:
+        return start
+    torch.manual_seed(job.seed)
+    signs = [*FACE_EVIDENCE.values(), *CONTEXT_EVIDENCE.values()]
+    export = export_rows(rows(), job)
+    width = export.shapes["evidence"][0]
+    network = Network(signs[:width], start, configuration.shrinkage / export.n_rows)
+    optimise(network, export, configuration, job)
+    for file in export.files:
+        file.unlink()
+    return {name: value.detach().numpy() for name, value in network.weights().items()}

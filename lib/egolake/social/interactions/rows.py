@@ -1,0 +1,64 @@
+"""Rows of `interactions` and `encounters`, from numbered moments."""
+
+import numpy as np
+import pandas as pd
+
+from egolake.core.digest import digest
+from egolake.social.interactions.spells import ALONE, stays
+
+
+def interaction_ids(participant_id: str, moments: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
+    """For each moment; None when alone."""
+    firsts = moments["photo_id"][numbers != ALONE].groupby(numbers[numbers != ALONE]).first()
+    ids = [digest(participant_id, "interaction", photo_id) for photo_id in firsts]
+    return np.array([*ids, None], object)[numbers]
+
+
+def interaction_rows(
+    moments: pd.DataFrame, numbers: np.ndarray, people: pd.DataFrame, faces: pd.DataFrame
+) -> pd.DataFrame:
+    """Indexed by number. The moments have their `interaction_id` and every score."""
+    inside = moments.assign(interaction=numbers)[numbers != ALONE]
+    rows = inside.groupby("interaction").agg(
+        interaction_id=("interaction_id", "first"),
+        day=("day", "first"),
+        started_at=("taken_at", "first"),
+        ended_at=("taken_at", "last"),
+        utc_offset_minutes=("utc_offset_minutes", "first"),
+        minutes=("minutes", "sum"),
+        formal_probability=("formal_probability", "mean"),
+        cohesion=("cohesion", "mean"),
+        category_version=("category_version", "max"),
+        company_version=("company_version", "max"),
+    )
+    own_faces = faces.assign(interaction=numbers[faces["moment"]]).merge(
+        people[["interaction", "person_id"]]
+    )
+    return rows.assign(
+        category=np.where(rows["formal_probability"] >= 0.5, "formal", "informal"),
+        n_people=people.groupby("interaction").size().reindex(rows.index, fill_value=1),
+        probability=own_faces.groupby("interaction")["probability"].mean(),
+        detection_version=own_faces.groupby("interaction")["detection_version"].max(),
+        activity=longest(moments["activity"], moments, numbers),
+    )
+
+
+def longest(values: pd.Series, moments: pd.DataFrame, numbers: np.ndarray) -> pd.Series:
+    """By interaction, the value that holds for most of its time, where any holds."""
+    minutes = moments["minutes"].groupby([numbers, values.to_numpy()]).sum()
+    ranked = minutes.sort_values(kind="stable").index.to_frame(index=False, name=["of", "value"])
+    return ranked.groupby("of")["value"].last()
+
+
+def encounter_rows(
+    moments: pd.DataFrame, numbers: np.ndarray, people: pd.DataFrame
+) -> pd.DataFrame:
+    people = stays(people, numbers)
+    first, last = (moments.iloc[people[end]].reset_index(drop=True) for end in ("first", "last"))
+    so_far = np.append(0, moments["minutes"].cumsum())
+    return first[["day", "interaction_id"]].assign(
+        person_id=people["person_id"].to_numpy(),
+        started_at=first["taken_at"],
+        ended_at=last["taken_at"],
+        minutes=(so_far[people["last"] + 1] - so_far[people["first"]]).round(6),
+    )

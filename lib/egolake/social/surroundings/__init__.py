@@ -1,0 +1,1 @@
+"""Where the wearer is and what is around them, apart from faces."""

@@ -1,0 +1,79 @@
+"""Describes each photo's place, who else is there, and whether the camera is being worn."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from egolake.core.locations import locate
+from egolake.core.runs import seconds_of, unit_rows
+from egolake.core.step import Frames, Step, Work
+from egolake.social.surroundings.phrases import WHERE, WHO
+from egolake.social.surroundings.stillness import SIZE, is_worn, movement
+from egolake.vision.context.answers import Answers
+from egolake.vision.context.settings import ContextSettings
+from egolake.vision.context.step import photo_contexts
+from egolake.vision.stored import PICTURE_COLUMNS, picture_of
+
+PLACE_WIDTH = 128
+
+
+def prepare(settings: ContextSettings, _predictor: None) -> list[Answers]:
+    return [Answers.of(settings, phrases) for phrases in (WHO, WHERE) if settings.enabled]
+
+
+def run(work: Work) -> Frames:
+    photos = work.tables["photos"].merge(work.tables["scenes"], on="photo_id")
+    if photos.empty:
+        return {"surroundings": pd.DataFrame()}
+    photos = photos.sort_values(["taken_at", "photo_id"], ignore_index=True)
+    scenes = unit_rows(np.stack(photos["features"].tolist()))
+    places = unit_rows(scenes @ _projection(scenes.shape[1]))
+    rows = _wear(photos, scenes, work).assign(place=list(places.round(4)))
+    embeddings = photo_contexts(photos, work.tables["scenes"], work.tables["contexts"])
+    for question in work.tools if embeddings is not None else ():
+        rows[list(question.names)] = question.probabilities(embeddings).round(4)
+    return {"surroundings": rows.drop(columns=["nobody", "informal"], errors="ignore")}
+
+
+def _wear(photos: pd.DataFrame, scenes: np.ndarray, work: Work) -> pd.DataFrame:
+    """Movements are kept, so that no photo is opened twice for them."""
+    rows = photos[["photo_id"]].assign(compared_with=None, movement=np.nan)
+    known = work.tables["surroundings"].set_index(["photo_id", "compared_with"])["movement"]
+
+    @lru_cache(2)
+    def picture(at: int) -> Image.Image:
+        return picture_of(locate(work.photos_root), photos.iloc[at], 2 * SIZE[0])
+
+    def moved(earlier: int, at: int) -> float:
+        pair = tuple(photos["photo_id"][[at, earlier]])
+        found = known[pair] if pair in known else round(movement(picture(earlier), picture(at)), 4)
+        rows.loc[at, ["compared_with", "movement"]] = pair[1], found
+        return found
+
+    worn = is_worn(seconds_of(photos["taken_at"]), scenes, moved)
+    return rows.assign(is_worn=worn)
+
+
+@cache
+def _projection(width: int) -> np.ndarray:
+    """Random, which keeps cosines. NumPy never changes what its legacy generator draws."""
+    return np.random.RandomState(0).normal(size=(width, PLACE_WIDTH)).astype(np.float32)
+
+
+STEP = Step(
+    name="surroundings",
+    version=1,
+    grain="day",
+    reads={
+        "photos": ("photo_id", "taken_at", *PICTURE_COLUMNS),
+        "scenes": ("photo_id", "features"),
+        "contexts": ("photo_id", "embedding"),
+        "surroundings": ("photo_id", "compared_with", "movement"),
+    },
+    writes=("surroundings",),
+    run=run,
+    section="context",
+    prepare=prepare,
+)

@@ -1,0 +1,21 @@
+grain: photo that the company model scored
+key: [participant_id, photo_id]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  day:
+    type: date
+    meaning: "Local day; a day runs from 04:00 to 04:00"
+  photo_id:
+    type: string
+    meaning: "The photo, as in `photos`"
+  probability:
+    type: double
+    meaning: That the wearer is in someone's company
+  in_company:
+    type: boolean
+    meaning: The decision, which also weighs the photos around it
+  model_version:
+    type: int
+    meaning: Registry version of the company model

@@ -1,0 +1,31 @@
+grain: observed photo, which is a usable one from a camera that was being worn
+key: [participant_id, photo_id]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  day:
+    type: date
+    meaning: "Local day; a day runs from 04:00 to 04:00"
+  photo_id:
+    type: string
+    meaning: "The photo, as in `photos`"
+  taken_at:
+    type: timestamp
+    meaning: When the photo was taken
+  utc_offset_minutes:
+    type: int
+    unit: minutes
+    meaning: Add to a UTC time for the wearer's local time
+  minutes:
+    type: double
+    unit: minutes
+    meaning: The observed time that it stands for, from `taken_at`
+  interaction_id:
+    type: string
+    nullable: true
+    meaning: "As in `interactions`; NULL when the wearer is alone"
+  model_interaction_id:
+    type: string
+    nullable: true
+    meaning: "As in `model_interactions`; NULL when the models find the wearer alone"

@@ -1,0 +1,55 @@
+grain: usable photo
+key: [participant_id, photo_id]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  day:
+    type: date
+    meaning: "Local day; a day runs from 04:00 to 04:00"
+  photo_id:
+    type: string
+    meaning: "The photo, as in `photos`"
+  is_worn:
+    type: boolean
+    meaning: False while the camera lies somewhere and sees nothing move
+  compared_with:
+    type: string
+    nullable: true
+    meaning: The photo three minutes earlier, where the scene was steady enough to check for wear
+  movement:
+    type: double
+    nullable: true
+    meaning: How much the view has changed since that photo, as a share of its brightness
+  place:
+    type: floats
+    sensitive: image
+    meaning: The scene features, shortened
+  together:
+    type: double
+    nullable: true
+    meaning: "That it shows people who are with the wearer; NULL without the image-text model"
+  meeting:
+    type: double
+    nullable: true
+    meaning: "That it shows a meeting or a presentation; NULL without the image-text model"
+  screen:
+    type: double
+    nullable: true
+    meaning: "That it shows a television, monitor or phone; NULL without the image-text model"
+  mirror:
+    type: double
+    nullable: true
+    meaning: "That it shows a mirror; NULL without the image-text model"
+  someone:
+    type: double
+    nullable: true
+    meaning: "That it shows a person, who may or may not be company; NULL without the image-text model"
+  strangers:
+    type: double
+    nullable: true
+    meaning: "That it shows a crowd, or people from behind; NULL without the image-text model"
+  formal:
+    type: double
+    nullable: true
+    meaning: "That it shows a place of work or study; NULL without the image-text model"
