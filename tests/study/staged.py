@@ -20,11 +20,13 @@ from egolake.study.settings import IngestSettings
 
 pillow_heif.register_heif_opener()
 
+MAIN_TAGS = ("Orientation", "Make", "DateTime", "Software")
+
 
 def exif_bytes(**tags):
     exif = Image.Exif()
     for name, value in tags.items():
-        where = exif if name in ("Orientation", "Make", "DateTime") else exif.get_ifd(0x8769)
+        where = exif if name in MAIN_TAGS else exif.get_ifd(0x8769)
         where[ExifTags.Base[name]] = value
     return exif.tobytes()
 
@@ -44,13 +46,14 @@ def with_exif(jpeg, **tags):
     return jpeg[:2] + b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif + jpeg[2:]
 
 
-def video(frames, rate, sound=False, format="mp4", rotation=0):
+def video(frames, rate, sound=False, format="mp4", rotation=0, width=64, tags=None):
     """Frame n is a flat grey of 20n."""
     import av
 
-    file = io.BytesIO()
-    with av.open(file, "w", format=format) as container:
-        stream = container.add_stream("mpeg4", rate=rate, width=64, height=48)
+    file, kept = io.BytesIO(), {"movflags": "use_metadata_tags"} if tags else {}
+    with av.open(file, "w", format=format, options=kept) as container:
+        container.metadata.update(tags or {})
+        stream = container.add_stream("mpeg4", rate=rate, width=width, height=48)
         if rotation:
             stream.set_display_rotation(rotation)
         audio = container.add_stream("aac", rate=8000, layout="mono") if sound else None
@@ -85,7 +88,15 @@ class Study:
     def load(self, **settings):
         return load_study(str(self.root), IngestSettings(**settings))
 
-    def ingest(self, participant_id="p1", previous=None, exclusions=None, **settings):
+    def ingest(
+        self,
+        participant_id="p1",
+        previous=None,
+        exclusions=None,
+        tools=None,
+        allow_emptied=False,
+        **settings,
+    ):
         """The `files` rows as the lake would give them back, indexed by path in the folder."""
         study = self.load(**settings)
         if exclusions is None:
@@ -99,6 +110,8 @@ class Study:
             settings=IngestSettings(**settings),
             photos_root=str(self.root),
             participant=study[participant_id],
+            tools=tools,
+            allow_emptied=allow_emptied,
         )
         files = stored("files", STEP.run(work)["files"].assign(participant_id=participant_id))
         return files.set_axis([path.partition("/")[2] for path in files.path])

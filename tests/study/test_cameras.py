@@ -123,7 +123,7 @@ def test_exif_gives_time_offset_orientation_and_lens(study, suffix, format):
     "name",
     [
         "20191227_195008_000.jpg",
-        "PXL_20191227_195008123.jpg",
+        "PXL_20191227_185008123.jpg",
         "2019-12-27 19.50.08.jpg",
         "Photo 2019-12-27 at 07.50.08 PM.jpg",
     ],
@@ -148,6 +148,21 @@ def test_a_manifest_times_any_file_and_overrules_exif(study):
     assert "no time" in files.reason["card/c.jpg"]
     study.put("p1/card/Manifest.csv", "path,taken_at\nb.jpg,2024-03-14\n")
     with pytest.raises(EgolakeError, match="line 2: taken_at needs a time of day"):
+        study.ingest()
+
+
+def test_a_manifest_may_give_orientations_alone_for_files_or_folders(study):
+    for name in ("a/20240314_100000.jpg", "a/b/20240314_100100.jpg", "20240314_100200.jpg"):
+        study.put(f"p1/{name}")
+    study.put("p1/a/20240314_110000.mp4", video(5, rate=1))
+    study.put("p1/a/manifest.csv", "path,taken_at\n20240314_100000.jpg,2024-03-15 10:00\n")
+    study.put("p1/manifest.csv", "path,orientation\n.,3\na/,8\na/20240314_100000.jpg,6\n")
+    files = study.ingest()
+    assert files.orientation.dropna().tolist() == [3, 6, 8]
+    assert [at[8:16] for at in times(files)] == ["14 09:02", "15 09:00", "14 09:01"]
+    assert "time-lapse" in files.reason["a/20240314_110000.mp4"]
+    study.put("p1/manifest.csv", "path,orientation,Shot time\na,8,10:00\n")
+    with pytest.raises(EgolakeError, match="no column taken_at"):
         study.ingest()
 
 
@@ -191,6 +206,12 @@ def test_every_file_is_accounted_for_and_bad_ones_stop_nothing(study):
         "20240314_100007.mp4": (b"ffconcat version 1.0\nfile a.mp4\n", "rejected", "mislabelled"),
         "20240314_100008.jpg": (heic, "accepted", ""),
         "card.zip": (b"PK", "rejected", "unpack"),
+        "20240314_100009.MPO": (picture(5), "accepted", ""),
+        "20240314_100010.HIF": (picture(6, format="HEIF"), "accepted", ""),
+        "20240314_100011.3gp": (video(5, 1, sound=True), "accepted", ""),
+        "20240314_100012.jpg.private": (picture(7), "rejected", "mend its suffix"),
+        "20240314_100013.dng": (picture(8, format="TIFF"), "rejected", "convert it"),
+        "recording": (video(5, 1), "rejected", "mend its suffix"),
         "notes.docx": (b"x", "ignored", "not a photo"),
         "._20240314_100000.jpg": (b"x", "ignored", "system"),
         ".Trashes/20240314_110000.jpg": (picture(4), "ignored", "system"),

@@ -11,7 +11,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.step import Work
 from egolake.study.cameras import opening
 from egolake.study.cameras.listing import list_files
-from egolake.study.ingest import STEP
+from egolake.study.ingest import STEP, PhotosGone
 from egolake.study.load import load_study
 from egolake.study.settings import IngestSettings
 
@@ -20,7 +20,7 @@ from egolake.study.settings import IngestSettings
 def opened(monkeypatch):
     paths, real = [], opening.opened
     monkeypatch.setattr(
-        opening, "opened", lambda root, path: paths.append(path) or real(root, path)
+        opening, "opened", lambda root, path, **more: paths.append(path) or real(root, path, **more)
     )
     return paths
 
@@ -103,7 +103,7 @@ def test_any_history_ends_as_a_rebuild_would(study):
         else:
             (study.root / path).unlink(missing_ok=True)
         settings = {"timezone": choose(["UTC", "Asia/Tokyo"]), "max_megapixels": choose([0.01, 1])}
-        files = study.ingest(previous=files, **settings)
+        files = study.ingest(previous=files, allow_emptied=True, **settings)
         pd.testing.assert_frame_equal(files, study.ingest(**settings))
         statuses.update(files.status)
     assert statuses == {"accepted", "duplicate", "rejected", "metadata", "ignored"}
@@ -163,3 +163,34 @@ def test_object_storage_gives_the_same_photos_as_a_disk(study):
     bucket.rm("/bucket", recursive=True)
     assert times(remote["files"]) == ["2014-07-20 10:00:00", "2014-07-20 11:00:00"]
     assert accepted_ids(remote["files"]) == accepted_ids(study.ingest(name))
+
+
+def test_an_upgrade_reads_again_only_the_files_that_had_no_good_time(study, opened):
+    study.put("p1/2014/07/20/100000.jpg")
+    study.put("p1/2014/07/20/meta/100000.json", sidecar(0, 1))
+    study.put("p1/untimed.jpg")
+    files = study.ingest()
+    opened.clear()
+    released = files.assign(header="1" + files.header.str[1:])
+    pd.testing.assert_frame_equal(study.ingest(previous=released), files)
+    assert opened == ["p1/untimed.jpg"]
+
+
+@pytest.mark.parametrize("card", ["card 2", "wave 1/second"])
+def test_a_card_may_move_or_lose_photos_but_does_not_empty_unnoticed(study, card):
+    study.put("p1/wave 1/first/2024/03/13/100000.jpg")
+    for day in (14, 15, 16):
+        study.put(f"p1/{card}/2024/03/{day}/100000.jpg")
+    files, folder = study.ingest(), study.root / "p1" / card
+    shutil.rmtree(folder / "2024/03/14")
+    files = study.ingest(previous=files)
+    shutil.move(folder, study.root / "p1/renamed")
+    assert len(times(study.ingest(previous=files))) == 3
+
+    shutil.rmtree(study.root / "p1/renamed")
+    study.put(f"p1/{card}/.DS_Store", "")
+    with pytest.raises(PhotosGone, match=f"The photos of p1/{card} are gone"):
+        study.ingest(previous=files)
+    assert len(times(study.ingest(previous=files, allow_emptied=True))) == 1
+    study.put("exclusions.csv", "participant_id,start,end\np1,2024-03-15,2024-03-16\n")
+    assert len(times(study.ingest(previous=files))) == 1

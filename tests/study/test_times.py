@@ -6,9 +6,11 @@ import pandas as pd
 import pytest
 from study.staged import picture, times
 
+from egolake.core.errors import EgolakeError
 
-def put_numbered(study, *walls, folder="p1"):
-    for number, wall in enumerate(walls):
+
+def put_numbered(study, *walls, folder="p1", first=0):
+    for number, wall in enumerate(walls, first):
         study.put(f"{folder}/IMG_{number}.jpg", picture((folder, number), DateTimeOriginal=wall))
 
 
@@ -89,5 +91,109 @@ def test_photos_outside_the_studys_days_are_set_aside(study):
     [("2016:01:01", "outside_study"), ("2022:05:01", "accepted"), ("2024:01:01", "accepted")],
 )
 def test_a_reset_clock_is_noticed_but_an_earlier_wave_is_kept(study, first, status):
-    put_numbered(study, f"{first} 00:05:00", "2024:01:20 12:00:00")
+    put_numbered(study, f"{first} 00:05:00", folder="p1/a")
+    put_numbered(study, "2024:01:20 12:00:00", folder="p1/b")
     assert study.ingest().status.tolist() == [status, "accepted"]
+
+
+@pytest.mark.parametrize(
+    ("days", "kept"),
+    [
+        (["2024:03:14", "2016:01:03", "2016:01:04", "2024:03:16"], [0, 3]),
+        (["2024:03:14", "2023:09:01"], [0]),
+        (["2016:05:03", "2024:03:14"], [1]),
+        (["2022:05:03", "2024:03:14"], [0, 1]),
+    ],
+)
+def test_a_leap_between_successive_files_shows_a_reset_on_any_date(study, days, kept):
+    put_numbered(study, *(f"{day} 09:00:00" for day in days))
+    assert [n for n, status in enumerate(study.ingest().status) if status == "accepted"] == kept
+    assert len(times(study.ingest(study_start=date(2010, 1, 1)))) == len(days)
+
+
+def test_two_resets_in_one_folder_are_told_apart_by_file_names_or_refused(study):
+    walls = [f"2016:01:01 00:00:{second}" for second in (10, 40, 12, 42)]
+    put_numbered(study, "2024:03:14 10:00:00", *walls, first=7)
+    rows = [
+        "participant_id,end,camera_time,true_time,first_file,last_file",
+        "p1,2016-01-01,2016-01-01 00:00:10,2024-03-15 09:00,,",
+        "p1,2016-01-01,2016-01-01 00:00:12,2024-03-16 09:00,",
+    ]
+    study.put("clock_corrections.csv", "\n".join(rows[:2]))
+    files = study.ingest()
+    assert len(times(files)) == 1
+    assert "reset more than once" in files.reason["IMG_8.jpg"]
+    study.put("clock_corrections.csv", "\n".join(rows))
+    with pytest.raises(EgolakeError, match=r"line 3: .* first_file"):
+        study.ingest()
+    study.put("clock_corrections.csv", "\n".join(rows) + "img_10.JPG")
+    found = [at[8:] for at in sorted(times(study.ingest()))]
+    assert found == ["14 10:00:00", "15 09:00:00", "15 09:00:30", "16 09:00:00", "16 09:00:30"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "first", "hour"),
+    [("100GOPRO", "101GOPRO", 0, "01"), ("part 9", "part 10", 11, "01"), ("a", "b", 0, "00")],
+)
+def test_the_repeated_hour_runs_on_into_a_cameras_next_folder(study, one, other, first, hour):
+    walls = [f"2024:10:27 01:{minute}:00" for minute in (10, 50, 11, 30)]
+    put_numbered(study, *walls[:3], folder=f"p1/{one}", first=8)
+    put_numbered(study, walls[3], folder=f"p1/{other}", first=first)
+    found = {at[11:16] for at in times(study.ingest(timezone="Europe/London"))}
+    assert found == {"00:10", "00:50", "01:11", f"{hour}:30"}
+
+
+@pytest.mark.parametrize(
+    ("name", "utc"),
+    [
+        ("2024-07-14T14-05-09+0100", "13:05:09"),
+        ("2024-07-14T14-05-09-07-00", "21:05:09"),
+        ("2024-07-14 14.05.09.123 +05.30", "08:35:09"),
+        ("20240714T140509.250Z", "14:05:09"),
+        ("2024-07-14_14-05-09_utc", "14:05:09"),
+        ("2024-07-14 14.05.09 (GMT-5)", "19:05:09"),
+        ("UTC_20240714_140509", "14:05:09"),
+        ("GMT20240714-140509_Recording", "14:05:09"),
+        ("PXL_20240714_140509123.MP", "14:05:09"),
+        ("2024-01-14_14-05-09_GMT", "14:05:09"),
+        ("2024-07-14 2.05.09 pm EDT", "18:05:09"),
+        ("2024-07-14_02-05-09_PM", "18:05:09"),
+        ("Photo 2024-07-14 at 2.05.09\u202fp. m", "18:05:09"),
+        ("2024-07-14 12.05.09 AM", "04:05:09"),
+        ("2024-07-14 2.05 PM", "18:05:00"),
+        ("Axon_Body_3_Video_2024-07-14_1405_X60A1234B", "18:05:00"),
+        ("20240714-140509-0400", "18:05:09"),
+        ("20240714-140509-0007", "18:05:09"),
+        ("20240714_140509-1", "18:05:09"),
+        ("DJI_20240714140509_Z", "18:05:09"),
+        ("20240714_140509_amy_PT", "18:05:09"),
+        ("20240714-140509-0700", "marked -0700"),
+        ("2024-07-14_14-05-09_GMT", "marked GMT"),
+        ("2024-07-14_14-05-09_CEST", "marked CEST"),
+        ("IMG_20240714_1405", "no time"),
+    ],
+)
+def test_a_name_gives_the_right_time_or_a_cause(study, name, utc):
+    study.put(f"p1/{name}.jpg")
+    [file] = study.ingest(timezone="America/New_York").itertuples()
+    assert utc in (file.reason or f"{file.taken_at:%H:%M:%S}")
+
+
+@pytest.mark.parametrize(
+    ("tags", "utc"),
+    [
+        ({"DateTimeOriginal": "2024:03:14 24:20:00"}, "2024-03-14 00:20:00"),
+        ({"DateTimeOriginal": "2024-03-14T10:00:00-05:00"}, "2024-03-14 15:00:00"),
+        ({"DateTimeOriginal": "2024/03/14  3:05:09 PM"}, "2024-03-14 15:05:09"),
+        ({"DateTimeOriginal": "2024:03:14 10:05"}, "2024-03-14 10:05:00"),
+        ({"DateTime": "2024:03:14 10:00:00"}, "2024-03-14 10:00:00"),
+        ({"DateTime": "2024:03:14 10:00:00", "Software": "GIMP 2.10"}, None),
+        ({"DateTimeDigitized": "2002:12:08 12:00:00"}, None),
+    ],
+)
+def test_odd_exif_gives_the_right_time_or_none(study, tags, utc):
+    study.put("p1/IMG_0001.jpg", picture(1, **tags))
+    files = study.ingest()
+    assert (times(files), files.status.iloc[0]) == (
+        ([utc], "accepted") if utc else ([], "rejected")
+    )

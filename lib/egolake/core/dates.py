@@ -94,9 +94,14 @@ def _with_clock(day: date, text: str) -> date | datetime:
         day, hour = day + timedelta(days=1), 0
     microsecond = int((found[4] or "")[:6].ljust(6, "0"))
     wall = datetime(day.year, day.month, day.day, hour, minute, second, microsecond)
-    if found[6].lower() == "gmt" and not ZoneInfo("Europe/London").dst(wall):
+    if found[6].lower() == "gmt" and not is_british_summer(wall):
         return wall.replace(tzinfo=UTC)
     return wall.replace(tzinfo=parse_zone(found[6])) if found[6] else wall
+
+
+def is_british_summer(wall: datetime) -> bool:
+    """Whether GMT is in doubt, as people in Britain also call their summer time that."""
+    return bool(ZoneInfo("Europe/London").dst(wall))
 
 
 @cache

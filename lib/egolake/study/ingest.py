@@ -7,22 +7,31 @@ from datetime import date, datetime, timedelta
 import pandas as pd
 
 from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import locate
 from egolake.core.step import Frames, Step, Work
 from egolake.study.cameras.cards import Cards, Item
 from egolake.study.cameras.header import Header
 from egolake.study.cameras.lenses import focal_length
 from egolake.study.cameras.listing import Listed, list_files
+from egolake.study.cameras.roles import Role, card_of, role_of
 from egolake.study.cameras.stamp import TimeSource
 from egolake.study.clock import CameraClock, reset_days
-from egolake.study.exclusions import excluded_pictures, spans_over
+from egolake.study.exclusions import excluded_files, excluded_pictures, spans_over
 from egolake.study.participant import Participant
-from egolake.study.zones import local_day
+from egolake.study.paths import prefixes
+from egolake.study.turns import Turns
+from egolake.study.zones import Zones, local_day
 
 _TRUST = {source: rank for rank, source in enumerate(TimeSource)}
 _REMEMBERED = (
     *("path", "size_bytes", "change_token", "header", "status", "content_id", "video_seconds"),
-    *("photo_id", "time_source", "taken_at", "span_ids"),
+    *("photo_id", "taken_at", "span_ids", "faces_upright"),
 )
+
+
+class PhotosGone(EgolakeError):
+    """An unmounted disk looks just like deleted photos, and would cost their results."""
 
 
 @dataclass(slots=True)
@@ -53,70 +62,71 @@ class Row:
 
 def run(work: Work) -> Frames:
     participant: Participant = work.participant
+    previous = work.tables.get("files", pd.DataFrame()).reindex(columns=_REMEMBERED)
+    exclusions = work.tables.get("exclusions", pd.DataFrame())
     cards = Cards(
         work.photos_root,
         list_files(work.photos_root, work.participant_id),
-        _known_headers(work.tables.get("files")),
+        _known_headers(previous),
         work.settings,
         participant.camera,
         participant.frame_interval_seconds,
     )
-    rows = _rows(cards, participant)
+    items = list(cards.items())
+    clock = CameraClock(participant, {item.file.path: item.stamp for item in items if item.stamp})
+    zones = participant.zones
+    rows = [_row(item, participant, clock, zones) for item in items]
     _mark_duplicates(rows)
-    _mark_outside_study(rows, participant)
+    _mark_outside_study(rows, participant, clock)
     files = pd.DataFrame(
         {f.name: [getattr(row, f.name) for row in rows] for f in fields(Row)}, dtype=object
     )
     files["taken_at"] = pd.to_datetime(files.taken_at, utc=True)
-    _mark_excluded(files, work.tables.get("exclusions", pd.DataFrame()), work.tables.get("files"))
+    if not work.allow_emptied:
+        _check_cards_remain(
+            files, previous[~excluded_files(previous, exclusions)], work.photos_root
+        )
+    _mark_excluded(files, exclusions, previous)
     _mark_held(files, participant)
-    files.loc[(files.status == "accepted") & files.orientation.isna(), "orientation"] = 1
+    _find_orientations(files, previous, work)
     return {"files": files}
 
 
-def _known_headers(previous: pd.DataFrame | None) -> dict[Listed, Header]:
-    if previous is None or previous.empty:
-        return {}
-    read = previous[previous.header.notna()]
-    columns = (read[name] for name in ("path", "size_bytes", "change_token", "header"))
-    return {
-        Listed(path, size, token): header
-        for path, size, token, stored in zip(*columns, strict=True)
-        if (header := Header.from_stored(stored))
-    }
+def _known_headers(previous: pd.DataFrame) -> dict[Listed, Header]:
+    known = {}
+    for row in previous[previous.header.notna()].itertuples():
+        is_timed_photo = pd.notna(row.photo_id) and pd.isna(row.video_seconds)
+        has_served = row.status == "metadata" or (is_timed_photo and row.status != "outside_study")
+        if header := Header.from_stored(row.header, has_served):
+            known[Listed(row.path, row.size_bytes, row.change_token)] = header
+    return known
 
 
-def _rows(cards: Cards, participant: Participant) -> list[Row]:
-    clock, zones = CameraClock(participant), participant.zones
-    rows = []
-    for item in cards.items():
-        row = _row(item)
-        rows.append(row)
-        if not (item.header and item.stamp and item.camera):
-            continue
-        row.camera_time = (item.stamp.wall + item.elapsed).isoformat(" ")
-        row.time_source = item.stamp.source.value
-        row.photo_id = digest(
-            participant.participant_id, row.content_id, row.camera_time, row.video_seconds
-        )
-        row.taken_at = clock.instant(row.path, item.stamp) + item.elapsed
-        local = zones.local(row.taken_at)
-        row.day = local_day(local)
-        row.utc_offset_minutes = (local.utcoffset() or timedelta(0)) // timedelta(minutes=1)
-        size = item.header.width, item.header.height
-        row.focal_px, row.focal_source = focal_length(
-            item.camera, size, item.header.focal_35mm, participant.field_of_view
-        )
-    return rows
-
-
-def _row(item: Item) -> Row:
+def _row(item: Item, participant: Participant, clock: CameraClock, zones: Zones) -> Row:
     row = Row(
         *item.file, item.status, item.reason, item.camera, item.video_seconds, item.orientation
     )
     if item.header:
         row.content_id = item.header.content_id
         row.header = None if item.video_seconds else item.header.stored()
+    if not (item.header and item.stamp and item.camera):
+        return row
+    row.camera_time = (item.stamp.wall + item.elapsed).isoformat(" ")
+    row.time_source = item.stamp.source.value
+    row.photo_id = digest(
+        participant.participant_id, row.content_id, row.camera_time, row.video_seconds
+    )
+    if row.path in clock.doubts:
+        row.set_aside("rejected", clock.doubts[row.path])
+        return row
+    row.taken_at = clock.instants[row.path] + item.elapsed
+    local = zones.local(row.taken_at)
+    row.day = local_day(local)
+    row.utc_offset_minutes = (local.utcoffset() or timedelta(0)) // timedelta(minutes=1)
+    size = item.header.width, item.header.height
+    row.focal_px, row.focal_source = focal_length(
+        item.camera, size, item.header.focal_35mm, participant.field_of_view
+    )
     return row
 
 
@@ -148,12 +158,21 @@ def _mark_duplicates(rows: list[Row]) -> None:
 
 def _preference(row: Row) -> tuple[object, ...]:
     trust = _TRUST[TimeSource(row.time_source)] if row.time_source else len(_TRUST)
-    return trust, row.orientation is None, row.path.count("/"), len(row.path), row.path
+    return (
+        row.status != "accepted",
+        trust,
+        row.orientation is None,
+        row.path.count("/"),
+        len(row.path),
+        row.path,
+    )
 
 
-def _mark_outside_study(rows: list[Row], participant: Participant) -> None:
+def _mark_outside_study(rows: list[Row], participant: Participant, clock: CameraClock) -> None:
     start, end = participant.study_start, participant.study_end
-    invented = set() if start else reset_days([row.day for row in rows if row.day])
+    days = {row.path: row.day for row in rows if row.day}
+    steps = [(days[a], days[b]) for a, b in clock.successive if a in days and b in days]
+    invented = set() if start else reset_days([row.day for row in rows if row.day], steps)
     for row in rows:
         if row.day is None:
             continue
@@ -165,9 +184,35 @@ def _mark_outside_study(rows: list[Row], participant: Participant) -> None:
             row.set_aside("outside_study", f"taken after the study's end, {end}")
 
 
-def _mark_excluded(
-    files: pd.DataFrame, exclusions: pd.DataFrame, previous: pd.DataFrame | None
-) -> None:
+def _check_cards_remain(files: pd.DataFrame, previous: pd.DataFrame, photos_root: str) -> None:
+    """A card may be moved, or lose some of its photos, but not lose all."""
+    missing = previous[(previous.status == "accepted") & ~previous.path.isin(files.path)]
+    if missing.empty:
+        return
+    photos = (path for path in files.path if role_of(path) in (Role.PICTURE, Role.VIDEO))
+    filled = {above for card in set(map(card_of, photos)) for above in prefixes(card)}
+    moved = missing.content_id.isin(files.content_id).groupby(missing.path.map(card_of)).mean()
+    if gone := [card for card, share in moved.items() if card not in filled and share < 0.5]:
+        raise PhotosGone(
+            f"The photos of {', '.join(gone[:3])} are gone from {photos_root}; "
+            "mount them again, or pass --allow-emptied to drop their results."
+        )
+
+
+def _find_orientations(files: pd.DataFrame, previous: pd.DataFrame, work: Work) -> None:
+    """Comes last, so that it opens no photo that is excluded or held."""
+    is_accepted = files.status == "accepted"
+    is_assumed = is_accepted & files.orientation.isna()
+    files["orientation_assumed"] = is_assumed.where(is_accepted, None)
+    files.loc[is_assumed, "orientation"] = 1
+    photos = files[is_assumed & files.video_seconds.isna()]
+    known = previous.set_index("content_id").faces_upright.dropna().to_dict()
+    turns = Turns(work.tools and (lambda path: work.tools(locate(work.photos_root) / path)), known)
+    files.loc[photos.index, "orientation"] = turns.orientations(photos)
+    files["faces_upright"] = photos.content_id.map(turns.votes).astype("Int32")
+
+
+def _mark_excluded(files: pd.DataFrame, exclusions: pd.DataFrame, previous: pd.DataFrame) -> None:
     """Excluded photos keep their day, on which they count as not observed."""
     files["span_ids"] = spans_over(files, exclusions, previous)
     is_open = files.status.isin(["accepted", "rejected"])

@@ -23,6 +23,7 @@ SPAN_ALIASES = {
     **dict.fromkeys(("ended_at", "end_time", "to", "until"), "end"),
 }
 PATH_ALIASES = dict.fromkeys(("file", "file_name", "photo", "image"), "path")
+_FILE_RANGE = ("first_file", "last_file")
 
 log = logging.getLogger(__name__)
 
@@ -166,10 +167,11 @@ def _read_corrections(
     sheet: Sheet, study: Mapping[str, Participant], order: DateOrder | None
 ) -> dict[str, list[Any]]:
     corrections = defaultdict(list)
-    for line, participant_id, folder, seconds, start, end, shown, true in zip(
+    for line, participant_id, folder, first, last, seconds, start, end, shown, true in zip(
         sheet.lines,
         known_ids(sheet, study),
         sheet.text("folder"),
+        *(sheet.text(name).str.replace(r".*[/\\]", "", regex=True) for name in _FILE_RANGE),
         within(sheet, "add_seconds", -2e9, 2e9),
         *(sheet.moments(name, order=order) for name in ("start", "end")),
         *(sheet.moments(name, order=order) for name in ("camera_time", "true_time")),
@@ -179,6 +181,8 @@ def _read_corrections(
             raise sheet.error(line, "give either add_seconds, or camera_time and true_time")
         correction = ClockCorrection(
             folder=folder.replace("\\", "/").strip("/").removeprefix(f"{participant_id}/"),
+            first_file=first,
+            last_file=last,
             start=start and first_moment(start).replace(tzinfo=None),
             end=end and last_moment(end).replace(tzinfo=None),
             add_seconds=0 if shown else seconds,
@@ -187,8 +191,26 @@ def _read_corrections(
         )
         if correction.start and correction.end and correction.end < correction.start:
             raise sheet.error(line, "end is before start")
+        if any(_are_rivals(each, correction) for each in corrections[participant_id]):
+            raise sheet.error(
+                line,
+                "this row and an earlier one set the clock of the same photos; "
+                "tell them apart by first_file and last_file, or by start and end",
+            )
         corrections[participant_id].append(correction)
     return corrections
+
+
+def _are_rivals(earlier: ClockCorrection, later: ClockCorrection) -> bool:
+    """Whether the later row would move the very moment that the earlier one fixes."""
+    shown = earlier.camera_time
+    return bool(
+        shown
+        and later.camera_time
+        and earlier != later
+        and all(getattr(earlier, name) == getattr(later, name) for name in ("folder", *_FILE_RANGE))
+        and (later.start or shown) <= shown <= (later.end or shown)
+    )
 
 
 def _update(study: dict[str, Participant], field: str, values: Mapping[str, list[Any]]) -> None:

@@ -15,6 +15,9 @@ class ClockCorrection(Section):
     """For photos under `folder` whose camera time lies from `start` to `end`."""
 
     folder: str = ""
+    first_file: str = ""
+    last_file: str = ""
+    """Names. They tell two resets apart, after which the clock showed the same times."""
     start: NaiveDatetime | None = None
     end: NaiveDatetime | None = None
     add_seconds: float = 0

@@ -38,26 +38,7 @@ class CenterFace:
     def detect(
         self, images: Sequence[Image.Image], sides: Sequence[float], device: Device
     ) -> list[list[Detection]]:
-        copies = [_small_copy(image, side) for image, side in zip(images, sides, strict=True)]
-        found: list[list[Detection]] = [[] for _ in images]
-        candidates = []
-        for index, maps in enumerate(self.detector.run(copies, device)):
-            scale = np.divide(images[index].size, copies[index].size)
-            for face in _faces(maps, CANDIDATE_SCORE):
-                if face.confidence >= FACE_SCORE and face.height >= CLOSE_UP_FACE:
-                    found[index].append(face.moved(scale))
-                elif face.height >= SMALLEST_CANDIDATE:
-                    candidates.append((index, face.moved(scale)))
-
-        close_ups = [
-            square(images[index], face.centre, _close_up_span(face), CLOSE_UP_SIDE)
-            for index, face in candidates
-        ]
-        looks = self.detector.run(close_ups, device)
-        for (index, face), maps in zip(candidates, looks, strict=True):
-            if confirmed := _confirm(face, _faces(maps, FACE_SCORE)):
-                found[index].append(confirmed)
-        return [distinct(faces) for faces in found]
+        return find_faces(self.detector, images, sides, device)
 
     def embed(self, faces: Sequence[tuple[Image.Image, Detection]], device: Device) -> np.ndarray:
         chips = [aligned(image, face.landmarks, CHIP_LANDMARKS, CHIP_SIDE) for image, face in faces]
@@ -69,6 +50,31 @@ def likely_faces(detector: Network, image: Image.Image, side: float) -> list[Det
     copy = _small_copy(image, side)
     [maps] = detector.run([copy])
     return [face.moved(np.divide(image.size, copy.size)) for face in _faces(maps, CANDIDATE_SCORE)]
+
+
+def find_faces(
+    detector: Network, images: Sequence[Image.Image], sides: Sequence[float], device: Device
+) -> list[list[Detection]]:
+    copies = [_small_copy(image, side) for image, side in zip(images, sides, strict=True)]
+    found: list[list[Detection]] = [[] for _ in images]
+    candidates = []
+    for index, maps in enumerate(detector.run(copies, device)):
+        scale = np.divide(images[index].size, copies[index].size)
+        for face in _faces(maps, CANDIDATE_SCORE):
+            if face.confidence >= FACE_SCORE and face.height >= CLOSE_UP_FACE:
+                found[index].append(face.moved(scale))
+            elif face.height >= SMALLEST_CANDIDATE:
+                candidates.append((index, face.moved(scale)))
+
+    close_ups = [
+        square(images[index], face.centre, _close_up_span(face), CLOSE_UP_SIDE)
+        for index, face in candidates
+    ]
+    looks = detector.run(close_ups, device)
+    for (index, face), maps in zip(candidates, looks, strict=True):
+        if confirmed := _confirm(face, _faces(maps, FACE_SCORE)):
+            found[index].append(confirmed)
+    return [distinct(faces) for faces in found]
 
 
 def _small_copy(image: Image.Image, side: float) -> Image.Image:

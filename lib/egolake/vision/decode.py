@@ -2,16 +2,17 @@
 
 import io
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 import pillow_heif
 from PIL import Image, UnidentifiedImageError
 from upath import UPath
 
 from egolake.core.errors import EgolakeError
+from egolake.core.video import READ_OPTIONS, NoFrame, Video
 
 pillow_heif.register_heif_opener(decode_threads=1)
 
@@ -60,8 +61,7 @@ def read_picture(
     try:
         if video_seconds is None:
             return decode(path.read_bytes(), orientation, side)
-        with path.open("rb") as file:
-            frame = _frame(file, video_seconds)
+        frame = _last_video.frame(UPath(path), video_seconds)
     except OSError as error:
         raise EgolakeError(f"Cannot read {path}: {error.strerror or error}.") from error
     return _upright(frame, frame.size, orientation, side)
@@ -92,6 +92,10 @@ def decode(data: bytes, orientation: int = 1, side: Side = 384) -> Picture:
     return _upright(image, full_size, orientation, side)
 
 
+def turned(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(_TO_UPRIGHT[orientation]) if orientation in _TO_UPRIGHT else image
+
+
 def _pixels(side: Side, full_size: tuple[int, int]) -> float:
     return side(*full_size) if callable(side) else side
 
@@ -105,27 +109,33 @@ def _upright(
         image = image.convert("RGB")
     if (factor := int(math.sqrt(image.width * image.height) / _pixels(side, full_size))) > 1:
         image = image.reduce(factor)
-    if orientation in _TO_UPRIGHT:
-        image = image.transpose(_TO_UPRIGHT[orientation])
+    image = turned(image, orientation)
     image.info.clear()
     return Picture(image, *(full_size[::-1] if 5 <= orientation <= 8 else full_size))
 
 
-def _frame(file: IO[bytes], seconds: float) -> Image.Image:
-    """The frame on show `seconds` after the first."""
-    import av
+class _LastVideo(threading.local):
+    """Stays open between frames, so that those asked for in order cost one reading of the file."""
 
-    try:
-        with av.open(file, "r") as video:
-            if not video.streams.video:
-                raise UnreadablePhotoError("the file holds no video")
-            stream = video.streams.video[0]
-            stream.codec_context.thread_count = 1
-            wanted = (stream.start_time or 0) + round(seconds / (stream.time_base or 1))
-            video.seek(wanted, stream=stream)
-            for frame in video.decode(stream):
-                if frame.pts is not None and frame.pts + (frame.duration or 1) > wanted:
-                    return frame.to_image()
-    except av.FFmpegError as error:
-        raise UnreadablePhotoError(error.strerror) from error
-    raise UnreadablePhotoError(f"the video ends before {seconds:g} s")
+    def __init__(self) -> None:
+        self._open: tuple[str, Video] | None = None
+
+    def frame(self, path: UPath, seconds: float) -> Image.Image:
+        import av
+
+        # Taken out while in use, so that one that fails is opened afresh.
+        kept, self._open = self._open, None
+        version = path.fs.ukey(path.path)
+        try:
+            if kept is None or kept[0] != version:
+                kept = version, Video(path.fs.open(path.path, "rb", **READ_OPTIONS))
+            image = kept[1].frame_at(seconds).to_image()
+        except NoFrame as error:
+            raise UnreadablePhotoError(str(error)) from error
+        except av.FFmpegError as error:
+            raise UnreadablePhotoError(error.strerror) from error
+        self._open = kept
+        return image
+
+
+_last_video = _LastVideo()

@@ -1,28 +1,33 @@
 """One participant's cards: which camera each file is from, and when that camera says it was."""
 
 import io
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from egolake.core.camera_names import profile_name
-from egolake.study.cameras import autographer, narrative, phones, sensecam, video
+from egolake.study.cameras import autographer, narrative, sensecam, video
 from egolake.study.cameras.header import Header
 from egolake.study.cameras.lenses import PROFILES
 from egolake.study.cameras.listing import UNOPENABLE, Listed
 from egolake.study.cameras.manifest import ManifestRow, path_key, read_manifest
 from egolake.study.cameras.opening import opened, read_headers
 from egolake.study.cameras.roles import Role, role_of
-from egolake.study.cameras.stamp import Stamp
+from egolake.study.cameras.stamp import Stamp, TimeSource
+from egolake.study.cameras.written_times import written_time
 from egolake.study.settings import IngestSettings
 
 _NO_TIME = "no time in its name or EXIF; give one in manifest.csv"
 _NOT_LOGGED = "not in a SENSOR.CSV in its folder or above, and this camera's EXIF is not trusted"
-_NO_START = "no start time in the video's name; give one in manifest.csv"
+_NO_START = "no start time in the video's name, nor a sure one inside it; give one in manifest.csv"
 _NO_SPEED = (
     "silent, so perhaps a time-lapse: give its frame_interval_seconds, or list it in manifest.csv "
     "without one if it runs in real time"
 )
+_LONGEST_CLIP_SECONDS = 6
+_GOPRO_VIDEO = re.compile(r"g[hxp]\d{6}|gopr\d{4}", re.I)
 _STATUS = {
     Role.PREVIEW: "preview",
     Role.UNSUPPORTED: "rejected",
@@ -62,12 +67,13 @@ class Cards:
         self._frame_interval = frame_interval_seconds
         self._roles = {file: role_of(file.path) for file in files}
         self._picture_stems = {_stem(file.path) for file in self._with(Role.PICTURE)}
-        readable = self._with(Role.PICTURE) + self._with(Role.VIDEO) + self._with(Role.SIDECAR)
+        readable = self._with(Role.PICTURE, Role.VIDEO, Role.SIDECAR, Role.OTHER)
         self._headers = read_headers(photos_root, readable, known)
         self._sidecars = {f.path.lower(): self._headers[f.path] for f in self._with(Role.SIDECAR)}
         self._manifest: dict[str, ManifestRow] = {}
         for path in self._logs(Role.MANIFEST):
-            self._manifest |= read_manifest(photos_root, path, settings.date_order)
+            for key, row in read_manifest(photos_root, path, settings.date_order).items():
+                self._manifest[key] = row.over(self._manifest.get(key, row))
         self._autographer_log: dict[str, Stamp] = {}
         for path in self._logs(Role.AUTOGRAPHER_LOG):
             # An Autographer's names never repeat, so any copy of the log will do.
@@ -79,13 +85,18 @@ class Cards:
 
     def items(self) -> Iterator[Item]:
         """Every file, in order of path. A photo that has a time is `accepted`."""
+        proxies = self._proxies()
         for file, role in self._roles.items():
             header = self._headers.get(file.path)
-            if header is None or role is Role.SIDECAR:
+            if role is Role.OTHER and header and header.problem:
+                yield Item(file, "rejected", header.problem, header)
+            elif header is None or role in (Role.SIDECAR, Role.OTHER):
                 reason = header.problem if header and header.problem else role.value
                 yield Item(file, _STATUS.get(role, "metadata"), reason, header)
-            elif role is Role.VIDEO and _stem(file.path) in self._picture_stems:
+            elif role is Role.VIDEO and self._is_live_clip(file.path, header):
                 yield Item(file, "preview", "the clip of a live photo", header)
+            elif file.path in proxies:
+                yield Item(file, "preview", f"a small copy of {proxies[file.path]}", header)
             elif problem := header.problem or self._too_large(header):
                 yield Item(file, "rejected", problem, header)
             elif role is Role.VIDEO:
@@ -93,8 +104,8 @@ class Cards:
             else:
                 yield self._photo(file, header)
 
-    def _with(self, role: Role) -> list[Listed]:
-        return [file for file, each in self._roles.items() if each is role]
+    def _with(self, *roles: Role) -> list[Listed]:
+        return [file for file, role in self._roles.items() if role in roles]
 
     def _logs(self, role: Role) -> list[str]:
         return [file.path for file in self._with(role) if file.change_token not in UNOPENABLE]
@@ -111,8 +122,8 @@ class Cards:
         if camera.startswith("narrative"):
             sidecar = self._sidecars.get(narrative.sidecar_path(file.path))
             orientation = narrative.orientation(header, sidecar)
-        if entry := self._entry(file.path):
-            stamp, orientation = entry.stamp, entry.orientation or orientation
+        entry = self._entry(file.path)
+        stamp, orientation = entry.stamp or stamp, entry.orientation or orientation
         if stamp is None:
             reason = _NOT_LOGGED if camera in ("sensecam", "revue") else _NO_TIME
             return Item(file, "rejected", reason, header, camera)
@@ -135,7 +146,7 @@ class Cards:
         if (is_named or not is_foreign) and (stamp := narrative.stamp(path, is_named)):
             is_second_model = max(header.width, header.height) > 2592
             return "narrative2" if is_second_model else self._narrative_model(), stamp
-        stamp = phones.exif_stamp(header) or phones.name_stamp(name)
+        stamp = _own_stamp(name, header)
         if header.make:
             return made_by or header.make, stamp
         return self._profile or self._named, stamp
@@ -143,27 +154,79 @@ class Cards:
     def _narrative_model(self) -> str:
         return "narrative2" if self._profile == "narrative2" else "narrative"
 
-    def _entry(self, path: str) -> ManifestRow | None:
-        return self._manifest.get(path_key(path)) if self._manifest else None
+    def _entry(self, path: str) -> ManifestRow:
+        """The file's row. A folder's row gives its files all but a time."""
+        if not self._manifest:
+            return ManifestRow()
+        key = path_key(path)
+        entry = self._manifest.get(key, ManifestRow())
+        for folder in _folders(key):
+            if row := self._manifest.get(folder):
+                entry = entry.over(row._replace(stamp=None))
+        return entry
+
+    def _is_live_clip(self, path: str, header: Header) -> bool:
+        is_time_lapse = self._frame_interval and header.seconds and not header.has_sound
+        return (
+            _stem(path) in self._picture_stems
+            and header.seconds <= _LONGEST_CLIP_SECONDS
+            and not (is_time_lapse or path_key(path) in self._manifest)
+        )
+
+    def _proxies(self) -> dict[str, str]:
+        """Videos that start and end with one of larger frames, and which one that is."""
+        by_start = defaultdict(list)
+        for path in (file.path for file in self._with(Role.VIDEO)):
+            header = self._headers[path]
+            stamp = self._entry(path).stamp or self._recognise(path, header)[1]
+            if stamp and not header.problem:
+                by_start[stamp.wall].append((header.width * header.height, header.seconds, path))
+        return {
+            path: largest
+            for videos in by_start.values()
+            for most, length, largest in [max(videos)]
+            for pixels, seconds, path in videos
+            if pixels < most and abs(seconds - length) <= 2
+        }
 
     def _frames(self, file: Listed, header: Header) -> list[Item]:
         camera, stamp = self._recognise(file.path, header)
-        interval = None if header.has_sound else self._frame_interval
-        is_real_time = header.has_sound or camera in PROFILES or self._named == "video"
+        entry = self._entry(file.path)
+        stamp = entry.stamp or stamp
+        interval = entry.frame_interval_seconds or (
+            None if header.has_sound else self._frame_interval
+        )
+        # A row that only turns a video says nothing of its speed.
+        is_listed = entry.stamp or self._manifest.get(path_key(file.path)) == ManifestRow()
+        is_real_time = is_listed or header.has_sound or camera in PROFILES or self._named == "video"
         camera = "video" if camera == "unknown" else camera
-        if entry := self._entry(file.path):
-            stamp, interval = entry.stamp, entry.frame_interval_seconds or interval
-        if stamp is None or not (entry or interval or is_real_time):
+        if stamp is None or not (interval or is_real_time):
             return [Item(file, "rejected", _NO_SPEED if stamp else _NO_START, header, camera)]
         try:
             frames = video.samples(header, interval, self._settings.video_sample_seconds)
         except ValueError as error:
             return [Item(file, "rejected", str(error), header, camera)]
-        orientation = (entry and entry.orientation) or header.orientation
+        orientation = entry.orientation or header.orientation
         return [
             Item(file, "accepted", None, header, camera, stamp, orientation, at, _whole(elapsed))
             for at, elapsed in frames
         ]
+
+
+def _own_stamp(name: str, header: Header) -> Stamp | None:
+    """A photo's EXIF is surer than its name; a video's time is often that of a later export."""
+    named = written_time(name, TimeSource.FILE_NAME)
+    if header.seconds:
+        return named or (
+            None if _GOPRO_VIDEO.match(name) else _stamp(header.time, TimeSource.VIDEO)
+        )
+    return (
+        _stamp(header.time, TimeSource.EXIF) or named or _stamp(header.saved, TimeSource.DATE_SAVED)
+    )
+
+
+def _stamp(time: str | None, source: TimeSource) -> Stamp | None:
+    return Stamp.of(datetime.fromisoformat(time), source) if time else None
 
 
 def _whole(seconds: float) -> timedelta:

@@ -2,7 +2,7 @@
 
 from egolake.core.settings import Section
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when a reader would find something else in the same file."""
 
 
@@ -13,7 +13,9 @@ class Header(Section):
     height: int = 0
     orientation: int | None = None
     time: str | None = None
-    """EXIF's time of capture, in ISO form, with its offset if it has one."""
+    """Time of capture, in ISO form, with its offset if it has one."""
+    saved: str | None = None
+    """When a file that has no such time was last written, unless an editor did that."""
     make: str | None = None
     focal_35mm: float | None = None
     seconds: float = 0
@@ -24,6 +26,8 @@ class Header(Section):
         return f"{READER_VERSION}{self.model_dump_json(exclude_defaults=True)}"
 
     @classmethod
-    def from_stored(cls, text: str) -> "Header | None":
+    def from_stored(cls, text: str, has_served: bool) -> "Header | None":
+        """An earlier reader's header is kept if it `has_served`, so an upgrade opens no photo."""
         version, brace, fields = text.partition("{")
-        return cls.model_validate_json(brace + fields) if version == str(READER_VERSION) else None
+        is_current = version == str(READER_VERSION)
+        return cls.model_validate_json(brace + fields) if is_current or has_served else None

@@ -1,6 +1,7 @@
-"""manifest.csv: times for files from any other camera, and for videos."""
+"""manifest.csv: times and orientations that the files do not give, or give wrongly."""
 
 import posixpath
+import re
 import unicodedata
 from datetime import datetime
 from typing import NamedTuple
@@ -20,9 +21,13 @@ _ALIASES = {
 
 
 class ManifestRow(NamedTuple):
-    stamp: Stamp
-    orientation: int | None
-    frame_interval_seconds: float | None
+    stamp: Stamp | None = None
+    orientation: int | None = None
+    frame_interval_seconds: float | None = None
+
+    def over(self, other: "ManifestRow") -> "ManifestRow":
+        """With the other row's cells where its own are empty."""
+        return ManifestRow._make(own or theirs for own, theirs in zip(self, other, strict=True))
 
 
 def path_key(path: str) -> str:
@@ -32,32 +37,39 @@ def path_key(path: str) -> str:
 
 def read_manifest(photos_root: str, path: str, order: DateOrder | None) -> dict[str, ManifestRow]:
     """By `path_key`. Paths start at the manifest's folder, or with the participant's."""
-    optional = ["orientation", "frame_interval_seconds"]
-    sheet = read_sheet(UPath(photos_root) / path, ["path", "taken_at"], optional, _ALIASES)
+    optional = ["taken_at", "orientation", "frame_interval_seconds"]
+    sheet = read_sheet(UPath(photos_root) / path, ["path"], optional, _ALIASES)
+    is_meant_for_times = any(re.search("time|date|taken|when", name) for name in sheet.rows)
+    if is_meant_for_times or not any(name in sheet for name in optional):
+        sheet.require("path", "taken_at")
     folder, participant = path_key(posixpath.dirname(path)), path_key(path.partition("/")[0])
     entries: dict[str, ManifestRow] = {}
     for line, file, moment, orientation, interval in zip(
         sheet.lines,
         sheet.text("path", required=True),
-        sheet.moments("taken_at", True, order),
+        sheet.moments("taken_at", order=order),
         sheet.numbers("orientation"),
         sheet.numbers("frame_interval_seconds"),
         strict=True,
     ):
-        if not isinstance(moment, datetime):
+        if moment and not isinstance(moment, datetime):
             raise sheet.error(line, "taken_at needs a time of day, as in 2024-01-31 14:30:00")
         if pd.notna(orientation) and orientation not in range(1, 9):
-            raise sheet.error(line, "orientation must be an EXIF code from 1 to 8")
+            raise sheet.error(
+                line,
+                "orientation must be an EXIF code from 1 to 8: 1 as it is, 3 for a half turn, "
+                "6 for a quarter turn clockwise, 8 for one anticlockwise",
+            )
         if interval < 0.01 or interval > 86400:
             raise sheet.error(line, "frame_interval_seconds must lie between 0.01 and 86400")
         entry = ManifestRow(
-            Stamp.of(moment, TimeSource.MANIFEST),
+            moment and Stamp.of(moment, TimeSource.MANIFEST),
             None if pd.isna(orientation) else int(orientation),
             None if pd.isna(interval) else interval,
         )
         key = path_key(file)
         if entries.setdefault(path_key(f"{folder}/{key}"), entry) != entry:
             raise sheet.error(line, f"{file} has an earlier row that differs")
-        if key.startswith(f"{participant}/"):
+        if f"{key}/".startswith(f"{participant}/"):
             entries.setdefault(key, entry)
     return entries

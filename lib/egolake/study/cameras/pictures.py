@@ -11,7 +11,8 @@ from typing import Any
 from PIL import ExifTags, Image
 
 from egolake.study.cameras.header import Header
-from egolake.study.cameras.stamp import wall_time
+from egolake.study.cameras.stamp import TimeSource
+from egolake.study.cameras.written_times import written_time
 
 Tag = ExifTags.Base
 
@@ -21,7 +22,8 @@ _JPEG_MARKER = re.compile(rb"\xff[^\x00\xff]")
 _JPEG_END = re.compile(rb"\xff\xd9")
 _MAX_JPEG_SEGMENTS = 10_000
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
-_EXIF_TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)\D(\d\d)")
+_ANDROID_CONSTANT = "2002:12:08 12:00:00"
+_EDITORS = re.compile(r"adobe|photo|gimp|picasa|irfan|xnview|faststone|acdsee|magick|paint", re.I)
 _EXIF_OFFSET = re.compile(r"[+-](?:0\d|1[0-4]):[0-5]\d")
 
 # Damaged EXIF is common, and costs at most the time, which the file's reason then says.
@@ -134,19 +136,20 @@ def _exif(data: bytes) -> dict[str, Any]:
     except (SyntaxError, ValueError, OSError, TypeError, struct.error):
         return {}
     orientation, focal, make = map(tags.get, (Tag.Orientation, Tag.FocalLengthIn35mmFilm, Tag.Make))
-    # DateTime is left alone: it tells when the file was last edited.
-    time = _exif_time(tags.get(Tag.DateTimeOriginal), tags.get(Tag.OffsetTimeOriginal))
+    time = _exif_time(tags, Tag.DateTimeOriginal, Tag.OffsetTimeOriginal)
+    time = time or _exif_time(tags, Tag.DateTimeDigitized, Tag.OffsetTimeDigitized)
+    is_edited = _EDITORS.search(str(tags.get(Tag.Software)))
     return {
         "orientation": int(orientation or 0) if orientation in range(1, 9) else None,
-        "time": time
-        or _exif_time(tags.get(Tag.DateTimeDigitized), tags.get(Tag.OffsetTimeDigitized)),
+        "time": time,
+        "saved": None if time or is_edited else _exif_time(tags, Tag.DateTime, Tag.OffsetTime),
         "make": make.strip("\0 ").lower()[:40] or None if isinstance(make, str) else None,
         "focal_35mm": focal if isinstance(focal, int) and focal > 0 else None,
     }
 
 
-def _exif_time(time: object, offset: object) -> str | None:
-    found = _EXIF_TIME.search(str(time))
-    wall = wall_time(*found.groups()) if found else None
-    zone = _EXIF_OFFSET.search(str(offset))
-    return wall.isoformat() + (zone[0] if zone else "") if wall else None
+def _exif_time(tags: dict[int, Any], time_tag: int, offset_tag: int) -> str | None:
+    text = str(tags.get(time_tag))
+    stamp = None if _ANDROID_CONSTANT in text else written_time(text, TimeSource.EXIF)
+    offset = _EXIF_OFFSET.search(str(tags.get(offset_tag)))
+    return stamp and (stamp.wall.isoformat() + offset[0] if offset else stamp.isoformat())

@@ -8,12 +8,17 @@ from egolake.study.cameras.listing import is_system_name
 
 MANIFEST_NAME = "manifest.csv"
 
-_PICTURES = {"jpg", "jpeg", "jpe", "png", "heic", "heif"}
-_VIDEOS = {"mp4", "mov", "m4v", "avi", "mkv", "webm", "mts"}
-_PREVIEWS = {"res", "thm", "lrv"}
+_PICTURES = {"jpg", "jpeg", "jpe", "jfif", "mpo", "insp", "png", "heic", "heif", "hif"}
+_VIDEOS = {
+    *("mp4", "mov", "m4v", "3gp", "3g2", "insv", "avi", "mkv", "webm"),
+    *("mts", "m2ts", "ts", "wmv", "asf", "flv"),
+}
+_PREVIEWS = {"res", "thm", "lrv", "lrf"}
+_PROXY = re.compile(r"[-/_ ](lrv_[^/]+|proxy\.\w+|prox(y|ies)/[^/]+)$")
 _PREVIEW_FOLDERS = {"640_480", "256_192", "medium", "thumbnail", "thumbnails"}
 _UNSUPPORTED = {"zip", "7z", "rar", "tar", "gz", "tgz", "tif", "tiff", "webp", "bmp", "avif"}
 _SIDECAR = re.compile(r".*/meta/[^/]+\.json")
+_CAMERAS_FOLDER = re.compile(r"dcim|data|meta|\d{3}\w{5}|camera\d\d|h\d\d|m\d{4}|[-\d_.]+", re.I)
 
 
 class Role(Enum):
@@ -49,10 +54,18 @@ def role_of(path: str) -> Role:
         is_preview = _PREVIEW_FOLDERS.intersection(folders[-1:]) or autographer.is_preview(name)
         return Role.PREVIEW if is_preview else Role.PICTURE
     if suffix in _VIDEOS:
-        return Role.VIDEO
+        return Role.PREVIEW if _PROXY.search(path, path.index("/")) else Role.VIDEO
     if suffix in _UNSUPPORTED:
         return Role.UNSUPPORTED
     return Role.SIDECAR if _SIDECAR.fullmatch(path) else _BY_NAME.get(name, Role.OTHER)
+
+
+def card_of(path: str) -> str:
+    """The file's folder, less the inner ones that a camera makes by date or by number."""
+    folders = path.split("/")[:-1]
+    while len(folders) > 2 and _CAMERAS_FOLDER.fullmatch(folders[-1]):
+        folders.pop()
+    return "/".join(folders)
 
 
 def is_picture_or_video(name: str) -> bool:

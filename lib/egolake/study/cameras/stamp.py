@@ -1,6 +1,6 @@
 """A time as a camera recorded it."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ class TimeSource(StrEnum):
     AUTOGRAPHER_NAME = "autographer name"
     EXIF = "exif"
     FILE_NAME = "file name"
+    VIDEO = "video"
+    DATE_SAVED = "exif date saved"
 
 
 class Stamp(NamedTuple):
@@ -22,10 +24,16 @@ class Stamp(NamedTuple):
     source: TimeSource
     offset: timedelta | None = None
     """That clock's distance from UTC, where the camera says."""
+    zone: str = ""
+    """A mark such as EST, which gives the offset only if the wearer's clocks bear it out."""
 
     @classmethod
     def of(cls, moment: datetime, source: TimeSource) -> "Stamp":
         return cls(moment.replace(tzinfo=None, microsecond=0), source, moment.utcoffset())
+
+    def isoformat(self) -> str:
+        zone = None if self.offset is None else timezone(self.offset)
+        return self.wall.replace(tzinfo=zone).isoformat()
 
 
 def wall_time(*parts: str) -> datetime | None:

@@ -2,53 +2,67 @@
 
 import hashlib
 import math
+import re
+from datetime import timedelta
 from typing import IO
 
+from egolake.core.video import NoFrame, Video
 from egolake.study.cameras.header import Header
+from egolake.study.cameras.stamp import TimeSource
+from egolake.study.cameras.written_times import written_time
 
 MAX_SAMPLES = 100_000
 
-# A playlist under a video's name would make FFmpeg open the addresses in it.
-_CONTAINERS = {"format_whitelist": "mov,avi,matroska,mpegts"}
 _DIGESTED_BYTES = 2**20
-_MAX_FRAME_PIXELS = 8192 * 8192
 _ORIENTATION_BY_TURN = {0: 1, 90: 8, 180: 3, 270: 6}
+# Depending on the model, these write local time or UTC where the standard asks for UTC.
+_UNSURE_MAKERS = re.compile(r"gopro|ambarella|novatek|caep|niko|pana|fujifilm|olympus", re.I)
 
 
 def read_video(file: IO[bytes], size_bytes: int) -> Header:
-    """Decodes the first frame alone, which carries the rotation."""
+    """Decodes the first frame, which carries the rotation."""
     import av
 
     content = hashlib.sha256(str(size_bytes).encode())
     for start in (0, size_bytes // 2, max(size_bytes - _DIGESTED_BYTES, 0)):
         file.seek(start)
         content.update(file.read(_DIGESTED_BYTES))
-    file.seek(0)
     try:
-        with av.open(file, "r", container_options=_CONTAINERS, metadata_errors="ignore") as video:
-            if not video.streams.video or video.streams.video[0].codec_context is None:
-                return Header(problem="the file holds no video that can be decoded")
-            stream = video.streams.video[0]
-            if stream.width * stream.height > _MAX_FRAME_PIXELS:
-                return Header(problem="its frames are larger than 8192 by 8192 pixels")
-            frame = next(video.decode(stream), None)
-            rate = stream.average_rate or stream.guessed_rate
-            seconds = (video.duration or 0) / av.time_base
-            if stream.duration and stream.time_base:
-                seconds = float(stream.duration * stream.time_base)
-            if not (frame and rate and seconds > 0):
-                return Header(problem="truncated: the video has no frames or no length")
-            return Header(
-                content_id=content.hexdigest()[:24],
-                width=frame.width,
-                height=frame.height,
-                orientation=_ORIENTATION_BY_TURN.get(frame.rotation % 360),
-                seconds=seconds,
-                frame_rate=float(rate),
-                has_sound=bool(video.streams.audio),
-            )
+        video = Video(file)
+        frame, stream = video.frame_at(0), video.stream
+        rate = stream.average_rate or stream.guessed_rate
+        seconds = (video.container.duration or 0) / av.time_base
+        if stream.duration and stream.time_base:
+            seconds = float(stream.duration * stream.time_base)
+        seconds = seconds or video.counted_seconds()
+    except NoFrame as error:
+        return Header(problem=str(error))
     except av.FFmpegError:
         return Header(problem="truncated or mislabelled: not a readable video")
+    if not (rate and seconds > 0):
+        return Header(problem="truncated: the video has no length")
+    return Header(
+        content_id=content.hexdigest()[:24],
+        width=frame.width,
+        height=frame.height,
+        orientation=_ORIENTATION_BY_TURN.get(frame.rotation % 360),
+        time=_start(video.stream.metadata | video.container.metadata, seconds),
+        seconds=seconds,
+        frame_rate=float(rate),
+        has_sound=bool(video.container.streams.audio),
+    )
+
+
+def _start(tags: dict[str, str], seconds: float) -> str | None:
+    # Apple's own tag outlasts a copy from the phone, which sets the standard one anew.
+    if stamp := written_time(tags.get("com.apple.quicktime.creationdate", ""), TimeSource.VIDEO):
+        return stamp.isoformat()
+    stamp = written_time(tags.get("creation_time", ""), TimeSource.VIDEO)
+    if not stamp or (stamp.offset is not None and _UNSURE_MAKERS.search(" ".join(tags.values()))):
+        return None
+    if "com.android.version" in tags:  # which notes when the recording ended
+        stamp = stamp._replace(wall=stamp.wall - timedelta(seconds=round(seconds)))
+    return stamp.isoformat()
 
 
 def samples(

@@ -1,0 +1,64 @@
+"""A time as cameras and apps write it, in a file's name or in its metadata."""
+
+import re
+from datetime import timedelta
+
+from egolake.core.dates import is_british_summer
+from egolake.study.cameras.stamp import Stamp, TimeSource, wall_time
+
+_DATE = r"(?<!\d)(?P<year>(?:19|20)\d\d)[-_.:/]?(?P<month>\d\d)[-_.:/]?(?P<day>\d\d)"
+_BETWEEN = r"(?P<between>[-_T]|,? +(?:at )?)?"
+_TO_THE_SECOND = (
+    r"(?P<hour>\d\d|(?<!\d)\d(?=\D))[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)"
+    r"(?:\d{3}|[.,]\d+|s)?(?!\d)"
+)
+# Four digits after a date are usually a counter. Axon's cameras follow them with a serial number.
+_TO_THE_MINUTE = (
+    r"(?P<hour>\d\d?)(?:[:h]|[-_.]?(?=\d\d(?:[\s_]?[AaPp][Mm]|[ _]X\w{8})))"
+    r"(?P<minute>\d\d)(?P<second>)(?!\d)"
+)
+_HALF = r"(?:[-\s_]?(?P<half>[AaPp])\.? ?[Mm](?![A-Za-z])\.?)?"
+_ZONE = (
+    r"(?:[-\s_(]{0,2}(?P<zone>(?<=\d)Z|(?i:utc|gmt)|MSK"
+    r"|(?:[ECMP][SD]|[CWE]ES?|[BIJKH]S|A[ECWK]?[SD]|NZ[SD])T)(?![A-Za-z]))?"
+)
+_OFFSET = (
+    r"(?P<offset>[ _]?(?P<sign>[-+])(?P<hours>0?\d|1[0-4])[-_.:]?(?P<minutes>00|30|45)?(?!\d))?"
+)
+_FORMS = [
+    re.compile(_DATE + _BETWEEN + clock + _HALF + _ZONE + _OFFSET)
+    for clock in (_TO_THE_SECOND, _TO_THE_MINUTE)
+]
+# Pixel phones, Zoom, and whoever says so first.
+_NAMED_IN_UTC = re.compile(r"(?:PXL_|GMT|(?<![A-Za-z])(?i:utc)[-_ ]?)$")
+
+
+def written_time(text: str, source: TimeSource) -> Stamp | None:
+    found = next(filter(None, (form.search(text) for form in _FORMS)), None)
+    if not found:
+        return None
+    # Some phones call the first hour of a day 24.
+    hour = 0 if found["hour"] == "24" else int(found["hour"])
+    if found["half"] and hour <= 12:
+        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
+    day = found.group("year", "month", "day")
+    wall = wall_time(*day, str(hour), found["minute"], found["second"] or "0")
+    if not wall:
+        return None
+    zone, written = (found["zone"] or "").upper(), found["offset"] or ""
+    if _is_offset(written, zone, is_iso=found["between"] == "T"):
+        offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
+        return Stamp(wall, source, offset if found["sign"] == "+" else -offset)
+    is_utc = zone in ("Z", "UTC") or (zone == "GMT" and not is_british_summer(wall))
+    if is_utc or _NAMED_IN_UTC.search(text, 0, found.start()):
+        return Stamp(wall, source, timedelta(0))
+    is_offset_or_counter = re.fullmatch(r"-(?!0000)\d{4}", written)
+    return Stamp(wall, source, zone=written if is_offset_or_counter else zone)
+
+
+def _is_offset(written: str, zone: str, is_iso: bool) -> bool:
+    """A bare -0500 or +1 can be the number of a copy."""
+    if zone in ("UTC", "GMT"):
+        return bool(written)
+    is_sure = re.search(r"\+\d\d|[ _]-\d{4}|\d:\d", written)
+    return bool(is_sure or (is_iso and re.fullmatch(r"-\d\d\D?\d\d", written)))

@@ -1,0 +1,40 @@
+"""Tells which way up a photo lies, as faces are found far more surely when they are upright."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from upath import UPath
+
+from egolake.vision import weights
+from egolake.vision.centerface import find_faces
+from egolake.vision.decode import UnreadablePhotoError, read_picture, turned
+from egolake.vision.network import CPU, Network
+from egolake.vision.quality import brightened, cells_of
+from egolake.vision.settings import VisionSettings
+
+ORIENTATIONS = (1, 6, 3, 8)
+SEARCH_SIDE, DECODED_SIDE = 192, 346
+SURE_SCORE, CLEAR_LEAD = 0.6, 0.1
+
+
+@dataclass(frozen=True)
+class FacesUpright:
+    detector: Network
+
+    def __call__(self, path: UPath) -> int:
+        """The orientation that shows the photo's surest face, or 0 if none clearly does."""
+        try:
+            image = read_picture(path, side=DECODED_SIDE).image
+        except UnreadablePhotoError:
+            return 0
+        lit = brightened(image, cells_of(image))
+        images = [turned(lit, orientation) for orientation in ORIENTATIONS]
+        found = find_faces(self.detector, images, [SEARCH_SIDE] * len(images), CPU)
+        scores = [max((face.confidence for face in faces), default=0) for faces in found]
+        second, best = sorted(scores)[-2:]
+        is_clear = best >= SURE_SCORE and best - second >= CLEAR_LEAD
+        return ORIENTATIONS[scores.index(best)] if is_clear else 0
+
+
+def prepare(_section: Any, _predictor: None, vision: VisionSettings) -> FacesUpright:
+    return FacesUpright(Network(weights.centerface(vision)))
