@@ -13,6 +13,8 @@ FIRST_LOOK, LONGEST_LOOK = 96, 300
 DAILY_SHARE = 0.04
 """Of each day's photos, tried in case the camera was put on differently."""
 UNANIMOUS_VOTES, CONTESTED_VOTES, VOTES_TO_TURN, VOTES_TO_DOUBT = 6, 16, 3, 2
+STRAY_SHARE = 0.01
+"""Of an upright card's photos, as many may vote for a turn."""
 SHORTEST_STRETCH = 10
 
 
@@ -26,34 +28,42 @@ class Turns:
     def orientations(self, photos: pd.DataFrame) -> pd.Series:
         found = pd.Series(UPRIGHT, photos.index)
         photos = photos.sort_values("taken_at", kind="stable")
+        photos = photos.assign(minute=pd.factorize(photos.taken_at.dt.floor("min"))[0])
         for _, card in photos.groupby([photos.path.map(card_of), "camera"]):
-            votes = self._poll(card, UPRIGHT, FIRST_LOOK)
-            is_doubted = votes.total() - votes[UPRIGHT] >= VOTES_TO_DOUBT
+            usual, is_split = self._poll(card, UPRIGHT, FIRST_LOOK)
             for _, day in card.groupby("day"):
-                least = FIRST_LOOK if is_doubted else len(day) * DAILY_SHARE
-                found[day.index] = self._settled(day, _winner(votes, UPRIGHT), least)
+                least = FIRST_LOOK if is_split or usual != UPRIGHT else len(day) * DAILY_SHARE
+                found[day.index] = self._settled(day, usual, least)
         return found
 
     def _settled(self, photos: pd.DataFrame, usual: int, least: float) -> list[int]:
         """One orientation, unless the votes are split: then each half of the time has its own."""
-        votes = self._poll(photos, usual, least)
-        winner, half = _winner(votes, usual), len(photos) // 2
-        if votes.total() - votes[winner] < VOTES_TO_DOUBT or half < SHORTEST_STRETCH:
+        (winner, is_split), half = self._poll(photos, usual, least), len(photos) // 2
+        if not is_split or half < SHORTEST_STRETCH:
             return [winner] * len(photos)
         halves = photos.iloc[:half], photos.iloc[half:]
         return [code for each in halves for code in self._settled(each, winner, FIRST_LOOK)]
 
-    def _poll(self, photos: pd.DataFrame, usual: int, least: float) -> Counter[int]:
-        """In order of digest, which is a random sample that later uploads change little."""
-        votes = Counter[int]()
-        sample = sorted(dict(zip(photos.content_id, photos.path, strict=True)).items())
-        for tried, (content_id, path) in enumerate(sample[:LONGEST_LOOK]):
+    def _poll(self, photos: pd.DataFrame, usual: int, least: float) -> tuple[int, bool]:
+        """The winner, and whether several votes went against it.
+
+        Photos are tried in order of digest: a random sample, which later uploads change little.
+        """
+        votes, minutes, tried = Counter[int](), set(), 0
+        sample = sorted(zip(photos.content_id, photos.path, photos.minute, strict=True))
+        for content_id, path, minute in sample[:LONGEST_LOOK]:
             is_settled = tried >= least or votes.total() >= UNANIMOUS_VOTES
             if votes.total() >= CONTESTED_VOTES or (is_settled and votes.keys() <= {usual}):
                 break
-            if vote := self._vote(content_id, path):
+            tried += 1
+            # One vote a minute, or a burst from a camera in the hand would decide.
+            if minute not in minutes and (vote := self._vote(content_id, path)):
                 votes[vote] += 1
-        return votes
+                minutes.add(minute)
+        [(leader, count)] = votes.most_common(1) or [(usual, 0)]
+        needed = VOTES_TO_DOUBT if leader == UPRIGHT else VOTES_TO_TURN + int(STRAY_SHARE * tried)
+        winner = leader if count >= needed else usual
+        return winner, votes.total() - votes[winner] >= VOTES_TO_DOUBT
 
     def _vote(self, content_id: str, path: str) -> int:
         if content_id in self._known:
@@ -61,8 +71,3 @@ class Turns:
         elif self._look and content_id not in self.votes:
             self.votes[content_id] = self._look(path)
         return self.votes.get(content_id, NO_VOTE)
-
-
-def _winner(votes: Counter[int], usual: int) -> int:
-    [(leader, count)] = votes.most_common(1) or [(usual, 0)]
-    return leader if count >= (VOTES_TO_DOUBT if leader == UPRIGHT else VOTES_TO_TURN) else usual
