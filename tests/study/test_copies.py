@@ -11,7 +11,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.step import Work
 from egolake.study.cameras import opening
 from egolake.study.cameras.listing import list_files
-from egolake.study.ingest import STEP, PhotosGone
+from egolake.study.ingest import STEP
 from egolake.study.load import load_study
 from egolake.study.settings import IngestSettings
 
@@ -189,7 +189,7 @@ def test_a_card_may_move_or_lose_photos_but_does_not_empty_unnoticed(study, card
 
     shutil.rmtree(study.root / "p1/renamed")
     study.put(f"p1/{card}/.DS_Store", "")
-    with pytest.raises(PhotosGone, match=f"The photos of p1/{card} are gone"):
+    with pytest.raises(EgolakeError, match=f"The photos of p1/{card} are gone"):
         study.ingest(previous=files)
     assert len(times(study.ingest(previous=files, allow_emptied=True))) == 1
     study.put("exclusions.csv", "participant_id,start,end\np1,2024-03-15,2024-03-16\n")

@@ -5,8 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from study.staged import with_exif
+from support.nightly import run_in_process
 
 from egolake.demo.pictures import compose
+from egolake.lake.store import Lake
 from egolake.study.turns import Turns
 from egolake.vision import upright
 from egolake.vision.settings import VisionSettings
@@ -36,6 +38,13 @@ def test_each_card_is_turned_by_its_own_faces_and_tried_once(study, faces_uprigh
     found = files.orientation.groupby(lambda path: path.partition("/")[0]).agg(set).to_dict()
     assert found == {"nobody": {1}, **{str(degrees): {code} for degrees, code in CODES.items()}}
     pd.testing.assert_frame_equal(study.ingest(previous=files, tools=pytest.fail), files)
+
+
+def test_a_run_finds_the_faces_of_an_upside_down_card_and_says_so(study, tmp_path):
+    put_card(study, "card", 180)
+    assert "by their faces: 7 photos of p1" in run_in_process(study.root, tmp_path / "l").describe()
+    photos = Lake.open(tmp_path / "l").read("photos")
+    assert set(zip(photos.orientation, photos.n_faces, strict=True)) == {(3, 1)}
 
 
 def test_no_photo_is_tried_that_has_an_orientation_or_may_not_be_opened(study):

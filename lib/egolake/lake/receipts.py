@@ -35,6 +35,8 @@ class Receipts(BaseModel):
     statuses: dict[str, int] = {}
     """How many files have each status."""
     cameras: list[str] = []
+    turned: int = 0
+    """How many photos were turned upright by the faces on their card."""
     anchored: str = ""
     """A digest of their photos and labels when the labels were last moved with the photos."""
     has_digests: bool = False

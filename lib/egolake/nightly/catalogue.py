@@ -1,5 +1,6 @@
 """The one list of steps and trainable tasks."""
 
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from egolake.social.people import step as people
 from egolake.social.series import step as series
 from egolake.social.surroundings import step as surroundings
 from egolake.study import ingest
-from egolake.vision import signals
+from egolake.vision import signals, upright
 from egolake.vision.context import step as context
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 # Each comes after those that write what it reads.
 STEPS = (
-    ingest.STEP,
+    replace(ingest.STEP, also=("vision",), prepare=upright.prepare),
     signals.STEP,
     context.STEP,
     surroundings.STEP,

@@ -12,7 +12,7 @@ from egolake.lake.receipts import DayOutline, Receipts
 from egolake.lake.row_digests import day_digests
 
 # A file that was only touched or copied again changes these, and nothing about its day.
-_OF_THE_FILE = ["size_bytes", "change_token", "header"]
+_OF_THE_FILE = ["size_bytes", "change_token", "header", "faces_upright"]
 
 
 @dataclass
@@ -22,9 +22,11 @@ class Outline:
     days: dict[date, DayOutline] = field(default_factory=dict)
     statuses: dict[str, int] = field(default_factory=dict)
     cameras: list[str] = field(default_factory=list)
+    turned: int = 0
 
     def record(self, receipts: Receipts) -> None:
         receipts.days, receipts.statuses, receipts.cameras = self.days, self.statuses, self.cameras
+        receipts.turned = self.turned
 
 
 @dataclass
@@ -47,7 +49,10 @@ def outline_of(files: pd.DataFrame) -> Outline:
         day: DayOutline(digest=f"{digests[str(day)]:x}", photos=photos, span=(first, last))
         for day, photos, first, last in times.itertuples()
     }
-    return Outline(days, dict(Counter(files.status)), sorted(files.camera.dropna().unique()))
+    turned = int((files.orientation_assumed.eq(True) & files.orientation.ne(1)).sum())
+    return Outline(
+        days, dict(Counter(files.status)), sorted(files.camera.dropna().unique()), turned
+    )
 
 
 def findings_of(work: Work, outputs: Frames) -> Findings:

@@ -21,6 +21,11 @@ def notes_on(plan: Plan) -> list[str]:
     statuses = sum((Counter(done.statuses) for done in plan.receipts.values()), Counter[str]())
     aside = [f"{count(statuses[s], 'file')} {why}" for s, why in SET_ASIDE.items() if statuses[s]]
     notes = [f"Set aside so far: {', '.join(aside)}. See the `files` table."] if aside else []
+    if turned := {name: done.turned for name, done in plan.receipts.items() if done.turned}:
+        notes.append(
+            f"Turned upright by their faces: {count(sum(turned.values()), 'photo')} of "
+            f"{some(sorted(turned))}. An `orientation` in manifest.csv overrules that."
+        )
     cameras = {camera for done in plan.receipts.values() for camera in done.cameras}
     for name in plan.inputs.settings.vision.calibration:
         if (profile_name(name) or name) not in cameras:

@@ -110,6 +110,8 @@ def _describe(files: pd.DataFrame) -> list[str]:
         ]
         if unknown := int((photos.focal_source == "assumed").sum()):
             lines.append(f"field of view assumed for {count(unknown, 'photo')}")
+    for reason, n in Counter(files.reason[files.status == "outside_study"]).items():
+        lines.append(f"{count(n, 'file')} set aside: {reason}")
     rejected = files[files.status == "rejected"].head(SHOWN_FAILURES)
     return lines + [f"rejected {row.path}: {row.reason}" for row in rejected.itertuples()]
 

@@ -15,6 +15,7 @@ _MONTH, _YEAR = timedelta(days=30), timedelta(days=365)
 _CLOCKS_WENT_BACK = timedelta(minutes=10)
 _CLOCK_WAS_ADJUSTED = timedelta(seconds=5)
 _MOST_SKIPPED_NUMBERS = 20
+_BY_THE_CLOCK = (TimeSource.CAMERA_LOG, TimeSource.EXIF, TimeSource.VIDEO)
 _RESET_AGAIN = (
     "the clock was reset more than once under one row of clock_corrections.csv; "
     "give each reset a row, with first_file and last_file"
@@ -31,7 +32,8 @@ class CameraClock:
         paths = sorted(stamps, key=_by_number)
         self.successive = [
             (one, following)
-            for one, following in pairwise(paths)
+            for source in _BY_THE_CLOCK
+            for one, following in pairwise(p for p in paths if stamps[p].source is source)
             if _series(one) == _series(following) and _counts_on(one, following)
         ]
         """Pairs of files whose numbers show that the camera made one just after the other."""

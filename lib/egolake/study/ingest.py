@@ -30,10 +30,6 @@ _REMEMBERED = (
 )
 
 
-class PhotosGone(EgolakeError):
-    """An unmounted disk looks just like deleted photos, and would cost their results."""
-
-
 @dataclass(slots=True)
 class Row:
     path: str
@@ -185,7 +181,7 @@ def _mark_outside_study(rows: list[Row], participant: Participant, clock: Camera
 
 
 def _check_cards_remain(files: pd.DataFrame, previous: pd.DataFrame, photos_root: str) -> None:
-    """A card may be moved, or lose some of its photos, but not lose all."""
+    """A card may move or lose some photos. One that loses all may just be unmounted."""
     missing = previous[(previous.status == "accepted") & ~previous.path.isin(files.path)]
     if missing.empty:
         return
@@ -193,7 +189,7 @@ def _check_cards_remain(files: pd.DataFrame, previous: pd.DataFrame, photos_root
     filled = {above for card in set(map(card_of, photos)) for above in prefixes(card)}
     moved = missing.content_id.isin(files.content_id).groupby(missing.path.map(card_of)).mean()
     if gone := [card for card, share in moved.items() if card not in filled and share < 0.5]:
-        raise PhotosGone(
+        raise EgolakeError(
             f"The photos of {', '.join(gone[:3])} are gone from {photos_root}; "
             "mount them again, or pass --allow-emptied to drop their results."
         )
