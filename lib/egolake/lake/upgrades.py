@@ -30,6 +30,7 @@ FORMAT_VERSION = 2
 MIGRATIONS = {
     "signals": "egolake.nightly.upgrade:name_signals",
     "models": "egolake.training.registry.models:migrate_models",
+    "settings": "egolake.nightly.old_settings:drop_old_defaults",
 }
 
 log = logging.getLogger(__name__)

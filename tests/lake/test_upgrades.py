@@ -1,0 +1,144 @@
+"""A lake that a release has made opens whole, from another folder than it was made in."""
+
+import json
+import os
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from support.lakes import read_only
+from support.nightly import run_in_process
+
+from egolake.cli import main
+from egolake.core.errors import EgolakeError
+from egolake.lake import upgrades
+from egolake.lake.contracts import Column, contracts
+from egolake.lake.evolution import Difference, difference
+from egolake.lake.lock import Busy
+from egolake.lake.store import Lake
+from egolake.lake.tables import Table
+from egolake.nightly.settings import Settings
+from egolake.training.registry.models import Registry
+
+ENTRIES = ("labels", "corrections", "exclusions")
+CHAMPIONS = {"detection": 2, "category": 1, "activity": 1, "cohesion": 1}
+VERSIONS = {"detection": [1, 2], "category": [1, 2], "activity": [1], "cohesion": [1]}
+
+
+@pytest.fixture
+def released(tmp_path):
+    with tarfile.open(Path(__file__).parent / "released" / "format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path
+
+
+def assert_rows_as_released(released, tables=None, columns=None):
+    lake = Lake(released / "lake")
+    for table, rows in json.loads((released / "rows.json").read_text()).items():
+        if tables is None or table in tables:
+            names = columns or list(rows[0])
+            found = lake.read(table, columns=names)
+            found = json.loads(found.to_json(orient="records", date_format="iso", date_unit="us"))
+            assert found == [{name: row[name] for name in names} for row in rows], table
+
+
+def assert_whole(released):
+    lake = Lake(released / "lake")
+    state = upgrades.read_state(lake)
+    assert (state.format_version, state.migrations) == (2, list(upgrades.MIGRATIONS))
+    assert {difference(lake.table(name)) for name in contracts()} == {Difference()}
+    assert_rows_as_released(released)
+    assert lake.withdrawn() == {"gone"}
+    settings = lake.last_settings(Settings)
+    assert (settings.summary.valid_day_hours, settings.summary.absence_minutes) == (0.1, 12)
+    registry = Registry.of(lake.root, settings)
+    for task, numbers in VERSIONS.items():
+        assert sorted(version.version for version in registry.versions(task)) == numbers
+        assert registry.champion(task).version == CHAMPIONS[task]
+        assert all(map(registry.load, registry.versions(task)))
+
+
+def test_a_command_that_only_reads_opens_it_whole(released, capsys):
+    assert main(["exclude", "--list", "--lake", str(released / "lake")]) == 0
+    assert "c/2025/05/15/110300.jpg" in capsys.readouterr().out
+    assert_whole(released)
+    with read_only(Lake(released / "lake")):
+        Lake.open(released / "lake")
+
+
+def test_an_upgrade_can_be_killed_after_any_write(released, monkeypatch):
+    passed = set()
+
+    def dying(function, point):
+        def die_the_first_time(*arguments):
+            place = (function, point(*arguments))
+            function(*arguments)
+            if place not in passed:
+                passed.add(place)
+                raise KeyboardInterrupt
+
+        return die_the_first_time
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", dying(os.replace, lambda a, b: (b, Path(a).read_bytes())))
+        patch.setattr(Table, "create", dying(Table.create, lambda table: table.folder))
+        while True:
+            try:
+                Lake.open(released / "lake")
+                break
+            except KeyboardInterrupt:
+                assert upgrades.read_state(Lake(released / "lake")).format_version == 2
+    assert len(passed) > len(contracts()) + len(upgrades.MIGRATIONS)
+    assert_whole(released)
+
+
+def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
+    lake = Lake.open(released / "lake")
+    stored = lake.last_settings(Settings).model_dump()
+    settings = Settings(**stored | {"context": {"enabled": False}})
+    faces = lake.read("faces").set_index("face_id").embedding.map(tuple)
+    assert run_in_process(released / "photos", lake, settings).photos == 0
+    pd.testing.assert_series_equal(
+        lake.read("faces").set_index("face_id").embedding.map(tuple), faces
+    )
+    assert_rows_as_released(released, ENTRIES)
+    assert_rows_as_released(released, ["people"], ["person_id", "status", "n_faces"])
+    registry = Registry.of(lake.root, settings)
+    for task in ("detection", "activity", "cohesion"):
+        assert registry.champion(task).version == CHAMPIONS[task]
+    assert not run_in_process(released / "photos", lake, settings).step_units
+
+    (released / "photos" / "gone").rename(released / "photos" / "back")
+    assert "gone has withdrawn" in run_in_process(released / "photos", lake, settings).describe()
+    assert lake.read("photos", "back").empty
+
+
+def test_a_default_that_was_only_stored_gives_way_to_the_new_one(released):
+    path = released / "lake" / "inputs.json"
+    inputs = json.loads(path.read_text())
+    inputs["settings"]["summary"] |= {"absence_minutes": 10.0}
+    path.write_text(json.dumps(inputs))
+    summary = Lake.open(released / "lake").last_settings(Settings).summary
+    assert "absence_minutes" not in summary.model_fields_set
+    assert summary.valid_day_hours == 0.1
+
+
+def test_nothing_is_upgraded_without_the_lock(released):
+    lake = Lake(released / "lake")
+    with lake.lock(), pytest.raises(Busy):
+        Lake.open(lake.root)
+    with read_only(lake), pytest.raises(EgolakeError, match="use a copy"):
+        Lake.open(lake.root)
+    assert upgrades.read_state(lake).format_version == 1
+
+
+def test_a_new_column_needs_no_migration(lake, monkeypatch):
+    before, old = lake.read("events"), contracts()["events"]
+    mood = Column(type="string", meaning="How it felt", nullable=True)
+    new = old.model_copy(update={"columns": old.columns | {"mood": mood}})
+    monkeypatch.setitem(contracts(), "events", new)
+    Lake.open(lake.root).replace("events", ["007"], lake.read("events", "007").assign(mood="calm"))
+    after = lake.read("events")
+    pd.testing.assert_frame_equal(after.drop(columns="mood"), before)
+    assert after.mood.tolist() == ["calm", "calm", None]
