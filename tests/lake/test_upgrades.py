@@ -80,10 +80,13 @@ def test_an_upgrade_can_be_killed_after_any_write(released, monkeypatch):
 
         return die_the_first_time
 
+    def written(draft, path):
+        return Path(draft).read_text() if Path(path).name == "lake.json" else Path(path).name
+
     with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", dying(os.replace, lambda a, b: (b, Path(a).read_bytes())))
+        patch.setattr(os, "replace", dying(os.replace, written))
         patch.setattr(Table, "create", dying(Table.create, lambda table: table.folder))
-        while True:
+        for _ in range(200):
             try:
                 Lake.open(released / "lake")
                 break
@@ -110,7 +113,8 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     assert not run_in_process(released / "photos", lake, settings).step_units
 
     (released / "photos" / "gone").rename(released / "photos" / "back")
-    assert "gone has withdrawn" in run_in_process(released / "photos", lake, settings).describe()
+    with pytest.raises(EgolakeError, match="gone has withdrawn"):
+        run_in_process(released / "photos", lake, settings)
     assert lake.read("photos", "back").empty
 
 

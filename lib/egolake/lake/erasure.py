@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
 from deltalake import DeltaTable
 from deltalake.exceptions import DeltaError
 from upath import UPath
@@ -139,7 +140,7 @@ def _forget_reasons(runs: DeltaTable, participant_id: str) -> int:
     if "reason" not in {column.name for column in runs.schema().fields}:
         return 0
     name = re.compile(rf"(?<!\w){re.escape(participant_id)}(?!\w)")
-    rows = runs.to_pyarrow_table(columns=["run_id", "reason"]).to_pylist()
+    rows = pa.table(runs.scan(columns=["run_id", "reason"])).to_pylist()
     if ids := [f"'{row['run_id']}'" for row in rows if name.search(row["reason"] or "")]:
         erased = {"reason": "It concerned a participant who has withdrawn."}
         runs.update(new_values=erased, predicate=f"run_id IN ({', '.join(ids)})")

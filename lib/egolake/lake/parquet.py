@@ -58,11 +58,12 @@ def scan_files(
     files: Sequence[DataFile],
     columns: Sequence[str] | None = None,
     days: Collection[date] | None = None,
+    in_order: bool = True,
 ) -> pa.Table:
     """The files' rows in key order. `days` narrows only a table that has days."""
     contract = contracts()[table] if isinstance(table, str) else table
     wanted = list(columns or contract.columns)
-    scanned = list(dict.fromkeys([*wanted, *contract.key]))
+    scanned = list(dict.fromkeys([*wanted, *contract.key])) if in_order else wanted
     on_those_days = None
     if days is not None and "day" in contract.columns:
         files = [file for file in files if any(map(file.may_hold, days))]
@@ -80,6 +81,8 @@ def scan_files(
         ],
     )
     rows = dataset.to_table(columns=scanned, filter=on_those_days, use_threads=False)
+    if not in_order:
+        return rows
     return rows.sort_by([(name, "ascending") for name in contract.key]).select(wanted)
 
 

@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 
+from egolake.core.locations import is_remote
+from egolake.lake.parquet import read_files, scan_files
 from egolake.lake.store import Lake
+from egolake.nightly.stock import by_participant
 from egolake.study.cameras.listing import list_files
 from egolake.study.cameras.opening import read_headers
 from egolake.study.cameras.roles import Role, role_of
@@ -42,18 +46,27 @@ def unread_pictures(photos_root: str, participant_id: str, read: Iterable[str]) 
 
 def shared_with_others(lake: Lake, own: Mapping[str, np.ndarray]) -> dict[str, dict[str, set[int]]]:
     """For each of these participants, the keys of theirs that others have too, by who that is."""
-    keys = dict(own)
-    for participant_id, read in lake.readers("files", COLUMNS).items():
-        if participant_id not in keys:
-            keys[participant_id] = keys_of(pictures(read()))
-    everyone = np.sort(np.concatenate(list(keys.values())))
-    repeated = everyone[1:][everyone[1:] == everyone[:-1]]
+    ours = np.sort(np.concatenate(list(own.values())))
+    if not len(ours):
+        return {}
+    holdings = by_participant(lake.table("files").files())
+
+    def in_common(name: str) -> np.ndarray:
+        # Nearly always there is none, which one unsorted column shows.
+        ids = scan_files(lake.root, "files", holdings[name], ["content_id"], in_order=False)[0]
+        if not len(maybe := _within(_hashed(ids.drop_null().to_numpy()), ours)):
+            return maybe
+        files = read_files(lake.root, "files", holdings[name], COLUMNS)
+        return _within(keys_of(pictures(files)), ours)
+
+    others = sorted(holdings.keys() - own.keys())
+    with ThreadPoolExecutor(8 if is_remote(lake.root) else 1) as pool:
+        common = dict(zip(others, pool.map(in_common, others), strict=True))
+    repeated = np.sort(np.concatenate([ours[1:][ours[1:] == ours[:-1]], *common.values()]))
     holders = defaultdict(list)
-    if len(repeated):
-        for participant_id, theirs in keys.items():
-            nearest = repeated[np.searchsorted(repeated, theirs).clip(max=len(repeated) - 1)]
-            for key in theirs[nearest == theirs].tolist():
-                holders[key].append(participant_id)
+    for name, keys in {**own, **common}.items() if len(repeated) else ():
+        for key in _within(keys, repeated).tolist():
+            holders[key].append(name)
     found: dict[str, dict[str, set[int]]] = {}
     for key, names in holders.items():
         for name in filter(own.__contains__, names):
@@ -65,8 +78,16 @@ def shared_with_others(lake: Lake, own: Mapping[str, np.ndarray]) -> dict[str, d
 
 def keys_of(photos: pd.Series) -> np.ndarray:
     """Eight bytes a photo, so that a whole study's fit in memory."""
-    return pd.util.hash_array(photos.index.to_numpy(object), categorize=False)
+    return _hashed(photos.index.to_numpy(object))
 
 
 def among(photos: pd.Series, keys: set[int]) -> pd.Series:
     return photos[np.isin(keys_of(photos), np.array(list(keys), np.uint64))]
+
+
+def _hashed(content_ids: np.ndarray) -> np.ndarray:
+    return pd.util.hash_array(content_ids, categorize=False)
+
+
+def _within(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    return keys[ordered[np.searchsorted(ordered, keys).clip(max=len(ordered) - 1)] == keys]

@@ -83,12 +83,12 @@ class Upkeep:
             for other, shared in others.items():
                 if name in newcomers or other not in newcomers:
                     photos = owners.among(owners.pictures(new[name]()), shared)
-                    stopped[name] = _shared(name, other, photos)
+                    stopped[name] = _shared(other, photos)
         for name in newcomers:
             if gone := matching_ids(name, self._withdrawn):
                 stopped[name] = (
-                    f"{name} looks like {gone[0]}, who has withdrawn, so was not analysed; "
-                    f"`egolake erase` {name} too, or give someone else another name."
+                    f"the name looks like {gone[0]}, who has withdrawn; `egolake erase` {name} "
+                    "too, or give someone else another name"
                 )
         for name in new.keys() & changed if self._former else ():
             if reason := self._screen(name, owners.pictures(new[name]())):
@@ -101,12 +101,12 @@ class Upkeep:
 
     def after_steps(self, unfinished: Collection[str] = ()) -> list[str]:
         """Returns notes for the summary."""
-        if not (due := self._state.to_forget - set(unfinished)):
+        if not (due := self._state.to_forget):
             return []
         forgotten: set[str] = set()
         for table in self.lake.contracts().keys() - {"runs", *self.inputs.entered.files}:
             forgotten |= forget_history(self.lake.table(table), due)
-        self._state.to_forget -= due
+        self._state.to_forget = due.intersection(unfinished)
         self._save()
         note = f"Photos that are no longer analysed left the history of {some(sorted(forgotten))}."
         return [note] if forgotten else []
@@ -124,26 +124,22 @@ class Upkeep:
             self._former.forget(name)
 
     def _has_entries(self, name: str) -> bool:
-        files = (
-            file for table in self.inputs.entered.files for file in self.lake.table(table).files()
-        )
-        return any(file.participant_id == name for file in files)
+        return any(name in holdings for holdings in self.inputs.entered.files.values())
 
     def _screen(self, name: str, photos: pd.Series) -> str | None:
         found = self._former.recognise(photos.index)
         for owner in sorted(found.keys() - {name}, key=lambda owner: owner not in self._withdrawn):
             theirs = photos[found[owner]]
-            has = f"{name} has {count(len(theirs), 'photo')} of {owner}, such as {theirs.iloc[0]}"
+            has = f"it has {count(len(theirs), 'photo')} of {owner}, such as {theirs.iloc[0]}"
             if owner not in self._withdrawn:
                 return (
-                    f"{has}, and was not analysed, since a hold, exclusions, labels or corrections "
-                    f"of {owner} would be lost; give the folder its old name again, or delete "
-                    f"{self._former.path(owner)} to do without them."
+                    f"{has}, whose hold, exclusions, labels or corrections would be lost; give the "
+                    f"folder its old name again, or delete {self._former.path(owner)} to do without"
                 )
             self._drop_photos(name, found[owner])
             return (
-                f"{has}. {owner} has withdrawn, so {name} was not analysed; take those photos out "
-                f"of the folder, or `egolake erase` {name} too."
+                f"{has}, and {owner} has withdrawn; take those photos out of the folder, or "
+                f"`egolake erase` {name} too"
             )
         return None
 
@@ -157,7 +153,7 @@ class Upkeep:
     def _turn_away(self, name: str) -> None:
         """The folder can then be renamed or removed as if it had never been there."""
         remove_receipts(self.lake, name)
-        self.receipts[name] = Receipts(participant_id=name)
+        self.receipts.pop(name, None)
         for table in ("files", "participants"):
             remove_rows(self.lake.table(table), name)
 
@@ -178,11 +174,11 @@ class Upkeep:
         write_json(self.lake.root / "upkeep.json", self._state.model_dump(mode="json"))
 
 
-def _shared(name: str, other: str, photos: pd.Series) -> str:
+def _shared(other: str, photos: pd.Series) -> str:
     return (
-        f"{name} and {other} have {count(len(photos), 'photo')} in common, such as "
-        f"{photos.iloc[0]}, so {name} was not analysed; remove or exclude the copies that are in "
-        "the wrong folder, or give a renamed folder its old name again."
+        f"it has {count(len(photos), 'photo')} in common with {other}, such as {photos.iloc[0]}; "
+        "remove or exclude the copies that are in the wrong folder, or give a renamed folder its "
+        "old name again"
     )
 
 

@@ -1,0 +1,161 @@
+"""Photos stay one participant's, and those that leave the analysis leave storage."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from support.lakes import FIRST, LATE, ODD_ID, assert_same, contents, stage_talk
+from support.nightly import run_in_process
+
+from egolake.cli import main
+from egolake.core.errors import EgolakeError
+from egolake.demo.staging import write_participants
+from egolake.nightly import owners, upkeep
+
+EXCLUDED = "2025/05/14/090200.jpg"
+
+
+def egolake(lake, *arguments):
+    return main([*arguments, "--lake", str(lake.root)])
+
+
+def stopped(photos, lake, **options):
+    with pytest.raises(EgolakeError, match="Could not update") as error:
+        run_in_process(photos, lake, **options)
+    return str(error.value)
+
+
+def tables_with(lake, *needles):
+    """In any version."""
+    return {
+        path.parents[1].name
+        for path in Path(lake.root.path).glob("tables/*/*=*/*.parquet")
+        for text in [repr(pq.ParquetFile(path).read().to_pylist())]
+        if any(needle in text for needle in needles)
+    }
+
+
+def is_stored(lake, name):
+    return any(Path(lake.root.path).rglob(f"participant_id={name}"))
+
+
+def test_a_withdrawn_persons_photos_return_under_no_name(study):
+    photos, lake = study
+    unseen = stage_talk(photos, "007", LATE)
+    theirs = set(lake.read("files", "007").content_id)
+    assert egolake(lake, "erase", "007", "--yes") == 0
+    before = contents(lake)
+    (photos / "late card").mkdir()
+    shutil.copy(unseen[0], photos / "late card" / "20250512_090000.jpg")
+    stage_talk(photos, "07", LATE)
+    (photos / "007").rename(photos / "someone")
+    message = stopped(photos, lake)
+    assert "update 07: the name looks like 007" in message
+    assert "update late card: it has 1 photo of 007" in message
+    assert "update someone: it has 15 photos of 007" in message
+    assert_same(contents(lake), before)
+    assert not any(is_stored(lake, name) for name in ("07", "someone", "late%20card"))
+
+    (photos / "someone").rename(photos / ODD_ID / "second card")
+    shutil.rmtree(photos / "late card")
+    assert egolake(lake, "erase", "07", "--yes") == 0
+    for _ in range(2):
+        assert f"update {ODD_ID}: it has 15 photos of 007" in stopped(photos, lake)
+        assert tables_with(lake, *theirs) == set()
+    shutil.rmtree(photos / ODD_ID / "second card")
+    run_in_process(photos, lake)
+    assert_same(contents(lake), before)
+    assert not lake.is_half_updated()
+
+
+def test_the_same_photos_count_for_nobody_else(study, capsys):
+    photos, lake = study
+    before = contents(lake, skip=["files"])
+    shutil.copytree(photos / "007", photos / "007 copy")
+    shutil.copytree(photos / "007/2025/05/15", photos / ODD_ID / "2025/05/15")
+    message = stopped(photos, lake)
+    assert "update 007 copy: it has 10 photos in common with 007" in message
+    assert f"update {ODD_ID}: it has 5 photos in common with 007" in message
+    assert "update 007:" not in message
+    assert_same(contents(lake, skip=["files"]), before)
+    for name in ("007", "007 copy"):
+        assert egolake(lake, "erase", name, "--yes") == 1
+        assert "in common" in capsys.readouterr().err
+    assert lake.withdrawn() == set()
+
+    shutil.rmtree(photos / "007 copy")
+    assert egolake(lake, "exclude", ODD_ID, "2025/05/15") == 0
+    run_in_process(photos, lake)
+    assert len(lake.read("photos")) == 15
+    assert egolake(lake, "erase", ODD_ID, "--yes") == 0
+    stage_talk(photos, "007", LATE)
+    assert run_in_process(photos, lake).photos == 5
+
+
+@pytest.mark.parametrize("nights_between", [0, 1])
+def test_a_renamed_participant_does_not_lose_their_exclusions(study, tmp_path, nights_between):
+    photos, lake = study
+    assert egolake(lake, "exclude", "007", EXCLUDED) == 0
+    write_participants(photos, [{"participant_id": ODD_ID}])
+    (photos / "007").rename(tmp_path / "away")
+    for _ in range(nights_between):
+        run_in_process(photos, lake, allow_emptied=True)
+    (tmp_path / "away").rename(photos / "bond")
+    if not nights_between:
+        assert "in common with 007" in stopped(photos, lake)
+        assert egolake(lake, "erase", "bond", "--yes") == 1
+    assert "give the folder its old name" in stopped(photos, lake, allow_emptied=True)
+    assert not is_stored(lake, "bond")
+    (photos / "bond").rename(photos / "007")
+    run_in_process(photos, lake)
+    assert len(lake.read("photos", "007")) == 9
+    assert not any((lake.root / "former").iterdir())
+
+
+def test_someone_without_entries_can_be_renamed_and_leaves_nothing_behind(study):
+    photos, lake = study
+    write_participants(photos, [{"participant_id": ODD_ID}])
+    (photos / "007").rename(photos / "bond")
+    run_in_process(photos, lake, allow_emptied=True)
+    assert len(lake.read("photos", "bond")) == 10
+    assert not is_stored(lake, "007")
+
+
+def test_the_run_that_applies_an_exclusion_removes_its_rows_from_storage(study, monkeypatch):
+    photos, lake = study
+    photo_ids = lake.read("photos", "007", day=FIRST).set_index("path").photo_id
+    excluded, deleted = photo_ids.pop(f"007/{EXCLUDED}"), photo_ids.iloc[0]
+    assert {"faces", "scenes", "photos"} < tables_with(lake, excluded)
+    others = set(Path(lake.root.path).glob("tables/*/*Neil*/*"))
+    assert egolake(lake, "exclude", "007", EXCLUDED) == 0
+    assert "left the history of 007" in run_in_process(photos, lake).describe()
+    assert tables_with(lake, excluded) == {"files"}
+    assert set(Path(lake.root.path).glob("tables/*/*Neil*/*")) == others
+
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    (photos / photo_ids.index[0]).unlink()
+    for method in ("after_ingest", "after_steps"):
+        with monkeypatch.context() as patch:
+            patch.setattr(upkeep.Upkeep, method, kill)
+            with pytest.raises(KeyboardInterrupt):
+                run_in_process(photos, lake)
+    assert tables_with(lake, deleted)
+    run_in_process(photos, lake)
+    assert tables_with(lake, deleted) == set()
+
+    version = lake.version("people")
+    stage_talk(photos, "007", LATE)
+    run_in_process(photos, lake)
+    assert len(lake.read("people", "007", version=version))
+
+
+def test_a_covered_lens_is_nobodys_picture_and_a_video_is_one():
+    rows = [(f"black{n}", None, "accepted", "black") for n in range(3)]
+    rows += [("film", 30.0 * n, "held", "film") for n in range(5)]
+    rows += [("early", None, "outside_study", "early"), ("broken", None, "accepted", np.nan)]
+    assert owners.pictures(pd.DataFrame(rows, columns=owners.COLUMNS)).to_dict() == {"film": "film"}
