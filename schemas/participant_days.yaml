@@ -34,7 +34,15 @@ columns:
   lifestyle_score:
     type: double
     nullable: true
-    meaning: "0 (unhealthy) to 1 (healthy); NULL without activity labels or an activity model"
+    meaning: "Expected from what was seen, 0 (unhealthy) to 1 (healthy); NULL when no activity is named"
+  lifestyle_score_low:
+    type: double
+    nullable: true
+    meaning: The score if nobody ate, drank or took a break in any gap
+  lifestyle_score_high:
+    type: double
+    nullable: true
+    meaning: The score if every gap ended with a meal, a drink and a break
   lifestyle_coverage:
     type: double
     nullable: true

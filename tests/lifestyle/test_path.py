@@ -85,7 +85,7 @@ def test_labels_score_a_day_then_train_a_model_that_scores_the_rest(
     found = lake.read("activities", "d").sort_values("taken_at")
     assert found["activity"].tolist() == ["juggling"] * 6 + ["working"] * 6 + ["walking"] * 6
     assert found["source"].tolist() == ["label"] * 6 + ["model"] * 12
-    assert found["model_version"].fillna(0).tolist() == [0] * 6 + [1] * 12
+    assert found["model_version"].fillna(0).tolist() == [0] * 6 + [2] * 12
     assert lake.read("lifestyle_days", "d")["unmapped_activities"].tolist() == ["juggling"]
     scores = lake.read("participant_days").set_index("participant_id")["lifestyle_score"]
     assert scores.drop("d").equals(from_labels.drop("d"))
@@ -102,7 +102,7 @@ def test_the_object_branch(tmp_path):
 
     add_labels(lake, truth.head(5), tmp_path)
     assert egolake(lake, "train", "activity", "--hold-out", "b", "--set", "window=2", *QUICK) == 0
-    assert egolake(lake, "promote", "activity", "--version", 1, "--force") == 0
+    assert egolake(lake, "promote", "activity", "--version", 2, "--force") == 0
     assert not run_in_process(tmp_path / "photos", lake, with_objects).step_units.get("objects")
     assert lake.read("activities", "b")["source"].value_counts()["model"] == 1
     with pytest.raises(EgolakeError, match="trained on objects features"):
@@ -125,7 +125,7 @@ def test_a_series_model_improves_on_its_classifier_and_stays_out_of_the_job(lake
     series = ["--series", series_file(tmp_path / "series.csv")]
     assert egolake(lake, "train", "activity", *series, *QUICK) == 0
     capsys.readouterr()
-    assert egolake(lake, "evaluate", "activity", *series, "--version", 1, "--format", "json") == 0
+    assert egolake(lake, "evaluate", "activity", *series, "--version", 2, "--format", "json") == 0
     result = json.loads(capsys.readouterr().out)
     errors_alone = 1 - result["baselines"]["cnn_prediction alone"]["accuracy"]
     assert 1 - result["accuracy"] < errors_alone / 2

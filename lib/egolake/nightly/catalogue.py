@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from egolake.cohesion import step as cohesion
 from egolake.lifestyle import step as lifestyle
 from egolake.lifestyle.objects import step as objects
+from egolake.lifestyle.questions import step as questions
 from egolake.nightly.settings import Settings
 from egolake.social.category import step as category
 from egolake.social.company import step as company
@@ -37,6 +38,7 @@ STEPS = (
     company.STEP,
     objects.STEP,
     lifestyle.STEP,
+    questions.STEP,
     cohesion.STEP,
     summary.STEP,
 )

@@ -3,10 +3,9 @@
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
+from egolake.lifestyle.naming import READS, named_photos
 from egolake.lifestyle.phrase_model import PhraseModel
 from egolake.lifestyle.questions.settings import QuestionsSettings
-from egolake.lifestyle.stretches import FEATURE_COLUMNS, day_features, stretches, usable_in_order
-from egolake.study.labels.spans import label_at
 from egolake.vision.context.answers import Answers
 from egolake.vision.context.settings import ContextSettings
 
@@ -26,25 +25,13 @@ def prepare(
 
 
 def run(work: Work) -> Frames:
-    photos, labels = usable_in_order(work.tables["photos"]), work.tables["labels"]
-    if photos.empty:
-        return {"answers": pd.DataFrame()}
-    features = day_features(photos, work.tables)
-    series = [each for _, each in stretches(photos["taken_at"], features, MAX_GAP_MINUTES)]
-    parts = []
+    labels, parts = work.tables["labels"], []
     for question in work.settings.asked():
-        labelled = label_at(photos["taken_at"], labels[labels["kind"] == question])
-        model = work.tools.get(question)
-        own = model.predict(series)["prediction"].to_numpy() if model else None
-        parts.append(
-            photos.assign(
-                question=question,
-                answer=labelled.where(labelled.notna(), own),
-                model_answer=own,
-                source=labelled.notna().map({True: "label", False: "model"}),
-            )
-        )
-    return {"answers": pd.concat(parts, ignore_index=True).dropna(subset="answer")}
+        own, model = labels[labels["kind"] == question], work.tools.get(question)
+        photos = named_photos(work.tables, own, model, MAX_GAP_MINUTES)
+        parts.append(photos.drop(columns="utc_offset_minutes").assign(question=question))
+    rows = pd.concat(parts, ignore_index=True)
+    return {"answers": rows.rename(columns={"name": "answer", "model_name": "model_answer"})}
 
 
 def _has_model(_questions: QuestionsSettings, context: ContextSettings) -> bool:
@@ -55,11 +42,7 @@ STEP = Step(
     name="questions",
     version=1,
     grain="day",
-    reads={
-        "photos": ("photo_id", "taken_at", "is_usable"),
-        **FEATURE_COLUMNS,
-        "labels": ("kind", "value", "started_at", "ended_at", "entered_at"),
-    },
+    reads=READS,
     writes=("answers",),
     run=run,
     section="questions",
