@@ -23,7 +23,7 @@ from egolake.vision.context.settings import ContextSettings
 GREEN = """
 questions:
   Green space:
-    yes: [a photo of trees and grass]
+    yes: [a photo of a park, a photo of a garden, a photo of the countryside]
     no: a photo of an office
 """
 

@@ -47,7 +47,7 @@ def longest(values: pd.Series, moments: pd.DataFrame, numbers: np.ndarray) -> pd
     """By interaction, the value that holds for most of its time, where any holds."""
     minutes = moments["minutes"].groupby([numbers, values.to_numpy()]).sum()
     ranked = minutes.sort_values(kind="stable").index.to_frame(index=False, name=["of", "value"])
-    return ranked.groupby("of")["value"].last()
+    return ranked.groupby("of")["value"].last().drop(ALONE, errors="ignore")
 
 
 def encounter_rows(
