@@ -10,6 +10,10 @@ columns:
   seed:
     type: long
     meaning: Fixes the random order of the study's days; the same in every draw
+  size:
+    type: int
+    nullable: true
+    meaning: The number of days that the sample was to have when this one was drawn
   entered_at:
     type: timestamp
     meaning: When it was drawn; days are to be coded in this order

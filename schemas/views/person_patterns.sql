@@ -16,6 +16,7 @@ columns:
   sd_minutes: Standard deviation of the length, in minutes; NULL for a single interaction
   f_formal_when_met: Formal interactions per day on which they met
   f_informal_when_met: Informal interactions per day on which they met
+  median_minutes: Median length of those interactions, in minutes
 */
 WITH days AS (
   SELECT participant_id, day, count(*) OVER (PARTITION BY participant_id) AS n_days
@@ -27,6 +28,7 @@ WITH days AS (
     count_if(category = 'formal') AS n_formal,
     count_if(category = 'informal') AS n_informal,
     avg(interactions.minutes) AS mean_minutes,
+    median(interactions.minutes) AS median_minutes,
     stddev(interactions.minutes) AS sd_minutes
   FROM days
   JOIN interactions USING (participant_id, day)
@@ -41,5 +43,6 @@ SELECT participant_id, person_id, n_days, days_met, n_interactions,
   diversity_of(n_formal, n_informal) AS diversity,
   mean_minutes, sd_minutes,
   n_formal / days_met AS f_formal_when_met,
-  n_informal / days_met AS f_informal_when_met
+  n_informal / days_met AS f_informal_when_met,
+  median_minutes
 FROM totals

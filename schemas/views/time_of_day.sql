@@ -8,33 +8,10 @@ columns:
   social_minutes: Minutes of interaction that fell in it
   minutes_per_hour: Social minutes per usable hour
 */
-WITH spans AS (
-  SELECT participant_id, usable_minutes, social_minutes,
-    double(started_at) / 60 + utc_offset_minutes AS first_minute,
-    double(ended_at) / 60 + utc_offset_minutes AS last_minute
-  FROM (
-    SELECT participant_id, started_at, ended_at, utc_offset_minutes,
-      usable_minutes, 0 AS social_minutes
-    FROM wear_periods
-    UNION ALL
-    SELECT participant_id, started_at, ended_at, utc_offset_minutes, 0, minutes FROM interactions
-  )
-  WHERE ended_at > started_at
-), pieces AS (
-  SELECT participant_id, usable_minutes, social_minutes, int(pmod(slot, 24)) AS hour,
-    try_divide(
-      least(last_minute, (slot + 1) * 60) - greatest(first_minute, slot * 60),
-      last_minute - first_minute
-    ) AS share
-  FROM spans
-  LATERAL VIEW explode(sequence(floor(first_minute / 60), floor(last_minute / 60))) AS slot
-), totals AS (
-  SELECT participant_id, hour,
-    sum(share * usable_minutes) / 60 AS usable_hours,
-    sum(share * social_minutes) AS social_minutes
-  FROM pieces
-  GROUP BY participant_id, hour
-)
-SELECT *, social_minutes / usable_hours AS minutes_per_hour
-FROM totals
-WHERE usable_hours > 0
+SELECT participant_id,
+  int(pmod(floor((unix_seconds(started_at) / 60 + utc_offset_minutes) / 60), 24)) AS hour,
+  sum(minutes) / 60 AS usable_hours,
+  sum(social_minutes) AS social_minutes,
+  60 * (sum(social_minutes) / sum(minutes)) AS minutes_per_hour
+FROM epoch_moments
+GROUP BY ALL

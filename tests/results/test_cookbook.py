@@ -12,6 +12,8 @@ pytestmark = pytest.mark.spark
 
 COOKBOOK = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text("utf-8")
 QUERIES = dict(re.findall(r"^### ([^\n]+)\n.*?```sql\n(.*?)```", COOKBOOK, re.S | re.M))
+FILES = dict(re.findall(r"`--with (\w+)=\w+\.csv`[^`]*```csv\n(.*?)```", COOKBOOK, re.S))
+WELCH = stats.ttest_ind([2.5, 7.5], [8, 4.2, 0], equal_var=False).confidence_interval()
 
 
 def mean_and_margin(*values):
@@ -20,7 +22,7 @@ def mean_and_margin(*values):
 
 def interval(*values):
     mean, margin = mean_and_margin(*values)
-    return tuple(np.round([mean, mean - margin, mean + margin], 3))
+    return tuple(np.round([mean, max(mean - margin, 0), mean + margin], 3))
 
 
 # A dictionary checks the participants that it names; a list is the whole result.
@@ -60,8 +62,27 @@ EXPECTED = {
         ("reset", 0, 1, 0),
     ],
     "Social minutes per usable hour, by arm": [
+        (None, 0, 1, None, None, None),
         ("control", 3, 0, *interval(8, 4.2, 0)),
         ("walking", 2, 2, *interval(2.5, 7.5)),
+    ],
+    "How large is the difference between arms?": [
+        ("walking", "control", 0.933, *np.round(WELCH, 3))
+    ],
+    "What happened in the hour before each diary prompt?": [
+        ("007", "2025-03-03 08:30:00", 2, 30, 0),
+        ("007", "2025-03-03 13:02:00", 4, 60, 30),
+        ("007", "2025-03-03 22:00:00", 3, 0, None),
+    ],
+    "How social was the week before each questionnaire wave?": [
+        ("007", 1, 3, 7, 6),
+        ("007", 2, 7, 7, 0.6),
+        ("007", 3, 6, 0, None),
+    ],
+    "Do they eat alone or with others?": [("weekender", 2, 15, 15)],
+    "How much time outdoors and at a screen, by arm?": [
+        ("walking", "outdoors", 1, 30, None),
+        ("walking", "screen", 1, 570, None),
     ],
     "The same for groups of your own": [
         (False, 1, 0, None),
@@ -110,7 +131,11 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize("question", sorted({*QUERIES, *EXPECTED}))
-def test_recipe(cohort, question):
+def test_recipe(cohort, question, tmp_path):
+    for name, text in FILES.items():
+        if f"FROM {name} " in QUERIES[question]:
+            (tmp_path / "own.csv").write_text(text)
+            cohort = cohort.with_csv(name, tmp_path / "own.csv")
     result, expected = cohort.sql(QUERIES[question]), EXPECTED[question]
     if isinstance(expected, dict):
         assert {who: rows(result, who) for who in expected} == expected

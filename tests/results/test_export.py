@@ -18,7 +18,8 @@ from egolake.results.cohort import Cohort
 from egolake.results.export import release as release_module
 from egolake.results.export.release import HIDDEN_PATH, write_release
 
-TABLES = ["participants", "participant_days", "interactions", "encounters", "person_patterns"]
+TABLES = ["participants", "participant_days", "interactions", "encounters", "wear_periods"]
+TABLES += ["epochs", "person_patterns", "activity_minutes", "answer_minutes", "time_use"]
 
 
 @pytest.fixture(scope="module")
@@ -95,12 +96,14 @@ def test_it_says_how_it_was_made_without_naming_a_path(release, worked_lake):
     methods = " ".join(contents["methods.md"].decode().split())
     assert "Of 8 participants, 7 gave photos" in methods
     assert "at least 8 usable hours was valid; 58 were" in methods
+    assert "have not been checked against coders" in methods
+    assert json.loads(contents["validation.json"])["kappa"] is None
     assert str(release) in [output["folder"] for output in worked_lake.outputs()]
 
 
 @pytest.mark.spark
 def test_a_cohort_with_no_photos_yet_exports_empty_tables(spark, lake, tmp_path):
-    for table in TABLES[1:4]:
+    for table in [*TABLES[1:5], "moments", "activities", "answers"]:
         lake.replace(table, lake.participants(), pd.DataFrame())
     (tmp_path / "out").mkdir()
     folder = write_release(Cohort(lake), tmp_path / "out")

@@ -1,8 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
-from results.worked import FORMULA, ONEIL, rows
+from results import worked
+from results.worked import FORMULA, ONEIL, Day, Talk, rows
 from scipy import stats
 
+from egolake.results.cohort import Cohort
+from egolake.results.validation.groups import study_groups
 from egolake.results.views import views
 
 pytestmark = pytest.mark.spark
@@ -44,10 +48,10 @@ def test_every_view_has_the_columns_that_it_documents(cohort):
 
 
 def test_margin_is_that_of_the_t_distribution(cohort):
-    found = cohort.sql("SELECT id, margin_95(2, id) AS margin FROM range(300) ORDER BY id")
-    n = np.arange(2, 300)
-    assert found["margin"][:2].isna().all()
-    assert found["margin"][2:].to_numpy() == pytest.approx(
+    found = cohort.sql("SELECT id, margin_95(2, id / 4) AS margin FROM range(999) ORDER BY id")
+    n = np.arange(8, 999) / 4
+    assert found["margin"][:8].isna().all()
+    assert found["margin"][8:].to_numpy() == pytest.approx(
         stats.t.ppf(0.975, n - 1) * 2 / np.sqrt(n), rel=1e-5
     )
 
@@ -60,3 +64,70 @@ def test_study_columns_are_real_columns_under_any_heading(cohort):
     assert rows(found, "007") == [(FORMULA, 65, "01", None, None, False)]
     assert rows(found, "alone") == [("Leeds", 9, None, None, "no", False)]
     assert rows(found, ONEIL)[0][3] == "odd"
+
+
+def test_each_person_has_a_median_duration(cohort):
+    found = cohort.sql("SELECT * FROM person_patterns WHERE person_id = 'a'")
+    assert rows(found[["participant_id", "mean_minutes", "median_minutes"]], "007") == [(42, 60)]
+
+
+def test_epochs_tell_alone_from_not_worn(cohort):
+    epochs = cohort.table("epochs")
+    assert set(epochs.groupby(["participant_id", "day"]).size()) == {288}
+    shown = ["observed_minutes", "social_minutes", "activity", "eating_minutes", "outdoor_minutes"]
+    day = epochs[epochs["participant_id"] == "weekender"][288:576]
+    day = day.set_index(day["started_at"].dt.tz_convert("Europe/Madrid").dt.strftime("%H:%M"))
+    assert (day.index[0], day.index[-1]) == ("04:00", "03:55")
+    assert rows(day.loc[["07:55", "08:55", "09:25", "13:00"], shown]) == [
+        (0, None, None, None, None),
+        (5, 0, "screen", 0, 0),
+        (5, 5, "eating", 5, 5),
+        (5, 0, "eating", 5, 5),
+    ]
+    unnamed = epochs[(epochs["participant_id"] == "007") & (epochs["social_minutes"] > 0)]
+    assert rows(unnamed[shown].tail(2)) == [(5, 5, None, None, None), (5, 1, None, None, None)]
+
+
+def test_a_day_without_an_activity_has_zero_minutes_of_it_but_an_unnamed_day_has_no_row(cohort):
+    assert rows(cohort.table("activity_minutes")) == [
+        ("weekender", "2025-03-06", "eating", "eating", 0, 0, 0),
+        ("weekender", "2025-03-06", "screen", "sedentary", 600, 0, 600),
+        ("weekender", "2025-03-07", "eating", "eating", 60, 30, 30),
+        ("weekender", "2025-03-07", "screen", "sedentary", 540, 0, 540),
+    ]
+
+
+def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(spark, tmp_path):
+    minutes = dict(zip("abcdefgh", [10, 30, 80, 480, 200, 420, 460, 60], strict=True))
+    cells = {
+        "arm": ["x", "x", "x", "y", "y", "y", "y", ""],
+        "age": ["9", "71", "65", "NA", "80", "65", "30,5", "100"],
+        "site": ["1", "1", "2", "2", "3", "3", "3", "3"],
+        "code": ["01", "02", "03", "04", "05", "06", "07", "08"],
+        "most": ["1", "2", "3", "3", "3", "", "", ""],
+    }
+    own = {
+        each: {name: column[place] for name, column in cells.items() if column[place]}
+        for place, each in enumerate(minutes)
+    }
+    days = {each: [Day(0, [Talk(8, length, "a")], hours=8)] for each, length in minutes.items()}
+    cohort = Cohort(worked.build(tmp_path / "lake", days, own))
+
+    members = cohort.table("group_members").dropna(subset="study_column")
+    members = members.pivot(index="participant_id", columns="study_column", values="study_group")
+    young, old = "65 or less", "over 65"
+    assert list(members["age"]) == [young, old, young, None, old, young, young, old]
+    assert (list(members["site"]), list(members["code"])) == (cells["site"], cells["code"])
+    assert list(members["most"][:3]) == ["2 or less", "2 or less", "over 2"]
+    without_spark = study_groups(cohort.stored("participants"))
+    assert rows(without_spark) == rows(members[without_spark.columns])
+
+    which = "WHERE study_column = 'arm' AND measure = 'minutes_per_hour'"
+    means = cohort.sql(f"SELECT * FROM group_comparisons {which} ORDER BY study_group")
+    assert rows(means[["study_group", "n"]]) == [(None, 1), ("x", 3), ("y", 4)]
+    assert (means["ci_low"][1], means["ci_high"][2]) == (0, 60)
+    [pair] = cohort.sql(f"SELECT * FROM group_differences {which}").itertuples()
+    rates = pd.Series(minutes) / 8
+    welch = stats.ttest_ind(rates[3:7], rates[:3], equal_var=False).confidence_interval()
+    assert (pair.study_group, pair.reference_group, pair.difference) == ("y", "x", 43.75)
+    assert (pair.ci_low, pair.ci_high) == pytest.approx((welch.low, 60), rel=1e-5)

@@ -12,6 +12,7 @@ MONDAY = date(2025, 3, 3)
 ONEIL = "O'Neil é 100%"
 MARKUP = "<img src=x onerror=alert(1)>"
 FORMULA = '=HYPERLINK("x")'
+MEAL, DESK = ("eating", "eating", "outdoors"), ("screen", "sedentary", "indoors")
 
 
 @dataclass
@@ -32,6 +33,8 @@ class Day:
     offset: int = 60
     lifestyle: float | None = None
     third_file: str = "duplicate"
+    meals: list[float] | None = None
+    """The hours at which half an hour's eating outdoors starts; the rest is a screen indoors."""
 
 
 def paper_days():
@@ -52,8 +55,8 @@ DAYS = {
     ONEIL: [Day(0, [Talk(9, 10, "a", cohesion=1), Talk(10, 20, "a b", cohesion=2)], hours=4)],
     "alone": [Day(0), Day(1), Day(2, hours=1), Day(3, hours=0, third_file="outside_study")],
     "weekender": [
-        Day(3, lifestyle=0.5),
-        Day(4, [Talk(9, 30, "a", "formal", cohesion=3)], lifestyle=0.6),
+        Day(3, lifestyle=0.5, meals=[]),
+        Day(4, [Talk(9, 30, "a", "formal", cohesion=3)], lifestyle=0.6, meals=[9, 13]),
         Day(5, [Talk(9, 60, "b")], lifestyle=0.7),
         Day(6, [Talk(9, 60, "c")], hours=2, lifestyle=0.1),
         Day(14, [Talk(9, 10, "a")]),
@@ -86,6 +89,7 @@ def build(path, days=DAYS, attributes=ATTRIBUTES):
         for day in days[participant_id]:
             for table, row in rows_of(participant_id, day):
                 tables[table].append(who | {"day": MONDAY + timedelta(day.number)} | row)
+    tables["model_interactions"] = tables["interactions"]
     for table, rows in tables.items():
         lake.replace(table, list(days), pd.DataFrame(rows))
     return lake
@@ -99,6 +103,10 @@ def rows_of(participant_id, day):
         start = midnight + timedelta(hours=hour)
         return {"started_at": start, "ended_at": start + timedelta(minutes=minutes)}
 
+    def name(talk):
+        return f"{participant_id} {day.number} {talk.hour}"
+
+    social_minutes = sum(talk.minutes for talk in day.talks) if day.hours else None
     yield (
         "participant_days",
         {
@@ -106,7 +114,8 @@ def rows_of(participant_id, day):
             "usable_hours": day.hours,
             "is_valid": day.hours >= 8,
             "n_interactions": len(day.talks) if day.hours else None,
-            "social_minutes": sum(talk.minutes for talk in day.talks) if day.hours else None,
+            "social_minutes": social_minutes,
+            "model_social_minutes": social_minutes,
             "lifestyle_score": day.lifestyle,
             "lifestyle_coverage": day.lifestyle and day.hours / 16,
         },
@@ -119,9 +128,26 @@ def rows_of(participant_id, day):
             "wear_periods",
             span(day.start, day.hours * 60) | offset | {"usable_minutes": day.hours * 60},
         )
+    # A photo every two minutes, so that some reach from one epoch into the next.
+    for minute in range(round(day.start * 60), round((day.start + day.hours) * 60), 2):
+        photo = {
+            "photo_id": f"{day.number} {minute}",
+            "taken_at": midnight + timedelta(minutes=minute),
+        }
+        during = (name(talk) for talk in day.talks if 0 <= minute - talk.hour * 60 < talk.minutes)
+        ids = dict.fromkeys(["interaction_id", "model_interaction_id"], next(during, None))
+        yield "moments", photo | offset | ids | {"minutes": 2}
+        if day.meals is not None:
+            eats = any(0 <= minute - hour * 60 < 30 for hour in day.meals)
+            activity, group, setting = MEAL if eats else DESK
+            photo["source"] = "model"
+            doing = {"activity": activity, "model_activity": activity, "activity_group": group}
+            yield "activities", photo | offset | doing
+            where = {"question": "setting", "answer": setting, "model_answer": setting}
+            yield "answers", photo | where
     for talk in day.talks:
         shared = span(talk.hour, talk.minutes) | {
-            "interaction_id": f"{participant_id} {day.number} {talk.hour}",
+            "interaction_id": name(talk),
             "minutes": talk.minutes,
         }
         yield (

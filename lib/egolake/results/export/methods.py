@@ -1,63 +1,77 @@
-"""A methods paragraph that a paper can start from, with this release's own counts and settings."""
+"""Methods that a paper can start from, with this release's own counts, settings and check."""
 
 import textwrap
-
-import pandas as pd
+from collections.abc import Iterator
 
 import egolake
 from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
 from egolake.results.provenance import ModelUsed
+from egolake.study.zones import DAY_STARTS
 
 
-def methods_paragraph(
-    participants: pd.DataFrame,
-    days: pd.DataFrame,
-    settings: Settings,
-    models: list[ModelUsed],
-    extractors: dict[str, str],
-) -> str:
-    summary = settings.summary
-    sentences = [
+def methods(cohort: Cohort, settings: Settings, models: list[ModelUsed], check: list[str]) -> str:
+    paragraphs = (_data(cohort, settings), _models(cohort, settings, models), check)
+    filled = (textwrap.fill(" ".join(each), 100, break_on_hyphens=False) for each in paragraphs)
+    return "\n\n".join(["# Methods", *filled]) + "\n"
+
+
+def _data(cohort: Cohort, settings: Settings) -> Iterator[str]:
+    days, summary = cohort.stored("participant_days"), settings.summary
+    n_participants = len(cohort.stored("participants", ["participant_id"]))
+    cut = f"{DAY_STARTS.seconds // 3600:02d}:00"
+    yield (
         f"Wearable-camera photos were analysed with egolake {egolake.__version__}, following "
-        "the paper 'Towards social pattern characterization in egocentric photo-streams'.",
-        f"Of {len(participants):,} participants, {days['participant_id'].nunique():,} gave photos: "
-        f"{days['n_photos'].sum():,} in all, on {len(days):,} days.",
-        "A day ran from 04:00 to 04:00 local time. Black, covered, unreadable and excluded photos "
-        f"were not wear time, nor were gaps of over {summary.wear_gap_minutes:g} minutes.",
-        f"A day with at least {summary.valid_day_hours:g} usable hours was valid; "
-        f"{days['is_valid'].sum():,} were.",
-    ]
-    if extractors:
-        sentences.append(
+        "the paper 'Towards social pattern characterization in egocentric photo-streams'. "
+        f"Of {n_participants:,} participants, {days['participant_id'].nunique():,} gave photos: "
+        f"{days['n_photos'].sum():,} in all, on {len(days):,} days. A day ran from {cut} to {cut} "
+        "local time. A photo stood for the time until the next. Black, covered, unreadable and "
+        "excluded photos were not wear time, nor were those of a camera that was not being worn, "
+        f"nor gaps of over {summary.wear_gap_minutes:g} minutes. Time that was not observed is "
+        f"missing, not zero. A day with at least {summary.valid_day_hours:g} usable hours was "
+        f"valid; {days['is_valid'].sum():,} were. Frequency is interactions per valid day, "
+        "including days with none; social trend is each category's share of the interactions; "
+        "diversity is half the exponential of the Shannon entropy of those shares."
+    )
+    has_valid_day = days[days["usable_hours"] > 0].groupby("participant_id")["is_valid"].any()
+    if provisional := len(has_valid_day) - has_valid_day.sum():
+        yield (
+            f"Participants with no valid day (n = {provisional:,}, marked is_provisional) have "
+            "these figures from their short days."
+        )
+
+
+def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iterator[str]:
+    if extractors := cohort.lake.extractors():
+        yield (
             f"Faces were found by {extractors['detector']} and grouped into people, within each "
             f"wearer only, by {extractors['identity']}; scenes were described by "
             f"{extractors['scene']}."
         )
     if not settings.vision.expressions:
-        sentences.append("Facial expressions were not analysed.")
-    sentences += [
-        "LSTM networks decided from each face's time series whether the person was interacting "
-        "with the wearer, and from the scene whether the interaction was formal or informal.",
-        *(
-            f"The {model.task} model was version {model.version} ({model.origin})."
-            for model in models
-        ),
-        f"People seen in fewer than {summary.min_sightings} photos or for under "
-        f"{summary.min_seconds:g} seconds were taken as passers-by. An interaction lasted from "
-        "its first to its last sighting, and counted once however many people took part.",
-        "Frequency is interactions per valid day, including days with none; social trend is each "
-        "category's share of the interactions; diversity is half the exponential of the Shannon "
-        "entropy of those shares.",
-    ]
-    if provisional := participants["is_provisional"].sum():
-        sentences.append(
-            f"Participants with no valid day (n = {provisional:,}, marked is_provisional) have "
-            "these figures from their short days."
+        yield "Facial expressions were not analysed."
+    if settings.context.enabled:
+        yield (
+            f"The image-text model {settings.context.model} described a sample of each day's "
+            "photos, from which activities and the answers to these questions were inferred: "
+            f"{', '.join(settings.questions.asked())}."
         )
-    if days["lifestyle_score"].count():
-        sentences.append(
+    yield (
+        "An LSTM network scored from each face's time series whether the person was interacting "
+        "with the wearer. From those scores and the photos around it, a further model decided for "
+        "each photo whether the wearer was in company. An interaction was an unbroken time in "
+        "company, whether or not a face was in view, and counted once however many people took "
+        "part; a second LSTM network called it formal or informal."
+    )
+    for model in models:
+        yield f"The {model.task} model was version {model.version} ({model.origin})."
+        if model.caution:
+            yield model.caution
+    if len(cohort.stored("labels", ["label_id"])):
+        yield "Where coders had labelled a time, the tables hold their answer, not the models'."
+    if cohort.stored("participant_days", ["lifestyle_score"])["lifestyle_score"].count():
+        yield (
             "The lifestyle score is 1 minus the mean of hunger, thirst and fatigue, estimated from "
-            "the time since the last relieving activity, as named by coders or the activity model."
+            "the time since the last relieving activity. Across gaps it is the expected score, "
+            "given what was seen."
         )
-    sentences.append("Time that was not observed is missing, not zero.")
-    return f"# Methods\n\n{textwrap.fill(' '.join(sentences), 100, break_on_hyphens=False)}\n"

@@ -5,7 +5,6 @@ import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -18,12 +17,15 @@ import egolake
 from egolake.core.errors import EgolakeError
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort, to_pandas
-from egolake.results.export.methods import methods_paragraph
+from egolake.results.export.methods import methods
 from egolake.results.export.sheets import Sheet, release_sheets
 from egolake.results.export.spss import spss_names, write_spss
 from egolake.results.export.text import as_csv
 from egolake.results.outputs import output_folder
 from egolake.results.provenance import models_used
+from egolake.results.validation.check import validate
+from egolake.results.validation.printing import to_json
+from egolake.results.validation.statement import statement
 
 HIDDEN_PATH = "(a local path)"
 
@@ -36,17 +38,15 @@ def write_release(cohort: Cohort, out: str | Path) -> Path:
         raise EgolakeError(
             f"{folder} is not empty, and a release is never overwritten; name a new folder."
         )
-    # Under the lock no run or erasure can fall between two of the tables.
-    with lake.lock():
+    # No run or erasure may fall between two of the tables.
+    with lake.steady():
         if lake.is_half_updated():
             raise EgolakeError(
                 "The lake is half-updated, so its tables may disagree; repeat the `egolake run` "
                 "or `egolake erase` that was cut short, then export."
             )
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
-            draft = Path(scratch) / "release"
-            draft.mkdir(0o700)
+        with lake.draft(folder) as draft:
             _write_files(cohort.pinned(), draft)
             lake.note_output("export", folder)
             draft.replace(folder)
@@ -59,21 +59,23 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
 
     settings, extractors = cohort.lake.last_settings(Settings), cohort.lake.extractors()
     models = models_used(cohort, settings.training.registry_name)
-    sheets = release_sheets(cohort)
-    frames = {sheet.name: to_pandas(sheet.rows) for sheet in sheets}
-    for sheet in sheets:
-        write(f"{sheet.name}.csv", as_csv(frames[sheet.name]))
+    counts, codebook = {}, []
+    for sheet in release_sheets(cohort):
+        write(f"{sheet.name}.csv", as_csv(to_pandas(sheet.rows)))
         pq.write_table(sheet.rows, folder / f"{sheet.name}.parquet")
         write_spss(sheet, folder / f"{sheet.name}.sav")
-    write("codebook.csv", as_csv(_codebook(sheets)))
+        counts[sheet.name] = sheet.rows.num_rows
+        codebook += _codebook(sheet)
+    write("codebook.csv", as_csv(pd.DataFrame(codebook)))
     shareable = to_jsonable_python(without_paths(settings.model_dump()))
     write("settings.yaml", yaml.safe_dump(shareable, sort_keys=False, allow_unicode=True))
-    participants, days = frames["participants"], frames["participant_days"]
-    write("methods.md", methods_paragraph(participants, days, settings, models, extractors))
+    validation = validate(cohort, settings)
+    write("validation.json", to_json(validation))
+    write("methods.md", methods(cohort, settings, models, statement(validation)))
     manifest = {
         "egolake_version": egolake.__version__,
         "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "rows": {sheet.name: sheet.rows.num_rows for sheet in sheets},
+        "rows": counts,
         "table_versions": cohort.versions,
         "models": [asdict(model) for model in models],
         "extractors": extractors,
@@ -93,8 +95,8 @@ def without_paths(setting: Any) -> Any:
     return HIDDEN_PATH if is_folder or isinstance(setting, Path) else setting
 
 
-def _codebook(sheets: list[Sheet]) -> pd.DataFrame:
-    return pd.DataFrame(
+def _codebook(sheet: Sheet) -> list[dict[str, Any]]:
+    return [
         {
             "table": sheet.name,
             "column": field.name,
@@ -104,11 +106,10 @@ def _codebook(sheets: list[Sheet]) -> pd.DataFrame:
             "meaning": sheet.meanings[field.name],
             "n_missing": sheet.rows[field.name].null_count,
         }
-        for sheet in sheets
         for field, spss_name in zip(
             sheet.rows.schema, spss_names(sheet.rows.column_names), strict=True
         )
-    )
+    ]
 
 
 def _type_name(kind: pa.DataType) -> str:

@@ -1,5 +1,6 @@
 """The tables of a release, each with its entries in the codebook."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pyarrow as pa
 
 from egolake.lake.contracts import contracts
 from egolake.results.cohort import Cohort
-from egolake.results.study_columns import study_columns
+from egolake.results.study_columns import column_names, headings, study_columns
 from egolake.results.views import views
 
 _PER_PARTICIPANT = {
@@ -16,8 +17,8 @@ _PER_PARTICIPANT = {
     "contact_rates": ["minutes_per_hour", "lifestyle_score", "cohesion"],
 }
 _LOCAL_TIMES = {
-    "started_local": ("started_at", "First sighting, on the wearer's clock"),
-    "ended_local": ("ended_at", "Last sighting, on the clock as it stood at the first"),
+    "started_local": ("started_at", "Its start, on the wearer's clock"),
+    "ended_local": ("ended_at", "Its end, on the clock as it stood at its start"),
 }
 
 
@@ -29,17 +30,26 @@ class Sheet:
     units: dict[str, str | None]
 
 
-def release_sheets(cohort: Cohort) -> list[Sheet]:
-    person_patterns = cohort.arrow(
-        "SELECT * FROM person_patterns ORDER BY participant_id, person_id"
-    )
-    return [
-        _participants(cohort),
-        _stored(cohort, "participant_days", ["day"]),
-        _with_local_times(_stored(cohort, "interactions", ["started_at"])),
-        _stored(cohort, "encounters", ["started_at", "person_id"]),
-        Sheet("person_patterns", person_patterns, views()["person_patterns"].columns, {}),
-    ]
+def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
+    """One at a time, since `epochs` is large."""
+    yield _participants(cohort)
+    yield _stored(cohort, "participant_days", ["day"])
+    yield _with_local_times(_stored(cohort, "interactions", ["started_at"]))
+    yield _stored(cohort, "encounters", ["started_at", "person_id"])
+    yield _with_local_times(_stored(cohort, "wear_periods", ["started_at"]))
+    yield _with_local_times(_view(cohort, "epochs", ["started_at"]))
+    yield _view(cohort, "person_patterns", ["person_id"])
+    yield _view(cohort, "activity_minutes", ["day", "activity"])
+    yield _view(cohort, "answer_minutes", ["day", "question", "answer"])
+    yield _view(cohort, "time_use", ["question", "answer"])
+
+
+def _view(cohort: Cohort, name: str, order: list[str]) -> Sheet:
+    # Spark would work the view out twice to sort it.
+    keys = [(column, "ascending") for column in ("participant_id", *order)]
+    rows = cohort.arrow(f"SELECT * FROM {name}").sort_by(keys)
+    units = {field.name: "UTC" for field in rows.schema if pa.types.is_timestamp(field.type)}
+    return Sheet(name, rows, views()[name].columns, dict(units))
 
 
 def _stored(cohort: Cohort, name: str, order: list[str]) -> Sheet:
@@ -61,6 +71,8 @@ def _with_local_times(sheet: Sheet) -> Sheet:
     rows, meanings = sheet.rows, dict(sheet.meanings)
     offsets = pd.to_timedelta(rows["utc_offset_minutes"].to_pandas(), unit="min")
     for name, (source, meaning) in _LOCAL_TIMES.items():
+        if source not in meanings:
+            continue
         local = (rows[source].to_pandas() + offsets).dt.tz_localize(None)
         rows = rows.append_column(name, pa.array(local, pa.timestamp("us")))
         meanings[name] = meaning
@@ -81,7 +93,9 @@ def _participants(cohort: Cohort) -> Sheet:
     )
     stored = cohort.stored("participants").set_index("participant_id")
     study = study_columns(stored.loc[rows["participant_id"].to_pylist()], taken=rows.column_names)
+    typed = headings(stored)
+    keys = {name: key for key, name in column_names(stored, rows.column_names).items()}
     for position, (name, values) in enumerate(study.items(), len(own)):
         rows = rows.add_column(position, name, pa.array(values))
-        meanings[name] = "From participants.csv"
+        meanings[name] = f"{typed[keys[name]]}, from participants.csv"
     return Sheet("participants", rows, meanings, {})

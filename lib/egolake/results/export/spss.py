@@ -38,6 +38,7 @@ def write_spss(sheet: Sheet, path: Path) -> None:
         pd.DataFrame({name: _values(column) for name, column in columns.items()}),
         path,
         file_label=sheet.name,
+        row_compress=True,
         column_labels=[_label(sheet, name) for name in sheet.rows.column_names],
         variable_value_labels={
             name: {0: "no", 1: "yes"} for name, kind in kinds.items() if kind == pa.bool_()

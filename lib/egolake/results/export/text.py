@@ -16,11 +16,20 @@ _FORMULA = re.compile(r"(?![+-]?[0-9]*\.?[0-9]+\Z)(\s*[=+\-@]|[\t\r])")
 
 def as_csv(rows: pd.DataFrame) -> str:
     """Missing is an empty cell. Text that looks like a formula gets an apostrophe in front."""
-    cells = [[_inert(_flat(cell)) for cell in row] for row in _plain_rows(rows)]
+    cells = pd.DataFrame({place: _cells(rows.iloc[:, place]) for place in range(rows.shape[1])})
     headings = [_inert(name) for name in rows.columns]
-    return pd.DataFrame(cells, columns=headings, dtype=object).to_csv(
-        index=False, lineterminator="\n"
-    )
+    return cells.to_csv(index=False, header=headings, lineterminator="\n")
+
+
+def _cells(column: pd.Series) -> pd.Series:
+    if column.dtype.kind in "iufb":
+        return column
+    # A release has millions of rows, with few different ids, days and times among them.
+    if pd.api.types.infer_dtype(column) in ("string", "date", "datetime64"):
+        codes, values = pd.factorize(column)
+        texts = np.array([*(_inert(_plain(cell)) for cell in values), None], object)
+        return pd.Series(texts[codes], column.index)
+    return pd.Series([_inert(_flat(_plain(cell))) for cell in column], column.index, object)
 
 
 def as_json(rows: pd.DataFrame) -> str:

@@ -1,0 +1,33 @@
+"""Compare the models' own results with the coders', and correct means for their error."""
+
+from argparse import ArgumentParser, Namespace
+
+from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
+from egolake.results.validation.check import validate
+from egolake.results.validation.printing import to_json, to_text
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--by",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a column of participants.csv (default: each that has a few groups)",
+    )
+    parser.add_argument("--format", choices=["table", "json"], default="table")
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    cohort = Cohort(Lake.open(args.lake)).pinned()
+    if cohort.lake.is_half_updated():
+        raise EgolakeError(
+            "The lake is half-updated, so its tables may disagree; wait for the run that is under "
+            "way, or repeat the one that was cut short."
+        )
+    found = validate(cohort, settings, args.by)
+    print(to_json(found) if args.format == "json" else to_text(found), end="")
+    return 0

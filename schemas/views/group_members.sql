@@ -1,0 +1,43 @@
+/*
+grain: participant and column of participants.csv
+meaning: The groups that are compared. A quantity, such as age, is cut at its median. A column is
+  one if it holds over two different numbers, and over 12 or more than one for every two people.
+columns:
+  participant_id: The wearer
+  study_column: The column, as it is headed, or timezone or camera; NULL for the whole cohort
+  study_group: The participant's value, or their side of the median; NULL for a blank cell
+*/
+WITH own AS (
+  SELECT participant_id, timezone, camera, attributes FROM participants
+), cells AS (
+  SELECT participant_id, study_column, nullif(try_element_at(attributes, study_column), '') AS cell
+  FROM own CROSS JOIN (SELECT DISTINCT explode(map_keys(attributes)) AS study_column FROM own)
+), numbers AS (
+  -- A leading zero marks a code.
+  SELECT *, CASE WHEN cell RLIKE '^-?(0|[1-9][0-9]*)([.,][0-9]+)?$'
+    THEN try_cast(replace(cell, ',', '.') AS DOUBLE)
+  END AS number
+  FROM cells
+), medians AS (
+  SELECT study_column, median(number) AS middle, max(number) AS highest
+  FROM numbers
+  GROUP BY study_column
+  HAVING bool_and(number IS NOT NULL OR cell IS NULL OR lower(cell) IN ('na', 'n/a', 'nan', '.', '-'))
+    AND size(collect_set(number)) > greatest(2, least(12, count(number) / 2))
+), cuts AS (
+  SELECT study_column, max(number) AS cut, max_by(cell, struct(number, cell)) AS written
+  FROM numbers JOIN medians USING (study_column)
+  WHERE number <= middle AND number < highest
+  GROUP BY study_column
+)
+SELECT participant_id, study_column,
+  CASE
+    WHEN cut IS NULL THEN cell
+    WHEN number <= cut THEN written || ' or less'
+    WHEN number > cut THEN 'over ' || written
+  END AS study_group
+FROM numbers LEFT JOIN cuts USING (study_column)
+UNION ALL
+SELECT participant_id,
+  stack(3, 'timezone', timezone, 'camera', nullif(camera, ''), string(NULL), string(NULL))
+FROM own

@@ -1,0 +1,263 @@
+"""`egolake sample` and `egolake validate`, on a cohort whose figures are easy to work out."""
+
+import json
+import shutil
+from datetime import timedelta
+from uuid import uuid4
+
+import pandas as pd
+import pytest
+from results import worked
+from results.worked import MONDAY, Day, Talk
+from sklearn.metrics import cohen_kappa_score
+
+from egolake.cli import main
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
+from egolake.results.export.methods import methods
+from egolake.results.validation.check import validate
+from egolake.results.validation.statement import statement
+from egolake.training.registry.models import Registry
+from egolake.training.registry.versions import Lineage
+
+IDS = [f"p{number:02d}" for number in range(12)]
+# From 08:00 to 16:00 the models find an hour from 09:00, and ten minutes from 14:00.
+TALKS = [Talk(9, 60, "a b"), Talk(14, 10, "a", "formal")]
+ATTRIBUTES = {
+    each: {"arm": "ab"[n % 2], "age": str(60 + n)} if n else {} for n, each in enumerate(IDS)
+}
+
+
+@pytest.fixture(scope="module")
+def uncoded(tmp_path_factory):
+    days = {each: [Day(number, TALKS, 8, meals=[12]) for number in range(3)] for each in IDS}
+    folder = tmp_path_factory.mktemp("uncoded")
+    lake = worked.build(folder / "lake", days, ATTRIBUTES)
+    lake.note_inputs(str(folder / "photos"), Settings())
+    return lake
+
+
+@pytest.fixture
+def lake(uncoded, tmp_path):
+    return Lake.open(shutil.copytree(uncoded.root.path, tmp_path / "lake"))
+
+
+@pytest.fixture
+def run(lake, capsys):
+    def run(*words, status=0):
+        assert main([*words, "--lake", str(lake.root)]) == status
+        printed = capsys.readouterr()
+        if "json" in words:
+            return json.loads(printed.out)
+        return " ".join((printed.out + printed.err).split())
+
+    return run
+
+
+def code(lake, days, spans, coder=None, **face):
+    """Each span is a kind, a value, and the hours from and before which it holds."""
+    now, rows = pd.Timestamp.now("UTC").floor("us"), []
+    for participant_id, day in days:
+        midnight = pd.Timestamp(day, tz="UTC") - timedelta(hours=1)
+        rows += [
+            {
+                "participant_id": participant_id,
+                "label_id": uuid4().hex,
+                "kind": kind,
+                "value": value,
+                "started_at": midnight + timedelta(hours=start),
+                "ended_at": midnight + timedelta(hours=end, seconds=-1),
+            }
+            for kind, value, start, end in spans
+        ]
+    lake.add("labels", pd.DataFrame(rows).assign(source="x", coder=coder, entered_at=now, **face))
+
+
+def talk_until(hour):
+    return [("interacting", "no", 8, 16), ("interacting", "yes", 9, hour)]
+
+
+def mondays(ids):
+    return [(each, MONDAY) for each in ids]
+
+
+def drawn(lake):
+    rows = lake.read("sampled_days").sort_values("entered_at")
+    return list(zip(rows["participant_id"], rows["day"], strict=True))
+
+
+def one(rows, **wanted):
+    [row] = [row for row in rows if wanted.items() <= row.items()]
+    return row
+
+
+def test_with_no_labels_nothing_is_claimed(run):
+    found = run("validate", "--format", "json")
+    assert [found[name] for name in ("kappa", "precision", "recall", "bias_minutes")] == [None] * 4
+    assert "have not been checked against coders" in run("validate")
+
+
+def test_it_scores_the_models_own_minutes_on_coded_time_alone(lake, run):
+    code(lake, mondays(IDS[:2]), talk_until(10.5))
+    code(lake, mondays(IDS[:2]), [("interacting", "no", 9, 9.1)], point_x=1, point_y=1)
+    # A run would put the coder's answer here, and the check must not be flattered by it.
+    lake.replace("moments", IDS, lake.read("moments").assign(interaction_id="corrected"))
+    found = run("validate", "--format", "json")
+    coder, model = [1] * 90 + [0] * 390, [1] * 60 + [0] * 410 + [1] * 10
+    assert found["kappa"] == pytest.approx(cohen_kappa_score(coder, model))
+    assert [found[name] for name in ("precision", "recall", "bias_minutes")] == pytest.approx(
+        [60 / 70, 60 / 90, -20]
+    )
+    assert (found["bias_interactions"], found["n_days"], found["coded_hours"]) == (1, 2, 16)
+    assert set(found["intervals"].values()) == {None}
+
+
+def test_results_by_group_keep_blank_cells_and_cut_a_quantity(lake, run):
+    code(lake, mondays(IDS[::2]), talk_until(10))
+    code(lake, mondays(IDS[1::2]), talk_until(11))
+    found = run("validate", "--format", "json")
+    low, high = found["intervals"]["bias_minutes"]
+    assert -50 < low < found["bias_minutes"] == -20 < high < 10
+    groups = {
+        (check["study_column"], check["study_group"]): (check["n_participants"], check["recall"])
+        for check in found["checks"]
+    }
+    assert [groups["arm", name] for name in ("a", "b", None)] == [(5, 1), (6, 0.5), (1, 1)]
+    assert [groups["age", name][0] for name in ("66 or less", "over 66")] == [6, 5]
+    assert "age:" not in run("validate", "--by", "ARM")
+    assert "no column amr to compare by; its own are" in run("validate", "--by", "amr", status=1)
+
+
+def test_marking_only_the_interactions_claims_no_precision(lake, run):
+    code(lake, mondays(IDS[:1]), [("interacting", "yes", 9, 11)])
+    found = run("validate", "--format", "json")
+    assert (found["recall"], found["precision"], found["kappa"]) == (0.5, None, None)
+    assert "No time was coded as alone" in run("validate")
+
+
+def test_counts_categories_activities_and_questions(lake, run):
+    spans = [
+        *talk_until(10),
+        ("split", "yes", 9.5, 9.5 + 1 / 3600),
+        ("people", "3", 9, 10),
+        ("category", "informal", 9, 9.75),
+        ("category", "formal", 9.75, 10),
+        ("activity", "screen", 8, 12),
+        ("activity", "eating", 12, 12 + 1 / 3),
+        ("activity", "lunch", 12 + 1 / 3, 13),
+        ("setting", "outdoors", 12, 13),
+    ]
+    code(lake, mondays(IDS[:1]), spans)
+    found = run("validate", "--format", "json")
+    checks = [check for check in found["checks"] if check["study_column"] is None]
+    assert found["coder_interactions"] == 2
+    assert one(checks, subject="people")["bias_people"] == -1
+    assert one(checks, subject="category")["accuracy"] == pytest.approx(46 / 60)
+    assert one(checks, subject="activity", answer=None)["accuracy"] == pytest.approx(260 / 300)
+    assert one(checks, subject="activity", answer="eating")["precision"] == pytest.approx(2 / 3)
+    assert one(checks, subject="activity_group", answer="eating")["recall"] == 0.5
+    assert one(checks, subject="setting", answer="outdoors")["bias_minutes"] == -30
+
+
+def test_two_coders_stand_beside_the_model_and_the_later_one_holds(lake, run):
+    code(lake, mondays(IDS[:2]), talk_until(11), "Ann")
+    code(lake, mondays(IDS[:1]), talk_until(10), "Bo")
+    found = run("validate", "--format", "json")
+    pair = one(found["coders"], subject="interacting")
+    ann, bo = [1] * 120 + [0] * 360, [1] * 60 + [0] * 420
+    model = [*bo[:-10], *[1] * 10]
+    assert (pair["coders"], pair["coded_hours"], pair["bias_minutes"]) == (["Ann", "Bo"], 8, -60)
+    assert [pair[name] for name in ("kappa", "model_kappa_with_first")] == pytest.approx(
+        [cohen_kappa_score(ann, bo), cohen_kappa_score(ann, model)]
+    )
+    assert found["coder_minutes"] == 90
+    assert "Two coders agreed on time in company with a kappa of 0.60" in run("validate")
+
+
+def test_those_a_champion_was_trained_on_are_left_out_of_its_check_and_the_sample(lake, run):
+    registry = Registry.of(lake.root, Settings())
+    registry.ensure_starters()
+    starter = registry.champion("detection")
+    fields = starter.model_dump(include=set(Lineage.model_fields))
+    lineage = Lineage(**fields | {"is_starter": False, "participants": IDS[:2]})
+    with registry.run("own") as tracked:
+        registry.set_champion(registry.register(registry.load(starter), lineage, tracked))
+    code(lake, mondays(IDS[:3]), [*talk_until(11), ("activity", "screen", 8, 16)])
+    found = run("validate", "--format", "json")
+    assert (found["n_participants"], found["left_out"]) == (1, {"interacting": IDS[:2]})
+    activity = one(found["checks"], subject="activity", answer=None, study_column=None)
+    assert activity["n_participants"] == 3
+    run("sample", "--days", "99")
+    assert {each for each, _ in drawn(lake)} == set(IDS[2:])
+
+
+def test_a_sample_spreads_over_participants_and_only_grows(lake, run):
+    assert "Drew 12 new days of the 36" in run("sample", "--days", "12", "--seed", "1")
+    first = drawn(lake)
+    assert sorted(each for each, _ in first) == IDS
+    assert len({day for _, day in first}) == 3
+    assert "Drew 0 new days" in run("sample")
+    assert "Drew 3 new days" in run("sample", "--days", "15")
+    assert drawn(lake)[:12] == first
+    assert "begun with seed 1" in run("sample", "--seed", "2", status=1)
+    assert "--days must be above 0" in run("sample", "--days", "0", status=1)
+
+
+def test_days_that_came_in_after_the_draw_must_be_sampled_too(lake, run):
+    days = lake.read("participant_days")
+    lake.replace("participant_days", IDS, days[days["participant_id"].isin(IDS[:4])])
+    run("sample", "--days", "12", "--seed", "1")
+    code(lake, drawn(lake), talk_until(11))
+    lake.replace("participant_days", IDS, days)
+    assert run("validate", "--format", "json")["sample"]["n_used"] < 4
+    assert "the sample lacks 8 of them" in run("validate")
+    assert "Drew 8 new days" in run("sample")
+    code(lake, drawn(lake), talk_until(11))
+    assert run("validate", "--format", "json")["sample"]["n_used"] >= 12
+
+
+def test_means_are_corrected_from_the_drawn_days_and_never_from_picked_ones(lake, run):
+    run("sample", "--days", "12", "--seed", "1")
+    sample = drawn(lake)
+    every = [(each, MONDAY + timedelta(number)) for each in IDS for number in range(3)]
+    code(lake, [day for day in every if day not in sample], talk_until(15))
+    code(lake, sample[:1], [("interacting", "yes", 9, 12)])
+    assert run("validate", "--format", "json")["corrected_means"] == []
+
+    true_minutes = {each: 60 + 60 * (n % 2) + 2 * n for n, each in enumerate(IDS)}
+    for day in sample:
+        meal = [("activity", "screen", 8, 16), ("activity", "eating", 12, 13)]
+        code(lake, [day], [*talk_until(9 + true_minutes[day[0]] / 60), *meal])
+    found = run("validate", "--format", "json")
+    means = [row for row in found["corrected_means"] if row["study_column"] is None]
+    daily = one(means, measure="minutes_per_day")
+    assert (daily["model_mean"], daily["mean"], daily["n_coded_days"]) == pytest.approx(
+        (70, 101, 12)
+    )
+    assert 75 < daily["ci_low"] < 101 < daily["ci_high"] < 127
+    assert one(means, measure="minutes_per_hour")["mean"] == pytest.approx(101 / 8)
+    assert one(means, measure="interactions_per_day")["mean"] == pytest.approx(1)
+    assert one(means, measure="activity=eating")["mean"] == pytest.approx(60)
+    arms = one(found["corrected_differences"], study_column="arm", measure="minutes_per_day")
+    assert (arms["study_group"], arms["model_difference"]) == ("b", 0)
+    assert 45 < arms["ci_low"] < arms["difference"] == pytest.approx(60)
+    assert "was 12.6 (" in " ".join(statement(validate(Cohort(lake), Settings())))
+    assert "arm: b minus a" in run("validate")
+
+    assert "needs no more days" in run("sample", "--width", "60")
+    assert "more coded days: `egolake sample --days" in run("sample", "--width", "36")
+    assert "with every day coded it would be about" in run("sample", "--width", "1")
+    assert drawn(lake) == sample
+
+
+def test_the_methods_state_the_check_and_its_figures(lake):
+    code(lake, mondays(IDS[:2]), talk_until(10.5))
+    cohort = Cohort(lake)
+    text = " ".join(
+        methods(cohort, Settings(), [], statement(validate(cohort, Settings()))).split()
+    )
+    assert "16.0 hours of 2 days from 2 participants" in text
+    assert "kappa was 0.70, precision 0.86 and recall 0.67" in text
+    assert "70 social minutes a day where coders found 90" in text
+    assert "not been checked" not in text
