@@ -1,8 +1,11 @@
 """Photos and lake on a real S3 server on loopback."""
 
+import itertools
 import json
 import shutil
+import threading
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +16,7 @@ from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.lake import lock
+from egolake.lake.documents import files_under
 from egolake.lake.store import Lake
 
 
@@ -93,3 +97,45 @@ def test_of_two_writers_that_start_together_one_is_refused(bucket, monkeypatch):
         monkeypatch.setattr(lake.root.fs, "find", lambda _: [])
         with pytest.raises(EgolakeError, match="Another egolake"), lake.lock():
             pass
+
+
+def test_a_dropped_connection_ends_no_renewal_and_is_one_sentence(bucket, monkeypatch, capsys):
+    from botocore.exceptions import ConnectionClosedError
+
+    lake = Lake(f"{bucket}/dropped")
+    write, renewed, attempts = lake.root.fs.pipe_file, threading.Event(), itertools.count()
+
+    def drop(*_, **__):
+        raise ConnectionClosedError(endpoint_url=bucket)
+
+    def drop_two(*arguments, **options):
+        (drop if next(attempts) < 2 else write)(*arguments, **options)
+        renewed.set()
+
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 0.06)
+    with lake.lock():
+        monkeypatch.setattr(lake.root.fs, "pipe_file", drop_two)
+        assert renewed.wait(60)
+    monkeypatch.setattr(lake.root.fs, "cat_file", drop)
+    assert main(["maintain", "--lake", str(lake.root)]) == 1
+    [sentence] = capsys.readouterr().err.splitlines()
+    assert "Connection was closed" in sentence
+
+
+def test_a_lake_is_copied_to_a_bucket_and_back(bucket, small_study, tmp_path):
+    disk = small_study[1]
+    for path in files_under(disk.root):
+        if "/mlflow/" not in path:
+            copy = locate(f"{bucket}/copied{path.removeprefix(disk.root.path)}")
+            copy.write_bytes(Path(path).read_bytes())
+    where = ["--lake", f"{bucket}/copied"]
+    assert main(["maintain", "--keep-hours", "0", *where]) == 0
+    assert main(["erase", ODD_ID, "--yes", *where]) == 0
+    remote = Lake.open(f"{bucket}/copied")
+    with remote.working_folder("training") as folder:
+        (folder / "rows").write_text("in use")
+        Lake.open(remote.root)
+        assert (folder / "rows").read_text() == "in use"
+    remote.root.fs.get(f"{remote.root.path}/", f"{tmp_path}/back/", recursive=True)
+    assert main(["maintain", "--lake", str(tmp_path / "back")]) == 0
+    assert_same(contents(Lake.open(tmp_path / "back")), contents(disk, "007"))
