@@ -109,6 +109,7 @@ def test_a_renamed_participant_does_not_lose_their_exclusions(study, tmp_path, n
         assert egolake(lake, "erase", "bond", "--yes") == 1
     assert "give the folder its old name" in stopped(photos, lake, allow_emptied=True)
     assert not is_stored(lake, "bond")
+    assert egolake(lake, "erase", "bond", "--yes") == 1
     (photos / "bond").rename(photos / "007")
     run_in_process(photos, lake)
     assert len(lake.read("photos", "007")) == 9

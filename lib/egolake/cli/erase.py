@@ -40,6 +40,12 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         check_writable(lake.root)
         photos, former = _own_photos(lake, names), FormerPhotos(lake.root)
         for name in names:
+            if earlier := former.recognise(photos[name].index).keys() - names - lake.withdrawn():
+                raise EgolakeError(
+                    f"{name} has the photos that {min(earlier)} had, whose entries would remain, "
+                    "so nothing was erased. If they are one person, name both."
+                )
+        for name in names:
             if len(photos[name]):
                 former.remember(name, photos[name].index)
             lake.note_withdrawal(name)
