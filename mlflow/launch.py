@@ -16,4 +16,9 @@ if __name__ == "__main__":
     defaults = ("sqlite:///mlflow.db", f"sqlite:///{Path('mlflow.db').resolve()}")
     if unquote(os.environ["MLFLOW_TRACKING_URI"]) in defaults:
         del os.environ["MLFLOW_TRACKING_URI"], os.environ["MLFLOW_RUN_ID"]
+        print(
+            "egolake: MLFLOW_TRACKING_URI is not set, so `mlflow run` made ./mlflow.db and an "
+            "empty run there; you can delete both. The results go to the lake's registry.",
+            file=sys.stderr,
+        )
     sys.exit(main(["train", *sys.argv[1:]]))

@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,10 +11,13 @@ import pandas as pd
 import pytest
 from support.series import QUICK, series_rows, write_series
 
+from egolake.lake.erasure import erase
+from egolake.lake.store import Lake
 from egolake.training.registry.models import Registry
 from egolake.training.registry.tracking import sqlite_uri
 
 REPOSITORY = Path(__file__).parents[2]
+MANUAL = (REPOSITORY / "docs" / "training.md").read_text("utf-8").replace("\\\n", "")
 
 
 def uri(lake):
@@ -60,19 +65,32 @@ def test_mlflow_has_the_run_and_a_model_that_loads_in_another_process(first_trai
     assert {file.path for file in client(lake).list_artifacts(version.run_id)} == {
         *("model", "confusion_matrix.csv", "roc_and_precision_recall.csv", "baselines.csv")
     }
+    documented = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1].replace("LAKE", str(lake))
     script = """
-import mlflow, pandas as pd
 model = mlflow.pyfunc.load_model("models:/egolake-detection/2")
 assert model.metadata.signature.inputs.input_names() == ["series_id", "step", "distance_cm", "yaw"]
-rows = [("near", 150.0, 5.0)] + [("far", 900.0, 5.0)] * 300
+rows = [("near", 150.0, 5)] + [("far", 900.0, 5)] * 300
 print(model.predict(pd.DataFrame(rows, columns=["series_id", "distance_cm", "yaw"])).to_json())
-scenes = pd.DataFrame({"series_id": ["a", "a"], "scene": [[0.5] * 1280] * 2})
-assert len(mlflow.pyfunc.load_model("models:/egolake-category@champion").predict(scenes)) == 1
+model = mlflow.pyfunc.load_model("models:/egolake-category@champion")
+inputs = model._model_impl._predictor.inputs
+ones = {name: [[1] * given.width] * 2 for name, given in inputs.items()}
+assert len(model.predict(pd.DataFrame({"series_id": [7, 7], **ones}))) == 1
 """
-    environment = os.environ | {"MLFLOW_TRACKING_URI": uri(lake)}
-    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, cwd=lake)
-    found = pd.DataFrame(json.loads(printed))
+    printed = subprocess.check_output([sys.executable, "-c", documented + script], cwd=lake)
+    found = pd.DataFrame(json.loads(printed.splitlines()[-1]))
     assert found[["series_id", "prediction"]].to_numpy().tolist() == [["near", 1], ["far", 0]]
+
+
+def test_every_documented_use_of_mlflow_switches_its_telemetry_off():
+    pages = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]
+    text = "\n".join(page.read_text("utf-8") for page in pages).replace("\\\n", "")
+    code = "\n".join(re.findall(r"^```sh\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
+    lines = re.findall(r"^(?:\w+=\S+ +)*mlflow .*", code, re.MULTILINE)
+    assert len(lines) >= 2
+    assert all(line.startswith("MLFLOW_DISABLE_TELEMETRY=true ") for line in lines)
+    before_imports = re.findall(r"```python\n([^`]*?)import mlflow", text)
+    assert before_imports
+    assert all('["MLFLOW_DISABLE_TELEMETRY"] = "true"' in start for start in before_imports)
 
 
 def test_held_out_participants_leave_no_trace_in_the_model(trained_lake, egolake, tmp_path):
@@ -125,6 +143,17 @@ def test_the_gate_needs_a_fair_comparison_and_no_loss(trained_lake, egolake, tmp
     assert "needs --version" in egolake("promote", "detection", *lake, "--force").err
     assert "no version 9" in egolake("promote", "detection", *lake, "--version", 9).err
     assert champion(trained_lake) == 2
+
+
+def test_a_model_trained_on_someone_who_withdrew_is_refused(trained_lake, egolake):
+    lake = Lake.open(trained_lake)
+    with lake.lock():
+        erase(lake, newest(trained_lake).participants[0])
+    for options in ([], ["--version", 2, "--force"]):
+        refused = egolake("promote", "detection", "--lake", trained_lake, *options)
+        assert refused.code == 1
+        assert "who has since withdrawn" in refused.err
+    assert champion(trained_lake) == 1
 
 
 def test_a_study_can_raise_a_threshold(trained_lake, egolake, tmp_path):
@@ -187,20 +216,35 @@ def test_cross_validation_meets_the_bar_on_real_groups(shared_data, egolake, tmp
     assert found["auc"] >= 0.94
 
 
-def test_mlflow_run_trains_into_the_lakes_own_registry(trained_lake, series_file, tmp_path):
-    parameters = [f"lake={trained_lake.name}", f"series={series_file}", "set=min_steps=20"]
-    command = [sys.executable, "-m", "mlflow", "run", REPOSITORY / "mlflow", "--env-manager=local"]
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(
-        [*command, *(f"-P{parameter}" for parameter in parameters)],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        check=True,
+@pytest.mark.parametrize("is_documented", [True, False])
+def test_mlflow_run_trains_into_the_lakes_own_registry(
+    is_documented, first_trained_lake, series_file, tmp_path
+):
+    lake = shutil.copytree(first_trained_lake, tmp_path / "lake")
+    (folder := tmp_path / "here").mkdir()
+    (folder / "mlflow").symlink_to(REPOSITORY / "mlflow")
+    [line] = re.findall(r"^.* mlflow run .*", MANUAL, re.MULTILINE)
+    line = line.replace("LAKE", str(lake))
+    if not is_documented:
+        line = "mlflow run mlflow --env-manager local -P lake=../lake"
+    done = subprocess.run(
+        f"{line} -P series={series_file} -P set=min_steps=20 -P configuration=COMPACT",
+        shell=True,
+        cwd=folder,
+        env=os.environ
+        | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+        | {"MLFLOW_LOGGING_LEVEL": "INFO"},
+        capture_output=True,
+        text=True,
     )
-    assert (newest(trained_lake).version, newest(trained_lake).configuration["min_steps"]) == (
-        3,
-        20,
-    )
+    assert done.returncode == 0, done.stderr
+    version = newest(lake)
+    assert (version.version, version.configuration["min_steps"]) == (3, 20)
+    assert version.source.startswith(lake.as_uri())
+    assert f"Its MLflow run is {version.run_id}" in done.stderr
+    if is_documented:
+        assert f"Run (ID '{version.run_id}') succeeded" in done.stderr
+        assert [path.name for path in folder.iterdir()] == ["mlflow"]
 
 
 @pytest.mark.spark

@@ -32,7 +32,8 @@ def run(args: Namespace, settings: Settings) -> int:
         name, configuration = options.chosen_configuration(task, args)
         evaluation = cross_validate(task, source, name, configuration, args.seed)
     else:
-        evaluation = evaluate(task, source, args.version)
+        measure = options.measure_minutes(task, source, settings)
+        evaluation = evaluate(task, source, args.version, measure)
     is_json = args.format == "json"
     print(json.dumps(evaluation.to_json(), indent=2) if is_json else evaluation.to_text())
     return 0

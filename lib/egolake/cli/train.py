@@ -52,7 +52,8 @@ def run(args: Namespace, settings: Settings) -> int:
     print(f"\nRegistered {task.name} version {version.version}.")
     print(
         f"Trained on {len(version.participants)} participant(s); held out "
-        f"{', '.join(version.held_out)}. `egolake promote {task.name}` puts it to use.",
+        f"{', '.join(version.held_out)}. Its MLflow run is {version.run_id}. "
+        f"`egolake promote {task.name}` puts it to use.",
         file=sys.stderr,
     )
     return 0

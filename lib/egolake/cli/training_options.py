@@ -1,6 +1,7 @@
 """The command-line options that train, evaluate and promote share."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ import yaml
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import TASKS
+from egolake.nightly.consequences import coded_minutes
 from egolake.nightly.settings import Settings
 from egolake.training.configurations import find_configuration
+from egolake.training.minutes import MeasureMinutes
 from egolake.training.task import Configuration, Source, Task
 
 
@@ -47,6 +50,10 @@ def chosen_source(args: Namespace, settings: Settings) -> Source:
     lake = Lake.open(args.lake) if is_needed_as_is else Lake.create(args.lake)
     same_extractors = getattr(args, "same_extractors", False)
     return Source(lake, settings, args.series, args.images, args.image_labels, same_extractors)
+
+
+def measure_minutes(task: Task, source: Source, settings: Settings) -> MeasureMinutes:
+    return partial(coded_minutes, source.lake, settings, task.label_kind)
 
 
 def chosen_configuration(task: Task, args: Namespace) -> tuple[str, Configuration]:

@@ -1,7 +1,9 @@
 """Scores a registered version, or a configuration, beside the baselines."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,6 +11,7 @@ import pandas as pd
 from egolake.core.errors import EgolakeError
 from egolake.training.configurations import checked
 from egolake.training.examples import Dataset
+from egolake.training.minutes import MeasureMinutes
 from egolake.training.reading import gathered
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import ModelVersion
@@ -26,7 +29,9 @@ def open_registry(source: Source) -> Registry:
     return registry
 
 
-def evaluate(task: Task, source: Source, number: int | None = None) -> Evaluation:
+def evaluate(
+    task: Task, source: Source, number: int | None = None, measure: MeasureMinutes | None = None
+) -> Evaluation:
     """The champion, or that version, on every participant whom it was not trained on."""
     registry = open_registry(source)
     version = (
@@ -53,13 +58,20 @@ def evaluate(task: Task, source: Source, number: int | None = None) -> Evaluatio
             divisions = list(folds(test, BASELINE_FOLDS)) if len(test.participants) > 1 else []
         configuration, job = checked(task, version.configuration), Fitting(found.folder, quiet=True)
         fitted = [(fit_on, score_on, predictor) for fit_on, score_on in divisions]
-        return Evaluation.of(
+        evaluation = Evaluation.of(
             task,
             f"version {version.version} ({version.configuration_name})",
             version.version,
             outcomes_of(predictor, test),
             baseline_outcomes(task, fitted, test, configuration, job),
         )
+    if source.files or not measure:
+        return evaluation
+    try:
+        return replace(evaluation, minutes=measure(version, version.participants))
+    except EgolakeError as error:
+        logging.getLogger(__name__).warning(error)
+        return evaluation
 
 
 def cross_validate(

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from egolake.core.errors import EgolakeError
 from egolake.training.configurations import thresholds
-from egolake.training.evaluate import extractor_clash, open_registry
+from egolake.training.evaluate import extractor_clash
 from egolake.training.metrics import Metrics
+from egolake.training.minutes import MeasureMinutes
 from egolake.training.reading import gathered
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import FORCED, ModelVersion
@@ -23,68 +25,96 @@ class Decision:
     champion_metrics: Metrics = field(default_factory=dict)
 
 
-def promote(
-    task: Task, source: Source, number: int | None = None, force: bool = False
-) -> tuple[ModelVersion, Decision]:
-    """Gates that version, or the newest. `force` skips the scores, but never the extractors."""
-    registry = open_registry(source)
-    if force and number is None:
-        raise EgolakeError("--force needs --version, to say which version to make champion.")
-    if not (versions := registry.versions(task.name)):
-        raise EgolakeError(f"There is no {task.name} model yet; `egolake train` makes one.")
-    # A starter may have been registered since the study's own newest.
-    newest = max(versions, key=lambda version: (not version.is_starter, version.version))
-    candidate = newest if number is None else registry.version(task.name, number)
-    champion = registry.champion(task.name)
-    if champion and candidate.version == champion.version:
-        return candidate, Decision(True, "it was already")
-    if gone := source.lake.withdrawn() & set(candidate.participants):
-        decision = Decision(False, f"it was trained on {min(gone)}, who has withdrawn; train again")
-    elif clash := extractor_clash(task, candidate, registry.load(candidate), source):
-        decision = Decision(False, clash)
-    elif force:
-        replaced = f", in place of version {champion.version}" if champion else ""
-        decision = Decision(True, f"{FORCED}{replaced}")
-    else:
-        decision = _compare(task, source, registry, candidate, champion)
-    if registry.champion(task.name) != champion:
-        decision = Decision(False, "the champion changed during the comparison; promote again")
-    _record(registry, candidate, champion, decision)
-    if decision.accepted:
-        registry.set_champion(candidate)
-    return candidate, decision
+@dataclass(frozen=True)
+class Promotion:
+    task: Task
+    source: Source
+    registry: Registry
+    candidate: ModelVersion
+    champion: ModelVersion | None
 
+    @classmethod
+    def of(cls, task: Task, source: Source, registry: Registry, number: int | None) -> "Promotion":
+        """Of that version, or of the study's own newest, which a new starter may have followed."""
+        if not (versions := registry.versions(task.name)):
+            raise EgolakeError(f"There is no {task.name} model yet; `egolake train` makes one.")
+        newest = max(versions, key=lambda version: (not version.is_starter, version.version))
+        candidate = newest if number is None else registry.version(task.name, number)
+        return cls(task, source, registry, candidate, registry.champion(task.name))
 
-def _compare(
-    task: Task,
-    source: Source,
-    registry: Registry,
-    candidate: ModelVersion,
-    champion: ModelVersion | None,
-) -> Decision:
-    rival = registry.load(champion) if champion else None
-    if champion and extractor_clash(task, champion, rival, source):
-        # It cannot read these features, so the thresholds alone decide.
-        champion = None
-    seen = {*candidate.participants, *(champion.participants if champion else ())}
-    with gathered(task, _with_own_files(source, candidate), lambda p: p not in seen) as found:
-        test = found.data
-        if not test.participants:
-            return Decision(False, "no labelled participant is new to both it and the champion")
-        if len(test.label_counts) < 2:
-            return Decision(False, "the held-out participants' labels are of one class only")
-        metrics = task.metrics(outcomes_of(registry.load(candidate), test))
-        to_beat = task.metrics(outcomes_of(rival, test)) if champion and rival else {}
-    faults = _shortfalls(task, metrics, thresholds(task, source.settings))
-    name = task.primary_metric
-    standing = f"{name} {metrics[name]:.3f}"
-    if champion:
-        standing += f" against {to_beat[name]:.3f} for version {champion.version}"
-        if not task.reaches(name, metrics[name], to_beat[name]):
-            faults.append(f"it is worse than the champion, with {standing}")
-    reason = "; ".join(faults) or f"it passes the thresholds, with {standing}"
-    tested = f"{test.n_labels} examples of {len(test.participants)} held-out participant(s)"
-    return Decision(not faults, f"{reason}, on {tested}", metrics, to_beat)
+    @property
+    def is_champion(self) -> bool:
+        return bool(self.champion and self.champion.version == self.candidate.version)
+
+    @cached_property
+    def obstacle(self) -> str:
+        """What not even --force gets past."""
+        if self.source.lake.withdrawn() & set(self.candidate.participants):
+            return "it was trained on a participant who has since withdrawn; train again"
+        return self._clash(self.candidate)
+
+    @cached_property
+    def rival(self) -> ModelVersion | None:
+        """The champion, unless it is the candidate or cannot read the lake's features."""
+        champion = self.champion
+        return None if not champion or self.is_champion or self._clash(champion) else champion
+
+    def decide(self, measure: MeasureMinutes, force: bool = False) -> Decision:
+        if self.obstacle:
+            return Decision(False, self.obstacle)
+        if self.is_champion:
+            return Decision(True, "it was already")
+        if force:
+            replaced = f", in place of version {self.champion.version}" if self.champion else ""
+            return Decision(True, f"{FORCED}{replaced}")
+        return self._compare(measure)
+
+    def carry_out(self, decision: Decision) -> Decision:
+        if self.is_champion:
+            return decision
+        now = self.registry.champion(self.task.name)
+        if (now and now.version) != (self.champion and self.champion.version):
+            # Not recorded, since it says nothing of the candidate.
+            return Decision(False, "the champion changed during the comparison; promote again")
+        _record(self.registry, self.candidate, self.champion, decision)
+        if decision.accepted:
+            self.registry.set_champion(self.candidate)
+        return decision
+
+    def _clash(self, version: ModelVersion) -> str:
+        return extractor_clash(self.task, version, self.registry.load(version), self.source)
+
+    def _compare(self, measure: MeasureMinutes) -> Decision:
+        task, candidate, rival = self.task, self.candidate, self.rival
+        seen = {*candidate.participants, *(rival.participants if rival else ())}
+        source = _with_own_files(self.source, candidate)
+        with gathered(task, source, lambda participant_id: participant_id not in seen) as found:
+            test = found.data
+            if not test.participants:
+                return Decision(False, "no labelled participant is new to both it and the champion")
+            if len(test.label_counts) < 2:
+                return Decision(False, "the held-out participants' labels are of one class only")
+            metrics = task.metrics(outcomes_of(self.registry.load(candidate), test))
+            to_beat = task.metrics(outcomes_of(self.registry.load(rival), test)) if rival else {}
+        faults = _shortfalls(task, metrics, thresholds(task, source.settings))
+        name = task.primary_metric
+        standing = f"{name} {metrics[name]:.3f}"
+        if rival:
+            standing += f" against {to_beat[name]:.3f} for version {rival.version}"
+            if not task.reaches(name, metrics[name], to_beat[name]):
+                faults.append(f"it is worse than the champion, with {standing}")
+        if rival and (own := measure(candidate, seen)) and (other := measure(rival, seen)):
+            error = (
+                f"an error of {own.error:.1f} {own.name} minutes a day against {other.error:.1f}"
+            )
+            standing += f" and {error}"
+            if own.error > other.error:
+                faults.append(f"it makes the minutes worse, with {error}")
+            metrics |= {f"minutes.{name}": value for name, value in own.metrics().items()}
+            to_beat |= {f"minutes.{name}": value for name, value in other.metrics().items()}
+        reason = "; ".join(faults) or f"it passes the thresholds, with {standing}"
+        tested = f"{test.n_labels} examples of {len(test.participants)} held-out participant(s)"
+        return Decision(not faults, f"{reason}, on {tested}", metrics, to_beat)
 
 
 def _with_own_files(source: Source, candidate: ModelVersion) -> Source:

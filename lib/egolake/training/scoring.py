@@ -10,6 +10,7 @@ import pandas as pd
 
 from egolake.training.examples import Dataset, batched
 from egolake.training.metrics import Metrics, participant_intervals
+from egolake.training.minutes import Minutes
 from egolake.training.predictor import Scorer
 from egolake.training.task import Task
 
@@ -58,6 +59,7 @@ class Evaluation:
     score: Score
     baselines: dict[str, Score]
     tables: dict[str, pd.DataFrame]
+    minutes: Minutes | None = None
 
     @classmethod
     def of(
@@ -87,6 +89,7 @@ class Evaluation:
             "participants": self.participants,
             "n_examples": self.n_examples,
             **self.score.to_json(),
+            "minutes": self.minutes and self.minutes.to_json(),
             "baselines": {name: score.to_json() for name, score in self.baselines.items()},
             "tables": {
                 name: table.astype(object).where(table.notna(), None).to_dict("index")
@@ -111,6 +114,7 @@ class Evaluation:
                 f"{self.task}: {self.n_examples} examples of {n} participant{'s' * (n > 1)} "
                 f"not trained on; {intervals}.",
                 pd.DataFrame(cells).T.to_string(),
+                *([self.minutes.to_text()] if self.minutes else []),
                 *(
                     f"{name.replace('_', ' ').capitalize()}\n{table.to_string()}"
                     for name, table in self.tables.items()
