@@ -1,5 +1,9 @@
 """Training on the demo lake's labels, and what the nightly job then does."""
 
+import json
+import re
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from support.nightly import in_process, run_in_process
@@ -30,6 +34,10 @@ def labelled_lake(demo_lake, demo_photos, egolake, tmp_path):
     labels.to_csv(tmp_path / "category.csv", index=False)
     assert egolake("labels", tmp_path / "category.csv", "--lake", demo_lake.root).code == 0
     return demo_lake
+
+
+def contents(lake):
+    return {path: path.read_bytes() for path in Path(lake.root.path).rglob("*") if path.is_file()}
 
 
 def snapshot(lake):
@@ -81,6 +89,54 @@ def test_labels_train_promote_nightly_and_roll_back(
 
     run_in_process(demo_photos, lake.root, lake.last_settings(Settings))
     assert snapshot(lake) == original
+
+
+def test_the_gate_and_the_dry_run_give_the_minutes_that_the_night_then_does(
+    demo_lake, demo_photos, series_file, egolake, tmp_path
+):
+    """A model from a study where people talk from afar wins on its windows, and takes this
+    study's bystanders for company."""
+    lake, option = demo_lake, ["--lake", demo_lake.root]
+    settings = lake.last_settings(Settings)
+    labels = pd.read_csv(path := truth_of(demo_photos).write_labels(tmp_path / "labels.csv"))
+    # Two are left uncoded, so that their published minutes are the models'.
+    uncoded = ["p01", "p02"]
+    labels[~labels["participant_id"].isin(uncoded)].to_csv(path, index=False)
+    assert egolake("labels", path, *option).code == 0
+    run_in_process(demo_photos, lake.root, settings)
+    assert egolake("train", "detection", "--series", series_file, *option, *QUICK).code == 0
+    before, files = lake.read("participant_days"), contents(lake)
+
+    dry = egolake("promote", "detection", *option, "--dry-run")
+    assert contents(lake) == files
+    assert "would be refused: it makes the minutes worse" in dry.out
+    refused = egolake("promote", "detection", *option)
+    assert (refused.code, "worse than the champion" in refused.err) == (1, False)
+    evaluate = ["evaluate", "detection", *option, "--format", "json", "--version", 2]
+    minutes = json.loads(egolake(*evaluate).out)["minutes"]
+    assert f"an error of {minutes['error']:.1f} social minutes a day" in refused.err
+
+    assert egolake("promote", "detection", *option, "--version", 2, "--force").code == 0
+    summary = run_in_process(demo_photos, lake.root, settings)
+    assert "Detection version 2 is in use, although the gate refused it" in summary.describe()
+    after = lake.read("participant_days")
+    assert after["social_minutes"].sum() > before["social_minutes"].sum()
+    for name, column in {
+        "social minutes": "social_minutes",
+        "interactions": "n_interactions",
+    }.items():
+        shown = re.search(rf"^{name} +(\S+) +(\S+)", dry.out, re.MULTILINE).groups()
+        assert shown == tuple(f"{days[column].sum():,.0f}" for days in (before, after))
+    moments = lake.read("moments").query("participant_id not in @uncoded")
+    sums = {True: 0.0, False: 0.0}
+    for span in truth_of(demo_photos).spans:
+        if span.scene.talking or span.scene.bystanders or span.scene.passing:
+            own = moments[moments["participant_id"] == span.participant_id]
+            own = own[own["taken_at"].between(span.started_at, span.ended_at)]
+            sums[bool(span.scene.talking)] += own["minutes"][
+                own["model_interaction_id"].notna()
+            ].sum()
+    assert (minutes["found"], minutes["added"]) == pytest.approx((sums[True], sums[False]))
 
 
 def test_a_model_of_other_extractors_is_refused(demo_lake, demo_photos, egolake, tmp_path):

@@ -72,6 +72,8 @@ def changes(
     table = pd.DataFrame(dict(zip(sides, (before.sum(), after.sum()), strict=True))).round()
     shown = table.map("{:,.0f}".format).assign(change=table.diff(axis=1).iloc[:, 1].map(_signed))
     lines = [
+        "Over all observed time, with coders' labels applied"
+        + (":" if champion else " (the change includes any entered since the last run):"),
         shown.to_string(),
         "",
         f"These totals would change for {len(moved)} of {len(participants)} participant(s).",
