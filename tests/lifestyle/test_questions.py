@@ -20,11 +20,11 @@ from egolake.training.registry.models import Registry
 from egolake.vision import decode
 from egolake.vision.context.settings import ContextSettings
 
-GREEN = """
+TEMPLE = """
 questions:
-  Green space:
-    yes: [a photo of a park, a photo of a garden, a photo of the countryside]
-    no: a photo of an office
+  Old temple:
+    yes: [a photo of a pagoda]
+    no: a photo with no pagoda
 """
 
 
@@ -69,16 +69,16 @@ def test_a_new_question_redoes_only_the_answers_and_takes_labels(
     study, lake, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(decode, "decode", lambda *_: pytest.fail("A photo was opened."))
-    (tmp_path / "study.yaml").write_text(GREEN)
+    (tmp_path / "study.yaml").write_text(TEMPLE)
     settings = load_settings(tmp_path / "study.yaml")
     assert run_in_process(study / "photos", lake, settings).step_units == {"questions": 1}
 
-    add_label(lake, tmp_path, "green space", "Yes")
+    add_label(lake, tmp_path, "old temple", "Yes")
     assert run_in_process(study / "photos", lake, settings).step_units == {"questions": 1}
-    green = answers(lake, "green space")
-    assert green["model_answer"].tolist() == ["no"] * 5 + ["yes"] * 5
-    assert green["answer"].tolist() == ["yes"] * 2 + ["no"] * 3 + ["yes"] * 5
-    assert green["source"].tolist() == ["label"] * 2 + ["model"] * 8
+    temple = answers(lake, "old temple")
+    assert temple["model_answer"].tolist() == ["no"] * 5 + ["yes"] * 5
+    assert temple["answer"].tolist() == ["yes"] * 2 + ["no"] * 3 + ["yes"] * 5
+    assert temple["source"].tolist() == ["label"] * 2 + ["model"] * 8
 
 
 def test_without_the_image_text_model_only_labels_answer(study, lake, tmp_path):

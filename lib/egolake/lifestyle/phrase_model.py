@@ -1,7 +1,7 @@
 """Naming photos with no labels: by the phrases that they fit, smoothed over time by a CRF."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -30,11 +30,22 @@ class PhraseModel:
     """[phrases, classes]: the chance of each class in a photo that the phrase fits."""
     transitions: np.ndarray
     """From one tick to the next."""
+    offsets: np.ndarray | float = 0.0
+    """Added to the phrases' logits."""
 
     @classmethod
     def of(cls, answers: Answers, change_cost: float) -> "PhraseModel":
         same, vectors = np.eye(len(answers.names)), SHARPNESS * answers.vectors
         return cls(answers.names, vectors, same[answers.answer_of], change_cost * (same - 1))
+
+    def otherwise(self, name: str, cosine: float) -> "PhraseModel":
+        """With one more phrase for that class, which fits every photo just so well."""
+        return replace(
+            self,
+            vectors=np.pad(self.vectors, ((0, 1), (0, 0))),
+            meanings=np.vstack([self.meanings, np.array(self.classes) == name]),
+            offsets=np.append(np.zeros(len(self.vectors)), SHARPNESS * cosine),
+        )
 
     @property
     def inputs(self) -> Mapping[str, Input]:
@@ -51,7 +62,7 @@ class PhraseModel:
 
     def fits(self, embeddings: np.ndarray) -> np.ndarray:
         """[photos, phrases]: shares that sum to 1."""
-        return softmax(embeddings @ self.vectors.T, axis=1)
+        return softmax(embeddings @ self.vectors.T + self.offsets, axis=1)
 
     def scores(self, embeddings: np.ndarray) -> np.ndarray:
         """[photos, classes]: log probabilities."""
