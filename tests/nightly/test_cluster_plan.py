@@ -1,0 +1,51 @@
+"""How work is spread over a cluster, and what a node's fault costs."""
+
+import dataclasses
+from datetime import date, timedelta
+
+import pytest
+from support.lakes import LATE, ODD_ID, assert_same, contents, stage_talk
+from support.nightly import in_process, quick_settings, run_in_process
+
+from egolake.core.errors import EgolakeError
+from egolake.nightly import engine
+from egolake.nightly.batches import batches, parts_of
+from egolake.nightly.catalogue import STEPS
+from egolake.nightly.run import run_nightly
+from egolake.nightly.settings import Settings
+
+
+@pytest.mark.parametrize("step", STEPS, ids=lambda step: step.name)
+def test_every_step_fills_256_cores_at_1000_wearers_of_14000_photos(step):
+    days = [date(2025, 1, 1) + timedelta(n) for n in range(20)] if step.grain == "day" else [None]
+    photos = {(f"p{wearer}", day): 14_000 // len(days) for wearer in range(1000) for day in days}
+    jobs = [
+        # Until its executors have registered, Spark says that a cluster has two cores.
+        engine.slices(step, sum(parts_of(step, photos[unit]) for unit in batch), 2, True)
+        for batch in batches(step, photos, Settings().runner.batch_photos)
+    ]
+    assert min(jobs[:-1] or jobs) >= 3 * 256
+
+
+@pytest.mark.parametrize("failing", ["ingest", "signals"])
+def test_photos_that_an_executor_has_not_mounted_cost_nothing(study, tmp_path, failing):
+    photos, lake = study
+    before = contents(lake, "007", skip=["files"])
+    for wearer in ("007", ODD_ID):
+        stage_talk(photos, wearer, LATE)
+    (bare := tmp_path / "bare").mkdir()
+    (bare / ODD_ID).symlink_to(photos / ODD_ID)
+
+    def elsewhere(job, tasks, advance):
+        if job.step.name == failing:
+            job = dataclasses.replace(job, photos_root=str(bare))
+        return in_process(job, tasks, advance)
+
+    with pytest.raises(EgolakeError, match=f"Could not update 007: {failing}"):
+        run_nightly(photos, lake, quick_settings(), engine=elsewhere)
+    assert_same(contents(lake, "007", skip=["files"]), before)
+    assert LATE in set(lake.read("interactions", ODD_ID).day)
+    assert lake.is_half_updated() == (failing == "signals")
+    assert run_in_process(photos, lake).photos == 5
+    assert LATE in set(lake.read("interactions", "007").day)
+    assert not lake.is_half_updated()
