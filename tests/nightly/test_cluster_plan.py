@@ -1,11 +1,14 @@
 """How work is spread over a cluster, and what a node's fault costs."""
 
 import dataclasses
+import re
+import sys
 from datetime import date, timedelta
 
 import pytest
 from support.lakes import LATE, ODD_ID, assert_same, contents, stage_talk
 from support.nightly import in_process, quick_settings, run_in_process
+from support.processes import call
 
 from egolake.core.errors import EgolakeError
 from egolake.nightly import engine
@@ -49,3 +52,32 @@ def test_photos_that_an_executor_has_not_mounted_cost_nothing(study, tmp_path, f
     assert run_in_process(photos, lake).photos == 5
     assert LATE in set(lake.read("interactions", "007").day)
     assert not lake.is_half_updated()
+
+
+@pytest.mark.spark
+def test_spark_tries_a_task_again_and_its_last_error_stops_nobody_else(tmp_path):
+    script = """
+from pathlib import Path
+from egolake.core.step import Step
+from egolake.nightly.engine import run_on_spark
+from egolake.nightly.parts import Part, StepRun
+
+def run(work):
+    tries = Path(work.photos_root, work.participant_id)
+    with tries.open("a") as file:
+        file.write("x")
+    if work.participant_id == "broken" or tries.read_text() == "x":
+        raise RuntimeError("connection dropped")
+    return {}
+
+step = Step("flaky", 1, "participant", {}, (), run)
+tasks = [Part(name, None, {}, 1) for name in ("passing", "broken")]
+for result in run_on_spark(StepRun(step, {}, "", str(Path.cwd())), tasks, int):
+    print(result.error)
+"""
+    submit = {"PYSPARK_SUBMIT_ARGS": "--master local[1,3] pyspark-shell"}
+    done = call(sys.executable, "-c", script, cwd=tmp_path, **submit)
+    passing, broken = done.stdout.splitlines()
+    assert passing == "None"
+    assert re.fullmatch("RuntimeError in .*: connection dropped", broken)
+    assert [(tmp_path / name).read_text() for name in ("passing", "broken")] == ["xx", "xxx"]

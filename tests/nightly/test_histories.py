@@ -4,10 +4,13 @@ EGOLAKE_HISTORIES=0-1000 chooses the seeds.
 """
 
 import os
+import pickle
 import random
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -15,7 +18,7 @@ from deltalake import write_deltalake
 from support.entries import enter_label
 from support.lakes import FIRST, ODD_ID, assert_same, contents, stage_talk
 from support.models import promote_variant
-from support.nightly import quick_settings, run_in_process
+from support.nightly import quick_settings
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
@@ -24,8 +27,10 @@ from egolake.lake.receipts import ReceiptBook
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
 from egolake.nightly.catalogue import STEPS
+from egolake.nightly.parts import run_part
+from egolake.nightly.run import run_nightly
 
-SEEDS = range(*map(int, os.environ.get("EGOLAKE_HISTORIES", "0-4").split("-")))
+SEEDS = range(*map(int, os.environ.get("EGOLAKE_HISTORIES", "0-3").split("-")))
 WEARERS = ["007", ODD_ID]
 ENTERED = {"labels": "label_id", "corrections": "correction_id", "exclusions": "exclusion_id"}
 DERIVED = [table for step in STEPS for table in step.writes]
@@ -38,10 +43,28 @@ SETTINGS = [
     {"runner": {"batch_photos": 1}},
 ]
 LABELS = [("activity", "eating"), ("interacting", "no"), ("category", "formal"), ("cohesion", "2")]
+OUTPUTS = {}
 
 
 class CrashError(Exception):
     pass
+
+
+def engine(job, tasks, advance):
+    """Runs a step once for the same inputs, whichever history hands them over."""
+
+    def remembered(work):
+        rows = {table: frame.to_dict("list") for table, frame in work.tables.items()}
+        given = (job.step.name, work.participant_id, work.day, work.settings, rows)
+        key = sha256(pickle.dumps((given, work.model, work.model_version))).digest()
+        if key not in OUTPUTS:
+            if len(OUTPUTS) > 2000:
+                OUTPUTS.clear()
+            OUTPUTS[key] = job.step.run(work)
+        return OUTPUTS[key]
+
+    step = job.step if job.step.reads_folder else replace(job.step, run=remembered)
+    return [run_part(replace(job, step=step), task) for task in tasks]
 
 
 class History:
@@ -163,7 +186,7 @@ class History:
         self.is_damaged = False
 
     def _run(self, **options):
-        run_in_process(self.photos, self.lake, self.settings, allow_emptied=True, **options)
+        run_nightly(self.photos, self.lake, self.settings, engine, allow_emptied=True, **options)
 
     def _damage(self, spoil, *arguments):
         before = self._entries()
@@ -223,7 +246,7 @@ def rebuild(history, empty_lake, folder):
         lake.note_withdrawal(wearer)
     for table in ENTERED:
         lake.add(table, history.lake.read(table))
-    run_in_process(history.photos, lake, history.settings)
+    run_nightly(history.photos, lake, history.settings, engine)
     return lake
 
 

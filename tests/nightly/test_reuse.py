@@ -50,17 +50,18 @@ def test_moved_folders_and_corrected_times_open_nothing(study, tmp_path, opened)
     assert_same(contents(lake), contents(Lake.open(tmp_path / "rebuilt")))
 
 
-def test_a_night_costs_what_is_new(study, opened):
+def test_a_night_costs_what_is_new(study, tmp_path, opened):
     photos, lake = study
     for day in (FIRST, SECOND):
         enter_label(lake, "007", lake.read("photos", "007", day=day))
         summary = run_in_process(photos, lake)
     assert summary.days == {("007", SECOND)}
     before = {table: set(lake.table(table).files()) for table in ("files", "faces")}
-    stage_talk(photos, "007", LATE)[-1].unlink()
+    last = stage_talk(tmp_path / "card 2", "007", LATE)[-1].rename(tmp_path / "090400.jpg")
+    card = (tmp_path / "card 2" / "007").rename(photos / "007" / "card 2")
     run_in_process(photos, lake)
     for table, files in before.items():
         [added] = set(lake.table(table).files()) ^ files
         assert (added.first_day, added.last_day) == (LATE, LATE)
-    stage_talk(photos, "007", LATE)
+    last.rename(card / f"{LATE:%Y/%m/%d}" / last.name)
     assert (run_in_process(photos, lake).photos, len(opened)) == (1, 5)

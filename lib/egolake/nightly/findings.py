@@ -11,7 +11,7 @@ from egolake.lake.contracts import contracts
 from egolake.lake.receipts import DayOutline, Receipts
 from egolake.lake.row_digests import day_digests
 
-# A file that was only touched or copied again changes these, and nothing about its day.
+# These change when a file is only touched, or sampled for its orientation, and its day does not.
 _OF_THE_FILE = ["size_bytes", "change_token", "header", "faces_upright"]
 
 
