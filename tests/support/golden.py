@@ -34,7 +34,7 @@ from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.inputs import sections_of
 from egolake.nightly.settings import Settings
-from egolake.social.people import links
+from egolake.social.people import links, neighbours
 from egolake.study.load import load_study
 from egolake.training.registry.models import Registry
 
@@ -144,6 +144,7 @@ def _linking():
     """The links step otherwise leaves so few faces to the people step."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(links, "MIN_TRACKS", 1)
+        patch.setattr(neighbours, "COUNT", 2)
         yield
 
 
