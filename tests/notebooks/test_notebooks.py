@@ -50,8 +50,9 @@ def test_cohort_comparison(spark, execute):
     found = execute("2-cohort-comparison")
     groups = found["groups"].set_index("study_group")
     assert groups.n.to_dict() == {"control": 3, "intervention": 3}
-    assert found["difference"] == pytest.approx(groups["mean"].diff().iloc[1])
-    assert 0 < found["low"] < found["difference"] < found["high"]
+    [pair] = found["differences"].itertuples()
+    assert pair.difference == pytest.approx(groups["mean"].diff().iloc[1])
+    assert 0 < pair.ci_low < pair.difference < pair.ci_high
 
 
 @pytest.mark.spark

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from egolake.core.errors import EgolakeError
+from egolake.core.settings import Sections
 from egolake.results.cohort import Cohort
 from egolake.training.registry.models import Registry
 
 # A day with no interaction is a model's result too, so the scores count as well.
 _VERSION_COLUMNS = {
     "detection": [("interactions", "detection_version"), ("track_scores", "model_version")],
+    "company": [("interactions", "company_version"), ("company", "model_version")],
     "category": [("interactions", "category_version"), ("event_scores", "model_version")],
     "activity": [("activities", "model_version")],
     "cohesion": [("cohesion", "model_version")],
@@ -28,7 +30,7 @@ class ModelUsed:
     """A sentence, if it did not come through the gate."""
 
 
-def models_used(cohort: Cohort, registry_name: str) -> list[ModelUsed]:
+def models_used(cohort: Cohort, settings: Sections) -> list[ModelUsed]:
     used = []
     for task, columns in _VERSION_COLUMNS.items():
         numbers = {
@@ -37,13 +39,13 @@ def models_used(cohort: Cohort, registry_name: str) -> list[ModelUsed]:
             for read in cohort.stored_by_participant(table, [column]).values()
             for number in read()[column].dropna().unique()
         }
-        used += [_describe(cohort, registry_name, task, number) for number in sorted(numbers)]
+        used += [_describe(cohort, settings, task, number) for number in sorted(numbers)]
     return used
 
 
-def _describe(cohort: Cohort, registry_name: str, task: str, number: int) -> ModelUsed:
+def _describe(cohort: Cohort, settings: Sections, task: str, number: int) -> ModelUsed:
     try:
-        version = Registry(str(cohort.lake.root), registry_name).version(task, number)
+        version = Registry.of(cohort.lake.root, settings).version(task, number)
     except EgolakeError:
         return ModelUsed(task, number, None, "not found in the registry, so of unknown training")
     scores = ", ".join(

@@ -46,7 +46,8 @@ _SUMMARIES = {
     "wear_periods",
     "lifestyle_days",
 }
-_KEPT_IN_MEMORY = {*_SUMMARIES, "file_flow"} - {"participants"}
+_BEHIND_OTHER_VIEWS = {"file_flow", "time_of_day", "contact_rates", "group_members"}
+_KEPT_IN_MEMORY = {*_SUMMARIES, *_BEHIND_OTHER_VIEWS} - {"participants"}
 _READING = {"Query", "DescribeRelation", "DescribeColumn", "DescribeQueryCommand", "ShowColumns"}
 _ABOUT_A_TABLE = re.compile(
     r"\s*DESC(?:RIBE)?\s+(HISTORY|DETAIL)\s+`?(\w+)`?([\s;].*)?", re.I | re.S

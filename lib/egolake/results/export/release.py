@@ -58,7 +58,7 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
         (folder / name).write_text(text, "utf-8", newline="")
 
     settings, extractors = cohort.lake.last_settings(Settings), cohort.lake.extractors()
-    models = models_used(cohort, settings.training.registry_name)
+    models = models_used(cohort, settings)
     counts, codebook = {}, []
     for sheet in release_sheets(cohort):
         write(f"{sheet.name}.csv", as_csv(to_pandas(sheet.rows)))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,8 @@ class Bar:
     tip: str
     style: str = ""
     base: float = 0
+    interval: tuple[float, float] | None = None
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,27 @@ class Columns:
     bars: list[Bar]
 
 
+@dataclass(frozen=True)
+class Row:
+    """A labelled strip of a chart that runs from left to right."""
+
+    label: str
+    height_px: float
+    content: Any
+    notes: Sequence[str] = ()
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class Rows:
+    scale: Scale
+    rows: list[Row]
+
+
 def scale_from_zero(values: Iterable[float], whole: bool = False) -> Scale:
     """Round ticks that take in every value."""
     top = max((float(value) for value in values if pd.notna(value)), default=0) or 1
-    step = max(_round_step(top / 5), int(whole))
+    step = max(_round_step(top / 6), int(whole))
     count = math.ceil(round(top / step, 9))
     return Scale(0, count * step, [(n * step, f"{n * step:,g}") for n in range(count + 1)])
 

@@ -1,25 +1,22 @@
 """What the cohort page shows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from egolake.core.errors import EgolakeError
 from egolake.nightly.settings import ReportSettings
-from egolake.results.report.charts import (
-    Bar,
-    Columns,
-    Scale,
-    clock_scale,
-    histogram,
-    scale_from_zero,
-)
+from egolake.results.report.charts import Bar, Columns, clock_scale, histogram, scale_from_zero
+from egolake.results.report.concerns import held
 from egolake.results.report.findings import Findings
+from egolake.results.report.groups import MEASURES, comparisons, corrected_means
+from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import unmapped_activities
+from egolake.results.report.wording import naturally
+from egolake.study.zones import DAY_STARTS
 
-MAX_GROUPS = 8
+FEW_PARTICIPANTS = 3
+MAX_TABLE_COLUMNS = 3
 FATES = {
     "duplicate": "duplicate",
     "preview": "preview",
@@ -32,51 +29,33 @@ FATES = {
 }
 
 
-@dataclass(frozen=True)
-class Measure:
-    label: str
-    digits: int = 1
-    limit: float | None = None
-
-
-MEASURES = {
-    "minutes_per_hour": Measure("Social minutes per usable hour"),
-    "interactions_per_day": Measure("Interactions per day"),
-    "a_informal": Measure("Share of interactions that are informal", 2, limit=1),
-    "mean_minutes": Measure("Mean length of an interaction, minutes"),
-    "lifestyle_score": Measure("Lifestyle score", 2, limit=1),
-    "cohesion": Measure("Group cohesion", 2, limit=3),
-}
-
-
-@dataclass(frozen=True)
-class Comparison:
-    measure: Measure
-    scale: Scale
-    groups: list[dict[str, Any]]
-
-
-def cohort_page(findings: Findings, settings: ReportSettings) -> dict[str, Any]:
+def cohort_page(
+    findings: Findings, settings: ReportSettings, compared: dict[str, str]
+) -> dict[str, Any]:
     days, rates = findings["participant_days"], findings["contact_rates"]
     means = findings["group_comparisons"]
     overall = means[means["study_column"].isna() & (means["n"] > 0)]
-    scored = findings["lifestyle_contact"]
+    scored, spent = findings["lifestyle_contact"], findings["time_use"]
     return {
         "days": days,
         "n_interactions": len(findings["interactions"]),
-        "overall": {row["measure"]: _within_limits(row) for row in overall.to_dict("records")},
+        "overall": {row["measure"]: row for row in overall.to_dict("records")},
+        "corrected": {row["measure"]: row for row in corrected_means(findings)},
         "flow": _flow(findings, settings),
         "wear": histogram(days["usable_hours"], "days", muted=~days["is_valid"]),
-        "distributions": {
-            MEASURES[name].label: histogram(rates[name], "participants")
+        "distributions": [
+            (name, MEASURES[name], histogram(rates[name], "participants"), rates[name].count())
             for name in ("minutes_per_hour", "interactions_per_day", "mean_minutes")
-        },
-        "by_hour": _by_hour(findings["time_of_day"]),
-        "comparisons": {
-            column: list(_comparisons(findings, column))
-            for column in compared_columns(findings["participants"], settings)
-        },
+        ],
+        "few_participants": FEW_PARTICIPANTS,
+        "by_hour": _by_hour(findings["cohort_hours"]),
+        "comparisons": {column: list(comparisons(findings, column)) for column in compared},
+        "time_use": time_use(spent[~spent["is_provisional"]]),
         "lifestyle": scored,
+        "lifestyle_bounds": days[days["is_valid"]]
+        .groupby("participant_id")[["lifestyle_score_low", "lifestyle_score_high"]]
+        .mean()
+        .mean(),
         "lifestyle_axes": (scale_from_zero(scored["minutes_per_hour"]), scale_from_zero([1])),
         "unmapped": unmapped_activities(findings["lifestyle_days"]),
         "cohesion": findings["cohesion_patterns"]
@@ -86,59 +65,22 @@ def cohort_page(findings: Findings, settings: ReportSettings) -> dict[str, Any]:
             n_interactions=("n_interactions", "sum"),
             cohesion=("cohesion", "mean"),
         ),
-        "participants": findings["wear_summary"]
-        .merge(findings["social_patterns"], on="participant_id")
-        .merge(rates[["participant_id", "minutes_per_hour"]], on="participant_id", how="left"),
+        "participants": _participants(findings),
+        "table_columns": sorted(compared, key=lambda name: name != "arm")[:MAX_TABLE_COLUMNS],
     }
 
 
-def compared_columns(participants: pd.DataFrame, settings: ReportSettings) -> list[str]:
-    columns = _groupings(participants)
-    if settings.compare_by is None:
-        own = columns.drop(columns=["timezone", "camera"])
-        return [
-            name
-            for name, values in own.items()
-            if 2 <= values.nunique() <= MAX_GROUPS and values.dropna().duplicated().any()
-        ]
-    known = {name.casefold(): name for name in columns}
-    for name in settings.compare_by:
-        if name.casefold() not in known:
-            raise EgolakeError(
-                f"report.compare_by names {name}, but participants.csv has {', '.join(columns)}."
-            )
-    return [known[name.casefold()] for name in settings.compare_by]
-
-
-def concerns(findings: Findings, settings: ReportSettings) -> dict[str, list[str]]:
-    """What someone should look into, by participant."""
-    found: dict[str, list[str]] = {}
-    for participant_id, concern in _concerns(findings, settings):
-        found.setdefault(participant_id, []).append(concern)
-    return dict(sorted(found.items()))
-
-
-def _concerns(findings: Findings, settings: ReportSettings) -> Iterator[tuple[str, str]]:
-    for row in findings["wear_summary"].itertuples():
-        if row.on_hold:
-            yield row.participant_id, "Photos are held for the wearer's review."
-        elif not row.n_photos:
-            yield row.participant_id, "No photos."
-        elif row.n_valid_days < settings.min_valid_days:
-            shortfall = f"{row.n_valid_days} of the {settings.min_valid_days} wanted"
-            yield row.participant_id, f"Too few valid days: {shortfall}."
-    for row in findings["clock_checks"].query("looks_wrong").itertuples():
-        if row.n_stray_days:
-            sign = "some days are in the future, or years from the rest of the study"
-        elif row.n_outside_study:
-            sign = f"files dated outside the study were left out ({row.n_outside_study:,})"
-        else:
-            sign = f"{row.night_share:.0%} of the wear time is between midnight and 05:00"
-        yield row.participant_id, f"Check the camera's clock: {sign}."
-    changes = findings["baseline_changes"]
-    for row in changes[changes["has_dropped"].fillna(False)].itertuples():
-        fall = f"{row.baseline_minutes_per_hour:.1f} to {row.recent_minutes_per_hour:.1f}"
-        yield row.participant_id, f"Contact fell from {fall} minutes an hour in their latest week."
+def _participants(findings: Findings) -> list[dict[str, Any]]:
+    rows = (
+        findings["wear_summary"]
+        .merge(findings["social_patterns"], on="participant_id")
+        .merge(findings["contact_rates"][["participant_id", "minutes_per_hour"]], how="left")
+        .merge(findings["participants"][["participant_id", "attributes", "timezone", "camera"]])
+        .to_dict("records")
+    )
+    for row in rows:
+        row["cells"] = row["attributes"] | {name: row[name] for name in ("timezone", "camera")}
+    return sorted(rows, key=lambda row: naturally(row["participant_id"]))
 
 
 def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, int, str]]]:
@@ -155,10 +97,12 @@ def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, 
     not_photos = {FATES[status]: n for status, n in files.items() if status != "accepted"}
     unusable = {"black, covered or unreadable": n_photos - findings.n_usable_photos}
     counted, enough = (int((wear["n_valid_days"] >= least).sum()) for least in (1, wanted))
-    no_photos = int((wear["n_photos"] == 0).sum())
+    lacking = wear[wear["n_valid_days"] == 0]
+    is_held, is_empty = lacking["participant_id"].isin(held(findings)), lacking["n_photos"] == 0
     uncounted = {
-        "with no photos": no_photos,
-        "with short days only": len(wear) - no_photos - counted,
+        "with photos held": int(is_held.sum()),
+        "with no photos": int((is_empty & ~is_held).sum()),
+        "with short days only": int((~is_empty & ~is_held).sum()),
     }
     return [
         [
@@ -181,48 +125,18 @@ def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, 
 def _by_hour(rows: pd.DataFrame) -> Columns | None:
     if rows.empty:
         return None
-    # A day runs from 04:00, so the small hours follow the evening.
-    hours = rows["hour"].where(rows["hour"] >= 4, rows["hour"] + 24)
-    means = rows.groupby(hours)["minutes_per_hour"].agg(["mean", "size"])
-    bars = [
-        Bar(hour, hour + 1, mean, f"{hour % 24:02d}:00: {mean:.1f} minutes an hour, n = {n}")
-        for hour, mean, n in means.itertuples(name=None)
-    ]
-    x, y = clock_scale(hours.min(), hours.max() + 1), scale_from_zero(means["mean"])
+    # The small hours follow the evening.
+    hours = rows["hour"].where(rows["hour"] >= DAY_STARTS.seconds // 3600, rows["hour"] + 24)
+    bars = []
+    for hour, row in zip(hours, rows.itertuples(), strict=True):
+        tip = f"{row.hour:02d}:00: {row.minutes_per_hour:.1f} minutes an hour, n = {row.n}"
+        bar = Bar(hour, hour + 1, row.minutes_per_hour, tip)
+        if row.n < FEW_PARTICIPANTS:
+            bars.append(replace(bar, style="few", label=str(row.n)))
+        else:
+            bars.append(replace(bar, style="light", interval=(row.ci_low, row.ci_high)))
+    x = clock_scale(hours.min(), hours.max() + 1)
+    y = scale_from_zero(bar.interval[1] if bar.interval else bar.height for bar in bars)
     unobserved = sorted(set(range(hours.min(), hours.max())) - set(hours))
-    bars += [Bar(hour, hour + 1, y.high, "Not observed", "gap") for hour in unobserved]
+    bars += [Bar(hour, hour + 1, y.high, "Not observed", "unobserved") for hour in unobserved]
     return Columns(x, y, bars)
-
-
-def _groupings(participants: pd.DataFrame) -> pd.DataFrame:
-    rows = participants.set_index("participant_id")
-    own = pd.DataFrame(list(rows["attributes"]), rows.index, dtype=object)
-    return own.mask(own == "").assign(timezone=rows["timezone"], camera=rows["camera"])
-
-
-def _comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
-    means = findings["group_comparisons"]
-    rates = findings["contact_rates"]
-    membership = rates["participant_id"].map(_groupings(findings["participants"])[column])
-    for name, measure in MEASURES.items():
-        rows = means[(means["study_column"] == column) & (means["measure"] == name)]
-        if not rows["n"].sum():
-            continue
-        groups = []
-        for row in rows.sort_values("study_group").to_dict("records"):
-            group = row["study_group"]
-            members = membership.isna() if group is None else membership == group
-            if group is not None or row["n"]:
-                groups.append(_within_limits(row) | {"figures": rates[name][members].dropna()})
-        reach = [*rates[name], *(group["ci_high"] for group in groups)]
-        yield Comparison(
-            measure, scale_from_zero([measure.limit] if measure.limit else reach), groups
-        )
-
-
-def _within_limits(row: dict[str, Any]) -> dict[str, Any]:
-    """A small group's interval can pass what the measure can be; no true mean lies out there."""
-    if pd.isna(row["ci_low"]):
-        return row
-    limit = MEASURES[row["measure"]].limit or row["ci_high"]
-    return row | {"ci_low": max(row["ci_low"], 0), "ci_high": min(row["ci_high"], limit)}

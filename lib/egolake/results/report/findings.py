@@ -1,6 +1,6 @@
 """Everything that the pages show, read at one version of each table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,6 +10,7 @@ from tqdm import tqdm
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import ModelUsed, models_used
+from egolake.results.validation.check import Validation, validate
 
 TABLES = ("participants", "participant_days", "interactions", "encounters", "wear_periods")
 VIEWS = (
@@ -20,8 +21,11 @@ VIEWS = (
     "person_patterns",
     "contacts",
     "contact_rates",
+    "group_members",
     "group_comparisons",
-    "time_of_day",
+    "group_differences",
+    "cohort_hours",
+    "time_use",
     "people_by_period",
     "weekly_contact",
     "baseline_changes",
@@ -36,6 +40,7 @@ class Findings:
     activities: dict[str, Callable[[], pd.DataFrame]]
     n_usable_photos: int
     models: list[ModelUsed]
+    validation: Validation
     extractors: dict[str, str]
     settings: Settings
     """Those of the last run, which made the rows."""
@@ -46,7 +51,8 @@ class Findings:
         return self.frames[name]
 
 
-def gather(cohort: Cohort) -> Findings:
+def gather(cohort: Cohort, by: Sequence[str] = ()) -> Findings:
+    """`by` names the columns whose groups get corrected means."""
     lake = cohort.lake
     was_half_updated = lake.is_half_updated()
     cohort = cohort.pinned()
@@ -60,7 +66,8 @@ def gather(cohort: Cohort) -> Findings:
         frames=frames,
         activities=cohort.stored_by_participant("activities"),
         n_usable_photos=sum(int(read()["is_usable"].sum()) for read in photos.values()),
-        models=models_used(cohort, settings.training.registry_name),
+        models=models_used(cohort, settings),
+        validation=validate(cohort, settings, by),
         extractors=lake.extractors(),
         settings=settings,
         is_half_updated=is_half_updated,

@@ -1,17 +1,27 @@
 """What a participant's page shows."""
 
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
 from egolake.nightly.settings import ReportSettings
-from egolake.results.report.charts import Bar, Columns, scale_from_zero, slot_scale
+from egolake.results.report.charts import Bar, Columns, Row, Rows, scale_from_zero, slot_scale
 from egolake.results.report.findings import Findings
-from egolake.results.report.timelines import lifestyle_days, temporal_map, unmapped_activities
+from egolake.results.report.time_use import time_use
+from egolake.results.report.timelines import (
+    Clocks,
+    lifestyle_days,
+    listed_interactions,
+    temporal_map,
+    unmapped_activities,
+)
+from egolake.results.report.wording import period
+from egolake.study.zones import Zones
 
-# The people met most get colours that stay apart for colour-blind readers too.
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933")
+# More colours than these cannot be told apart, so everyone else is grey.
+COLOURED_PEOPLE = 8
 MAX_DAILY_SLOTS = 35
 
 
@@ -43,31 +53,53 @@ def _page(
     days, contacts = own["participant_days"], own["contacts"].sort_values("contact_rank")
     scored = own["lifestyle_days"]
     drawn = scored.tail(settings.lifestyle_days)
+    participant = only("participants")
+    meetings = own["interactions"], own["encounters"]
+    clocks = Clocks.of(own["wear_periods"], own["interactions"])
+    prefix = f"{participant['participant_id']}-"
+    names = {person: person.removeprefix(prefix) for person in contacts["person_id"]}
+    most_met = list(names)[:COLOURED_PEOPLE]
     return {
-        "participant": only("participants"),
+        "participant": participant,
+        "zones": _zones(participant),
+        "clocks": clocks,
         "wear": only("wear_summary"),
         "pattern": only("social_patterns"),
         "rates": only("contact_rates"),
         "days": days,
         "contacts": contacts,
-        "colours": {person: _colour(rank) for rank, person in enumerate(contacts["person_id"])},
+        "names": names,
+        "colours": {person: f"person-{rank}" for rank, person in enumerate(most_met, 1)},
         "person_patterns": contacts[["person_id"]].merge(own["person_patterns"]),
-        "temporal_map": temporal_map(
-            days, own["wear_periods"], own["interactions"], own["encounters"]
-        ),
+        "temporal_map": temporal_map(days, own["wear_periods"], *meetings, clocks),
+        "interactions": listed_interactions(*meetings, clocks),
         "weeks": own["weekly_contact"],
+        "time_use": time_use(own["time_use"]),
         "n_scored_days": len(scored),
         "lifestyle": only("lifestyle_contact"),
-        "curves": lifestyle_days(drawn, read_activities()) if read_activities else None,
+        "curves": lifestyle_days(drawn, read_activities(), clocks) if read_activities else None,
         "unmapped": unmapped_activities(scored),
         "cohesion": own["cohesion_patterns"],
-        **_people_over_time(own["people_by_period"], own["encounters"]),
+        **_people_over_time(
+            own["people_by_period"],
+            own["encounters"],
+            {person: names[person] for person in most_met},
+        ),
     }
 
 
-def _people_over_time(periods: pd.DataFrame, encounters: pd.DataFrame) -> dict[str, Any]:
-    period = "day" if (periods["period"] == "day").sum() <= MAX_DAILY_SLOTS else "week"
-    periods = periods[periods["period"] == period]
+def _zones(participant: dict[str, Any]) -> str:
+    zones = [participant["timezone"] + (" (assumed)" if participant["timezone_assumed"] else "")]
+    for start, zone in sorted((participant["timezone_changes"] or {}).items()):
+        zones.append(f"{zone} from {period([Zones(zone).local(datetime.fromisoformat(start))])}")
+    return ", then ".join(zones)
+
+
+def _people_over_time(
+    periods: pd.DataFrame, encounters: pd.DataFrame, names: dict[str, str]
+) -> dict[str, Any]:
+    slot_name = "day" if (periods["period"] == "day").sum() <= MAX_DAILY_SLOTS else "week"
+    periods = periods[periods["period"] == slot_name]
     first_days = list(periods["first_day"])
     slots = slot_scale([f"{day.day} {day:%b}" for day in first_days])
     bars = []
@@ -79,17 +111,10 @@ def _people_over_time(periods: pd.DataFrame, encounters: pd.DataFrame) -> dict[s
         ]
     slot_of = pd.Index(first_days, dtype=object).searchsorted(encounters["day"], "right") - 1
     minutes = encounters.assign(slot=slot_of).groupby(["person_id", "slot"])["minutes"].sum()
-    meetings: dict[str, list[tuple[int, float]]] = {}
-    for (person_id, slot), total in minutes.items():
-        meetings.setdefault(person_id, []).append((slot, total))
+    rows = [Row(name, 22, (person, minutes[person].to_dict())) for person, name in names.items()]
     return {
-        "period": period,
+        "slot_name": slot_name,
         "people_met": Columns(slots, scale_from_zero(periods["n_people"], whole=True), bars),
-        "meetings": meetings,
+        "meetings": Rows(slots, rows),
         "longest_meeting": max([1, *minutes]),
     }
-
-
-def _colour(rank: int) -> str:
-    # Steps of the golden angle never come back to a hue.
-    return PALETTE[rank] if rank < len(PALETTE) else f"hsl({rank * 137.508 % 360:.1f} 40% 55%)"

@@ -1,26 +1,20 @@
 """Writes the report's pages into a folder."""
 
-import re
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from tqdm import tqdm
 
-import egolake
-from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.nightly.settings import ReportSettings
 from egolake.results.cohort import Cohort
 from egolake.results.outputs import output_folder
-from egolake.results.report.cohort_page import cohort_page, compared_columns, concerns
+from egolake.results.report.cohort_page import cohort_page
 from egolake.results.report.findings import Findings, gather
+from egolake.results.report.groups import compared_columns
 from egolake.results.report.participant_page import participant_pages
-
-SIGNATURE = '<meta name="generator" content="egolake report">'
+from egolake.results.report.rendering import SIGNATURES, load_templates, page_of, render
+from egolake.results.validation.groups import study_groups
 
 
 def write_report(cohort: Cohort, out: str | Path, settings: ReportSettings) -> Path:
@@ -29,73 +23,43 @@ def write_report(cohort: Cohort, out: str | Path, settings: ReportSettings) -> P
     index = folder / "index.html"
     if index.exists() and not _is_ours(index):
         raise EgolakeError(f"{index} is not part of an egolake report; name another folder.")
-    compared_columns(cohort.stored("participants"), settings)  # A typo fails before Spark starts.
-    findings = gather(cohort)
+    participants = cohort.stored("participants")
+    compared = compared_columns(participants, settings)  # A typo fails before Spark starts.
+    findings = gather(cohort, [name for name in study_groups(participants) if name in compared])
     cohort.lake.note_output("report", folder)
     write_pages(findings, folder, settings)
     return index
 
 
 def write_pages(findings: Findings, out: Path, settings: ReportSettings) -> None:
-    templates = _templates(findings, settings)
-    index = templates.get_template("cohort.html").render(cohort_page(findings, settings))
-    participant_ids = findings["participants"]["participant_id"]
+    compared = compared_columns(findings["participants"], settings)
+    templates = load_templates(findings, settings, compared)
+    values = cohort_page(findings, settings, compared)
+    index = render(templates.get_template("cohort.html"), values, "index.html", "charts/")
     out.mkdir(0o700, parents=True, exist_ok=True)
-    (out / "participants").mkdir(exist_ok=True)
-    current = {out / page_of(participant_id) for participant_id in participant_ids}
-    for page in set((out / "participants").glob("*.html")) - current:
-        if _is_ours(page):
-            page.unlink()
-    template = templates.get_template("participant.html")
+    folders = [out / "participants", out / "charts"]
+    for folder in folders:
+        folder.mkdir(exist_ok=True)
+    template, written = templates.get_template("participant.html"), set()
     pages = participant_pages(findings, settings)
-    for participant_id, page_values in tqdm(pages, "Pages", len(current), False, disable=None):
-        (out / page_of(participant_id)).write_text(template.render(page_values), "utf-8")
-    (out / "index.html").write_text(index, "utf-8")
+    for participant_id, values in tqdm(
+        pages, "Pages", len(findings["participants"]), False, disable=None
+    ):
+        page = Path(page_of(participant_id))
+        written |= _write(out / page.parent, render(template, values, page.name, f"{page.stem}-"))
+    written |= _write(out, index)
+    for file in {file for folder in folders for file in folder.iterdir()} - written:
+        if file.is_file() and _is_ours(file):
+            file.unlink()
 
 
-def page_of(participant_id: str) -> str:
-    """The digest tells apart ids that differ in letter case alone, or in unsafe characters."""
-    readable = re.sub(r"[^A-Za-z0-9]+", "-", participant_id)[:40].strip("-")
-    return f"participants/{readable or 'participant'}-{digest(participant_id)[:8]}.html"
+def _write(folder: Path, files: Mapping[str, str]) -> set[Path]:
+    for name, text in files.items():
+        (folder / name).write_text(text, "utf-8")
+    return {folder / name for name in files}
 
 
-def _is_ours(page: Path) -> bool:
-    with page.open("rb") as file:
-        return SIGNATURE.encode() in file.read(512)
-
-
-def _templates(findings: Findings, settings: ReportSettings) -> Environment:
-    templates = Environment(
-        loader=PackageLoader("egolake.results.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"number": _number, "counted": _counted, "period": _period}
-    templates.tests["known"] = pd.notna
-    templates.globals |= {
-        "findings": findings,
-        "settings": settings,
-        "concerns": concerns(findings, settings),
-        "compared": compared_columns(findings["participants"], settings),
-        "page_of": page_of,
-        "signature": SIGNATURE,
-        "version": egolake.__version__,
-    }
-    return templates
-
-
-def _number(value: Any, digits: int = 0) -> str:
-    return (
-        "\N{EN DASH}" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "\N{MINUS SIGN}")
-    )
-
-
-def _counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def _period(days: Iterable[date]) -> str:
-    ends = sorted({min(days), max(days)})
-    return " to ".join(f"{day.day} {day:%B %Y}" for day in ends)
+def _is_ours(path: Path) -> bool:
+    signature = SIGNATURES.get(path.suffix)
+    with path.open("rb") as file:
+        return signature is not None and signature.encode() in file.read(512)

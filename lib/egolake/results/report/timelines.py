@@ -1,11 +1,15 @@
 """One participant's days, hour by hour: the temporal map and the lifestyle curves."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 import pandas as pd
 
-from egolake.results.report.charts import Scale, clock_scale
+from egolake.results.report.charts import Row, Rows, Scale, clock_scale
+from egolake.results.report.wording import counted, day_name, number, span, utc_offset
 
 FEELINGS = ("hunger", "thirst", "fatigue")
 LANE_PX, MAX_LANES, MARGIN_PX = 10, 8, 10
@@ -21,78 +25,104 @@ class Block:
 
 @dataclass(frozen=True)
 class Mark:
-    person_id: str
+    person_id: str | None
+    """None for company in which no face was found."""
     category: str
     span: Block
     lane_px: float
 
 
-@dataclass
-class MapRow:
-    day: date
-    n_days: int = 1
-    """More than one for a run of days without photos."""
-    is_short: bool = False
-    observed: list[Block] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
-
-    @property
-    def height_px(self) -> float:
-        return 2 * max((mark.lane_px for mark in self.marks), default=0) + 2 * MARGIN_PX + 10
-
-
 @dataclass(frozen=True)
-class LifestyleDay:
-    summary: pd.Series
-    activities: list[Block]
-    curves: dict[str, list[str]]
-    """For each feeling, the points of each unbroken line."""
+class Clocks:
+    """Each day is drawn on the clock that held at its start, so that time never runs back."""
+
+    offsets: dict[date, int]
+    vary: bool
+
+    @classmethod
+    def of(cls, periods: pd.DataFrame, interactions: pd.DataFrame) -> "Clocks":
+        first = periods.sort_values("started_at").drop_duplicates("day")
+        seen = {*periods["utc_offset_minutes"], *interactions["utc_offset_minutes"]}
+        return cls(dict(zip(first["day"], first["utc_offset_minutes"], strict=True)), len(seen) > 1)
+
+    def hours(self, rows: pd.DataFrame, column: str) -> pd.Series:
+        """Since the midnight that opens each row's day."""
+        own = rows.groupby("day")["utc_offset_minutes"].transform("first")
+        return _hours(rows, column, rows["day"].map(self.offsets).astype(float).fillna(own))
+
+    def notes(self, day: date) -> list[str]:
+        return [utc_offset(self.offsets[day])] if self.vary and day in self.offsets else []
 
 
 def temporal_map(
-    days: pd.DataFrame, periods: pd.DataFrame, interactions: pd.DataFrame, encounters: pd.DataFrame
-) -> tuple[Scale, list[MapRow]]:
-    rows = {row.day: MapRow(row.day, is_short=not row.is_valid) for row in days.itertuples()}
-    starts, ends = _hours(periods, "started_at"), _hours(periods, "ended_at")
+    days: pd.DataFrame,
+    periods: pd.DataFrame,
+    interactions: pd.DataFrame,
+    encounters: pd.DataFrame,
+    clocks: Clocks,
+) -> Rows:
+    observed, marks = defaultdict(list), defaultdict(list)
+    starts, ends = clocks.hours(periods, "started_at"), clocks.hours(periods, "ended_at")
     for day, start, end in zip(periods["day"], starts, ends, strict=True):
-        rows.setdefault(day, MapRow(day)).observed.append(Block(start, end))
-    met = encounters.merge(
-        interactions[["interaction_id", "category", "utc_offset_minutes"]], on="interaction_id"
-    )
-    together = met.groupby("interaction_id")["person_id"]
-    size = together.transform("size")
-    met = met.assign(
-        start=_hours(met, "started_at"),
-        end=_hours(met, "ended_at"),
-        lane_px=(together.cumcount() - (size - 1) / 2) * LANE_PX * (MAX_LANES / size).clip(upper=1),
-    )
-    for row in met.itertuples():
-        tip = f"{_clock(row.start)} to {_clock(row.end)}, {row.category}, {row.minutes:.0f} min"
-        mark = Mark(row.person_id, row.category, Block(row.start, row.end, tip=tip), row.lane_px)
-        rows.setdefault(row.day, MapRow(row.day)).marks.append(mark)
-    scale = (
-        clock_scale(starts.min() - 0.25, ends.max() + 0.25) if len(periods) else clock_scale(8, 20)
-    )
-    return scale, _with_missing_days([rows[day] for day in sorted(rows)])
+        observed[day].append(Block(start, end))
+    for day, mark in _marks(interactions, encounters, clocks):
+        marks[day].append(mark)
+    short = set(days["day"][~days["is_valid"]])
+    worn = sorted({*days["day"], *observed, *marks})
+    rows = []
+    for before, day in zip(worn[:1] + worn, worn, strict=False):
+        if (n_missing := (day - before).days - 1) > 0:
+            label = day_name(day - timedelta(1)) if n_missing == 1 else counted(n_missing, "day")
+            rows.append(Row(label, 2 * MARGIN_PX + 10, {"observed": [], "marks": []}))
+        height = 2 * max((mark.lane_px for mark in marks[day]), default=0) + 2 * MARGIN_PX + 10
+        notes = [*clocks.notes(day), *(["short day"] if day in short else [])]
+        content = {"observed": observed[day], "marks": marks[day]}
+        rows.append(Row(day_name(day), max(height, 16 + 13 * len(notes)), content, notes))
+    reach = (starts.min() - 0.25, ends.max() + 0.25) if len(periods) else (8, 20)
+    return Rows(clock_scale(*reach), rows)
 
 
-def lifestyle_days(
-    summaries: pd.DataFrame, activities: pd.DataFrame
-) -> tuple[Scale, list[LifestyleDay]]:
+def listed_interactions(
+    interactions: pd.DataFrame, encounters: pd.DataFrame, clocks: Clocks
+) -> list[dict[str, Any]]:
+    """In order, each at the local time where it began."""
+    people = encounters.sort_values("started_at").groupby("interaction_id")["person_id"].agg(list)
+    rows = interactions.sort_values("started_at")
+    offsets = rows["utc_offset_minutes"]
+    rows = rows.assign(
+        start=_hours(rows, "started_at", offsets), end=_hours(rows, "ended_at", offsets)
+    )
+    return [
+        row
+        | {
+            "time": f"{_clock(row['start'])}\N{EN DASH}{_clock(row['end'])}",
+            "zone": utc_offset(row["utc_offset_minutes"]) if clocks.vary else "",
+            "people": people.get(row["interaction_id"], []),
+        }
+        for row in rows.to_dict("records")
+    ]
+
+
+def lifestyle_days(summaries: pd.DataFrame, activities: pd.DataFrame, clocks: Clocks) -> Rows:
     photos = activities[activities["day"].isin(summaries["day"])].dropna(subset="stretch")
-    photos = photos.assign(hour=_hours(photos, "taken_at")).sort_values("taken_at")
-    scale = (
-        clock_scale(photos["hour"].min(), photos["hour"].max())
-        if len(photos)
-        else clock_scale(8, 20)
-    )
-    drawn = []
-    for _, summary in summaries.iterrows():
-        stretches = [rows for _, rows in photos[photos["day"] == summary["day"]].groupby("stretch")]
-        spans = [span for rows in stretches for span in _activity_spans(rows)]
-        curves = {name: [_points(rows, name, scale) for rows in stretches] for name in FEELINGS}
-        drawn.append(LifestyleDay(summary, spans, curves))
-    return scale, drawn
+    photos = photos.sort_values("taken_at")
+    photos = photos.assign(hour=clocks.hours(photos, "taken_at"))
+    scale = clock_scale(*((photos["hour"].min(), photos["hour"].max()) if len(photos) else (8, 20)))
+    rows = []
+    for day in summaries.itertuples():
+        stretches = [own for _, own in photos[photos["day"] == day.day].groupby("stretch")]
+        content = {
+            "activities": [block for own in stretches for block in _activity_spans(own)],
+            "curves": {name: [_points(own, name, scale) for own in stretches] for name in FEELINGS},
+        }
+        notes = [
+            *clocks.notes(day.day),
+            f"score {number(day.lifestyle_score, 2)}",
+            f"({span(day.lifestyle_score_low, day.lifestyle_score_high, 2)})",
+            f"{day.lifestyle_coverage:.0%} covered",
+        ]
+        rows.append(Row(day_name(day.day), 76, content, notes))
+    return Rows(scale, rows)
 
 
 def unmapped_activities(lifestyle_days: pd.DataFrame) -> list[str]:
@@ -100,25 +130,29 @@ def unmapped_activities(lifestyle_days: pd.DataFrame) -> list[str]:
     return sorted({name for names in listed for name in names.split(", ")})
 
 
-def _hours(rows: pd.DataFrame, column: str) -> pd.Series:
-    """Local time, in hours since the midnight that opens the row's day."""
+def _marks(
+    interactions: pd.DataFrame, encounters: pd.DataFrame, clocks: Clocks
+) -> Iterator[tuple[date, Mark]]:
+    shared = interactions[["interaction_id", "category", "utc_offset_minutes"]]
+    faceless = interactions[~interactions["interaction_id"].isin(encounters["interaction_id"])]
+    for met in (encounters.merge(shared), faceless.assign(person_id=None)):
+        together = met.groupby("interaction_id")["interaction_id"]
+        size = together.transform("size")
+        lanes = (together.cumcount() - (size - 1) / 2) * LANE_PX * (MAX_LANES / size).clip(upper=1)
+        starts, ends = clocks.hours(met, "started_at"), clocks.hours(met, "ended_at")
+        for row, start, end, lane in zip(met.itertuples(), starts, ends, lanes, strict=True):
+            tip = f"{_clock(start)} to {_clock(end)}, {row.category}, {row.minutes:.0f} min"
+            yield row.day, Mark(row.person_id, row.category, Block(start, end, tip=tip), lane)
+
+
+def _hours(rows: pd.DataFrame, column: str, offsets: pd.Series) -> pd.Series:
     midnights = pd.to_datetime(rows["day"], utc=True)
-    return (rows[column] - midnights).dt.total_seconds() / 3600 + rows["utc_offset_minutes"] / 60
+    return (rows[column] - midnights).dt.total_seconds() / 3600 + offsets / 60
 
 
 def _clock(hour: float) -> str:
     hours, minutes = divmod(round(hour * 3600) // 60, 60)
     return f"{hours % 24:02d}:{minutes:02d}"
-
-
-def _with_missing_days(worn: list[MapRow]) -> list[MapRow]:
-    rows = worn[:1]
-    for row in worn[1:]:
-        first_missing = rows[-1].day + timedelta(1)
-        if n_missing := (row.day - first_missing).days:
-            rows.append(MapRow(first_missing, n_missing))
-        rows.append(row)
-    return rows
 
 
 def _activity_spans(stretch: pd.DataFrame) -> list[Block]:

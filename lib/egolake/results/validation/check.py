@@ -85,7 +85,7 @@ def _trained_on(cohort: Cohort, settings: Settings) -> dict[str, set[str]]:
     versions = [registry.champion(task) for task in set().union(*_TASKS.values())]
     versions += [
         registry.version(model.task, model.version)
-        for model in models_used(cohort, registry.name)
+        for model in models_used(cohort, settings)
         if model.is_starter is False
     ]
     own = [version for version in versions if version and not version.is_starter]

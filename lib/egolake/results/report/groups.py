@@ -1,0 +1,161 @@
+"""The comparisons of groups, and the means that coded days correct."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from egolake.core.errors import EgolakeError
+from egolake.nightly.settings import ReportSettings
+from egolake.results.report.charts import Row, Rows, scale_from_zero
+from egolake.results.report.findings import Findings
+from egolake.results.report.wording import estimate, naturally
+from egolake.results.study_columns import headings
+from egolake.results.validation.groups import compared
+
+# With more, each group is set against the first alone.
+MAX_GROUPS_IN_PAIRS = 4
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    counts: str
+    """Who is in n."""
+    digits: int = 1
+    limit: float | None = None
+
+
+MEASURES = {
+    "minutes_per_hour": Measure("Social minutes per usable hour", "a valid day"),
+    "interactions_per_day": Measure("Interactions per day", "a valid day"),
+    "a_informal": Measure(
+        "Share of interactions that are informal", "an interaction on a valid day", 2, limit=1
+    ),
+    "mean_minutes": Measure(
+        "Mean length of an interaction, minutes", "an interaction on a valid day"
+    ),
+    "lifestyle_score": Measure("Lifestyle score", "a scored valid day", 2, limit=1),
+    "cohesion": Measure("Group cohesion", "a scored interaction on a valid day", 2, limit=3),
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    title: str
+    note: str
+    means: Rows
+    differences: list[tuple[str, str]]
+    """Each pair of groups, and their difference."""
+
+
+def compared_columns(participants: pd.DataFrame, settings: ReportSettings) -> dict[str, str]:
+    """Their headings, by name."""
+    columns = headings(participants) | {"timezone": "timezone", "camera": "camera"}
+    if settings.compare_by is None:
+        return {name: columns[name] for name in compared(participants, ())}
+    known = {_plain(each): name for name, heading in columns.items() for each in (name, heading)}
+    for wanted in settings.compare_by:
+        if _plain(wanted) not in known:
+            raise EgolakeError(
+                f"report.compare_by names {wanted}, but participants.csv has "
+                f"{', '.join(columns.values())}."
+            )
+    return {name: columns[name] for name in (known[_plain(each)] for each in settings.compare_by)}
+
+
+def comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
+    def of(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+        return rows[(rows["study_column"] == column) & (rows["measure"] == measure)]
+
+    members = findings["group_members"]
+    people = members[members["study_column"] == column].merge(findings["contact_rates"])
+    for name, measure in MEASURES.items():
+        means = of(findings["group_comparisons"], name)
+        if means["n"].sum():
+            note = f"n counts participants with {measure.counts}"
+            rows = _forest(means, measure, people.rename(columns={name: "figure"}))
+            pairs = _differences(of(findings["group_differences"], name), measure)
+            yield Comparison(name, measure.label, note, rows, pairs)
+        means = of(findings.validation.means, name)
+        if means["mean"].notna().any():
+            title = f"{measure.label}, corrected"
+            note = "corrected for the models' error, from the days that were drawn and coded"
+            pairs = _differences(of(findings.validation.differences, name), measure)
+            yield Comparison(f"{name}-corrected", title, note, _forest(means, measure), pairs)
+
+
+def corrected_means(findings: Findings) -> list[dict[str, Any]]:
+    """The whole cohort's."""
+    means = findings.validation.means
+    rows = means[means["study_column"].isna()].to_dict("records")
+    return [row | {"label": _label(row["measure"])} for row in rows]
+
+
+def _label(measure: str) -> str:
+    subject, _, answer = measure.partition("=")
+    if answer:
+        return f"{subject.replace('_', ' ').capitalize()}: {answer}, minutes a day"
+    return MEASURES[measure].label if measure in MEASURES else "Social minutes a day"
+
+
+def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None = None) -> Rows:
+    rows, reach = [], [*means["mean"], *means["ci_high"]]
+    for group in sorted(means.to_dict("records"), key=lambda row: _order(row["study_group"])):
+        name = group["study_group"]
+        figures = []
+        if people is not None:
+            belongs = (
+                people["study_group"].isna() if pd.isna(name) else people["study_group"] == name
+            )
+            figures = list(people["figure"][belongs].dropna())
+        reach += figures
+        missing = f", {group['n_missing']:,} missing" if group.get("n_missing") else ""
+        rows.append(
+            Row(
+                "not given" if pd.isna(name) else name,
+                26,
+                group | {"figures": figures},
+                [f"n = {group['n']:,}{missing}"],
+                estimate(group, measure.digits),
+            )
+        )
+    return Rows(scale_from_zero([measure.limit] if measure.limit else reach), rows)
+
+
+def _differences(pairs: pd.DataFrame, measure: Measure) -> list[tuple[str, str]]:
+    rows = [
+        row if _order(row["reference_group"]) < _order(row["study_group"]) else _reversed(row)
+        for row in pairs.to_dict("records")
+    ]
+    rows.sort(key=lambda row: (_order(row["reference_group"]), _order(row["study_group"])))
+    if len({*pairs["study_group"], *pairs["reference_group"]}) > MAX_GROUPS_IN_PAIRS:
+        rows = [row for row in rows if row["reference_group"] == rows[0]["reference_group"]]
+    return [
+        (
+            f"{row['study_group']} minus {row['reference_group']}",
+            estimate(row, measure.digits, "difference"),
+        )
+        for row in rows
+    ]
+
+
+def _reversed(pair: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "study_group": pair["reference_group"],
+        "reference_group": pair["study_group"],
+        "difference": -pair["difference"],
+        "ci_low": -pair["ci_high"],
+        "ci_high": -pair["ci_low"],
+    }
+
+
+def _order(group: str | None) -> tuple[bool, list[Any]]:
+    return (True, []) if pd.isna(group) else (False, naturally(str(group)))
+
+
+def _plain(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", heading).casefold().split())

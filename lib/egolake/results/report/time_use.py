@@ -1,0 +1,43 @@
+"""Minutes a day of each activity, and of each answer to a question."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from egolake.results.report.charts import Row, Rows, scale_from_zero
+from egolake.results.report.wording import number
+
+_TITLES = {"activity": "Activities", "setting": "Indoors and outdoors"}
+_MINUTES = ["minutes_per_day", "social_minutes_per_day", "alone_minutes_per_day"]
+
+
+@dataclass(frozen=True)
+class TimeUse:
+    question: str
+    title: str
+    n_participants: int
+    minutes: Rows
+
+
+def time_use(rows: pd.DataFrame) -> list[TimeUse]:
+    """The mean of these participants' rows of the view. The built-in questions come first."""
+    asked = set(rows["question"])
+    questions = [*(name for name in _TITLES if name in asked), *sorted(asked - set(_TITLES))]
+    return [_answers(question, rows[rows["question"] == question]) for question in questions]
+
+
+def _answers(question: str, rows: pd.DataFrame) -> TimeUse:
+    means = rows.groupby("answer")[_MINUTES].mean()
+    means = means.sort_values("minutes_per_day", ascending=False, kind="stable")
+    if question == "activity":
+        means = means[means["minutes_per_day"] > 0]
+    bars = [
+        Row(answer, 18, (social, alone), value=f"{number(total)} ({number(social)})")
+        for answer, total, social, alone in means.itertuples(name=None)
+    ]
+    return TimeUse(
+        question,
+        _TITLES.get(question, question),
+        rows["participant_id"].nunique(),
+        Rows(scale_from_zero(means["minutes_per_day"]), bars),
+    )
