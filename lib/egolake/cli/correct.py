@@ -7,10 +7,12 @@ from datetime import date
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
-from egolake.review import entries, history
-from egolake.review.wearer import Wearer
+from egolake.review import history, people
+from egolake.review.wearer import Sitting, Wearer
+from egolake.study.labels.importing import known_coders
+from egolake.study.labels.rows import coder_name
 
-STATUSES: dict[str, entries.Status] = {
+STATUSES: dict[str, people.Status] = {
     "not-a-person": "not_a_person",
     "wearer": "wearer",
     "person": "person",
@@ -32,6 +34,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=date.fromisoformat,
         help="split: a day, as 2025-05-17, on which it is someone else",
     )
+    parser.add_argument(
+        "--as", dest="status", choices=STATUSES, help="merge: what they are, if that differs now"
+    )
+    parser.add_argument("--coder", metavar="NAME", help="who says so")
 
 
 def run(args: Namespace, settings: Settings) -> int:
@@ -39,11 +45,13 @@ def run(args: Namespace, settings: Settings) -> int:
         raise EgolakeError(f"{args.action} takes one id.")
     if (args.action == "split") != bool(args.track or args.day):
         raise EgolakeError("split needs --track or --day, and no other correction takes them.")
+    if args.status and args.action != "merge":
+        raise EgolakeError("Only merge takes --as.")
     lake, subject = Lake.open(args.lake), args.ids[0]
     if args.action == "undo":
-        history.undo(_wearer(lake, "corrections", "correction_id", args.ids), subject)
+        history.undo(_wearer(lake, "corrections", "correction_id", args), subject, anyones=True)
     else:
-        print(_correct(_wearer(lake, "people", "person_id", args.ids), args))
+        print(_correct(_wearer(lake, "people", "person_id", args), args))
     print("Stored. The next `egolake run` updates the results.", file=sys.stderr)
     return 0
 
@@ -51,21 +59,21 @@ def run(args: Namespace, settings: Settings) -> int:
 def _correct(wearer: Wearer, args: Namespace) -> str:
     person_id = args.ids[0]
     if args.action == "merge":
-        return entries.merge(wearer, args.ids)
+        return people.merge(wearer, args.ids, STATUSES.get(args.status))
     if args.action != "split":
-        return entries.mark(wearer, person_id, STATUSES[args.action])
+        return people.mark(wearer, person_id, STATUSES[args.action])
     faces = wearer.faces_of(person_id)
     if unseen := set(args.day) - set(faces["day"]):
         raise EgolakeError(f"{person_id} was not seen on {min(unseen)}.")
     on_those_days = faces["track_id"][faces["day"].isin(args.day)]
-    return entries.split(wearer, person_id, {*args.track, *on_those_days})
+    return people.split(wearer, person_id, {*args.track, *on_those_days})
 
 
-def _wearer(lake: Lake, table: str, column: str, ids: list[str]) -> Wearer:
-    rows = lake.read(table, columns=["participant_id", column])
+def _wearer(lake: Lake, table: str, column: str, args: Namespace) -> Wearer:
+    ids, rows = args.ids, lake.read(table, columns=["participant_id", column])
     if unknown := set(ids) - set(rows[column]):
         raise EgolakeError(f"There is no {column} {min(unknown)} in the table {table}.")
     participants = sorted(set(rows["participant_id"][rows[column].isin(ids)]))
     if len(participants) > 1:
         raise EgolakeError(f"People are never linked across wearers ({', '.join(participants)}).")
-    return Wearer(lake, participants[0])
+    return Wearer(lake, participants[0], Sitting(coder_name(args.coder, known_coders(lake))))

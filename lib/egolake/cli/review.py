@@ -8,9 +8,16 @@ from egolake.core.locations import locate
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.review.server import listen
+from egolake.review.wearer import Sitting
+from egolake.study.labels.importing import known_coders
+from egolake.study.labels.rows import coder_name
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--coder", metavar="NAME", help="who is coding; stored with each entry")
+    parser.add_argument(
+        "--blind", action="store_true", help="show neither the models' answers nor other coders'"
+    )
     parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1 (default: any free one)")
 
 
@@ -20,7 +27,10 @@ def run(args: Namespace, settings: Settings) -> int:
     lake = Lake.open(args.lake)
     if not locate(lake.photos_root).is_dir():
         raise EgolakeError(f"The last run's photo folder {lake.photos_root} is not there.")
-    server, link = listen(lake, args.port)
+    coder = coder_name(args.coder, known_coders(lake))
+    if args.blind and not coder:
+        raise EgolakeError("--blind needs --coder NAME, to tell whose answers may be shown.")
+    server, link = listen(lake, args.port, Sitting(coder, args.blind, settings))
     # No browser is started: its command line would show the token to every user of the machine.
     print("Open this link, and keep it to yourself. Ctrl+C stops.", file=sys.stderr)
     print(link, flush=True)

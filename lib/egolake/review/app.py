@@ -5,23 +5,24 @@ import secrets
 import threading
 from collections.abc import Callable
 from datetime import date
-from typing import Literal
+from html import escape
 
-import pandas as pd
 from flask import Flask, Response, request
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import Forbidden, HTTPException
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.review import choices, entries, history
-from egolake.review.day import day_view
-from egolake.review.images import ImageQuery, jpeg_of
-from egolake.review.wearer import Wearer, Wearers
+from egolake.review import people
+from egolake.review.changes import CHANGES
+from egolake.review.day import day_view, known_activity
+from egolake.review.days import days_to_review
+from egolake.review.images import ImageQuery, PictureQuery, blurred_jpeg, shown_jpeg
+from egolake.review.wearer import Sitting, Wearer, Wearers
 
 HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -34,74 +35,19 @@ class Where(BaseModel):
     day: date
 
 
-class SpanRequest(BaseModel):
-    first: str
-    last: str
-
-    def store(self, wearer: Wearer) -> None:
-        entries.exclude(wearer, self.first, self.last)
-
-
-class Label(SpanRequest):
-    kind: Literal["interacting", "category", "activity"]
-    value: str = Field(max_length=200)
-    tracks: list[str] = []
-
-    def store(self, wearer: Wearer) -> None:
-        if self.tracks:
-            entries.label_tracks(wearer, self.kind, self.value, self.tracks)
-        else:
-            entries.label_span(wearer, self.kind, self.value, self.first, self.last)
-
-
-class Mark(BaseModel):
-    kind: entries.Status
-    person: str
-
-    def store(self, wearer: Wearer) -> None:
-        entries.mark(wearer, self.person, self.kind)
-
-
-class Merge(BaseModel):
-    people: list[str]
-
-    def store(self, wearer: Wearer) -> None:
-        entries.merge(wearer, self.people)
-
-
-class Split(BaseModel):
-    person: str
-    others: list[str]
-
-    def store(self, wearer: Wearer) -> None:
-        entries.split(wearer, self.person, self.others)
-
-
-class Undo(BaseModel):
-    entry: str
-
-    def store(self, wearer: Wearer) -> None:
-        history.undo(wearer, self.entry)
-
-
-CHANGES: dict[str, type[SpanRequest | Mark | Merge | Split | Undo]] = {
-    "label": Label,
-    "exclude": SpanRequest,
-    "mark": Mark,
-    "merge": Merge,
-    "split": Split,
-    "undo": Undo,
-}
-
-
-def create_app(lake: Lake, token: str) -> Flask:
+def create_app(lake: Lake, token: str, sitting: Sitting | None = None) -> Flask:
     # The token is in the path since a cookie would also go to other users' ports on this host.
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config.update(
         TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES
     )
     _guard(app, token)
-    wearers, started_at, writing = Wearers(lake), pd.Timestamp.now("UTC"), threading.Lock()
+    sitting = sitting or Sitting()
+    wearers, writing = Wearers(lake, sitting), threading.Lock()
+    stored: dict[str, str] = {}
+
+    def wearer() -> Wearer:
+        return wearers[request.args["participant"]]
 
     def get(path: str) -> Callable:
         return app.get(f"/{token}/{path}")
@@ -117,33 +63,52 @@ def create_app(lake: Lake, token: str) -> Flask:
     @get("photo/<photo_id>")
     def photo(photo_id: str) -> Response:
         query = ImageQuery.model_validate(request.args.to_dict())
-        jpeg = jpeg_of(lake, wearers[query.participant].photo(photo_id), query)
-        return Response(jpeg, mimetype="image/jpeg")
+        return Response(shown_jpeg(wearer(), photo_id, query), mimetype="image/jpeg")
+
+    @get("picture/<photo_id>")
+    def picture(photo_id: str) -> Response:
+        query = PictureQuery.model_validate(request.args.to_dict())
+        return Response(blurred_jpeg(wearer(), photo_id, query), mimetype="image/jpeg")
 
     @get("api/days")
-    def days() -> list[dict]:
-        return choices.days_to_review(lake)
+    def days() -> dict:
+        rows = days_to_review(lake, sitting)
+        return {"coder": sitting.coder, "blind": sitting.is_blind, "days": rows}
 
     @get("api/day")
     def day() -> dict:
-        where = Where.model_validate(request.args.to_dict())
-        return day_view(wearers[where.participant], where.day, started_at)
+        return day_view(wearer(), Where.model_validate(request.args.to_dict()).day)
+
+    @get("api/activity")
+    def activity() -> dict:
+        return {"known": known_activity(wearer(), request.args["name"])}
+
+    @get("api/acquaintances")
+    def acquaintances() -> list[dict]:
+        return people.acquaintances(wearer(), request.args["photo"])
 
     @get("api/lookalikes")
     def lookalikes() -> list[dict]:
-        return choices.lookalikes(wearers[request.args["participant"]], request.args["person"])
+        return people.lookalikes(wearer(), request.args["person"])
 
     @get("api/parts")
     def parts() -> list[dict]:
-        wearer = wearers[request.args["participant"]]
-        return choices.parts_of(wearer, request.args["person"], request.args.get("track"))
+        return people.parts_of(wearer(), request.args["person"], request.args.get("track"))
+
+    @get("api/reach")
+    def reach() -> dict:
+        return people.reach(wearer(), request.args["person"], request.args.get("track"))
 
     @app.post(f"/{token}/api/<any({', '.join(CHANGES)}):name>")
     def change(name: str) -> dict:
+        """A page that got no reply asks again with the same key, and nothing is stored twice."""
         where = Where.model_validate(request.args.to_dict())
+        key = request.headers.get("Idempotency-Key") or secrets.token_hex()
         with writing:
-            CHANGES[name].model_validate(request.get_json()).store(wearers[where.participant])
-        return day()
+            if key not in stored:
+                wanted = CHANGES[name].model_validate(request.get_json())
+                stored[key] = wanted.store(wearer(), where.day)
+            return {"entry": stored[key]}
 
     return app
 
@@ -153,7 +118,9 @@ def _guard(app: Flask, token: str) -> None:
     def require_token() -> None:
         given = request.path.split("/")[1]
         if not secrets.compare_digest(given.encode(), token.encode()):
-            raise Forbidden("Open the link that `egolake review` printed when it last started.")
+            raise Forbidden(
+                "This link is out of date. Open the one that egolake review last printed."
+            )
 
     @app.after_request
     def keep_private(response: Response) -> Response:
@@ -161,14 +128,21 @@ def _guard(app: Flask, token: str) -> None:
         return response
 
     @app.errorhandler(Exception)
-    def explain(error: Exception) -> tuple[dict, int]:
-        if isinstance(error, HTTPException):
-            return {"error": error.description}, error.code or 400
-        if isinstance(error, ValidationError):
-            first = error.errors()[0]
-            return {"error": f"{'.'.join(map(str, first['loc']))}: {first['msg']}."}, 400
-        if isinstance(error, EgolakeError):
-            return {"error": str(error)}, 409
-        # Flask's own log line would hold the address, and so the token.
-        logging.getLogger(__name__).error("A request failed", exc_info=error)
-        return {"error": "egolake review failed; its terminal has the details."}, 500
+    def explain(error: Exception) -> tuple[dict | str, int]:
+        sentence, status = _explained(error)
+        if request.accept_mimetypes.best == "text/html":
+            return f"<!doctype html><title>egolake review</title><p>{escape(sentence)}", status
+        return {"error": sentence}, status
+
+
+def _explained(error: Exception) -> tuple[str, int]:
+    if isinstance(error, HTTPException):
+        return error.description or error.name, error.code or 400
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}.", 400
+    if isinstance(error, EgolakeError):
+        return str(error), 409
+    # Flask's own log line would hold the address, and so the token.
+    logging.getLogger(__name__).error("A request failed", exc_info=error)
+    return "egolake review failed; its terminal has the details.", 500

@@ -1,104 +1,78 @@
-"""What a coder enters, stored as times, photos and points, so that it outlives the ids."""
+"""Labels and exclusions, stored as times, photos and points, so that they outlive the ids.
+
+Each function that stores an entry returns the id by which it can be undone.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Literal
 
 import pandas as pd
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
-from egolake.review.wearer import Wearer, largest
+from egolake.review.wearer import Wearer, largest, points
 from egolake.study.exclusions import exclusion_rows, span_exclusion
 from egolake.study.labels.anchors import anchored
-from egolake.study.labels.rows import REVIEW, Label, label_rows, label_value
-
-Status = Literal["not_a_person", "wearer", "person"]
-FACES_PER_TRACK = 3
-"""More than one, so that a correction survives the deletion of a photo."""
+from egolake.study.labels.rows import REVIEW, Label, label_kind, label_rows, label_value
+from egolake.study.labels.spans import stretches
 
 
-def label_span(wearer: Wearer, kind: str, value: str, first: str, last: str) -> None:
-    _label(wearer, [Label(wearer.id, kind, value, *_span(wearer, first, last))])
+def label_span(wearer: Wearer, kind: str, value: str, first: str, last: str) -> str:
+    return store(wearer, on_photos(wearer, kind, value, times_from(wearer, first, last)))
 
 
-def label_tracks(wearer: Wearer, kind: str, value: str, track_ids: Collection[str]) -> None:
-    """Labels one face in each window of the tracks, which overrules any earlier label there."""
+def label_tracks(wearer: Wearer, value: str, track_ids: Collection[str]) -> str:
     faces = wearer.faces[wearer.faces["track_id"].isin(track_ids)]
-    windows = wearer.read("track_windows", columns=["window_id", "track_id", "face_ids"])
-    steps = windows[windows["track_id"].isin(track_ids)].explode("face_ids")
-    faces = faces.merge(steps[["window_id", "face_ids"]], left_on="face_id", right_on="face_ids")
-    faces = largest(faces, ["window_id"])
     if set(faces["track_id"]) != set(track_ids):
-        raise EgolakeError("That track is no longer in the lake; reload the page.")
-    points = zip(faces["taken_at"], _points(faces).to_dict("records"), strict=True)
-    _label(wearer, [Label(wearer.id, kind, value, at, at, **point) for at, point in points])
+        raise EgolakeError("That track is no longer in the lake.")
+    return store(wearer, on_faces(wearer, value, faces))
 
 
-def exclude(wearer: Wearer, first: str, last: str) -> None:
-    row = span_exclusion(wearer.id, *_span(wearer, first, last), wearer.files)
+def exclude(wearer: Wearer, first: str, last: str) -> str:
+    times = times_from(wearer, first, last)
+    row = span_exclusion(wearer.id, times.iloc[0], times.iloc[-1], wearer.files)
     # With an id of its own, undoing it cannot lift a participant's exclusion of the same span.
     row["exclusion_id"] = digest(row["exclusion_id"], REVIEW)
-    wearer.lake.add("exclusions", exclusion_rows([row], REVIEW))
+    wearer.lake.add("exclusions", exclusion_rows([row], REVIEW).assign(coder=wearer.sitting.coder))
+    return row["exclusion_id"]
 
 
-def mark(wearer: Wearer, person_id: str, status: Status) -> str:
-    return _correct(wearer, status, wearer.faces_of(person_id).assign(side=0))
+def on_photos(wearer: Wearer, kind: str, value: str, times: pd.Series) -> list[Label]:
+    """Says nothing of the gaps between the photos."""
+    return [Label(wearer.id, kind, value, run.iloc[0], run.iloc[-1]) for run in stretches(times)]
 
 
-def merge(wearer: Wearer, person_ids: Collection[str]) -> str:
-    if len(set(person_ids)) < 2:
-        raise EgolakeError("A merge needs at least two different people.")
-    faces = pd.concat([wearer.faces_of(person_id) for person_id in set(person_ids)])
-    together = faces[faces.duplicated("photo_id", keep=False)]
-    if len(together):
-        names = " and ".join(sorted(set(together["person_id"])))
-        raise EgolakeError(f"{names} are seen in one photo, so they are different people.")
-    return _correct(wearer, "merge", faces.assign(side=0))
+def on_faces(wearer: Wearer, value: str, faces: pd.DataFrame) -> list[Label]:
+    """Labels one face in each of their windows, which overrules any earlier label there."""
+    if faces.empty:
+        return []
+    windows = pd.concat(wearer.of_day("track_windows", day) for day in faces["day"].unique())
+    steps = windows[["window_id", "face_ids"]].explode("face_ids")
+    faces = largest(faces.merge(steps, left_on="face_id", right_on="face_ids"), ["window_id"])
+    said = zip(faces["taken_at"], points(faces).to_dict("records"), strict=True)
+    return [Label(wearer.id, "interacting", value, at, at, **point) for at, point in said]
 
 
-def split(wearer: Wearer, person_id: str, others: Collection[str]) -> str:
-    """`others` are the tracks or faces of this person that show someone else."""
-    faces = wearer.faces_of(person_id)
-    if unknown := set(others) - {*faces["track_id"], *faces["face_id"]}:
-        raise EgolakeError(f"{min(unknown)} is not a track or a face of {person_id}.")
-    is_other = faces["track_id"].isin(others) | faces["face_id"].isin(others)
-    if is_other.all() or not is_other.any():
-        raise EgolakeError(f"A split takes out some of the faces of {person_id}, and leaves some.")
-    return _correct(wearer, "split", faces.assign(side=is_other.astype(int)))
-
-
-def _correct(wearer: Wearer, kind: str, faces: pd.DataFrame) -> str:
-    """Names a few faces of each track, and every face of a track that is cut in two."""
-    tracks = faces.groupby("track_id")
-    position, size = tracks.cumcount(), tracks["side"].transform("size")
-    is_cut = tracks["side"].transform("nunique") > 1
-    part = position.where(is_cut, position * FACES_PER_TRACK // size)
-    named = largest(faces.assign(part=part), ["track_id", "part"])
-    now = pd.Timestamp.now("UTC")
-    correction_id = digest(wearer.id, kind, now.isoformat())
-    rows = _points(named).assign(side=named["side"], kind=kind, correction_id=correction_id)
-    wearer.lake.add("corrections", rows.assign(participant_id=wearer.id, entered_at=now))
-    return correction_id
-
-
-def _label(wearer: Wearer, labels: list[Label]) -> None:
+def store(wearer: Wearer, labels: list[Label]) -> str:
+    """As one entry. The id is empty if there is nothing to store."""
+    if not labels:
+        return ""
+    questions, clean = wearer.sitting.settings.questions.asked(), []
     try:
-        clean = [replace(each, value=label_value(each.kind, each.value, {})) for each in labels]
-        rows = label_rows(clean, REVIEW)
+        for label in labels:
+            kind = label_kind(label.kind, questions)
+            value = label_value(kind, label.value, questions)
+            clean.append(replace(label, kind=kind, value=value, coder=wearer.sitting.coder))
     except ValueError as error:
         raise EgolakeError(f"The label's {error}.") from None
-    rows = anchored(rows, wearer.photos.reset_index())
+    rows = anchored(label_rows(clean, REVIEW), wearer.photos.reset_index())
     # Rows with one time are one entry, and are undone together.
     wearer.lake.add("labels", rows.assign(entered_at=rows["entered_at"].max()))
+    return rows["label_id"].min()
 
 
-def _span(wearer: Wearer, first: str, last: str) -> tuple[pd.Timestamp, pd.Timestamp]:
+def times_from(wearer: Wearer, first: str, last: str) -> pd.Series:
+    """Of all photos from one to the other."""
     start, end = sorted(wearer.photo(photo_id)["taken_at"] for photo_id in (first, last))
-    return start, end
-
-
-def _points(faces: pd.DataFrame) -> pd.DataFrame:
-    return faces[["photo_id"]].assign(
-        point_x=faces["x"] + faces["width"] // 2, point_y=faces["y"] + faces["height"] // 2
-    )
+    times = wearer.photos["taken_at"]
+    return times[times.between(start, end)]

@@ -6,90 +6,107 @@ import pandas as pd
 
 from egolake.core.boxes import BOX, faces_under
 from egolake.core.errors import EgolakeError
+from egolake.review.people import STATUS_NAMES
 from egolake.review.wearer import Wearer
+from egolake.social.people.corrections import unapplied
 from egolake.study.labels.rows import REVIEW
 
 ID_COLUMNS = {"labels": "label_id", "corrections": "correction_id", "exclusions": "exclusion_id"}
-MOST_ENTRIES = 50
-CORRECTION_NAMES = {
-    "not_a_person": "not a person",
-    "wearer": "the wearer",
-    "person": "a real person",
-    "merge": "one person",
-    "split": "split",
+CORRECTION_NAMES = {**STATUS_NAMES, "merge": "merged", "split": "split"}
+YES_NO_NAMES = {
+    "interacting": ("interacting", "not interacting"),
+    "present": ("was there", "was not there"),
+    "split": ("a new interaction", "one interaction"),
 }
-INTERACTING_NAMES = {"yes": "interacting", "no": "not interacting"}
 
 
 @dataclass(frozen=True)
 class Entry:
+    """The rows that one act of a coder stored."""
+
     id: str
     entered_at: pd.Timestamp
     text: str
     about: str
+    is_own: bool
+    problem: str | None
+    """Why a correction has no effect."""
 
 
-def recent_entries(wearer: Wearer) -> list[Entry]:
-    """The newest first."""
-    tables = {table: _own_rows(wearer, table) for table in ID_COLUMNS}
-    moments = sorted({moment for rows in tables.values() for moment in rows["entered_at"].unique()})
+def entries_among(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
+    """Those labels' entries, and all corrections and exclusions. The newest first."""
+    corrections, exclusions = wearer.read("corrections"), wearer.read("exclusions")
+    if wearer.sitting.is_blind:
+        exclusions = exclusions[wearer.sitting.is_own(exclusions)]
+    problems = wearer.keep("problems", None, lambda: unapplied(corrections, wearer.faces))
+    problems = dict(zip(problems["entered_at"], problems["reason"], strict=True))
     entries = []
-    for table, rows in tables.items():
-        rows = rows[rows["entered_at"].isin(moments[-MOST_ENTRIES:])]
-        people = people_named(wearer, rows) if "photo_id" in rows else {}
-        for row in rows.drop_duplicates("entered_at").to_dict("records"):
-            named = people.get(row["entered_at"], ())
-            about = [", ".join(named), _when(wearer, row) if "started_at" in row else ""]
+    for column, rows in zip(ID_COLUMNS.values(), (labels, corrections, exclusions), strict=True):
+        rows = _of_review(rows)
+        people = people_named(wearer, rows, "stored_id") if "photo_id" in rows else {}
+        together: dict[pd.Timestamp, list[dict]] = {}
+        for row in rows.assign(is_own=wearer.sitting.is_own).to_dict("records"):
+            together.setdefault(row["entered_at"], []).append(row)
+        for entered_at, own in together.items():
+            is_own = own[0]["is_own"]
+            about = [
+                None if is_own else own[0]["coder"],
+                ", ".join(people.get(entered_at, ())),
+                _when(wearer, own) if "started_at" in rows else None,
+            ]
             entries.append(
                 Entry(
-                    id=row[ID_COLUMNS[table]],
-                    entered_at=row["entered_at"],
-                    text=describe(row),
+                    id=min(row[column] for row in own),
+                    entered_at=entered_at,
+                    text=", ".join(sorted(set(map(describe, own)))),
                     about=" · ".join(filter(None, about)),
+                    is_own=is_own,
+                    problem=problems.get(entered_at),
                 )
             )
-    return sorted(entries, key=lambda entry: entry.entered_at, reverse=True)
+    # What has stopped applying would otherwise sink out of sight.
+    return sorted(entries, key=lambda it: (bool(it.problem), it.entered_at), reverse=True)
 
 
-def people_named(wearer: Wearer, rows: pd.DataFrame) -> dict[pd.Timestamp, tuple[str, ...]]:
-    """Whom each entry points at now, by when it was entered."""
-    people: dict[pd.Timestamp, tuple[str, ...]] = {}
-    hits = faces_under(rows, wearer.faces[["photo_id", "person_id", *BOX]])[
-        ["person_id", "entered_at"]
-    ].drop_duplicates()
-    for person_id, entered_at in sorted(hits.itertuples(index=False, name=None)):
-        people[entered_at] = (*people.get(entered_at, ()), person_id)
-    return people
+def people_named(wearer: Wearer, rows: pd.DataFrame, column: str) -> dict[pd.Timestamp, list[str]]:
+    """Whom each entry is about, by when it was entered."""
+    if "side" in rows:
+        rows = rows[(rows["side"] == 0) | (rows["kind"] == "split")]
+    hits = faces_under(rows, wearer.faces[["photo_id", column, *BOX]])
+    return {at: sorted(set(people)) for at, people in hits.groupby("entered_at")[column]}
 
 
 def describe(row: dict) -> str:
     if "exclusion_id" in row:
         return "excluded"
+    kind = row["kind"]
     if "correction_id" in row:
-        return CORRECTION_NAMES[row["kind"]]
-    if row["kind"] == "interacting":
-        return INTERACTING_NAMES[row["value"]]
-    return f"cohesion {row['value']}" if row["kind"] == "cohesion" else row["value"]
+        return CORRECTION_NAMES[kind]
+    if kind in YES_NO_NAMES:
+        return YES_NO_NAMES[kind][row["value"] == "no"]
+    return row["value"] if kind in ("category", "activity") else f"{kind}: {row['value']}"
 
 
-def undo(wearer: Wearer, entry_id: str) -> None:
+def undo(wearer: Wearer, entry_id: str, anyones: bool = False) -> None:
     """Deletes the entry's rows, so that whatever it overruled holds again."""
     for table, column in ID_COLUMNS.items():
-        rows = _own_rows(wearer, table)
+        rows = _of_review(wearer.read(table))
         entry = rows[rows["entered_at"].isin(rows["entered_at"][rows[column] == entry_id])]
         if len(entry):
+            if not (anyones or wearer.sitting.is_own(entry).all()):
+                raise EgolakeError("That entry is another coder's.")
             wearer.lake.remove(table, wearer.id, column, set(entry[column]))
             return
     raise EgolakeError(f"{wearer.id} has no entry {entry_id} that can be undone.")
 
 
-def _own_rows(wearer: Wearer, table: str) -> pd.DataFrame:
+def _of_review(rows: pd.DataFrame) -> pd.DataFrame:
     """Imported labels and the study's own exclusions are not review's to take back."""
-    rows = wearer.read(table)
     return rows[rows["source"] == REVIEW] if "source" in rows else rows
 
 
-def _when(wearer: Wearer, row: dict) -> str:
-    start, end = wearer.local(row["started_at"]), wearer.local(row["ended_at"])
+def _when(wearer: Wearer, rows: list[dict]) -> str:
+    start = wearer.local(min(row["started_at"] for row in rows))
+    end = wearer.local(max(row["ended_at"] for row in rows))
     clocks = dict.fromkeys([f"{start:%H:%M}", f"{end:%H:%M}"])
     return f"{start.day} {start:%b} " + "\N{EN DASH}".join(clocks)

@@ -3,12 +3,16 @@
 import io
 from typing import Annotated, Literal
 
+import numpy as np
 import pandas as pd
 from PIL import Image
-from pydantic import BaseModel, BeforeValidator, PositiveInt
+from pydantic import BaseModel, BeforeValidator, FiniteFloat, Json, PositiveInt
+from upath import UPath
 
+from egolake.core.boxes import BOX, corners
 from egolake.core.locations import locate
-from egolake.lake.store import Lake
+from egolake.review import blurring
+from egolake.review.wearer import Wearer
 from egolake.vision.decode import read_picture, thumbnail
 
 SIDES = {"small": 220, "large": 1280}
@@ -23,16 +27,43 @@ class ImageQuery(BaseModel):
     """A face's x, y, width and height, to show instead of the whole photo."""
 
 
-def jpeg_of(lake: Lake, photo: pd.Series, query: ImageQuery) -> bytes:
-    seconds = None if pd.isna(photo["video_seconds"]) else float(photo["video_seconds"])
-    source = locate(lake.photos_root) / photo["path"], int(photo["orientation"]), seconds
+class PictureQuery(BaseModel):
+    participant: str
+    more: Json[list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]]] = []
+    """What the coder wants blurred as well: left, top, right and bottom, as shares of the photo."""
+
+
+def shown_jpeg(wearer: Wearer, photo_id: str, query: ImageQuery) -> bytes:
+    source = _source(wearer, photo_id)
     if query.box is None:
-        image = thumbnail(*source, side=SIDES[query.size])
-    else:
-        picture = read_picture(*source, side=600)
-        image = _face(picture.image, picture.image.width / picture.width, query.box)
+        return _jpeg(thumbnail(*source, side=SIDES[query.size]), 85)
+    picture = read_picture(*source, side=600)
+    return _jpeg(_face(picture.image, picture.image.width / picture.width, query.box), 85)
+
+
+def blurred_jpeg(wearer: Wearer, photo_id: str, query: PictureQuery) -> bytes:
+    blurring.opencv()
+    image = thumbnail(*_source(wearer, photo_id), side=blurring.LONGEST_SIDE)
+
+    def faces() -> np.ndarray:
+        photo = wearer.photo(photo_id)
+        known = wearer.lake.read("faces", wearer.id, ["photo_id", *BOX], photo["day"])
+        boxes = corners(known.loc[known["photo_id"] == photo_id, BOX].to_numpy(float))
+        found = blurring.search(image, wearer.sitting.settings.vision)
+        return blurring.widened(np.vstack([boxes / ([photo["width"], photo["height"]] * 2), found]))
+
+    return _jpeg(blurring.blurred(image, [*wearer.keep("blur", photo_id, faces), *query.more]), 95)
+
+
+def _source(wearer: Wearer, photo_id: str) -> tuple[UPath, int, float | None]:
+    photo = wearer.photo(photo_id)
+    seconds = None if pd.isna(photo["video_seconds"]) else float(photo["video_seconds"])
+    return locate(wearer.lake.photos_root) / photo["path"], int(photo["orientation"]), seconds
+
+
+def _jpeg(image: Image.Image, quality: int) -> bytes:
     buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=85)
+    image.save(buffer, "JPEG", quality=quality)
     return buffer.getvalue()
 
 

@@ -5,25 +5,24 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from egolake.review.wearer import Wearer, positions
+from egolake.review.results import day_results
+from egolake.review.wearer import Wearer, placed
 from egolake.social.window_labels import track_values
 from egolake.study.labels.spans import label_at
 
-COLUMNS = ["id", "kind", "first", "last", "guess", "certainty", "answer", "person", "tracks"]
+COLUMNS = ["id", "kind", "first", "last", "guess", "certainty", "answer", "person"]
+OF_INTERACTIONS = ["source", "count", "people"]
+UNSAID = "unsaid"
 
 
-def questions(
-    wearer: Wearer, day: date, photos: pd.DataFrame, labels: pd.DataFrame
-) -> pd.DataFrame:
+def questions(wearer: Wearer, day: date, labels: pd.DataFrame) -> pd.DataFrame:
     """Least certain first. `first` and `last` are positions among the day's photos."""
-    faces = wearer.faces[wearer.faces["day"] == day]
-    faces = faces.assign(position=photos.index.get_indexer(faces["photo_id"]))
     rows = [
-        *_tracks(wearer, day, faces, labels),
-        *_interactions(wearer, day, photos, faces, labels),
-        *_events(wearer, day, photos, labels),
+        *_tracks(wearer, day),
+        *_interactions(wearer, day, labels),
+        *_events(wearer, day, labels),
     ]
-    table = pd.DataFrame(rows, columns=COLUMNS).astype({"certainty": float})
+    table = pd.DataFrame(rows, columns=[*COLUMNS, *OF_INTERACTIONS]).astype({"certainty": float})
     return table.sort_values(["certainty", "first", "id"])
 
 
@@ -35,15 +34,41 @@ def track_guesses(scores: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return pd.DataFrame({"guess": guess, "certainty": certainty})
 
 
-def category_certainty(interactions: pd.DataFrame) -> pd.Series:
-    return 0.5 + (interactions["formal_probability"] - 0.5).abs()
+def category_certainty(formal_probability: pd.Series | float) -> pd.Series | float:
+    return 0.5 + abs(formal_probability - 0.5)
 
 
-def _tracks(wearer: Wearer, day: date, faces: pd.DataFrame, labels: pd.DataFrame) -> list[dict]:
-    guesses = track_guesses(wearer.read("track_scores", day=day), ["track_id"]).to_dict("index")
-    answers = _interacting(wearer, day, faces, labels)
+def track_answers(wearer: Wearer, day: date) -> dict[str, str | None]:
+    """Each track's label, read as training reads it. But a span of company does not say whose."""
+    faces = _faces(wearer, day)
+    labels = placed(wearer.labels.query("kind == 'interacting'"), wearer.photos_on(day))
+    if labels.empty or faces.empty:
+        return {}
+    is_company = labels["photo_id"].isna() & (labels["value"] == "yes")
+    labels = labels.assign(value=labels["value"].mask(is_company, UNSAID))
+    ids, first, last = (labels[name].to_numpy() for name in ("label_id", "first", "last"))
+    spans = faces.groupby("track_id")["position"].agg(["min", "max"]).itertuples()
+    keys = {track: (track, *ids[(first <= end) & (last >= start)]) for track, start, end in spans}
+    known: dict[tuple[str, ...], str | None] = wearer.keep("track answers", day, dict)
+    if changed := [track for track, key in keys.items() if key not in known]:
+        windows = wearer.of_day("track_windows", day)
+        windows = windows[windows["track_id"].isin(changed)]
+        values = np.array(track_values(windows, faces.drop_duplicates("photo_id"), faces, labels))
+        for track, own in windows.groupby("track_id").indices.items():
+            known[keys[track]] = _majority(np.where(values[own] == UNSAID, None, values[own]))
+    return {track: known.get(key) for track, key in keys.items()}
+
+
+def _faces(wearer: Wearer, day: date) -> pd.DataFrame:
+    faces = wearer.faces[wearer.faces["day"] == day]
+    return faces.assign(position=wearer.photos_on(day).index.get_indexer(faces["photo_id"]))
+
+
+def _tracks(wearer: Wearer, day: date) -> list[dict]:
+    guesses = track_guesses(wearer.of_day("track_scores", day), ["track_id"]).to_dict("index")
+    faces, answers = _faces(wearer, day), track_answers(wearer, day)
     position, person = faces["position"].to_numpy(), faces["person_id"].to_numpy()
-    is_real = (faces["person_id"].map(wearer.statuses) == "person").to_numpy()
+    is_real = (faces["status"] == "person").to_numpy()
     return [
         {
             "id": track_id,
@@ -51,8 +76,8 @@ def _tracks(wearer: Wearer, day: date, faces: pd.DataFrame, labels: pd.DataFrame
             "first": position[own[0]],
             "last": position[own[-1]],
             "answer": answers.get(track_id),
-            "person": _majority(person[own]) or person[own[0]],
-            "tracks": [track_id],
+            "person": _majority(person[own]),
+            "people": sorted(set(person[own])),
             # A portrait looks attentive, and confirming that would teach the model a falsehood.
             **(guesses.get(track_id, {}) if is_real[own].any() else {}),
         }
@@ -60,54 +85,30 @@ def _tracks(wearer: Wearer, day: date, faces: pd.DataFrame, labels: pd.DataFrame
     ]
 
 
-def _interacting(
-    wearer: Wearer, day: date, faces: pd.DataFrame, labels: pd.DataFrame
-) -> dict[str, str | None]:
-    """Each track's label, read as training reads it."""
-    labels = labels[labels["kind"] == "interacting"]
-    if labels.empty or faces.empty:
-        return {}
-    ids, first, last = (labels[name].to_numpy() for name in ("label_id", "first", "last"))
-    spans = faces.groupby("track_id")["position"].agg(["min", "max"]).itertuples()
-    keys = {track: (track, *ids[(first <= end) & (last >= start)]) for track, start, end in spans}
-    known = wearer.track_answers
-    if changed := [track for track, key in keys.items() if key not in known]:
-        windows = wearer.read("track_windows", day=day)
-        windows = windows[windows["track_id"].isin(changed)]
-        values = np.array(track_values(windows, faces.drop_duplicates("photo_id"), faces, labels))
-        for track, own in windows.groupby("track_id").indices.items():
-            known[keys[track]] = _majority(values[own])
-    return {track: known.get(key) for track, key in keys.items()}
-
-
-def _interactions(
-    wearer: Wearer, day: date, photos: pd.DataFrame, faces: pd.DataFrame, labels: pd.DataFrame
-) -> list[dict]:
-    interactions = _placed(wearer.read("interactions", day=day), photos)
-    encounters = wearer.read("encounters", day=day)
-    answers = _values(photos, labels, "category")
-    seen = encounters[["interaction_id", "person_id", "started_at", "ended_at"]].merge(faces)
-    seen = seen[seen["taken_at"].between(seen["started_at"], seen["ended_at"])]
-    tracks = seen.groupby("interaction_id")["track_id"].unique()
+def _interactions(wearer: Wearer, day: date, labels: pd.DataFrame) -> list[dict]:
+    answers = _values(wearer.photos_on(day), labels, "category")
     return [
         {
-            "id": row["interaction_id"],
+            "id": it.id,
             "kind": "interaction",
-            "first": row["first"],
-            "last": row["last"],
-            "guess": row["category"],
-            "certainty": row["certainty"],
-            "answer": _majority(answers[row["first"] : row["last"] + 1]),
-            "tracks": list(tracks.get(row["interaction_id"], [])),
+            "first": it.first,
+            "last": it.last,
+            "guess": it.category,
+            "certainty": category_certainty(it.formal_probability),
+            "answer": it.category if pd.notna(answers[it.first : it.last + 1]).any() else None,
+            "source": it.source,
+            "count": it.n_people,
+            "people": it.people,
         }
-        for row in interactions.assign(certainty=category_certainty).to_dict("records")
+        for it in day_results(wearer, day).interactions
     ]
 
 
-def _events(wearer: Wearer, day: date, photos: pd.DataFrame, labels: pd.DataFrame) -> list[dict]:
+def _events(wearer: Wearer, day: date, labels: pd.DataFrame) -> list[dict]:
+    photos = wearer.photos_on(day)
     answers = _values(photos, labels, "activity")
-    named = wearer.read("activities", day=day).set_index("photo_id")
-    guesses = named["activity"][named["source"] == "model"].reindex(photos.index).to_numpy()
+    named = wearer.of_day("activities", day, ["photo_id", "model_activity"]).set_index("photo_id")
+    guesses = named["model_activity"].reindex(photos.index).to_numpy()
     return [
         {
             "id": row["event_id"],
@@ -116,15 +117,9 @@ def _events(wearer: Wearer, day: date, photos: pd.DataFrame, labels: pd.DataFram
             "last": row["last"],
             "guess": _majority(guesses[row["first"] : row["last"] + 1]),
             "answer": _majority(answers[row["first"] : row["last"] + 1]),
-            "tracks": [],
         }
-        for row in _placed(wearer.read("events", day=day), photos).to_dict("records")
+        for row in placed(wearer.of_day("events", day), photos).to_dict("records")
     ]
-
-
-def _placed(spans: pd.DataFrame, photos: pd.DataFrame) -> pd.DataFrame:
-    first, after = positions(photos["taken_at"], spans)
-    return spans.assign(first=first, last=after - 1)[first < after]
 
 
 def _values(photos: pd.DataFrame, labels: pd.DataFrame, kind: str) -> np.ndarray:

@@ -1,16 +1,28 @@
 // The list of days.
-import { address, byId, dayName, el, percent, request, say } from "./page.js";
+import { address, byId, dayName, el, percent, request, say, signature } from "./page.js";
 
 const MOST_ROWS = 500;
 
-function row({ participant_id: participant, day, n_photos, n_interactions, certainty, labels }) {
+function row({ participant_id: participant, day, sampled, n_photos, coded, labels, ...models }) {
   const link = el("a", { href: address("day", { participant, day }) }, dayName(day));
-  const cells = [participant, link, n_photos, n_interactions ?? "", percent(certainty), labels || ""];
-  return el("tr", {}, ...cells.map((cell) => el("td", {}, cell)));
+  const cell = (content, className = "") => el("td", { className }, content ?? "");
+  return el(
+    "tr",
+    {},
+    cell(participant),
+    el("td", {}, link, sampled && el("span", { className: "tag" }, "sampled")),
+    cell(n_photos || "all excluded"),
+    cell(models.n_interactions, "model"),
+    cell(percent(models.certainty), "model"),
+    cell(labels),
+    cell(percent(coded)),
+  );
 }
 
 try {
-  const days = await request("days");
+  const { days, ...sitting } = await request("days");
+  byId("coder").textContent = signature(sitting);
+  document.body.classList.toggle("blind", sitting.blind);
   const filter = byId("participant");
   const participants = [...new Set(days.map((day) => day.participant_id))].sort();
   filter.append(...participants.map((id) => el("option", { value: id }, id)));
@@ -23,5 +35,5 @@ try {
   filter.onchange();
   if (!days.length) say("This lake has no days yet: run `egolake run` first.");
 } catch (error) {
-  say(error.message, true);
+  say(error.message, "error");
 }

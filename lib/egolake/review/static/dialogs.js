@@ -1,19 +1,23 @@
 // The questions that need more than one key. Each resolves to null when it is dismissed.
 import { byId, el } from "./page.js";
+import { dropWaiting, nextKey } from "./turns.js";
 
-function ask(title, hint, content, answer) {
+/** Keys that were typed ahead go to `press`, unless the coder could not foresee the question. */
+export function ask({ title, hint, content, answer, press, action = "Save", unforeseen }) {
   const dialog = byId("dialog");
-  const buttons = el(
-    "div",
-    { className: "buttons" },
-    el("button", { value: "save" }, "Save"),
-    el("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
-  );
-  const form = el("form", { method: "dialog" }, el("h2", {}, title), el("p", {}, hint));
-  form.append(...content, buttons);
+  const save = el("button", { value: "save" }, action);
+  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const note = el("p", {}, `${hint} ${unforeseen ? dropWaiting() : ""}`);
+  const form = el("form", { method: "dialog" }, el("h2", {}, title), note, ...content);
+  form.append(el("div", { className: "buttons" }, save, cancel));
   dialog.replaceChildren(form);
   dialog.returnValue = "";
   dialog.showModal();
+  for (let key; dialog.open && (key = nextKey()); ) {
+    if (key === "Enter") form.requestSubmit(save);
+    else if (key === "Escape") dialog.close();
+    else press?.(key);
+  }
   return new Promise((resolve) => {
     dialog.onclose = () => {
       resolve(dialog.returnValue ? answer(new FormData(form)) : null);
@@ -22,34 +26,49 @@ function ask(title, hint, content, answer) {
   });
 }
 
-export function askActivity(known) {
-  const input = el("input", { name: "activity", required: true, autocomplete: "off" });
-  input.setAttribute("list", "activities");
-  input.setAttribute("aria-label", "Activity");
-  const options = known.map((name) => el("option", { value: name }));
-  const content = [input, el("datalist", { id: "activities" }, ...options)];
-  const hint = "Type a name or pick one, then Enter.";
-  return ask("Which activity?", hint, content, (data) => data.get("activity"));
+/** `offers` are pairs of a text and a note on it. */
+export function askText({ title, hint, offers = [], pattern = ".*\\S.*" }) {
+  const input = el("input", { name: "text", required: true, autocomplete: "off", pattern });
+  input.setAttribute("list", "offers");
+  input.setAttribute("aria-label", title);
+  const options = offers.map(([value, note]) => el("option", { value }, note));
+  const press = (key) => {
+    if (key === "Backspace") input.value = input.value.slice(0, -1);
+    else if (key.length === 1) input.value += key;
+  };
+  const content = [input, el("datalist", { id: "offers" }, ...options)];
+  return ask({ title, hint, content, press, answer: (data) => data.get("text").trim() });
 }
 
-/** `type` is radio for one choice or checkbox for several. Resolves to the chosen ids. */
-export function askFaces({ title, hint, type, reference, choices }) {
-  const inputs = choices.map(({ id }) => el("input", { type, name: "choice", value: id }));
-  const tiles = choices.map(({ image, caption }, index) =>
-    el("label", {}, image, el("span", {}, inputs[index], caption)),
+/** Resolves to the chosen one or, with `several`, to a list. Each has a `caption`. */
+export function askChoice({ choices, several = false, reference = null, ...question }) {
+  const type = several ? "checkbox" : "radio";
+  const inputs = choices.map(({ checked = false }, value) =>
+    el("input", { type, name: "choice", value, checked, required: !several }),
   );
-  if (type === "radio") inputs[0].checked = true;
-  inputs[0].autofocus = true;
-  const grid = el("div", { className: "choices" }, ...tiles);
-  grid.onkeydown = (event) => {
+  const tiles = choices.map(({ image = null, caption, note }, index) =>
+    el("label", {}, image, el("span", {}, inputs[index], caption), el("small", {}, note ?? "")),
+  );
+  const grid = el("div", { className: choices[0].image ? "choices" : "options" }, ...tiles);
+  let at = several ? 0 : Math.max(0, inputs.findIndex((input) => input.checked));
+  inputs[at].autofocus = true;
+  grid.addEventListener("focusin", (event) => (at = inputs.indexOf(event.target)));
+
+  function press(key) {
     const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
-    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
-    if (!step) return;
-    event.preventDefault();
-    const next = inputs[inputs.indexOf(event.target) + step];
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[key];
+    const begins = ({ caption }) => key.length === 1 && caption.startsWith(key.toLowerCase());
+    const next = inputs[key === " " ? at : step ? at + step : choices.findIndex(begins)];
     next?.focus();
-    if (next && type === "radio") next.checked = true;
+    if (next && (!several || key === " ")) next.checked = !several || !next.checked;
+    return next || step;
+  }
+  grid.onkeydown = (event) => {
+    if (press(event.key)) event.preventDefault();
   };
-  const content = reference ? [reference, grid] : [grid];
-  return ask(title, hint, content, (data) => data.getAll("choice"));
+  const answer = (data) => {
+    const chosen = data.getAll("choice").map((index) => choices[index]);
+    return several ? chosen : chosen[0];
+  };
+  return ask({ ...question, content: [reference, grid].filter(Boolean), press, answer });
 }

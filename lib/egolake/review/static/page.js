@@ -13,6 +13,14 @@ export function el(tag, { style = {}, dataset = {}, ...properties } = {}, ...chi
 
 export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
 export const percent = (share) => (share === null ? "" : `${Math.floor(100 * share)}%`);
+export const STATUSES = {
+  person: "a real person",
+  portrait: "a portrait",
+  not_a_person: "not a person",
+  wearer: "the wearer",
+};
+export const signature = ({ coder, blind }) =>
+  [coder && `Coding as ${coder}`, blind && "blind"].filter(Boolean).join(", ");
 export const address = (path, query) => `${path}?${new URLSearchParams(query)}`;
 
 export function dayName(day) {
@@ -20,22 +28,40 @@ export function dayName(day) {
   return new Date(day).toLocaleDateString("en-GB", { ...style, timeZone: "UTC" });
 }
 
-export function say(text, isError = false) {
-  Object.assign(byId("message"), { textContent: text, className: isError ? "error" : "" });
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+/** `tone` is error, waiting, or nothing for good news. */
+export function say(text, tone = "") {
+  Object.assign(byId("message"), { textContent: text, className: tone });
 }
 
+const PATIENCE_MS = 60_000;
+const PAUSES_MS = [200, 1000, 2000, 4000, 8000];
+
+/** Asks until a reply comes. The key lets the server know a repeat from a new entry. */
 export async function request(path, query = {}, body = undefined) {
   const options = body && {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { "Content-Type": "application/json", "Idempotency-Key": crypto.randomUUID() },
     body: JSON.stringify(body),
   };
-  const response = await fetch(address(`api/${path}`, query), options).catch(() => {
-    throw new Error("egolake review is no longer running.");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  for (const [repeats, pause] of [0, ...PAUSES_MS].entries()) {
+    if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
+    let response, answer;
+    try {
+      const signal = AbortSignal.timeout(PATIENCE_MS);
+      response = await fetch(address(`api/${path}`, query), { ...options, signal });
+      answer = await response.json();
+    } catch {
+      say("No reply yet; asking again…", "waiting");
+      continue;
+    }
+    if (response.ok) return answer;
+    // A server that failed, or was restarted after a lost reply, cannot say what was stored.
+    const isRefusal = response.status < 500 && !(repeats && response.status === 403);
+    throw Object.assign(new Error(answer.error), { isRefusal });
+  }
+  throw new Error("egolake review does not answer. Is it still running?");
 }
 
 export function faceImage(participant, face) {
@@ -47,4 +73,17 @@ export function faceImage(participant, face) {
 export function discard(node) {
   node?.querySelector("img")?.removeAttribute("src");
   node?.remove();
+}
+
+/** Follows a pressed pointer until it is released. */
+export function drag(event, { onMove, onEnd }) {
+  const node = event.currentTarget;
+  event.preventDefault();
+  event.stopPropagation();
+  node.setPointerCapture(event.pointerId);
+  node.onpointermove = onMove;
+  node.onlostpointercapture = () => {
+    node.onpointermove = node.onlostpointercapture = null;
+    onEnd();
+  };
 }

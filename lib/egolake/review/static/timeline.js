@@ -1,13 +1,18 @@
 // The day at a glance. Its axis is photos, not clock time, so unworn hours take no room.
-import { byId, classes, el } from "./page.js";
+import { byId, classes, drag, el } from "./page.js";
 
 const GAP_SECONDS = 600;
-const TICKS = 16;
+const TICK_PIXELS = 70;
 
-export function drawTimeline(day, { describe, colour, onItem, onPhoto }) {
+export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, onMove }) {
   const at = (index) => `${(100 * index) / day.photos.length}%`;
   const place = ({ first, last }) => ({ left: at(first), width: at(last + 1 - first) });
-  const bar = (item, style = {}) =>
+  const photoUnder = ({ clientX }) => {
+    const { left, width } = byId("axis").getBoundingClientRect();
+    const index = Math.floor(((clientX - left) / width) * day.photos.length);
+    return Math.max(0, Math.min(index, day.photos.length - 1));
+  };
+  const bar = (item, style, ...content) =>
     el(
       "button",
       {
@@ -16,9 +21,9 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto }) {
         style: { ...place(item), ...style },
         title: describe(item),
         tabIndex: -1,
-        onclick: () => onItem(item),
+        onclick: () => onItem(item.id),
       },
-      item.kind === "track" ? "" : (item.answer ?? item.guess ?? ""),
+      ...content,
     );
   const lane = (name, nodes, properties = {}) => [
     el("span", { className: "name" }, name),
@@ -26,6 +31,27 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto }) {
   ];
   const ofKind = (kind) =>
     day.items.filter((item) => item.kind === kind).sort((a, b) => a.first - b.first);
+
+  const handle = (item, end) => {
+    const span = { first: item.first, last: item.last };
+    const node = el("span", { className: `handle ${end}` });
+    const follow = (event) => {
+      const index = photoUnder(event);
+      span[end] = end === "first" ? Math.min(index, item.last) : Math.max(index, item.first);
+      Object.assign(node.parentNode.style, place(span));
+      onPeek(span[end]);
+    };
+    const isMoved = () => span[end] !== item[end];
+    node.onpointerdown = (event) =>
+      drag(event, { onMove: follow, onEnd: () => isMoved() && onMove(item.id, span.first, span.last) });
+    node.onclick = (event) => isMoved() && event.stopPropagation();
+    return node;
+  };
+  const interactions = ofKind("interaction").map((item) => {
+    const text = [item.source === "coder" && "✎", item.guess ?? "?", item.count].filter(Boolean);
+    return bar(item, {}, text.join(" "), handle(item, "first"), handle(item, "last"));
+  });
+  const models = day.models.map((span) => el("span", { className: "own", style: place(span) }));
 
   const rowEnds = [];
   const tracks = ofKind("track").map((item) => {
@@ -47,22 +73,30 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto }) {
   const exclusions = day.excluded.map(({ before, text }) =>
     el("span", { className: "excluded", style: { left: at(before) }, title: text }),
   );
-  const labels = day.labels.map((label) =>
-    el("span", { className: "bar label", style: place(label), title: label.text }, label.text),
+  const labels = day.labels.flatMap((spans, row) =>
+    spans.map(({ kind, value, text, ...span }) => {
+      const unscored = kind === "activity" && !day.activities[value];
+      const title = unscored ? `${text} (no score)` : text;
+      const className = classes({ bar: true, label: true, unscored, alone: value === "no" });
+      return el("span", { className, style: { ...place(span), "--row": row }, title }, title);
+    }),
   );
-  const jump = (event) => {
-    const { left, width } = event.currentTarget.getBoundingClientRect();
-    onPhoto(Math.floor(((event.clientX - left) / width) * day.photos.length), event.shiftKey);
+  const selectByDragging = (event) => {
+    if (!day.photos.length) return;
+    onPhoto(photoUnder(event), event.shiftKey);
+    drag(event, { onMove: (moved) => onPhoto(photoUnder(moved), true), onEnd() {} });
   };
+  const events = ofKind("event").map((item) => bar(item, {}, item.answer ?? item.guess ?? ""));
+  const rows = (number) => ({ "--rows": number });
   byId("timeline").replaceChildren(
     ...lane("Photos", [el("span", { id: "range" }), ...ticks, el("span", { id: "cursor" })], {
       id: "axis",
-      onclick: jump,
+      onpointerdown: selectByDragging,
     }),
-    ...lane("Events", ofKind("event").map((item) => bar(item))),
-    ...lane("Interactions", ofKind("interaction").map((item) => bar(item))),
-    ...lane("Tracks", tracks, { id: "tracks", style: { "--rows": Math.max(rowEnds.length, 2) } }),
-    ...lane("Entered", [...labels, ...exclusions]),
+    ...(day.blind ? [] : lane("Events", events)),
+    ...lane("Interactions", [...interactions, ...models], { id: "interactions" }),
+    ...(day.blind ? [] : lane("Tracks", tracks, { id: "tracks", style: rows(Math.max(rowEnds.length, 2)) })),
+    ...lane("Entered", [...labels, ...exclusions], { id: "entered", style: rows(day.labels.length) }),
   );
 }
 
@@ -83,7 +117,7 @@ const followsGap = (photos, index) =>
 /** The first photo after each gap, then evenly spaced ones, while their labels fit. */
 function tickIndices(photos) {
   const all = [...photos.keys()];
-  const step = Math.ceil(photos.length / TICKS);
+  const step = Math.ceil((photos.length * TICK_PIXELS) / Math.max(innerWidth - 120, TICK_PIXELS));
   const ticks = [];
   for (const index of [...all.filter((i) => !i || followsGap(photos, i)), ...all]) {
     const fits = index + step / 2 < photos.length;

@@ -1,10 +1,11 @@
 // Draws a day and what is selected in it. It changes nothing.
-import { address, byId, classes, dayName, discard, el, faceImage, percent } from "./page.js";
+import { address, byId, classes, count, dayName, discard, el, faceImage } from "./page.js";
+import { percent, signature, STATUSES } from "./page.js";
 import { drawTimeline, markTimeline } from "./timeline.js";
 import { VirtualList } from "./virtual-list.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#7f3c8d"];
-const STATUS = { portrait: "a portrait", not_a_person: "not a person", wearer: "the wearer" };
+const oddity = (person) => (person?.status === "person" ? null : STATUSES[person?.status]);
 const QUESTION = {
   track: (item) => `Is ${item.person ?? "this face"} interacting?`,
   interaction: () => "Formal or informal?",
@@ -32,9 +33,10 @@ export class View {
         el(
           "div",
           { className: "row" },
-          el("div", { title: entry.text }, el("b", {}, entry.text), el("small", {}, entry.about)),
-          el("button", { onclick: () => actions.onUndo(entry) }, "Undo"),
+          el("div"),
+          entry.own && el("button", { onclick: () => actions.onUndo(entry) }, "Undo"),
         ),
+      update: (node, entry) => this.fillEntry(node.firstChild, entry),
     });
     this.strip = new VirtualList(byId("strip"), {
       size: 116,
@@ -70,14 +72,24 @@ export class View {
   }
 
   verdict(item) {
-    if (item.answer !== null) return `entered: ${item.answer}`;
-    if (item.guess !== null) return `model: ${item.guess} ${percent(item.certainty)}`;
-    return STATUS[this.state.day.people.find(({ id }) => id === item.person)?.status] ?? "no model";
+    const { people } = this.state.day;
+    const heads = item.count ? `, with ${item.count}` : "";
+    if (this.isUnscored(item)) return `entered: ${item.answer} (no score)`;
+    if (item.answer !== null) return `entered: ${item.answer}${heads}`;
+    if (item.guess !== null) return `model: ${item.guess} ${percent(item.certainty)}${heads}`;
+    if (item.kind === "interaction") return `no category yet${heads}`;
+    return oddity(people.find(({ id }) => id === item.person)) ?? "no model";
+  }
+
+  isUnscored({ kind, answer }) {
+    return kind === "event" && answer !== null && !this.state.day.activities[answer];
   }
 
   drawDay() {
     const { day } = this.state;
     byId("title").textContent = `${day.participant} · ${dayName(day.day)}`;
+    byId("coder").textContent = `${signature(day)}${day.coder ? " · " : ""}${percent(day.coded)} coded`;
+    document.body.classList.toggle("blind", day.blind);
     for (const way of ["previous", "next"]) {
       byId(way).hidden = !day[way];
       byId(way).href = address("day", { participant: day.participant, day: day[way] });
@@ -87,8 +99,7 @@ export class View {
     drawTimeline(day, {
       describe: (item) => `${this.clocks(item)} ${QUESTION[item.kind](item)} ${this.verdict(item)}`,
       colour: (person) => this.colour(person),
-      onItem: (item) => this.actions.onItem(item.id),
-      onPhoto: this.actions.onPhoto,
+      ...this.actions,
     });
     this.queue.show(day.items);
     this.people.show(day.people);
@@ -108,8 +119,8 @@ export class View {
     this.queue.reveal(day.items.indexOf(item));
     this.people.reveal(day.people.findIndex(({ id }) => id === person));
     this.strip.reveal(cursor);
-    const photos = first === last ? "1 photo" : `${last + 1 - first} photos`;
-    const facts = [this.clocks(this.state), photos, item && this.verdict(item)];
+    const facts = [this.clocks(this.state), count(last + 1 - first, "photo")];
+    if (item) facts.push(this.verdict(item), item.kind === "interaction" && item.people.join(", "));
     byId("prompt").replaceChildren(
       el("b", {}, item ? QUESTION[item.kind](item) : "Selected"),
       el("span", {}, facts.filter(Boolean).join(" · ")),
@@ -144,18 +155,18 @@ export class View {
             "--person": this.colour(person),
           },
           disabled: !item,
-          onclick: () => this.actions.onFace(index),
+          onclick: () => this.actions.onFace(index, this.state.cursor),
         },
         el("span", {}, el("kbd", {}, index + 1), person ?? "not tracked"),
       ),
     );
-    const caption = [photo.clock, photo.unusable].filter(Boolean).join(" · ");
+    const caption = [photo.guesses, photo.clock, photo.unusable].filter(Boolean).join(" · ");
     figure.append(...boxes, el("figcaption", {}, caption));
   }
 
   fillQuestion(node, item) {
     node.classList.toggle("selected", item === this.state.item);
-    node.classList.toggle("answered", item.answer !== null);
+    node.classList.toggle("answered", item.answer !== null && !this.isUnscored(item));
     node.dataset.item = item.id;
     const question = QUESTION[item.kind](item);
     const facts = `${this.clocks(item)} · ${this.verdict(item)}`;
@@ -163,11 +174,17 @@ export class View {
     node.replaceChildren(el("div", {}, el("b", {}, question), el("small", {}, facts)));
   }
 
+  fillEntry(node, { text, about, problem }) {
+    const facts = problem ? `No effect: ${problem}` : about;
+    node.title = [text, about, problem].filter(Boolean).join(" · ");
+    node.replaceChildren(el("b", {}, text), el("small", { className: problem ? "error" : "" }, facts));
+  }
+
   fillPerson(node, person) {
     node.classList.toggle("selected", person.id === this.state.person);
     node.style.setProperty("--person", this.colour(person.id));
     node.dataset.person = person.id;
-    const facts = person.pending ?? STATUS[person.status] ?? `faces: ${person.faces}`;
+    const facts = person.pending ?? oddity(person) ?? `faces: ${person.faces}`;
     const shown = JSON.stringify([facts, person.face]);
     if (node.dataset.shown === shown) return;
     node.dataset.shown = shown;

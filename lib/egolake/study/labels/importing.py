@@ -57,7 +57,10 @@ def match_labels(
 
 
 def known_coders(lake: Lake) -> list[str]:
-    return lake.read("labels", columns=["coder"])["coder"].dropna().unique().tolist()
+    tables = (
+        lake.read(name, columns=["coder"]) for name in ("labels", "corrections", "exclusions")
+    )
+    return list(dict.fromkeys(coder for rows in tables for coder in rows["coder"].dropna()))
 
 
 def _with_coders(file: LabelFile, given: str | None, known: list[str]) -> LabelFile:
