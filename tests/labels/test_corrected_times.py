@@ -50,7 +50,7 @@ def test_labels_move_with_a_clock_and_back_and_can_still_be_undone(labelled):
     assert activities(lake) == expected
     assert not run_in_process(photos, lake).step_units
 
-    [entry] = history.recent_entries(Wearer(lake, "007"))
+    [entry] = history.entries_among(Wearer(lake, "007"), lake.read("labels"))
     history.undo(Wearer(lake, "007"), entry.id)
     (photos / "clock_corrections.csv").unlink()
     run_in_process(photos, lake)

@@ -1,8 +1,10 @@
 import shutil
 import threading
+from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
+from support.reviewing import sitting
 from waitress import wasyncore
 
 from egolake.review.app import create_app
@@ -11,18 +13,30 @@ from egolake.review.server import listen
 
 @pytest.fixture
 def client(demo_lake):
-    return create_app(demo_lake, "token").test_client()
+    return create_app(demo_lake, "token", sitting(demo_lake)).test_client()
 
 
 @pytest.fixture
-def link(demo_lake):
-    server, link = listen(demo_lake)
-    thread = threading.Thread(target=server.run)
-    thread.start()
-    yield link
-    server.task_dispatcher.shutdown()
-    server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
-    thread.join()
+def serve(demo_lake):
+    """Starts `egolake review` for a coder, and gives its link."""
+    running = []
+
+    def serve(coder=None, is_blind=False):
+        server, link = listen(demo_lake, sitting=sitting(demo_lake, coder, is_blind))
+        running.append((server, threading.Thread(target=server.run)))
+        running[-1][1].start()
+        return link
+
+    yield serve
+    for server, thread in running:
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(partial(wasyncore.close_all, server._map))
+        thread.join()
+
+
+@pytest.fixture
+def link(serve):
+    return serve()
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +51,24 @@ def chromium():
 
 
 @pytest.fixture
-def page(chromium, link):
-    """Fails the test on a script error, or on a request to anything but the review server."""
-    page = chromium.new_page(viewport={"width": 1366, "height": 768})
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url.startswith(link) or faults.append(request.url))
-    yield page
-    page.close()
+def browser(chromium):
+    """Opens one more. A script error, or a request that leaves this machine, fails the test."""
+    pages, faults = [], []
+    ours = ("http://127.0.0.1:", "blob:")
+
+    def browser():
+        page = chromium.new_page(viewport={"width": 1366, "height": 768})
+        page.on("pageerror", faults.append)
+        page.on("request", lambda it: it.url.startswith(ours) or faults.append(it.url))
+        pages.append(page)
+        return page
+
+    yield browser
+    for page in pages:
+        page.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(link, browser):
+    return browser()

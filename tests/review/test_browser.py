@@ -2,10 +2,12 @@
 
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
-from support.reviewing import FRIDAY, SATURDAY, THURSDAY, madrid, night, people_at, photo_at
+from support.reviewing import FRIDAY, SATURDAY, THURSDAY, madrid, night, people_at, photo_at, stored
 
 
 def settle(page):
@@ -32,6 +34,108 @@ def choose_person(page, person):
     page.click(f"#people [data-person='{person}']")
 
 
+def answer(page, key, *keys):
+    open_dialog(page, key)
+    press(page, *keys, "Enter")
+
+
+def spot(page, lake, clock):
+    """How far across the timeline a photo of Thursday lies."""
+    times = lake.read("photos", "p01", day=date(2025, 5, 15)).taken_at
+    axis = page.locator("#axis").bounding_box()
+    return axis["x"] + axis["width"] * ((times < madrid(THURSDAY, clock)).sum() + 0.5) / len(times)
+
+
+def go_to(page, lake, clock, until=None):
+    y = page.locator("#axis").bounding_box()["y"] + 5
+    page.mouse.move(spot(page, lake, clock), y)
+    page.mouse.down()
+    if until:
+        page.mouse.move(spot(page, lake, until), y)
+    page.mouse.up()
+    settle(page)
+
+
+def test_edits_are_seen_at_once_and_the_next_run_makes_them_the_results(page, link, demo_lake):
+    models = stored(demo_lake, THURSDAY, "model_interactions", ["category"])
+    open_day(page, link, THURSDAY)
+    bars = page.locator("#timeline .interaction")
+    bars.first.click()
+    press(page, "n")
+    expect(bars).to_have_count(1)
+
+    bars.first.locator(".handle.first").hover()
+    page.mouse.down()
+    page.mouse.move(spot(page, demo_lake, "13:44"), 0)
+    page.mouse.up()
+    go_to(page, demo_lake, "14:18")
+    press(page, "e")
+    expect(page.locator("#prompt")).to_contain_text("13:44\N{EN DASH}14:18")
+    go_to(page, demo_lake, "14:00")
+    press(page, "c")
+    answer(page, "h", "4")
+    answer(page, "q", "ArrowDown")
+    press(page, "f")
+
+    go_to(page, demo_lake, "09:04", until="09:08")
+    press(page, "y")
+    go_to(page, demo_lake, "09:16", until="09:20")
+    press(page, "y")
+    bars.first.click()
+    press(page, "g")
+    answer(page, "v", "Space")
+    press(page, "i")
+    shown = bars.all_text_contents()
+
+    night(demo_lake)
+    assert shown == ["✎ informal 1", "✎ informal 1", "✎ formal 4"]
+    assert stored(demo_lake, THURSDAY) == [
+        ("09:04", "09:20", "informal", 1, "coder"),
+        ("13:44", "13:59", "informal", 1, "coder"),
+        ("14:00", "14:18", "formal", 4, "coder"),
+    ]
+    added = stored(demo_lake, THURSDAY, "encounters", ["person_id"])[0]
+    assert added[:2] == ("09:04", "09:20")
+    assert added[2] in people_at(demo_lake, THURSDAY, "09:35")
+    assert stored(demo_lake, THURSDAY, "model_interactions", ["category"]) == models
+    assert set(demo_lake.read("answers").query("source == 'label'").answer) == {"outdoors"}
+
+
+def test_a_blind_coder_codes_a_whole_day(serve, browser, demo_lake):
+    page = browser()
+    open_day(page, serve("Ana", is_blind=True), THURSDAY)
+    expect(page.locator("#timeline .bar, .box, #people .row")).to_have_count(0)
+    go_to(page, demo_lake, "09:34", until="09:40")
+    press(page, "y", "f")
+    answer(page, "o", "2")
+    answer(page, "d")
+
+    expect(page.locator("#coder")).to_have_text("Coding as Ana, blind · 100% coded")
+    boxes = [bar.bounding_box() for bar in page.locator("#entered .bar").all()]
+    assert len({box["y"] for box in boxes}) == 3
+    assert set(demo_lake.read("labels").coder) == {"Ana"}
+    night(demo_lake)
+    assert stored(demo_lake, THURSDAY) == [("09:34", "09:40", "formal", 2, "coder")]
+    assert set(demo_lake.read("cohesion").score) == {2}
+
+
+def test_of_two_browsers_each_undoes_its_own_and_neither_edits_unseen(link, browser, demo_lake):
+    first, second = browser(), browser()
+    for page in (first, second):
+        open_day(page, link, THURSDAY)
+        page.click("#timeline .interaction[data-value=informal]")
+    press(first, "n")
+    press(second, "Enter")
+    expect(second.locator("#message")).to_contain_text("Not saved. This day's interactions were")
+    expect(second.locator("#timeline .interaction")).to_have_count(1)
+    press(second, "u")
+    expect(second.locator("#message")).to_contain_text("This tab has entered nothing")
+
+    press(second, "Home", "x")
+    press(first, "u")
+    assert (len(demo_lake.read("labels")), len(demo_lake.read("exclusions"))) == (0, 1)
+
+
 def test_one_click_leads_from_an_interaction_to_its_photos(page, link, demo_lake):
     page.goto(link)
     page.select_option("#participant", "p01")
@@ -54,7 +158,8 @@ def test_keys_typed_ahead_answer_the_least_certain_questions_in_turn(page, link,
     open_day(page, link, THURSDAY)
     press(page, "Enter", "Enter", "Enter")
 
-    labels = demo_lake.read("labels").sort_values("entered_at").drop_duplicates("entered_at")
+    labels = demo_lake.read("labels").sort_values(["entered_at", "kind"])
+    labels = labels.drop_duplicates("entered_at")
     assert list(labels.value) == [item["guess"] for item in items[:3]]
     assert set(labels.source) == {"review"}
     page.reload()
@@ -69,16 +174,25 @@ def test_the_latest_answer_holds_and_undo_brings_back_the_one_before(page, link,
     for key in "fif":
         lunch.click()
         press(page, key)
-    expect(lunch).to_have_text("formal")
+    expect(lunch).to_have_attribute("data-value", "formal")
     labels = demo_lake.read("labels").sort_values("entered_at")
     assert list(labels.value) == ["formal", "informal", "formal"]
     assert set(labels.started_at) == {madrid(THURSDAY, "13:50")}
     assert set(labels.ended_at) == {madrid(THURSDAY, "14:15")}
 
+    lunch.click()
+    press(page, "Enter")
+    expect(lunch).to_have_attribute("data-value", "formal")
+    page.click("#timeline .track[data-value=yes] >> nth=0")
+    press(page, "n")
+    page.click("#timeline .track.answered")
+    press(page, "Enter")
+    expect(page.locator("#timeline .track.answered")).to_have_attribute("data-value", "no")
+
     page.reload()
     settle(page)
-    press(page, "u")
-    expect(lunch).to_have_text("informal")
+    press(page, "u", "u", "u")
+    expect(lunch).to_have_attribute("data-value", "informal")
     assert len(demo_lake.read("labels")) == 2
 
 
@@ -96,17 +210,19 @@ def test_a_label_on_one_of_two_faces_points_into_that_face(page, link, demo_lake
     expect(page.locator("#timeline .track.answered")).to_have_count(1)
 
 
-def test_an_activity_stays_text_and_reaches_the_results(page, link, demo_lake):
+def test_a_new_activity_gets_a_group_stays_text_and_reaches_the_score(page, link, demo_lake):
     name = "<b>fixing</b> a bike"
     open_day(page, link, THURSDAY)
     press(page, "Home", "Shift+PageDown")
     open_dialog(page, "a")
-    page.keyboard.type(name.upper())
-    press(page, "Enter")
+    expect(page.locator("option[value=transport]")).to_have_text("sedentary")
+    page.keyboard.type(f"{name.upper()}\n")
+    expect(page.locator("dialog")).to_contain_text("Which group is it in?", timeout=30_000)
+    press(page, "m", "Enter")
 
-    expect(page.locator("#timeline .label")).to_have_text(name)
+    expect(page.locator("#timeline .label")).to_have_text(f"moving;{name}")
     night(demo_lake)
-    assert list(demo_lake.read("activities", "p01").activity) == [name] * 11
+    assert list(demo_lake.read("activities", "p01").activity_group) == ["moving"] * 11
 
 
 def test_an_excluded_span_vanishes_at_once_and_is_not_observed_time(page, link, demo_lake):
@@ -130,24 +246,46 @@ def test_an_excluded_span_vanishes_at_once_and_is_not_observed_time(page, link, 
     pd.testing.assert_series_equal(thursday(), before)
 
 
-@pytest.mark.parametrize(("key", "status"), [("p", "not_a_person"), ("w", "wearer")])
-def test_a_marked_person_is_no_contact_until_marked_real(page, link, demo_lake, key, status):
+def test_a_marked_person_is_no_contact_until_marked_real(page, link, demo_lake):
     (friend,) = people_at(demo_lake, THURSDAY, "13:50")
     open_day(page, link, THURSDAY)
     choose_person(page, friend)
-    press(page, key)
+    open_dialog(page, "w")
+    expect(page.locator("label:has(:checked)")).to_contain_text("on 3 days, in 3 interactions")
+    press(page, "Enter")
 
     expect(page.locator("#people .pending")).to_have_count(1)
     night(demo_lake)
-    assert demo_lake.read("people").set_index("person_id").status[friend] == status
+    assert demo_lake.read("people").set_index("person_id").status[friend] == "wearer"
     assert friend not in set(demo_lake.read("encounters").person_id)
 
     page.reload()
     settle(page)
     expect(page.locator("#people .pending")).to_have_count(0)
     choose_person(page, friend)
-    press(page, "r")
+    open_dialog(page, "m")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog")).to_contain_text(f"{friend} is the wearer.")
+    press(page, "Escape")
+    answer(page, "r")
     night(demo_lake)
+    assert (demo_lake.read("encounters").person_id == friend).sum() == 3
+
+
+def test_a_mark_after_a_split_covers_only_what_was_split_off(page, link, demo_lake):
+    def statuses():
+        return demo_lake.read("people", "p01").groupby("status").n_faces.sum()
+
+    (friend,), before = people_at(demo_lake, THURSDAY, "13:50"), statuses()
+    open_day(page, link, THURSDAY)
+    choose_person(page, friend)
+    answer(page, "t", "Space")
+    open_dialog(page, "p")
+    expect(page.locator("dialog label")).to_contain_text(["1 face on 1 day, in 1 interaction"])
+    press(page, "Enter")
+    night(demo_lake)
+    assert (statuses()["not_a_person"], statuses()["person"]) == (1, before["person"] - 1)
+    assert people_at(demo_lake, THURSDAY, "13:51") == [friend]
     assert (demo_lake.read("encounters").person_id == friend).sum() == 3
 
 
@@ -171,20 +309,9 @@ def test_split_and_merge_again_by_keyboard(page, link, demo_lake):
     beside = people_at(demo_lake, THURSDAY, "09:35")[1]
     expect(page.locator("dialog .choices")).not_to_contain_text(beside)
     press(page, "Enter")
-    expect(page.locator("#people .pending")).to_have_text(f"next run: same as {other}")
+    expect(page.locator("#people .pending")).to_have_text("next run: merged")
     night(demo_lake)
     assert len(set(colleague_on_both_days())) == 1
-
-
-def test_one_face_can_be_split_from_its_track(page, link, demo_lake):
-    (friend,) = people_at(demo_lake, THURSDAY, "13:50")
-    open_day(page, link, THURSDAY)
-    choose_person(page, friend)
-    open_dialog(page, "t")
-    press(page, "Space", "Enter")
-    night(demo_lake)
-    assert people_at(demo_lake, THURSDAY, "13:50") != [friend]
-    assert people_at(demo_lake, THURSDAY, "13:51") == [friend]
 
 
 def test_a_dismissed_or_refused_entry_stores_nothing(page, link, demo_lake):
@@ -192,33 +319,85 @@ def test_a_dismissed_or_refused_entry_stores_nothing(page, link, demo_lake):
     open_dialog(page, "a")
     press(page, "Escape")
     demo_lake.note_withdrawal("p01")
-    press(page, "y")
+    press(page, "f")
     expect(page.locator("#message.error")).to_have_text("Not saved. Participant p01 has withdrawn.")
     assert demo_lake.read("labels").empty
 
 
-def test_a_name_typed_before_its_dialog_opens_is_not_taken_for_commands(page, link, demo_lake):
+def test_keys_typed_during_a_slow_save_are_carried_out_in_order(page, link, demo_lake):
     open_day(page, link, THURSDAY)
     held = []
-    page.route("**/api/label?*", lambda route: held.append(route))
+    page.route("**/api/label?*", lambda route: held.append(route), times=1)
+    press(page, "Home")
     with page.expect_request("**/api/label?*"):
         page.keyboard.press("f")
-    page.keyboard.type("awaxing")
+    page.keyboard.type("aeating\ni")
+    expect(page.locator("#message")).to_have_text("Saving…")
+    expect(page.locator("#waiting")).to_have_text("9 keys waiting")
     held[0].continue_()
-    expect(page.locator("dialog")).to_be_visible(timeout=30_000)
-    press(page, "Escape")
-    assert [len(demo_lake.read(name)) for name in ("labels", "corrections", "exclusions")] == [
-        1,
-        0,
-        0,
-    ]
+    settle(page)
+
+    labels = demo_lake.read("labels").sort_values("entered_at")
+    assert list(labels.value) == ["formal", "eating", "informal"]
+    assert set(labels.started_at) == {madrid(THURSDAY, "09:00")}
+    assert demo_lake.read("exclusions").empty
+
+
+def test_an_entry_whose_reply_is_lost_is_stored_once_and_called_saved(page, link, demo_lake):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    open_day(page, link, THURSDAY)
+    page.route("**/api/label?*", lose_the_reply, times=2)
+    page.route("**/api/day?*", lose_the_reply, times=1)
+    press(page, "Home", "f")
+    expect(page.locator("#message")).to_contain_text("Saved: formal")
+    assert len(demo_lake.read("labels")) == 1
+
+
+def test_the_page_fits_a_phone_and_an_old_link_gets_a_sentence(page, link):
+    page.set_viewport_size({"width": 360, "height": 640})
+    for address in (f"{link}day?participant=p01&day={THURSDAY}", link):
+        page.goto(address)
+        expect(page.locator("#timeline .bar, #days a").first).to_be_visible(timeout=30_000)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.goto(link[:-1] + "old/day")
+    expect(page.locator("body")).to_have_text(
+        "This link is out of date. Open the one that egolake review last printed."
+    )
+
+
+def test_the_picture_that_is_saved_is_the_one_shown_with_what_was_dragged(page, link):
+    def saved():
+        with page.expect_download() as download:
+            page.click("dialog button[value=save]")
+        return np.asarray(Image.open(download.value.path()).convert("L"), float)
+
+    open_day(page, link, THURSDAY)
+    page.click("#timeline .interaction[data-value=formal]")
+    open_dialog(page, "z")
+    plain = saved()
+    open_dialog(page, "z")
+    picture = page.locator(".picture")
+    picture.hover(position={"x": 1, "y": 1})
+    page.mouse.down()
+    box = picture.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"])
+    with page.expect_response("**/picture/*"):
+        page.mouse.up()
+    expect(page.locator("form[inert]")).to_have_count(0)
+    more = saved()
+
+    assert np.abs(np.diff(more[5:, 5:390])).max() < 8 < np.abs(np.diff(plain[5:, 5:390])).max()
+    assert np.array_equal(more[:, 420:], plain[:, 420:])
 
 
 def lengthen_thursday(lake, copies):
     """Repeats the day's rows under new ids and quicker times, which spares analysing them."""
     tables = ["files", "photos", "faces", "events", "track_scores", "person_faces"]
     start = madrid(THURSDAY, "04:00")
-    for table in [*tables, "interactions", "encounters"]:
+    for table in [*tables, "company"]:
         rows = lake.read(table, "p01", day=date(2025, 5, 15))
         repeated = []
         for copy in range(copies):

@@ -44,6 +44,20 @@ def test_corrections_hold_in_a_lake_rebuilt_with_other_tracks_and_ids(demo_lake,
     assert (len(encounters), encounters.person_id.nunique()) == (2, 1)
 
 
+def test_a_merge_counts_earlier_ones_and_asks_what_unlike_people_are(demo_lake, capsys):
+    (friend,), (left, right) = (people_at(demo_lake, THURSDAY, at) for at in ("13:50", "09:35"))
+    assert correct(demo_lake, "not-a-person", left) == 0
+    assert correct(demo_lake, "merge", friend, left) == 1
+    assert f"{friend} is a real person and {left} is not a person" in capsys.readouterr().err
+    assert correct(demo_lake, "merge", friend, left, "--as", "person") == 0
+    assert correct(demo_lake, "merge", friend, right) == 1
+    assert "seen in one photo" in capsys.readouterr().err
+
+    night(demo_lake)
+    (merged,) = people_at(demo_lake, THURSDAY, "13:50")
+    assert (demo_lake.read("encounters").person_id == merged).sum() == 5
+
+
 def test_mistakes_get_a_sentence_and_store_nothing(demo_lake, capsys):
     left, right = people_at(demo_lake, THURSDAY, "09:35")
     (stranger,) = people_at(demo_lake, FRIDAY, "13:35", "p04")

@@ -6,15 +6,27 @@ from datetime import date
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
+import pandas as pd
 from PIL import Image
+from support.lakes import FIRST, ODD_ID
 from support.nightly import run_in_process
-from support.reviewing import FRIDAY, SATURDAY, THURSDAY, madrid, people_at, photo_at
+from support.reviewing import (
+    FRIDAY,
+    SATURDAY,
+    THURSDAY,
+    madrid,
+    night,
+    people_at,
+    photo_at,
+    sitting,
+)
 
 from egolake.cli import main
 from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.store import Lake
 from egolake.review.app import create_app
 from egolake.study.exclusions import exclusion_rows, file_exclusion, span_exclusion
+from egolake.study.labels.rows import REVIEW, Label, label_rows
 
 WHERE = {"participant": "p01", "day": THURSDAY}
 
@@ -25,6 +37,15 @@ def get(client, path, **query):
 
 def post(client, name, body):
     return client.post(f"/token/api/{name}", query_string=WHERE, json=body)
+
+
+def day_after(client, name, body):
+    assert "entry" in (answer := post(client, name, body).json), answer
+    return get(client, "api/day").json
+
+
+def client_of(lake, *who):
+    return create_app(lake, "token", sitting(lake, *who)).test_client()
 
 
 def lunch(lake):
@@ -93,27 +114,83 @@ def test_what_another_command_excludes_or_withdraws_is_hidden_at_once(client, de
     assert "p01" not in get(client, "api/days").text
 
 
-def test_a_whole_day_can_be_excluded_and_brought_back_after_a_restart(client, demo_lake):
-    photos = get(client, "api/day").json["photos"]
-    emptied = post(client, "exclude", {"first": photos[0]["id"], "last": photos[-1]["id"]}).json
-    assert emptied["photos"] == emptied["items"] == emptied["people"] == []
+def test_an_exclusion_of_a_wearers_only_day_can_be_undone_after_a_run(study):
+    _, lake = study
+    where = {"participant": ODD_ID, "day": FIRST}
+    client = client_of(lake)
+    photos = get(client, "api/day", **where).json["photos"]
+    span = {"first": photos[0]["id"], "last": photos[-1]["id"]}
+    client.post("/token/api/exclude", query_string=where, json=span)
+    night(lake)
 
-    restarted = create_app(demo_lake, "token").test_client()
-    (entry,) = get(restarted, "api/day").json["history"]
-    assert not entry["recent"]
-    assert post(restarted, "undo", {"entry": entry["id"]}).json["photos"] == photos
+    restarted = client_of(lake)
+    days = get(restarted, "api/days").json["days"]
+    assert [day["n_photos"] for day in days if day["participant_id"] == ODD_ID] == [0]
+    emptied = get(restarted, "api/day", **where).json
+    assert emptied["photos"] == emptied["items"] == emptied["people"] == []
+    restarted.post(
+        "/token/api/undo", query_string=where, json={"entry": emptied["history"][0]["id"]}
+    )
+    night(lake)
+    assert len(lake.read("photos", ODD_ID)) == len(photos)
+
+
+def test_an_entry_stays_listed_and_is_its_coders_to_undo(demo_lake):
+    ana, ben = client_of(demo_lake, "Ana"), client_of(demo_lake, "Ben")
+    entry = post(ana, "exclude", lunch(demo_lake)).json
+    at = madrid(THURSDAY, "09:30")
+    later = label_rows([Label("p01", "activity", "eating", at, at, coder="Ana")] * 60, REVIEW)
+    demo_lake.add("labels", later)
+
+    assert not any(each["own"] for each in get(ben, "api/day").json["history"])
+    assert "another coder's" in post(ben, "undo", entry).json["error"]
+    assert get(ana, "api/day").json["history"][60]["id"] == entry["entry"]
+    assert day_after(ana, "undo", entry)["excluded"] == []
 
 
 def test_a_track_s_label_and_a_span_s_label_overrule_each_other_in_order(client, demo_lake):
     (friend,) = people_at(demo_lake, THURSDAY, "13:50")
 
-    def track(response):
-        return next(item for item in response.json["items"] if item["person"] == friend)
+    def track(day):
+        return next(item for item in day["items"] if item["person"] == friend)
 
-    on_span = {"kind": "interacting", **lunch(demo_lake)}
-    on_track = on_span | {"tracks": track(get(client, "api/day"))["tracks"]}
-    for label, value in [(on_span, "no"), (on_track, "yes"), (on_span, "no")]:
-        assert track(post(client, "label", label | {"value": value}))["answer"] == value
+    span = "label", {"kind": "interacting", **lunch(demo_lake)}
+    face = "track", {"track": track(get(client, "api/day").json)["id"]}
+    for (name, label), value in [(span, "no"), (face, "yes"), (span, "no")]:
+        assert track(day_after(client, name, label | {"value": value}))["answer"] == value
+    assert track(day_after(client, "label", span[1] | {"value": "yes"}))["answer"] == "yes"
+
+
+def test_a_blind_coder_is_sent_nothing_of_the_models_or_of_another_coder(client, demo_lake):
+    def pages():
+        return [get(blind, f"api/{page}").json for page in ("days", "day")]
+
+    blind, span = client_of(demo_lake, "Ana", True), lunch(demo_lake)
+    (friend,) = people_at(demo_lake, THURSDAY, "13:50")
+    before = pages()
+    day = before[1]
+    assert day["items"] == day["people"] == day["models"] == []
+    assert not any(photo["faces"] or photo["guesses"] for photo in day["photos"])
+    assert {(it["certainty"], it["n_interactions"]) for it in before[0]["days"]} == {(None, None)}
+    for path in ("lookalikes", "parts", "reach"):
+        assert get(blind, f"api/{path}", person=friend).status_code == 409
+    assert get(blind, "api/acquaintances", photo=span["first"]).json == []
+
+    post(client, "label", {"kind": "interacting", "value": "yes", **span})
+    post(client, "label", {"kind": "activity", "value": "moving;juggling", **span})
+    post(client, "mark", {"kind": "wearer", "person": friend})
+    night(demo_lake)
+    assert pages() == before
+    assert get(blind, "api/activity", name="Juggling").json == {"known": None}
+    assert get(client, "api/activity", name="Juggling").json == {"known": "moving;juggling"}
+
+    (item,) = day_after(blind, "add", {"version": day["version"], **span})["items"]
+    assert [item[name] for name in ("guess", "certainty", "count", "people")] == [None] * 3 + [[]]
+
+
+def test_blind_needs_a_name(finished_demo_lake, capsys):
+    assert main(["review", "--blind", "--lake", str(finished_demo_lake.root)]) == 1
+    assert "--blind needs --coder" in capsys.readouterr().err
 
 
 def test_a_portrait_has_no_answer_to_confirm(client, demo_lake):
@@ -124,14 +201,29 @@ def test_a_portrait_has_no_answer_to_confirm(client, demo_lake):
 
 
 def test_days_come_least_certain_first_and_sink_once_labelled(client, demo_lake):
-    days = get(client, "api/days").json
+    days = get(client, "api/days").json["days"]
     certainties = [day["certainty"] for day in days if day["certainty"] is not None]
     assert len(days) == 15
     assert len(certainties) > 10
     assert certainties == sorted(certainties)
     post(client, "label", {"kind": "category", "value": "formal", **lunch(demo_lake)})
-    last = get(client, "api/days").json[-1]
+    last = get(client, "api/days").json["days"][-1]
     assert (last["participant_id"], last["day"], last["labels"]) == ("p01", THURSDAY, 1)
+
+
+def test_sampled_days_come_first_as_drawn_until_this_coder_has_finished_them(demo_lake):
+    def first_days(client):
+        days = get(client, "api/days").json["days"][:3]
+        return [(day["sampled"] and day["day"], day["coded"]) for day in days]
+
+    drawn = pd.DataFrame({"day": [date(2025, 5, 15), date(2025, 5, 17)], "seed": 1})
+    drawn["entered_at"] = pd.date_range("2025-06-01", periods=2, tz="UTC")
+    demo_lake.add("sampled_days", drawn.assign(participant_id="p01"))
+    ana = client_of(demo_lake, "Ana")
+    version = get(ana, "api/day").json["version"]
+    assert day_after(ana, "finish", {"version": version, "models_are_right": True})["coded"] == 1
+    assert first_days(ana) == [(SATURDAY, None), (THURSDAY, 1), (False, None)]
+    assert first_days(client_of(demo_lake, "Ben"))[:2] == [(THURSDAY, 0), (SATURDAY, None)]
 
 
 def test_bad_entries_get_a_sentence_and_store_nothing(client, demo_lake):
@@ -140,8 +232,10 @@ def test_bad_entries_get_a_sentence_and_store_nothing(client, demo_lake):
         ("label", {"kind": "category", "value": "cosy", **span}, "not formal or informal"),
         ("label", {"kind": "activity", "value": " ", **span}, "empty"),
         ("label", {"kind": "activity", "value": "a" * 201, **span}, "at most 200"),
-        ("label", {"kind": "interacting", "value": "no", "tracks": ["old"], **span}, "reload"),
-        ("exclude", span | {"last": "gone"}, "reload"),
+        ("label", {"kind": "mood", "value": "good", **span}, "kind is 'mood'"),
+        ("track", {"value": "no", "track": "old"}, "no longer"),
+        ("exclude", span | {"last": "gone"}, "no longer"),
+        ("add", span | {"version": "old"}, "changed elsewhere"),
         ("mark", {"kind": "wearer", "person": "nobody"}, "no person nobody"),
         ("merge", {"people": together}, "seen in one photo"),
         ("split", {"person": together[0], "others": []}, "leaves some"),

@@ -1,9 +1,12 @@
 """Finding the staged people in a lake, and running the night again."""
 
+from datetime import date
+
 import pandas as pd
 from support.nightly import run_in_process
 
 from egolake.nightly.settings import Settings
+from egolake.review.wearer import Sitting
 
 THURSDAY, FRIDAY, SATURDAY = "2025-05-15", "2025-05-16", "2025-05-17"
 
@@ -27,3 +30,15 @@ def people_at(lake, day, clock, wearer="p01"):
 
 def night(lake):
     return run_in_process(lake.photos_root, lake.root, lake.last_settings(Settings))
+
+
+def sitting(lake, coder=None, is_blind=False):
+    return Sitting(coder, is_blind, lake.last_settings(Settings))
+
+
+def stored(lake, day, table="interactions", columns=("category", "n_people", "source")):
+    """p01's rows of that day in order, each with its first and last photo's clock time."""
+    rows = lake.read(table, "p01", day=date.fromisoformat(day)).sort_values("started_at")
+    ends = (rows[end].dt.tz_convert("Europe/Madrid") for end in ("started_at", "ended_at"))
+    clocks = (times.dt.strftime("%H:%M") for times in ends)
+    return list(zip(*clocks, *(rows[name] for name in columns), strict=True))

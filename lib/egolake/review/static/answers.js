@@ -2,7 +2,14 @@
 import { askChoice, askText } from "./dialogs.js";
 import { count, faceImage, request, say } from "./page.js";
 import { enter, where } from "./saving.js";
-import { interactionAt, itemsOf, nextUnanswered, selectItem, selectSpan, state } from "./selection.js";
+import {
+  interactionAt,
+  itemsOf,
+  nextUnanswered,
+  selectItem,
+  selectSpan,
+  state,
+} from "./selection.js";
 
 const ASKED = { track: "interacting", interaction: "category", event: "activity" };
 const COHESION = ["0 none", "1 weak", "2 fair", "3 strong"];
@@ -36,7 +43,10 @@ export async function agree() {
 }
 
 export async function activity() {
-  const offers = Object.entries(state.day.activities).map(([name, group]) => [name, group ?? "no score"]);
+  const offers = Object.entries(state.day.activities).map(([name, group]) => [
+    name,
+    group ?? "no score",
+  ]);
   const name = await askText({ title: "Which activity?", hint: "Type or pick a name.", offers });
   if (!name) return;
   const value = (await request("activity", { ...where, name })).known ?? (await grouped(name));
@@ -86,7 +96,8 @@ async function edit(path, item, body, first = item.first, last = item.last) {
 }
 
 function interaction(item = interactionAt(state.cursor)) {
-  if (!item) throw new Error("There is no interaction here. To add one, select its photos and press y.");
+  if (!item)
+    throw new Error("There is no interaction here. To add one, select its photos and press y.");
   return item;
 }
 
@@ -122,7 +133,8 @@ export async function headCount() {
 export async function whoWasThere() {
   const item = interaction();
   const known = await request("acquaintances", { ...where, photo: photos(item.first).first });
-  if (!known.length) throw new Error("No face of this wearer's people is known; h gives a head count.");
+  if (!known.length)
+    throw new Error("No face of this wearer's people is known; h gives a head count.");
   const chosen = await askChoice({
     title: "Who was in this interaction?",
     hint: "Arrows move, Space ticks, Enter saves. For people whose face is never seen, h counts heads.",

@@ -101,7 +101,9 @@ function drawKeys() {
   const hint = (keys, text) => el("span", {}, el("kbd", {}, keys), text);
   const button = ([key, text, action]) =>
     el("button", { onclick: () => inTurn(action) }, el("kbd", {}, key), text);
-  const groups = Object.entries(COMMANDS).map(([name, all]) => group(name, offered(all).map(button)));
+  const groups = Object.entries(COMMANDS).map(([name, all]) =>
+    group(name, offered(all).map(button)),
+  );
   const moves = [hint("↑ ↓", "question"), hint("← →", "photo"), hint("Shift ← →", "select a span")];
   if (!state.day.blind) moves.push(hint("1–9", "face"));
   byId("keys").append(...groups.filter(Boolean), group("Move", moves));

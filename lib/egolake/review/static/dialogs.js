@@ -13,7 +13,7 @@ export function ask({ title, hint, content, answer, press, action = "Save", unfo
   dialog.replaceChildren(form);
   dialog.returnValue = "";
   dialog.showModal();
-  for (let key; dialog.open && (key = nextKey()); ) {
+  for (let key; dialog.open && (key = nextKey());) {
     if (key === "Enter") form.requestSubmit(save);
     else if (key === "Escape") dialog.close();
     else press?.(key);
@@ -50,7 +50,12 @@ export function askChoice({ choices, several = false, reference = null, ...quest
     el("label", {}, image, el("span", {}, inputs[index], caption), el("small", {}, note ?? "")),
   );
   const grid = el("div", { className: choices[0].image ? "choices" : "options" }, ...tiles);
-  let at = several ? 0 : Math.max(0, inputs.findIndex((input) => input.checked));
+  let at = several
+    ? 0
+    : Math.max(
+        0,
+        inputs.findIndex((input) => input.checked),
+      );
   inputs[at].autofocus = true;
   grid.addEventListener("focusin", (event) => (at = inputs.indexOf(event.target)));
 

@@ -11,7 +11,10 @@ export function el(tag, { style = {}, dataset = {}, ...properties } = {}, ...chi
   return node;
 }
 
-export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const classes = (flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
 export const percent = (share) => (share === null ? "" : `${Math.floor(100 * share)}%`);
 export const STATUSES = {
   person: "a real person",

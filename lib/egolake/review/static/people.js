@@ -76,6 +76,9 @@ export async function split(track = "") {
   const { face } = chosen.find((part) => indexOf(part.face.photo) >= 0) ?? {};
   if (!face) return selectSpan(state.cursor, state.cursor);
   const at = indexOf(face.photo);
-  selectFace(state.day.photos[at].faces.findIndex(({ box }) => String(box) === face.box), at);
+  selectFace(
+    state.day.photos[at].faces.findIndex(({ box }) => String(box) === face.box),
+    at,
+  );
   state.isWholePerson = true;
 }

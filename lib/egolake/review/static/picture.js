@@ -40,7 +40,8 @@ export async function savePicture(participant, photo) {
         const insets = [box[1], 1 - box[2], 1 - box[3], box[0]];
         outline.style.inset = insets.map((inset) => `${100 * inset}%`).join(" ");
       },
-      onEnd: () => (box && more.push(box.map((side) => +side.toFixed(4))) ? redraw() : outline.remove()),
+      onEnd: () =>
+        box && more.push(box.map((side) => +side.toFixed(4))) ? redraw() : outline.remove(),
     });
   };
 

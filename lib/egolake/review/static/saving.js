@@ -34,7 +34,8 @@ export async function enter(path, body) {
 }
 
 export async function undo(entry = latestOwn()) {
-  if (!entry) throw new Error("This tab has entered nothing on this day. Older entries: click Undo.");
+  if (!entry)
+    throw new Error("This tab has entered nothing on this day. Older entries: click Undo.");
   await send("undo", { entry: entry.id });
   say(`Undone: ${told(entry)}`);
 }

@@ -59,7 +59,11 @@ export function selectPerson(person) {
   const tracks = itemsOf("track").filter((item) => item.people.includes(person));
   const track = tracks[(tracks.indexOf(state.item) + 1) % tracks.length];
   const isTheirs = (face) => face.person === person && face.item === track.id;
-  selectItem(track, state.day.photos.findIndex(({ faces }) => faces.some(isTheirs)), person);
+  selectItem(
+    track,
+    state.day.photos.findIndex(({ faces }) => faces.some(isTheirs)),
+    person,
+  );
   state.isWholePerson = true;
 }
 

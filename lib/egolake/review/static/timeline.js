@@ -43,7 +43,10 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     };
     const isMoved = () => span[end] !== item[end];
     node.onpointerdown = (event) =>
-      drag(event, { onMove: follow, onEnd: () => isMoved() && onMove(item.id, span.first, span.last) });
+      drag(event, {
+        onMove: follow,
+        onEnd: () => isMoved() && onMove(item.id, span.first, span.last),
+      });
     node.onclick = (event) => isMoved() && event.stopPropagation();
     return node;
   };
@@ -95,8 +98,13 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     }),
     ...(day.blind ? [] : lane("Events", events)),
     ...lane("Interactions", [...interactions, ...models], { id: "interactions" }),
-    ...(day.blind ? [] : lane("Tracks", tracks, { id: "tracks", style: rows(Math.max(rowEnds.length, 2)) })),
-    ...lane("Entered", [...labels, ...exclusions], { id: "entered", style: rows(day.labels.length) }),
+    ...(day.blind
+      ? []
+      : lane("Tracks", tracks, { id: "tracks", style: rows(Math.max(rowEnds.length, 2)) })),
+    ...lane("Entered", [...labels, ...exclusions], {
+      id: "entered",
+      style: rows(day.labels.length),
+    }),
   );
 }
 

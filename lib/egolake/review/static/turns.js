@@ -43,5 +43,6 @@ function setBusy(value) {
 }
 
 function showWaiting() {
-  byId("waiting").textContent = isBusy && queue.length ? `${count(queue.length, "key")} waiting` : "";
+  byId("waiting").textContent =
+    isBusy && queue.length ? `${count(queue.length, "key")} waiting` : "";
 }

@@ -88,7 +88,8 @@ export class View {
   drawDay() {
     const { day } = this.state;
     byId("title").textContent = `${day.participant} · ${dayName(day.day)}`;
-    byId("coder").textContent = `${signature(day)}${day.coder ? " · " : ""}${percent(day.coded)} coded`;
+    byId("coder").textContent =
+      `${signature(day)}${day.coder ? " · " : ""}${percent(day.coded)} coded`;
     document.body.classList.toggle("blind", day.blind);
     for (const way of ["previous", "next"]) {
       byId(way).hidden = !day[way];
@@ -177,7 +178,10 @@ export class View {
   fillEntry(node, { text, about, problem }) {
     const facts = problem ? `No effect: ${problem}` : about;
     node.title = [text, about, problem].filter(Boolean).join(" · ");
-    node.replaceChildren(el("b", {}, text), el("small", { className: problem ? "error" : "" }, facts));
+    node.replaceChildren(
+      el("b", {}, text),
+      el("small", { className: problem ? "error" : "" }, facts),
+    );
   }
 
   fillPerson(node, person) {
