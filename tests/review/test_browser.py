@@ -389,7 +389,7 @@ def test_the_picture_that_is_saved_is_the_one_shown_with_what_was_dragged(page, 
     expect(page.locator("form[inert]")).to_have_count(0)
     more = saved()
 
-    assert np.abs(np.diff(more[5:, 5:390])).max() < 8 < np.abs(np.diff(plain[5:, 5:390])).max()
+    assert 4 * np.abs(np.diff(more[5:, 5:390])).max() < np.abs(np.diff(plain[5:, 5:390])).max()
     assert np.array_equal(more[:, 420:], plain[:, 420:])
 
 

@@ -50,7 +50,7 @@ def random_edit(editor, rng):
 
 def test_random_edits_give_the_spans_meant_and_the_night_agrees(demo_lake):
     wearer, rng = Wearer(demo_lake, "p01", sitting(demo_lake, "Ana")), random.Random(3)
-    for _ in range(int(__import__("os").environ.get("N", 20))):
+    for _ in range(20):
         labels, expected = random_edit(DayEditor(wearer, DAY), rng)
         entries.store(wearer, labels)
         assert spans(DayEditor(wearer, DAY)) == sorted(expected)
@@ -74,7 +74,7 @@ def test_the_rest_alone_keeps_only_what_a_coder_spoke_of(demo_lake):
     entries.store(wearer, DayEditor(wearer, DAY).finish(models_are_right=False))
     editor = DayEditor(wearer, DAY)
     assert spans(editor) == [(lunch.first, len(editor.photos) - 1)]
-    assert set(wearer.labels.kind) == {"interacting"}
+    assert set(wearer.labels.kind) == {"interacting", "split"}
 
     # It now reaches over a bystander, whom confirming it must not make a partner for training.
     entries.store(wearer, editor.confirm(editor.results.interactions[0]))

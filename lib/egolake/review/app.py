@@ -132,7 +132,7 @@ def _guard(app: Flask, token: str) -> None:
     @app.errorhandler(Exception)
     def explain(error: Exception) -> tuple[dict | str, int]:
         sentence, status = _explained(error)
-        if request.accept_mimetypes.best == "text/html":
+        if "text/html" in request.accept_mimetypes.values():
             return f"<!doctype html><title>egolake review</title><p>{escape(sentence)}", status
         return {"error": sentence}, status
 

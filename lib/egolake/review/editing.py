@@ -94,10 +94,7 @@ class DayEditor:
     def _company(self, first: int, last: int, own: Interaction | None = None) -> list[Label]:
         """Exactly one interaction from here to there, even across a gap in the photos."""
         labels = [self._label("interacting", "yes", first, last)]
-        # Also those of other coders, which would cut a blind coder's interaction unseen.
-        splits = self.wearer.keep("splits", self.wearer.lake.version("labels"), self._all_splits)
-        inside = self.times.searchsorted(self.times.iloc[first], "right")
-        if (self._said(splits, "split", inside, last) == "yes").any():
+        if (inside := self.times.searchsorted(self.times.iloc[first], "right")) <= last:
             labels.append(self._label("split", "no", inside, last))
         moments, others = (
             self.results.moments,
@@ -112,9 +109,6 @@ class DayEditor:
 
     def _is_counted(self, first: int, last: int) -> bool:
         return self._said(self.wearer.labels, "people", first, last).notna().any()
-
-    def _all_splits(self) -> pd.DataFrame:
-        return self.wearer.lake.read("labels", self.wearer.id).query("kind == 'split'")
 
     def _alone(self, is_alone: np.ndarray) -> list[Label]:
         runs = self.times[is_alone].groupby(np.cumsum(~is_alone)[is_alone])

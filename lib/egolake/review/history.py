@@ -16,7 +16,6 @@ CORRECTION_NAMES = {**STATUS_NAMES, "merge": "merged", "split": "split"}
 YES_NO_NAMES = {
     "interacting": ("interacting", "not interacting"),
     "present": ("was there", "was not there"),
-    "split": ("a new interaction", "one interaction"),
 }
 
 
@@ -58,7 +57,7 @@ def entries_among(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
                 Entry(
                     id=min(row[column] for row in own),
                     entered_at=entered_at,
-                    text=", ".join(sorted(set(map(describe, own)))),
+                    text=", ".join(sorted(set(map(describe, own)) - {""})) or "cut in two",
                     about=" · ".join(filter(None, about)),
                     is_own=is_own,
                     problem=problems.get(entered_at),
@@ -82,6 +81,8 @@ def describe(row: dict) -> str:
     kind = row["kind"]
     if "correction_id" in row:
         return CORRECTION_NAMES[kind]
+    if kind == "split":
+        return ""  # Most only keep an edited interaction whole.
     if kind in YES_NO_NAMES:
         return YES_NO_NAMES[kind][row["value"] == "no"]
     return row["value"] if kind in ("category", "activity") else f"{kind}: {row['value']}"

@@ -88,8 +88,9 @@ class Wearer:
         """
         faces = self.read("person_faces").join(self.photos["taken_at"], on="photo_id", how="inner")
         faces = faces.sort_values(["taken_at", "face_id"], ignore_index=True)
-        statuses = self.read("people").set_index("person_id")["status"]
-        faces = faces.assign(stored_id=faces["person_id"], status=faces["person_id"].map(statuses))
+        statuses = dict(self.read("people", columns=["person_id", "status"]).to_numpy())
+        faces["stored_id"] = faces["person_id"]
+        faces["status"] = faces["person_id"].map(lambda name: statuses.get(name, "person"))
         if corrections := locate(self.read("corrections"), faces):
             clusters = pd.Series(foresee(faces, corrections))
             marked = clusters.map(marked_statuses(clusters.to_numpy(), corrections))
