@@ -24,6 +24,9 @@ class _Timed(NamedTuple):
 class Video:
     """Reads on from the last frame where that is nearer than a key frame. Raises av's errors."""
 
+    _shown: _Timed
+    _next: _Timed | None
+
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._near_seconds = 1.0
@@ -91,8 +94,7 @@ class Video:
     def _start(self) -> bool:
         self._frames = _decoded(self.container, self.stream)
         if first := next(self._frames, None):
-            self._shown: _Timed = first
-            self._next: _Timed | None = next(self._frames, None)
+            self._shown, self._next = first, next(self._frames, None)
         return first is not None
 
 

@@ -11,7 +11,7 @@ from egolake.nightly.summary import SHOWN_FAILURES, count, some
 from egolake.social.people.corrections import unapplied
 
 SET_ASIDE = {
-    "outside_study": "outside the study's dates",
+    "outside_study": "from a reset clock or outside the study's dates",
     "excluded": "excluded",
     "rejected": "rejected",
 }

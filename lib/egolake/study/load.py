@@ -166,7 +166,7 @@ def _read_zone_changes(
 def _read_corrections(
     sheet: Sheet, study: Mapping[str, Participant], order: DateOrder | None
 ) -> dict[str, list[Any]]:
-    corrections = defaultdict(list)
+    corrections: dict[str, list[ClockCorrection]] = defaultdict(list)
     for line, participant_id, folder, first, last, seconds, start, end, shown, true in zip(
         sheet.lines,
         known_ids(sheet, study),
