@@ -22,7 +22,7 @@ def tools():
 
 @pytest.fixture(scope="session")
 def extractor(tools):
-    return tools[0]
+    return tools.extractor
 
 
 @pytest.fixture(scope="session")
@@ -73,8 +73,9 @@ def signals(tmp_path, tools):
         }
         files = contracts()["files"].conform(pd.DataFrame({"path": paths, **defaults, **columns}))
         tables = {"files": files.select(list(STEP.reads["files"])).to_pandas()}
+        tables |= {name: contracts()[name].arrow.empty_table().to_pandas() for name in STEP.writes}
         work = Work(
-            "p1", DAY, tables, settings, prepared, None, None, str(tmp_path), None, part, parts
+            "p1", DAY, tables, settings, prepared, photos_root=str(tmp_path), part=part, parts=parts
         )
         return {
             name: contracts()[name].conform(rows.assign(participant_id="p1", day=DAY)).to_pandas()

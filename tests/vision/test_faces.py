@@ -105,7 +105,7 @@ def test_expressions_can_be_switched_off(tmp_path, signals, astronaut):
     tools = STEP.prepare(settings, None)
     off, on = signals(["a.jpg"], (settings, tools))["faces"], signals(["a.jpg"])["faces"]
     columns = ["expression", "expression_probabilities"]
-    assert tools[0].expression is None
+    assert tools.extractor.expression is None
     assert off[columns].isna().all(axis=None)
     assert off.drop(columns=columns).to_json() == on.drop(columns=columns).to_json()
 
