@@ -19,5 +19,4 @@ configurations:
   starter:
     <<: *adapted
     from_starter: false
-    shrinkage: 0.3
     min_steps: 1000

@@ -67,8 +67,8 @@ def test_the_comparison_shows_what_was_missed_and_what_was_invented(truth, demo_
     demo_lake.replace("interactions", ["p04"], found)
     rows = compare_interactions(truth, demo_lake)
     assert rows[rows.staged != rows.found].values.tolist() == [
-        ["p04", "Thu 10:40", "formal, 1 person, 10 min", "nothing"],
-        ["p04", "Thu 12:40", "nothing", "formal, 1 person, 10 min"],
+        ["p04", "Thu 10:40", "formal, 1 person, 11 min", "nothing"],
+        ["p04", "Thu 12:40", "nothing", "formal, 1 person, 11 min"],
     ]
 
 
@@ -107,6 +107,6 @@ def test_the_command_runs_on_spark_and_runs_again(spark, tmp_path, monkeypatch, 
         assert main(["demo"]) == 0
         printed = capsys.readouterr().out
         assert printed.startswith(opening)
-        assert printed.count("informal, 2 people, 20 min") == 2
+        assert printed.count("informal, 2 people, 21 min") == 2
         assert "NO" not in printed.split()
         assert f"egolake review --lake {tmp_path / 'lake'}" in printed

@@ -103,15 +103,15 @@ def test_a_night_out_past_four_is_shared_between_its_days():
 
 def test_lifestyle_and_cohesion_reach_their_rows():
     diary = Diary().wear(0, 60).see("A", 0, 10).see("B", 40, 50).run()
-    diary.tables["lifestyle_days"] = pd.DataFrame(
-        {"day": [START.date()], "lifestyle_score": 0.7, "lifestyle_coverage": 0.4}
-    )
+    score = {"lifestyle_score": 0.7, "lifestyle_score_low": 0.6, "lifestyle_score_high": 0.8}
+    score |= {"lifestyle_coverage": 0.4}
+    diary.tables["lifestyle_days"] = pd.DataFrame({"day": [START.date()], **score})
     photo_ids = [str(at(minute)) for minute in (0, 10, 20)]
     diary.tables["cohesion"] = pd.DataFrame({"photo_id": photo_ids, "score": [1.0, 2.0, 3.0]})
     rows = diary.run().tables["interactions"].sort_values("started_at")
     assert rows["cohesion"].fillna(-1).tolist() == [1.5, -1]
     day = diary.tables["participant_days"].iloc[0]
-    assert (day["lifestyle_score"], day["lifestyle_coverage"]) == (0.7, 0.4)
+    assert day[list(score)].to_dict() == score
 
 
 @pytest.mark.parametrize(("place", "hours"), [("cafe", 30 / 3600), ("pocket", 0)])

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from social.diary import Diary, at
+from social.diary import Diary, at, look, unit
 
 from egolake.core.errors import EgolakeError
 from egolake.social.people import links
 from egolake.social.people import step as people
+from egolake.social.thresholds import THRESHOLDS
 
 
 def three_meetings():
@@ -138,3 +139,30 @@ def test_links_found_in_parts_give_the_same_people(monkeypatch):
 def test_a_brief_sighting_must_be_stiller_to_be_a_portrait(every, minutes, status):
     diary = Diary(every).wear(0, minutes).see("A", 0, minutes, change=0.3)
     assert diary.run().statuses() == [status]
+
+
+def odd_photo(diary, minute, unlike):
+    """A's face, as unlike A as the threshold times this."""
+    other = unit(look("Z") - look("A") * (look("Z") @ look("A")))
+    cosine = 1 - unlike * THRESHOLDS["facenet-vggface2"].mean
+    diary.see("A", minute, minute)
+    diary.faces[-1]["embedding"] = unit(cosine * look("A") + np.sqrt(1 - cosine**2) * other)
+    return diary
+
+
+@pytest.mark.parametrize(
+    ("minute", "unlike", "others", "n_people"),
+    [(20, 1.3, "", 1), (20, 1.7, "", 2), (55, 1.3, "", 2), (20, 1.3, "B", 3)],
+)
+def test_a_friend_s_odd_photo_is_no_new_person_when_nobody_else_is_there(
+    minute, unlike, others, n_people
+):
+    diary = Diary().wear(0, 60).see("A", 0, 5).see("A", 35, 40)
+    for name in others:
+        diary.see(name, 0, 5)
+    assert len(odd_photo(diary, minute, unlike).run().who()) == n_people
+
+
+def test_an_odd_photo_that_a_coder_split_off_stays_apart():
+    diary = odd_photo(Diary().wear(0, 60).see("A", 0, 5).see("A", 35, 40), 20, 1.3)
+    assert len(diary.correct("split", ("A", 0, 0), ("A", 20, 1)).run().who()) == 2

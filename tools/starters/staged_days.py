@@ -15,13 +15,19 @@ from egolake.vision.context.answers import Answers
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.context.step import embed
 from egolake.vision.context.weights import image_model
-from egolake.vision.network import Device, Network
+from egolake.vision.network import CPU, Network
 from tools.starters.staged_scenes import bust
 
 WIDTH, HEIGHT = 640, 480
 FOCAL_PX, PORTRAIT_CM = 0.9 * WIDTH, 32
 """A Narrative Clip's lens, and what the width of a portrait spans."""
 SITTING = ("coffee_shop", "restaurant", "living_room", "kitchen", "bar", "courtyard", "office")
+PEOPLED = {
+    "gathering": (True, ("restaurant", "coffee_shop", "bar"), "together", 0.6),
+    "presentation": (True, ("conference_room",), "meeting", 0.4),
+    "lecture": (False, ("auditorium", "food_court", "airport_terminal"), "strangers", 0.5),
+}
+"""Whether it is company, where it is, and what a photo must show, how surely."""
 START = datetime(2025, 3, 3, 8)
 
 
@@ -60,8 +66,17 @@ class Stage:
             if self.random.random() < 0.6:
                 yield self.alone(place, self.random.uniform(2, 9))
         yield from self.meeting()
+        for kind, (in_company, *_) in PEOPLED.items():
+            yield self.alone(self.place(), 3)
+            yield Episode(kind, in_company, self.faceless(kind))
         yield self.alone(self.place(), 3)
         yield from self.crowd()
+
+    def faceless(self, kind: str) -> list[Image.Image]:
+        """The people are the photo's own, too small or too still for their faces to count."""
+        _, places, answer, least = PEOPLED[kind]
+        place = self.place(places, answer, least)
+        return self.alone(place, self.random.uniform(5, 10)).photos
 
     def talk(self, place: Image.Image, seen: float) -> Iterator[Episode]:
         """Out of view, the camera sees the same place: a table, or a face that is turned away."""
@@ -144,9 +159,12 @@ class Stage:
         view = view.resize(view.size, Image.Resampling.BILINEAR, box)
         return ImageEnhance.Brightness(view).enhance(self.random.uniform(0.85, 1.1))
 
-    def place(self, kinds: Sequence[str] = SITTING) -> Image.Image:
+    def place(
+        self, kinds: Sequence[str] = SITTING, answer: str = "nobody", least: float = 0.85
+    ) -> Image.Image:
+        """Many photos of places have people in them, so the image-text model sorts them."""
         paths = sorted(path for kind in kinds for path in self.data.glob(f"scenes/{kind}/*.jpg"))
-        while not is_empty(path := self.pick(paths)):
+        while who_is_in(path := self.pick(paths))[answer] < least:
             pass
         return Image.open(path).convert("RGB").resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC)
 
@@ -158,11 +176,10 @@ class Stage:
 
 
 @cache
-def is_empty(place: Path) -> bool:
-    """Many photos of places have people in them, which would make the labels wrong."""
+def who_is_in(place: Path) -> dict[str, float]:
     network, who = _judges()
-    embedding = embed(network, Image.open(place).convert("RGB"), Device())
-    return who.probabilities(embedding[None])[0, who.names.index("nobody")] > 0.85
+    embedding = embed(network, Image.open(place).convert("RGB"), CPU)
+    return dict(zip(who.names, who.probabilities(embedding[None])[0], strict=True))
 
 
 @cache

@@ -30,7 +30,7 @@ class StagedScene:
 
     @property
     def minutes(self) -> float:
-        return (self.ended_at - self.started_at).total_seconds() / 60
+        return self.scene.minutes
 
     @property
     def category(self) -> str:

@@ -28,7 +28,7 @@ FACE_EVIDENCE = {
     "missed": -1,
     "near_lately": +1,
     "group_lately": +1,
-    "stranger_lately": -1,
+    "strangers_passing": -1,
     "staying": +1,
 }
 CONTEXT_EVIDENCE = {
@@ -48,6 +48,8 @@ STEP_SECONDS = 15
 """Photos this close share a step, so that a fast camera costs no more."""
 LATELY, HERE, REACH = 1.5, 10, 30
 """Minutes: over which evidence is smoothed, over which it fades in one place, and its limit."""
+LONGEST_STEP = 1.5
+"""The most minutes that one photo speaks for."""
 FAINTEST = 0.005
 SAME_PLACE = 0.35, 0.65
 """Cosines between scenes from which two photos may be, and surely are, of one place."""
@@ -100,8 +102,7 @@ class _Around:
         self.apart = np.where((band == self.steps) & (apart <= REACH), apart, np.inf)
         places = unit_rows(places)
         self.alike = np.column_stack([(places * places[at]).sum(axis=1) for at in self.steps.T])
-        # Photos count by the time that they stand for, and a lone one for a minute.
-        self.weights = np.diff(minutes, append=np.inf).clip(max=1)[self.steps]
+        self.weights = np.diff(minutes, append=np.inf).clip(max=LONGEST_STEP)[self.steps]
         self.same_place = self._same_place()
 
     def _same_place(self) -> np.ndarray:
@@ -116,6 +117,11 @@ class _Around:
 
     def here(self, values: np.ndarray) -> np.ndarray:
         return self._mean(values, np.exp(-self.apart / HERE) * self.same_place)
+
+    def rate(self, values: np.ndarray) -> np.ndarray:
+        """Time without photos counts as zero, so that it takes several photos to be high."""
+        weights = np.exp(-self.apart / (2 * LATELY)) * self.weights
+        return (weights * values[self.steps]).sum(axis=1) / (4 * LATELY)
 
     def staying(self) -> np.ndarray:
         near = np.exp(-self.apart / (2 * LATELY)) * self.weights * (self.apart > 0)
@@ -153,10 +159,10 @@ def _of_faces(own: pd.DataFrame, around: _Around) -> dict[str, np.ndarray]:
         "before_or_after": sides.max(axis=0),
         "before_and_after": sides.min(axis=0),
         "same_person": is_between,
-        "missed": _missed(is_seen, around),
+        "missed": _missed(is_seen, around) * np.sqrt(sides.max(axis=0)),
         "near_lately": around.lately(most(near)),
         "group_lately": around.lately(most((sitters - 1).clip(0, 1))),
-        "stranger_lately": around.lately(most(own["live"] * own["stranger"]) * (1 - partner)),
+        "strangers_passing": around.rate(most(own["live"] * own["stranger"]) * (1 - partner)),
         "staying": around.staying(),
     }
 

@@ -39,14 +39,15 @@ def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
         .query("status == 'person'")
         .sort_values(["taken_at", "face_id"], ignore_index=True)
     )
-    again = _recurrence(faces) if len(faces) else np.zeros(0)
+    clear = is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy())
+    again = _recurrence(faces, clear) if len(faces) else np.zeros(0)
     pictured = (faces["screen"] + faces["mirror"]).astype(float).fillna(0)
     engaged = faces["face_id"].map(scores.groupby("face_ids")["probability"].max())
     return faces[["day", "photo_id", "face_id", "person_id"]].assign(
         live=np.interp(pictured, PICTURED, [1, 0]),
         engaged=engaged.astype(float).fillna(0),
         again=again,
-        stranger=(1 - again) * is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy()),
+        stranger=(1 - again) * clear,
     )
 
 
@@ -56,7 +57,8 @@ def partners(faces: pd.DataFrame) -> pd.DataFrame:
     return live[["day", "face_id"]].assign(is_engaged=live["engaged"] >= 0.5)
 
 
-def _recurrence(faces: pd.DataFrame) -> np.ndarray:
+def _recurrence(faces: pd.DataFrame, clear: np.ndarray) -> np.ndarray:
+    """One of a pair must be clear, since all profiles and backs of heads look alike."""
     embeddings, seconds = np.stack(faces["embedding"].tolist()), seconds_of(faces["taken_at"])
     nearest = np.empty(len(faces))
     for first in range(0, len(faces), COMPARED):
@@ -65,6 +67,8 @@ def _recurrence(faces: pd.DataFrame) -> np.ndarray:
         apart = np.abs(seconds[own, None] - seconds[around])
         distances = 1 - embeddings[own] @ embeddings[around].T
         is_later = (apart >= AGAIN_SECONDS[0]) & (apart <= AGAIN_SECONDS[1])
-        nearest[own] = np.where(is_later, distances, 2).min(axis=1)
+        nearest[own] = np.where(is_later & (clear[own, None] | clear[around]), distances, 2).min(
+            axis=1
+        )
     threshold = thresholds_for(faces["identity_model"]).track
     return np.interp(nearest / threshold, [SURE, UNSURE], [1, 0])

@@ -9,14 +9,14 @@ import pandas as pd
 from scipy.special import expit
 
 from egolake.core.runs import split_at_gaps
-from egolake.social.company.evidence import CONTEXT_EVIDENCE, FACE_EVIDENCE
+from egolake.social.company.evidence import CONTEXT_EVIDENCE, FACE_EVIDENCE, LONGEST_STEP
 from egolake.training.crf import best_path
 from egolake.training.predictor import Input, Series, saved_as
 
 SUREST = 4.0
 """No logit counts for more, so that one photo cannot outweigh minutes."""
-LONGEST_STEP, BREAK = 1.0, 10.0
-"""Minutes: the most that one step counts for, and a wait after which a day starts afresh."""
+BREAK = 10.0
+"""Minutes without a photo after which a day starts afresh."""
 
 
 def logits(weights: Mapping[str, Any], evidence: Any, tanh: Callable) -> Any:

@@ -11,8 +11,14 @@ from torch.nn import functional
 
 from egolake.core.runs import split_at_gaps
 from egolake.core.settings import Sections
-from egolake.social.company.evidence import CONTEXT_EVIDENCE, FACE_EVIDENCE, READS, wearer_days
-from egolake.social.company.model import LONGEST_STEP, CompanyModel, logits
+from egolake.social.company.evidence import (
+    CONTEXT_EVIDENCE,
+    FACE_EVIDENCE,
+    LONGEST_STEP,
+    READS,
+    wearer_days,
+)
+from egolake.social.company.model import CompanyModel, logits
 from egolake.social.lstm.classifier import decisions
 from egolake.social.window_labels import span_values
 from egolake.training.examples import Dataset, Example

@@ -10,6 +10,7 @@ from egolake.social.people.corrections import Correction, apply_merges, divide_s
 from egolake.social.people.dissimilarity import Dissimilarity, MeanDistance, MedianGap, set_means
 from egolake.social.people.neighbours import Neighbours
 from egolake.social.people.portraits import find_portraits
+from egolake.social.people.strays import adopt_strays
 from egolake.social.series.tracks import is_sound
 from egolake.social.thresholds import Thresholds
 
@@ -57,6 +58,20 @@ def identify(
     apart = _seen_together(set_of, faces.frames)
     apart += [sides for correction in corrections for sides in correction.opposed(set_of)]
     labels = cluster(measure, threshold or getattr(thresholds, dissimilarity), apart, neighbours)
+
+    if dissimilarity == "mean":
+        adopted = adopt_strays(
+            labels[set_of],
+            set_of,
+            faces.embeddings,
+            faces.frames,
+            faces.seconds,
+            threshold or thresholds.mean,
+        )
+        # What a coder has said of someone is not second-guessed.
+        named = [face for correction in corrections for face in correction.faces]
+        is_free = ~np.isin(labels[set_of], labels[set_of[named]])
+        labels[set_of[is_free]] = adopted[is_free]
 
     pictures = set()
     if portraits:

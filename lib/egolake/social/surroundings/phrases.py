@@ -14,6 +14,8 @@ WHO = {
         "a photo of a person next to me in a car.",
         "a photo of a person standing in a kitchen.",
         "a photo of a colleague talking at a desk.",
+        "a photo of the silhouette of a friend at a table, against a bright window.",
+        "a wide-angle photo of friends talking in a room.",
     ),
     "meeting": (
         "a photo of people sitting around a table in a meeting room.",
@@ -32,7 +34,8 @@ WHO = {
         "a photo of a video call on a laptop.",
     ),
     "mirror": (
-        "a photo of a person's reflection in a mirror.",
+        "a photo of myself in a mirror.",
+        "a photo of a person looking at their own reflection in a mirror.",
         "a mirror selfie in a bathroom.",
         "a mirror selfie in an elevator.",
     ),
@@ -42,6 +45,9 @@ WHO = {
         "a photo of passengers on a bus or train.",
         "a photo of shoppers in a shop.",
         "a photo of the back of a person sitting in front of me.",
+        "a photo of a man sitting on a chair with his back to me.",
+        "a photo of a woman sitting on a chair with her back to me.",
+        "a photo of an audience seen from behind.",
         "a photo from the back of a lecture hall.",
     ),
     # Without these, any face would go to whichever answer mentions one.

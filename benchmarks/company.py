@@ -1,0 +1,125 @@
+"""Company on real days, each wearer held out in turn: python benchmarks/company.py DATA FOLDER"""
+
+import argparse
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+from sklearn.metrics import cohen_kappa_score
+
+from egolake.core.step import Frames, Work
+from egolake.lake.store import Lake
+from egolake.social.company import step as company
+from egolake.social.company.evidence import CONTEXT
+from egolake.social.interactions import step as summary
+from egolake.social.interactions.settings import SummarySettings
+from egolake.study.labels.spans import label_at
+from egolake.training.predictor import Predictor, load_predictor
+from egolake.training.registry.models import STARTERS
+from egolake.training.registry.versions import WEIGHTS
+from tools.starters.company import fitted, training_examples
+from tools.starters.labelled_days import WEARERS, real_lake, staged_lake
+
+UNSEEN_SEEDS = range(9, 12)
+OCCASIONS = {"coffee": ("16:05", "17:48"), "drinks": ("18:58", "20:49")}
+"""In the recording `evening`."""
+
+
+def results(lake: Lake, participant_id: str, model: Predictor, context: bool) -> Frames:
+    """The last two steps, with this model."""
+    tables: dict[str, pd.DataFrame] = {}
+    for step in (company.STEP, summary.STEP):
+        for table in step.reads.keys() - company.STEP.writes:
+            tables[table] = lake.read(table, participant_id, step.reads[table])
+        if not context:
+            tables["surroundings"] = tables["surroundings"].assign(**dict.fromkeys(CONTEXT))
+        tables |= step.run(Work(participant_id, None, tables, SummarySettings(), model=model))
+    return tables
+
+
+def judged(
+    lake: Lake, labels: pd.DataFrame, models: Mapping[str, Predictor], context: bool = True
+) -> pd.DataFrame:
+    """Every photo, with what the labels say and what was found."""
+    found = []
+    for name, model in models.items():
+        tables = results(lake, name, model, context)
+        photos = tables["photos"].sort_values("taken_at", ignore_index=True)
+        own = labels[(labels["participant_id"] == name) & (labels["kind"] == "interacting")]
+        inside = pd.Series(False, photos.index)
+        for row in tables["interactions"].itertuples():
+            inside |= photos["taken_at"].between(row.started_at, row.ended_at)
+        moments = tables["moments"].dropna(subset="interaction_id").set_index("photo_id")
+        found.append(
+            photos.assign(
+                recording=name,
+                truth=label_at(photos["taken_at"], own),
+                episode=label_at(photos["taken_at"], own.assign(value=own.get("episode", ""))),
+                inside=inside,
+                minutes=photos["photo_id"].map(moments["minutes"]),
+            )
+        )
+    return pd.concat(found)
+
+
+def scores(photos: pd.DataFrame) -> str:
+    yes, no = (photos["inside"][photos["truth"] == value] for value in ("yes", "no"))
+    truth = [True] * len(yes) + [False] * len(no)
+    kappa = f"{cohen_kappa_score(truth, [*yes, *no]):.3f}" if len(yes) else "-"
+    return (
+        f"in company {yes.mean():.3f} of {len(yes)}, alone {no.mean():.3f} of {len(no)}, "
+        f"kappa {kappa}"
+    )
+
+
+def occasions(found: pd.DataFrame) -> Iterator[str]:
+    for name, (start, end) in OCCASIONS.items():
+        own = found[found["started_at"].dt.strftime("%H:%M").between(start, end)]
+        pieces = [f"{row.minutes:.0f} min, {row.n_people} people" for row in own.itertuples()]
+        yield f"{name}: {' + '.join(pieces)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="for the lakes, kept for reuse")
+    args = parser.parse_args()
+    examples = training_examples(args.data, args.folder)
+    starter = load_predictor(STARTERS["company"] / WEIGHTS)
+    held_out: dict[str, Predictor] = {}
+    for names in WEARERS:
+        others = (example for example in examples if example.participant_id not in names)
+        held_out |= dict.fromkeys(names, fitted(others))
+    lakes = {n: real_lake(args.data, args.folder / f"real-{n}", n) for n in (1, 2, 4)}
+
+    for title, models in {
+        "Held out": held_out,
+        "Starter": dict.fromkeys(held_out, starter),
+    }.items():
+        whole = judged(*lakes[1], models)
+        print(f"{title}: {scores(whole)}")
+        for name, photos in whole.groupby("recording"):
+            print(f"  {name}: {scores(photos)}")
+        found = results(lakes[1][0], "evening", models["evening"], True)["interactions"]
+        print(*(f"  {line}" for line in occasions(found)), sep="\n")
+        print(f"  without context: {scores(judged(*lakes[1], models, context=False))}")
+        for every in (2, 4):
+            both = judged(*lakes[every], models), whole
+            fewer, all_photos = (photos.groupby("recording")["minutes"].sum() for photos in both)
+            shares = (fewer / all_photos).round(2).to_dict()
+            print(
+                f"  minutes from one photo in {every}: {fewer.sum() / all_photos.sum():.2f}", shares
+            )
+
+    staged = staged_lake(args.data, args.folder / "unseen", UNSEEN_SEEDS)
+    models = {f"staged-{seed}": starter for seed in UNSEEN_SEEDS}
+    shares = {
+        title: judged(*staged, models, context).groupby(["truth", "episode"])["inside"].mean()
+        for title, context in {"with context": True, "without": False}.items()
+    }
+    print("Staged days that the starter has not seen: share of photos in an interaction")
+    print(pd.DataFrame(shares).round(2))
+
+
+if __name__ == "__main__":
+    main()
