@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -148,7 +149,7 @@ def test_the_gate_needs_a_fair_comparison_and_no_loss(trained_lake, egolake, tmp
 def test_a_model_trained_on_someone_who_withdrew_is_refused(trained_lake, egolake):
     lake = Lake.open(trained_lake)
     with lake.lock():
-        erase(lake, newest(trained_lake).participants[0])
+        erase(lake, newest(trained_lake).participants[0].upper())
     for options in ([], ["--version", 2, "--force"]):
         refused = egolake("promote", "detection", "--lake", trained_lake, *options)
         assert refused.code == 1
@@ -216,17 +217,14 @@ def test_cross_validation_meets_the_bar_on_real_groups(shared_data, egolake, tmp
     assert found["auc"] >= 0.94
 
 
-@pytest.mark.parametrize("is_documented", [True, False])
-def test_mlflow_run_trains_into_the_lakes_own_registry(
-    is_documented, first_trained_lake, series_file, tmp_path
+def test_the_documented_mlflow_run_fills_the_run_that_it_names(
+    first_trained_lake, series_file, tmp_path
 ):
     lake = shutil.copytree(first_trained_lake, tmp_path / "lake")
     (folder := tmp_path / "here").mkdir()
     (folder / "mlflow").symlink_to(REPOSITORY / "mlflow")
     [line] = re.findall(r"^.* mlflow run .*", MANUAL, re.MULTILINE)
     line = line.replace("LAKE", str(lake))
-    if not is_documented:
-        line = "mlflow run mlflow --env-manager local -P lake=../lake"
     done = subprocess.run(
         f"{line} -P series={series_file} -P set=min_steps=20 -P configuration=COMPACT",
         shell=True,
@@ -241,10 +239,22 @@ def test_mlflow_run_trains_into_the_lakes_own_registry(
     version = newest(lake)
     assert (version.version, version.configuration["min_steps"]) == (3, 20)
     assert version.source.startswith(lake.as_uri())
-    assert f"Its MLflow run is {version.run_id}" in done.stderr
-    if is_documented:
-        assert f"Run (ID '{version.run_id}') succeeded" in done.stderr
-        assert [path.name for path in folder.iterdir()] == ["mlflow"]
+    assert f"Run (ID '{version.run_id}') succeeded" in done.stderr
+    assert [path.name for path in folder.iterdir()] == ["mlflow"]
+
+
+def test_mlflow_run_with_no_registry_named_trains_into_the_lakes_own(
+    trained_lake, series_file, monkeypatch, capsys
+):
+    monkeypatch.chdir(trained_lake)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlflow.db")
+    monkeypatch.setenv("MLFLOW_RUN_ID", "stray")
+    arguments = ["detection", f"--lake={trained_lake}", f"--series={series_file}", *QUICK]
+    monkeypatch.setattr(sys, "argv", ["launch.py", *arguments])
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_path(str(REPOSITORY / "mlflow" / "launch.py"), run_name="__main__")
+    assert newest(trained_lake).version == 3
+    assert f"Its MLflow run is {newest(trained_lake).run_id}" in capsys.readouterr().err
 
 
 @pytest.mark.spark

@@ -67,7 +67,7 @@ def test_labels_train_promote_nightly_and_roll_back(
     assert trained.table_versions["event_windows"] == lake.version("event_windows")
     assert trained.extractors == {"scene": lake.extractors()["scene"]}
     assert "one class only" in egolake("promote", "category", *option).err
-    assert egolake("train", "category", *option, *QUICK, "--hold-out", "p03").code == 0
+    assert egolake("train", "category", *option, *QUICK, "--hold-out", "p05").code == 0
     assert egolake("promote", "category", *option).code == 0
 
     def roll_back_meanwhile(job, tasks, advance):

@@ -49,7 +49,7 @@ class Promotion:
     @cached_property
     def obstacle(self) -> str:
         """What not even --force gets past."""
-        if self.source.lake.withdrawn() & set(self.candidate.participants):
+        if any(map(self.source.has_withdrawn, self.candidate.participants)):
             return "it was trained on a participant who has since withdrawn; train again"
         return self._clash(self.candidate)
 

@@ -30,11 +30,10 @@ def gathered(
 def _from_files(
     task: Task, source: Source, wanted: Callable[[str], bool], folder: UPath
 ) -> Gathered:
-    withdrawn = source.lake.withdrawn()
     examples = (
         example
         for example in task.file_examples(source)
-        if wanted(example.participant_id) and example.participant_id not in withdrawn
+        if wanted(example.participant_id) and not source.has_withdrawn(example.participant_id)
     )
     return Gathered(Dataset.write(examples, folder), {}, folder)
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -45,6 +46,14 @@ class Source:
     def files(self) -> dict[str, Path]:
         named = {"series": self.series, "images": self.images, "image_labels": self.image_labels}
         return {option: path for option, path in named.items() if path}
+
+    @cached_property
+    def _withdrawn(self) -> set[str]:
+        return {participant_id.casefold() for participant_id in self.lake.withdrawn()}
+
+    def has_withdrawn(self, participant_id: str) -> bool:
+        """In any letter case, since a file's ids are typed apart from the folders' names."""
+        return participant_id.casefold() in self._withdrawn
 
 
 @dataclass(frozen=True)
