@@ -1,4 +1,5 @@
 import shutil
+from datetime import date
 
 from support.nightly import run_in_process
 from support.reviewing import FRIDAY, SATURDAY, THURSDAY, night, people_at
@@ -6,6 +7,8 @@ from support.reviewing import FRIDAY, SATURDAY, THURSDAY, night, people_at
 from egolake.cli import main
 from egolake.demo.staging import write_participants
 from egolake.lake.store import Lake
+from egolake.review import people
+from egolake.review.wearer import Wearer
 
 
 def correct(lake, *arguments):
@@ -56,6 +59,23 @@ def test_a_merge_counts_earlier_ones_and_asks_what_unlike_people_are(demo_lake, 
     night(demo_lake)
     (merged,) = people_at(demo_lake, THURSDAY, "13:50")
     assert (demo_lake.read("encounters").person_id == merged).sum() == 5
+
+
+def test_a_marked_track_takes_nobody_with_it_when_people_are_regrouped(demo_lake):
+    (friend,) = people_at(demo_lake, THURSDAY, "13:50")
+    correct(demo_lake, "split", friend, "--day", FRIDAY)
+    # As if Saturday's card had come since: its track is free to join either of the two.
+    faces = Wearer(demo_lake, "p01").faces_of(friend)
+    saturday = faces[faces.day == date.fromisoformat(SATURDAY)]
+    demo_lake.remove("corrections", "p01", "photo_id", list(saturday.photo_id))
+    wearer = Wearer(demo_lake, "p01")
+    track = saturday.track_id.iloc[0]
+    person = wearer.faces.person_id[wearer.faces.track_id == track].iloc[0]
+    people.mark(wearer, person, "not_a_person", track)
+
+    night(demo_lake)
+    marked = demo_lake.read("people").query("status == 'not_a_person'")
+    assert marked.n_faces.tolist() == [(faces.track_id == track).sum()]
 
 
 def test_mistakes_get_a_sentence_and_store_nothing(demo_lake, capsys):

@@ -161,6 +161,25 @@ def test_a_track_s_label_and_a_span_s_label_overrule_each_other_in_order(client,
     assert track(day_after(client, "label", span[1] | {"value": "yes"}))["answer"] == "yes"
 
 
+def test_confirming_the_model_leaves_what_was_answered_of_an_event(client, demo_lake):
+    span = {"kind": "activity", **lunch(demo_lake)}
+    post(client, "label", span | {"value": "reading", "first": span["last"]})
+    (row,) = day_after(client, "label", span | {"value": "eating", "only_open": True})["labels"]
+    runs = [(run["value"], run["last"] + 1 - run["first"]) for run in row]
+    assert runs == [("eating", 25), ("reading", 1)]
+
+
+def test_a_correction_that_stops_applying_is_listed_first(client, demo_lake):
+    _, visitor = people_at(demo_lake, THURSDAY, "09:35")
+    post(client, "mark", {"kind": "wearer", "person": visitor})
+    first, last = (photo_at(demo_lake, THURSDAY, clock) for clock in ("09:30", "09:50"))
+    history = day_after(client, "exclude", {"first": first, "last": last})["history"]
+    assert [(entry["text"], entry["problem"]) for entry in history] == [
+        ("the wearer", "its faces are no longer found"),
+        ("excluded", None),
+    ]
+
+
 def test_a_blind_coder_is_sent_nothing_of_the_models_or_of_another_coder(client, demo_lake):
     def pages():
         return [get(blind, f"api/{page}").json for page in ("days", "day")]

@@ -31,17 +31,21 @@ class Exclude(OnPhotos):
 class LabelPhotos(OnPhotos):
     kind: str
     value: str = Field(max_length=200)
+    only_open: bool = False
 
     def store(self, wearer: Wearer, day: date) -> str:
-        return entries.label_span(wearer, self.kind, self.value, self.first, self.last)
+        return entries.label_span(
+            wearer, self.kind, self.value, self.first, self.last, self.only_open
+        )
 
 
 class LabelTrack(Change):
     track: str
     value: Literal["yes", "no"]
+    only_open: bool = False
 
     def store(self, wearer: Wearer, day: date) -> str:
-        return entries.label_tracks(wearer, self.value, [self.track])
+        return entries.label_track(wearer, self.value, self.track, self.only_open)
 
 
 class Edit(Change):

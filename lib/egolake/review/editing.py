@@ -8,7 +8,7 @@ import pandas as pd
 
 from egolake.core.errors import EgolakeError
 from egolake.review.entries import on_faces, on_photos, times_from
-from egolake.review.questions import track_answers, track_guesses
+from egolake.review.questions import track_guesses
 from egolake.review.results import Interaction, day_results
 from egolake.review.wearer import Wearer, largest, points
 from egolake.study.labels.rows import Label
@@ -111,8 +111,7 @@ class DayEditor:
         return self._said(self.wearer.labels, "people", first, last).notna().any()
 
     def _alone(self, is_alone: np.ndarray) -> list[Label]:
-        runs = self.times[is_alone].groupby(np.cumsum(~is_alone)[is_alone])
-        return [it for _, run in runs for it in on_photos(self.wearer, "interacting", "no", run)]
+        return on_photos(self.wearer, "interacting", "no", self.times, is_alone)
 
     def _bystanders(self, interaction: Interaction) -> list[Label]:
         """Without labels of their own, training would take their faces for partners'."""
@@ -124,8 +123,7 @@ class DayEditor:
         is_denied = faces["track_id"].map(guesses).eq("no") & ~faces["person_id"].isin(
             interaction.people
         )
-        is_open = faces["track_id"].map(track_answers(self.wearer, self.day)).isna()
-        return on_faces(self.wearer, "no", faces[is_denied & is_open])
+        return on_faces(self.wearer, "no", faces[is_denied], only_open=True)
 
     def _unsaid(self, labels: list[Label]) -> list[Label]:
         """Without those that this coder has said already, and that still hold."""

@@ -3,29 +3,36 @@
 Each function that stores an entry returns the id by which it can be undone.
 """
 
-from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
+from egolake.review.questions import window_answers
 from egolake.review.wearer import Wearer, largest, points
 from egolake.study.exclusions import exclusion_rows, span_exclusion
 from egolake.study.labels.anchors import anchored
 from egolake.study.labels.rows import REVIEW, Label, label_kind, label_rows, label_value
-from egolake.study.labels.spans import stretches
+from egolake.study.labels.spans import label_at, stretches
 
 
-def label_span(wearer: Wearer, kind: str, value: str, first: str, last: str) -> str:
-    return store(wearer, on_photos(wearer, kind, value, times_from(wearer, first, last)))
+def label_span(
+    wearer: Wearer, kind: str, value: str, first: str, last: str, only_open: bool = False
+) -> str:
+    """`only_open` leaves out whatever a coder has answered."""
+    times = times_from(wearer, first, last)
+    said = label_at(times, wearer.labels[wearer.labels["kind"] == kind])
+    return store(wearer, on_photos(wearer, kind, value, times, said.isna() if only_open else None))
 
 
-def label_tracks(wearer: Wearer, value: str, track_ids: Collection[str]) -> str:
-    faces = wearer.faces[wearer.faces["track_id"].isin(track_ids)]
-    if set(faces["track_id"]) != set(track_ids):
+def label_track(wearer: Wearer, value: str, track_id: str, only_open: bool = False) -> str:
+    faces = wearer.faces[wearer.faces["track_id"] == track_id]
+    if faces.empty:
         raise EgolakeError("That track is no longer in the lake.")
-    return store(wearer, on_faces(wearer, value, faces))
+    return store(wearer, on_faces(wearer, value, faces, only_open))
 
 
 def exclude(wearer: Wearer, first: str, last: str) -> str:
@@ -37,17 +44,28 @@ def exclude(wearer: Wearer, first: str, last: str) -> str:
     return row["exclusion_id"]
 
 
-def on_photos(wearer: Wearer, kind: str, value: str, times: pd.Series) -> list[Label]:
-    """Says nothing of the gaps between the photos."""
-    return [Label(wearer.id, kind, value, run.iloc[0], run.iloc[-1]) for run in stretches(times)]
+def on_photos(
+    wearer: Wearer, kind: str, value: str, times: pd.Series, chosen: ArrayLike | None = None
+) -> list[Label]:
+    """On the chosen photos, or all. It says nothing of the gaps between them."""
+    chosen = np.ones(len(times), bool) if chosen is None else np.asarray(chosen)
+    return [
+        Label(wearer.id, kind, value, run.iloc[0], run.iloc[-1])
+        for _, together in times[chosen].groupby(np.cumsum(~chosen)[chosen])
+        for run in stretches(together)
+    ]
 
 
-def on_faces(wearer: Wearer, value: str, faces: pd.DataFrame) -> list[Label]:
-    """Labels one face in each of their windows, which overrules any earlier label there."""
+def on_faces(wearer: Wearer, value: str, faces: pd.DataFrame, only_open: bool) -> list[Label]:
+    """Labels one face in each window of these faces of one day, overruling earlier labels there."""
     if faces.empty:
         return []
-    windows = pd.concat(wearer.of_day("track_windows", day) for day in faces["day"].unique())
-    steps = windows[["window_id", "face_ids"]].explode("face_ids")
+    day = faces["day"].iloc[0]
+    steps = wearer.of_day("track_windows", day)[["window_id", "face_ids"]].explode("face_ids")
+    if only_open:
+        tracks = window_answers(wearer, day).values()
+        answered = [window for track in tracks for window, answer in track.items() if answer]
+        steps = steps[~steps["window_id"].isin(answered)]
     faces = largest(faces.merge(steps, left_on="face_id", right_on="face_ids"), ["window_id"])
     said = zip(faces["taken_at"], points(faces).to_dict("records"), strict=True)
     return [Label(wearer.id, "interacting", value, at, at, **point) for at, point in said]

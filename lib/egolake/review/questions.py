@@ -38,8 +38,8 @@ def category_certainty(formal_probability: pd.Series | float) -> pd.Series | flo
     return 0.5 + abs(formal_probability - 0.5)
 
 
-def track_answers(wearer: Wearer, day: date) -> dict[str, str | None]:
-    """Each track's label, read as training reads it. But a span of company does not say whose."""
+def window_answers(wearer: Wearer, day: date) -> dict[str, dict[str, str | None]]:
+    """By track and window, the label as training reads it. But company does not say with whom."""
     faces = _faces(wearer, day)
     labels = placed(wearer.labels.query("kind == 'interacting'"), wearer.photos_on(day))
     if labels.empty or faces.empty:
@@ -49,14 +49,16 @@ def track_answers(wearer: Wearer, day: date) -> dict[str, str | None]:
     ids, first, last = (labels[name].to_numpy() for name in ("label_id", "first", "last"))
     spans = faces.groupby("track_id")["position"].agg(["min", "max"]).itertuples()
     keys = {track: (track, *ids[(first <= end) & (last >= start)]) for track, start, end in spans}
-    known: dict[tuple[str, ...], str | None] = wearer.keep("track answers", day, dict)
+    known: dict[tuple[str, ...], dict[str, str | None]] = wearer.keep("answers", day, dict)
     if changed := [track for track, key in keys.items() if key not in known]:
         windows = wearer.of_day("track_windows", day)
         windows = windows[windows["track_id"].isin(changed)]
-        values = np.array(track_values(windows, faces.drop_duplicates("photo_id"), faces, labels))
-        for track, own in windows.groupby("track_id").indices.items():
-            known[keys[track]] = _majority(np.where(values[own] == UNSAID, None, values[own]))
-    return {track: known.get(key) for track, key in keys.items()}
+        values = track_values(windows, faces.drop_duplicates("photo_id"), faces, labels)
+        found: dict[tuple[str, ...], dict[str, str | None]] = {keys[track]: {} for track in changed}
+        for window, value in zip(windows.itertuples(), values, strict=True):
+            found[keys[window.track_id]][window.window_id] = None if value == UNSAID else value
+        known |= found
+    return {track: known[key] for track, key in keys.items()}
 
 
 def _faces(wearer: Wearer, day: date) -> pd.DataFrame:
@@ -66,7 +68,7 @@ def _faces(wearer: Wearer, day: date) -> pd.DataFrame:
 
 def _tracks(wearer: Wearer, day: date) -> list[dict]:
     guesses = track_guesses(wearer.of_day("track_scores", day), ["track_id"]).to_dict("index")
-    faces, answers = _faces(wearer, day), track_answers(wearer, day)
+    faces, answers = _faces(wearer, day), window_answers(wearer, day)
     position, person = faces["position"].to_numpy(), faces["person_id"].to_numpy()
     is_real = (faces["status"] == "person").to_numpy()
     return [
@@ -75,7 +77,7 @@ def _tracks(wearer: Wearer, day: date) -> list[dict]:
             "kind": "track",
             "first": position[own[0]],
             "last": position[own[-1]],
-            "answer": answers.get(track_id),
+            "answer": _majority(np.array([*answers.get(track_id, {}).values()], object)),
             "person": _majority(person[own]),
             "people": sorted(set(person[own])),
             # A portrait looks attentive, and confirming that would teach the model a falsehood.

@@ -24,10 +24,11 @@ function moveOn() {
   if (!state.day.blind) selectItem(nextUnanswered());
 }
 
-export async function label(kind, value) {
+/** `only_open` leaves out whatever a coder has answered. */
+export async function label(kind, value, only_open = false) {
   const { item } = state;
-  if (kind !== "interacting") await enter("label", { kind, value, ...photos() });
-  else if (item?.kind === "track") await enter("track", { track: item.id, value });
+  if (kind !== "interacting") await enter("label", { kind, value, only_open, ...photos() });
+  else if (item?.kind === "track") await enter("track", { track: item.id, value, only_open });
   else if (value === "no") await enter("label", { kind, value, ...photos() });
   else return edit("add", null, photos(), state.first, state.last);
   if (ASKED[item?.kind] === kind) moveOn();
@@ -37,7 +38,7 @@ export async function agree() {
   const { item } = state;
   if (item?.kind === "interaction") await enter("confirm", { interaction: item.id });
   else if (item?.answer) say(`Kept: ${item.answer}`);
-  else if (item?.guess) return label(ASKED[item.kind], item.guess);
+  else if (item?.guess) return label(ASKED[item.kind], item.guess, true);
   else throw new Error("The models have no answer here to confirm.");
   moveOn();
 }
