@@ -1,7 +1,6 @@
 """The rows that people enter. Coders may go on during a run; those rows wait for the next one."""
 
 from collections.abc import Collection
-from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,8 @@ from egolake.lake.row_digests import row_hashes
 from egolake.lake.store import Lake
 from egolake.nightly.losses import whole_files
 from egolake.nightly.stock import Holdings, by_participant
+from egolake.study.labels.spans import Span
 
-Span = tuple[datetime, datetime]
 _EDGES = ("started_at", "ended_at")
 
 

@@ -11,8 +11,9 @@ import pandas as pd
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.study.labels.files import LabelFile, WrittenRow
-from egolake.study.labels.matching import Photos, Span, Unmatched, shown_time
+from egolake.study.labels.matching import Photos, Unmatched, shown_time
 from egolake.study.labels.rows import Label, coder_name
+from egolake.study.labels.spans import Span
 from egolake.study.load import stored_zones
 from egolake.study.participant import matching_ids
 

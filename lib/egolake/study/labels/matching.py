@@ -10,11 +10,9 @@ import pandas as pd
 from egolake.core.boxes import BOX, faces_under
 from egolake.lake.store import Lake
 from egolake.study.cameras.stamp import TimeSource
-from egolake.study.labels.spans import stretches
+from egolake.study.labels.spans import Span, stretches
 from egolake.study.paths import PathIndex
 from egolake.study.zones import Zones
-
-Span = tuple[datetime, datetime]
 
 _COLUMNS = ["path", "status", "photo_id", "taken_at", "camera_time", "time_source"]
 _SHIFT_MINUTES = sorted(range(-24 * 60, 24 * 60 + 1, 30), key=abs)

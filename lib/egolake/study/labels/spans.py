@@ -1,10 +1,14 @@
 """Which of coders' time spans holds each photo."""
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
 
 from egolake.core.runs import seconds_of, split_at_gaps
 
+Span = tuple[datetime, datetime]
+"""A start and an end, both included."""
 UNSEEN_SECONDS = 300
 """A coder who labels photos says nothing of a longer gap, which a late card may yet fill."""
 
