@@ -50,14 +50,14 @@ def entries_among(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
             is_own = own[0]["is_own"]
             about = [
                 None if is_own else own[0]["coder"],
-                ", ".join(people.get(entered_at, ())),
+                ", ".join(people.get(entered_at, ())) if _is_about_people(own) else None,
                 _when(wearer, own) if "started_at" in rows else None,
             ]
             entries.append(
                 Entry(
                     id=min(row[column] for row in own),
                     entered_at=entered_at,
-                    text=", ".join(sorted(set(map(describe, own)) - {""})) or "cut in two",
+                    text=_text(own),
                     about=" · ".join(filter(None, about)),
                     is_own=is_own,
                     problem=problems.get(entered_at),
@@ -81,8 +81,6 @@ def describe(row: dict) -> str:
     kind = row["kind"]
     if "correction_id" in row:
         return CORRECTION_NAMES[kind]
-    if kind == "split":
-        return ""  # Most only keep an edited interaction whole.
     if kind in YES_NO_NAMES:
         return YES_NO_NAMES[kind][row["value"] == "no"]
     return row["value"] if kind in ("category", "activity") else f"{kind}: {row['value']}"
@@ -104,6 +102,22 @@ def undo(wearer: Wearer, entry_id: str, anyones: bool = False) -> None:
 def _of_review(rows: pd.DataFrame) -> pd.DataFrame:
     """Imported labels and the study's own exclusions are not review's to take back."""
     return rows[rows["source"] == REVIEW] if "source" in rows else rows
+
+
+def _text(rows: list[dict]) -> str:
+    # Beside other rows, a split only keeps an edited interaction whole and apart.
+    said = {describe(row) for row in rows if "label_id" not in row or row["kind"] != "split"}
+    if len(said) > 1 and any(map(_says_alone, rows)):
+        return "company and time alone"
+    return ", ".join(sorted(said)) or "cut in two"
+
+
+def _says_alone(row: dict) -> bool:
+    return (row["kind"], row.get("value"), row["photo_id"]) == ("interacting", "no", None)
+
+
+def _is_about_people(rows: list[dict]) -> bool:
+    return all(row.get("photo_id") or row.get("kind") == "people" for row in rows)
 
 
 def _when(wearer: Wearer, rows: list[dict]) -> str:

@@ -64,15 +64,17 @@ def _results(wearer: Wearer, day: date) -> DayResults:
     }
     interactions = []
     for row in placed(found["interactions"], photos).itertuples():
-        span, has_model = slice(row.first, row.last + 1), pd.notna(row.formal_probability)
+        span = slice(row.first, row.last + 1)
+        has_category = pd.notna(row.formal_probability) or is_said["category"][span].any()
+        has_count = pd.notna(row.company_version) or is_said["people"][span].any()
         interactions.append(
             Interaction(
                 id=row.interaction_id,
                 first=row.first,
                 last=row.last,
                 source=row.source,
-                category=row.category if has_model or is_said["category"][span].any() else None,
-                n_people=int(row.n_people) if has_model or is_said["people"][span].any() else None,
+                category=row.category if has_category else None,
+                n_people=int(row.n_people) if has_count else None,
                 people=people.get(row.interaction_id, ()),
                 formal_probability=row.formal_probability,
             )
@@ -90,7 +92,7 @@ def _inputs(wearer: Wearer, day: date) -> Frames:
     # A label can name someone by a face on another day.
     own = {"photos": photos, "person_faces": wearer.faces, "files": wearer.files, "labels": None}
     tables = {
-        table: own[table] if table in own else wearer.read(table, day, columns and list(columns))
+        table: own[table] if table in own else wearer.read(table, day, columns)
         for table, columns in STEP.reads.items()
     }
     if tables["company"].empty:

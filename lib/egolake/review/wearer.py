@@ -1,6 +1,6 @@
 """What review may know of one wearer: the photos that may be shown, and the faces in them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, lru_cache
@@ -46,7 +46,7 @@ class Wearer:
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
     def read(
-        self, table: str, day: date | None = None, columns: list[str] | None = None
+        self, table: str, day: date | None = None, columns: Sequence[str] | None = None
     ) -> pd.DataFrame:
         return self.sitting.visible(table, self.lake.read(table, self.id, columns, day))
 

@@ -67,12 +67,15 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     el(
       "span",
       {
-        className: classes({ tick: true, gap: followsGap(day.photos, index) }),
+        className: "tick",
         style: { left: at(index) },
       },
       day.photos[index].clock.slice(0, 5),
     ),
   );
+  const gaps = [...day.photos.keys()]
+    .filter((index) => followsGap(day.photos, index))
+    .map((index) => el("span", { className: "gap", style: { left: at(index) } }));
   const exclusions = day.excluded.map(({ before, text }) =>
     el("span", { className: "excluded", style: { left: at(before) }, title: text }),
   );
@@ -92,10 +95,14 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
   const events = ofKind("event").map((item) => bar(item, {}, item.answer ?? item.guess ?? ""));
   const rows = (number) => ({ "--rows": number });
   byId("timeline").replaceChildren(
-    ...lane("Photos", [el("span", { id: "range" }), ...ticks, el("span", { id: "cursor" })], {
-      id: "axis",
-      onpointerdown: selectByDragging,
-    }),
+    ...lane(
+      "Photos",
+      [el("span", { id: "range" }), ...ticks, ...gaps, el("span", { id: "cursor" })],
+      {
+        id: "axis",
+        onpointerdown: selectByDragging,
+      },
+    ),
     ...(day.blind ? [] : lane("Events", events)),
     ...lane("Interactions", [...interactions, ...models], { id: "interactions" }),
     ...(day.blind

@@ -96,7 +96,7 @@ export class View {
       byId(way).href = address("day", { participant: day.participant, day: day[way] });
     }
     const answered = day.items.filter((item) => item.answer !== null).length;
-    byId("progress").textContent = `${answered} of ${day.items.length}`;
+    byId("progress").textContent = `${answered}/${day.items.length}`;
     drawTimeline(day, {
       describe: (item) => `${this.clocks(item)} ${QUESTION[item.kind](item)} ${this.verdict(item)}`,
       colour: (person) => this.colour(person),

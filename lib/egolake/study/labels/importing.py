@@ -154,7 +154,8 @@ class _Matcher:
                 covered = [(first, first)]
             point, coder = face or (None, None, None), row.coder or None
             self.matches.labels += [
-                Label(self.participant_id, kind, value, *span, *point, coder) for span in covered
+                Label(self.participant_id, kind, value, start, end, *point, coder=coder)
+                for start, end in covered
             ]
         if face:
             self._points[row.line] = face
