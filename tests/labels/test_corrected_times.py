@@ -64,7 +64,7 @@ def test_a_crash_before_the_move_and_a_deleted_first_photo_lose_no_label(labelle
     del expected[first.photo_id]
     correct_clock(photos, 7200)
     with monkeypatch.context() as patch:
-        patch.setattr(run, "follow_photos", lambda _: 1 / 0)
+        patch.setattr(run, "follow_photos", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             run_in_process(photos, lake)
     run_in_process(photos, lake)

@@ -152,9 +152,9 @@ class _Matcher:
             if (kind, value) == ("split", "yes"):
                 first = self.photos.first_within(spans[0])
                 covered = [(first, first)]
-            point, coder = face or (None, None, None), row.coder or None
+            photo, x, y = face or (None, None, None)
             self.matches.labels += [
-                Label(self.participant_id, kind, value, start, end, *point, coder=coder)
+                Label(self.participant_id, kind, value, start, end, photo, x, y, row.coder or None)
                 for start, end in covered
             ]
         if face:
