@@ -136,8 +136,7 @@ def activities(data: Path, folder: Path) -> None:
     for day in days.participants:
         train, test = days.without([day]), days.only([day])
         scorers = {"cnn_prediction alone": PhotoByPhoto()}
-        for name in ("BiLSTM", "BiLSTM-CRF"):
-            scorers[name] = model = task.fit(train, find_configuration(task, name)[1], job)
+        scorers["BiLSTM-CRF"] = model = task.fit(train, find_configuration(task, None)[1], job)
         silenced = model.weights | {"output.weight": 0 * model.weights["output.weight"]}
         scorers["the CRF with the BiLSTM silenced"] = replace(model, weights=silenced)
         for name, scorer in scorers.items():

@@ -107,6 +107,7 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     )
     assert_rows_as_released(released, ENTRIES)
     assert_rows_as_released(released, ["people"], ["person_id", "status", "n_faces"])
+    assert_rows_as_released(released, ["activities"], ["photo_id", "activity", "source"])
     registry = Registry.of(lake.root, settings)
     for task in ("detection", "activity", "cohesion"):
         assert registry.champion(task).version == CHAMPIONS[task]

@@ -9,11 +9,14 @@ from support.nightly import quick_settings, run_in_process
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
+from egolake.core.step import Work
 from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.store import Lake
+from egolake.lifestyle import step as lifestyle
 from egolake.lifestyle.activity.phrases import PHRASES
 from egolake.lifestyle.activity.start import starter
-from egolake.lifestyle.naming import READS, named_photos
+from egolake.lifestyle.naming import READS, Day
+from egolake.lifestyle.questions import step as questions
 from egolake.nightly.champions import Champions
 from egolake.nightly.settings import Settings, load_settings
 from egolake.training.registry.models import Registry
@@ -94,8 +97,17 @@ def test_a_camera_that_is_not_worn_is_a_gap_unless_a_coder_knows_better(lake):
     tables["surroundings"]["is_worn"] = False
     times = tables["photos"]["taken_at"].sort_values()
     nap = {"value": "nap", "started_at": times.iloc[0], "ended_at": times.iloc[2], "entered_at": 0}
-    found = named_photos(tables, pd.DataFrame([nap]), starter(ContextSettings()), 5)
+    found = Day(tables, 5).named(pd.DataFrame([nap]), starter(ContextSettings()))
     assert found["name"].tolist() == ["nap"] * 3
+
+
+def test_a_day_with_no_usable_photo_has_no_rows(lake):
+    tables = {table: lake.read(table, "a", columns)[:0] for table, columns in READS.items()}
+    model = starter(ContextSettings())
+    work = Work("a", tables=tables, settings=Settings().lifestyle, model=model, model_version=1)
+    assert lifestyle.run(work)["lifestyle_days"].empty
+    work = Work("a", tables=tables, settings=Settings().questions, tools={"setting": model})
+    assert questions.run(work)["answers"].empty
 
 
 def test_the_starter_refuses_another_models_embeddings(lake):

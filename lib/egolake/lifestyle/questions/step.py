@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
-from egolake.lifestyle.naming import READS, named_photos
+from egolake.lifestyle.naming import READS, Day
 from egolake.lifestyle.phrase_model import PhraseModel
 from egolake.lifestyle.questions.settings import Question, QuestionsSettings
 from egolake.vision.context.answers import Answers
@@ -37,10 +37,9 @@ def _model(question: Question, context: ContextSettings) -> PhraseModel:
 
 
 def run(work: Work) -> Frames:
-    labels, parts = work.tables["labels"], []
+    day, labels, parts = Day(work.tables, MAX_GAP_MINUTES), work.tables["labels"], []
     for question in work.settings.asked():
-        own, model = labels[labels["kind"] == question], work.tools.get(question)
-        photos = named_photos(work.tables, own, model, MAX_GAP_MINUTES)
+        photos = day.named(labels[labels["kind"] == question], work.tools.get(question))
         parts.append(photos.drop(columns="utc_offset_minutes").assign(question=question))
     rows = pd.concat(parts, ignore_index=True)
     return {"answers": rows.rename(columns={"name": "answer", "model_name": "model_answer"})}
