@@ -12,7 +12,7 @@ import social
 def speed(data: Path) -> list[tuple[str, float, str]]:
     photos = extraction.photos_in(data / "narrative_day" / "photos")
     ratio = extraction.pool(photos).photos_per_second / extraction.stock(photos).photos_per_second
-    return [("extraction in a process pool, times the stock recipe", ratio, ">= 25")]
+    return [("extraction in a process pool, times the stock pipeline", ratio, ">= 25")]
 
 
 def main() -> None:

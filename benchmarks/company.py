@@ -46,16 +46,16 @@ def judged(
         tables = results(lake, name, model, context)
         photos = tables["photos"].sort_values("taken_at", ignore_index=True)
         own = labels[(labels["participant_id"] == name) & (labels["kind"] == "interacting")]
-        inside = pd.Series(False, photos.index)
-        for row in tables["interactions"].itertuples():
-            inside |= photos["taken_at"].between(row.started_at, row.ended_at)
+        rows = tables["interactions"]
+        category = label_at(photos["taken_at"], rows.assign(value=rows["category"], entered_at=0))
         moments = tables["moments"].dropna(subset="interaction_id").set_index("photo_id")
         found.append(
             photos.assign(
                 recording=name,
                 truth=label_at(photos["taken_at"], own),
                 episode=label_at(photos["taken_at"], own.assign(value=own.get("episode", ""))),
-                inside=inside,
+                inside=category.notna(),
+                is_formal=category.map({"formal": 1, "informal": 0}),
                 minutes=photos["photo_id"].map(moments["minutes"]),
             )
         )
@@ -102,6 +102,8 @@ def main() -> None:
             print(f"  {name}: {scores(photos)}")
         found = results(lakes[1][0], "evening", models["evening"], True)["interactions"]
         print(*(f"  {line}" for line in occasions(found)), sep="\n")
+        formal = whole["is_formal"][whole["truth"] == "yes"]
+        print(f"  called formal: {formal.sum():.0f} of {formal.count()} photos in company")
         print(f"  without context: {scores(judged(*lakes[1], models, context=False))}")
         for every in (2, 4):
             both = judged(*lakes[every], models), whole
@@ -114,11 +116,13 @@ def main() -> None:
     staged = staged_lake(args.data, args.folder / "unseen", UNSEEN_SEEDS)
     models = {f"staged-{seed}": starter for seed in UNSEEN_SEEDS}
     shares = {
-        title: judged(*staged, models, context).groupby(["truth", "episode"])["inside"].mean()
-        for title, context in {"with context": True, "without": False}.items()
+        title: judged(*staged, models, context)
+        .groupby(["truth", "episode"])[["inside", "is_formal"]]
+        .mean()
+        for title, context in {"with context": True, "faces alone": False}.items()
     }
-    print("Staged days that the starter has not seen: share of photos in an interaction")
-    print(pd.DataFrame(shares).round(2))
+    print("Staged days that the starter has not seen: shares of photos")
+    print(pd.concat(shares, axis=1).round(2))
 
 
 if __name__ == "__main__":

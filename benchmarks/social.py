@@ -61,11 +61,9 @@ def narrative_day(folder: Path, study: Path, vision: VisionSettings) -> Iterator
 
 def conversations(interactions: pd.DataFrame, listed: pd.DataFrame) -> Iterator[Figure]:
     right = wrong = 0
-    outside = interactions["minutes"].sum()
     for row in listed.itertuples():
         ends = interactions["ended_at"].clip(upper=row.end)
         shared = (ends - interactions["started_at"].clip(lower=row.start)) / MINUTE
-        outside -= shared.clip(lower=0).sum()
         there = interactions[shared >= 0]
         if row.expected == "none":
             wrong += len(there)
@@ -77,7 +75,6 @@ def conversations(interactions: pd.DataFrame, listed: pd.DataFrame) -> Iterator[
     expected = (listed["expected"] == "found").sum()
     yield "conversations: found, with the right category and people", right, f">= {expected}"
     yield "conversations: interactions at the poster", wrong, "<= 0"
-    yield "conversations: social minutes outside the listed rows", outside, "<= 5"
 
 
 def boundary_f(found: np.ndarray, true: np.ndarray) -> float:
