@@ -105,6 +105,7 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     pd.testing.assert_series_equal(
         lake.read("faces").set_index("face_id").embedding.map(tuple), faces
     )
+    assert not lake.has_earlier_results()
     assert_rows_as_released(released, ENTRIES)
     assert_rows_as_released(released, ["people"], ["person_id", "status", "n_faces"])
     assert_rows_as_released(released, ["activities"], ["photo_id", "activity", "source"])
@@ -117,6 +118,20 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     with pytest.raises(EgolakeError, match="gone has withdrawn"):
         run_in_process(released / "photos", lake, settings)
     assert lake.read("photos", "back").empty
+
+
+@pytest.mark.spark
+def test_it_is_exported_as_it_was_even_when_read_only(released, spark, caplog):
+    lake, out = Lake.open(released / "lake"), released / "release"
+    with read_only(lake):
+        assert main(["export", "--out", str(out), "--lake", str(lake.root)]) == 0
+    assert "An earlier egolake made" in caplog.text
+    minutes = [
+        row["minutes"] for row in json.loads((released / "rows.json").read_text())["interactions"]
+    ]
+    assert pd.read_csv(out / "interactions.csv").minutes.tolist() == minutes
+    assert not (out / "epochs.csv").exists()
+    assert "An earlier release" in (out / "methods.md").read_text()
 
 
 def test_a_default_that_was_only_stored_gives_way_to_the_new_one(released):

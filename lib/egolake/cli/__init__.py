@@ -86,14 +86,18 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 
 def _settings(args: argparse.Namespace) -> Settings:
-    if args.config:
-        return load_settings(args.config)
+    given = args.config and load_settings(args.config)
+    lake = Lake.open(args.lake) if args.lake and Lake(args.lake).exists() else None
+    if lake and args.command != "run" and lake.has_earlier_results():
+        logging.getLogger(__name__).warning(
+            "An earlier egolake made this lake's results; what this one adds, such as minutes by "
+            "time of day, is empty until `egolake run`."
+        )
     # Forgetting --config once must not switch expression analysis back on, or redo a whole study.
-    if args.lake and Lake(args.lake).exists():
-        lake = Lake.open(args.lake)
+    if lake and not given:
         try:
             return lake.last_settings(Settings)
         except EgolakeError:
             if args.command not in IGNORING_OLD_SETTINGS:
                 raise
-    return Settings()
+    return given or Settings()

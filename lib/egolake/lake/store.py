@@ -202,6 +202,11 @@ class Lake:
     def has_run(self) -> bool:
         return bool(self._document("inputs"))
 
+    def has_earlier_results(self) -> bool:
+        """Whether it was upgraded since its last run, so that the newer tables are still empty."""
+        inputs = self._document("inputs")
+        return bool(inputs) and inputs.get("format_version", 1) < upgrades.FORMAT_VERSION
+
     @property
     def photos_root(self) -> str:
         """The photo folder of the last run."""
@@ -229,6 +234,7 @@ class Lake:
 
     def note_inputs(self, photos_root: str, settings: Sections) -> None:
         inputs = {
+            "format_version": upgrades.FORMAT_VERSION,
             "photos_root": photos_root,
             "settings": settings.model_dump(mode="json"),
             "extractors": settings.extractors(),

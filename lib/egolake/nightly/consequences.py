@@ -102,7 +102,7 @@ def _totals(read: Read) -> dict[str, float]:
 
 
 def _check_has_results(lake: Lake) -> None:
-    if lake.is_half_updated() or (lake.readers("interactions") and not lake.readers("moments")):
+    if lake.is_half_updated() or lake.has_earlier_results():
         raise EgolakeError(
             "The lake's results are not up to date, so its minutes cannot be worked out; let "
             "`egolake run` finish first."

@@ -11,6 +11,11 @@ from egolake.study.zones import DAY_STARTS
 
 
 def methods(cohort: Cohort, settings: Settings, models: list[ModelUsed], check: list[str]) -> str:
+    if cohort.lake.has_earlier_results():
+        return (
+            "# Methods\n\nAn earlier release of egolake made these results, by its own methods. "
+            "`egolake run` makes them\nagain by this release's, which an export then describes.\n"
+        )
     paragraphs = (_data(cohort, settings), _models(cohort, settings, models), check)
     filled = (textwrap.fill(" ".join(each), 100, break_on_hyphens=False) for each in paragraphs)
     return "\n\n".join(["# Methods", *filled]) + "\n"

@@ -37,8 +37,10 @@ def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
     yield _with_local_times(_stored(cohort, "interactions", ["started_at"]))
     yield _stored(cohort, "encounters", ["started_at", "person_id"])
     yield _with_local_times(_stored(cohort, "wear_periods", ["started_at"]))
-    yield _with_local_times(_view(cohort, "epochs", ["started_at"]))
     yield _view(cohort, "person_patterns", ["person_id"])
+    if cohort.lake.has_earlier_results():  # The rest would say that no time was observed.
+        return
+    yield _with_local_times(_view(cohort, "epochs", ["started_at"]))
     yield _view(cohort, "activity_minutes", ["day", "activity"])
     yield _view(cohort, "answer_minutes", ["day", "question", "answer"])
     yield _view(cohort, "time_use", ["question", "answer"])
