@@ -135,6 +135,20 @@ def test_a_restore_brings_nobody_back(small_study, lake, restored, capsys):
     assert_same(contents(lake), others)
 
 
+def test_the_night_after_such_a_restore_finds_nothing_lost(study, tmp_path):
+    photos, lake = study
+    lake.add("labels", label("walking"))
+    assert main(["exclude", ODD_ID, "2025", "--lake", str(lake.root)]) == 0
+    others = contents(lake, "007")
+    backup = shutil.copytree(lake.root / "tables", tmp_path / "backup")
+    assert erase(lake, ODD_ID, "--yes") == 0
+    shutil.rmtree(lake.root / "tables")
+    backup.rename(lake.root / "tables")
+    run_in_process(photos, lake)
+    assert erasure.traces(lake, ODD_ID) == []
+    assert_same(contents(lake), others)
+
+
 def test_a_lost_record_of_a_withdrawal_stops_every_command(lake):
     assert erase(lake, "007", "--yes") == 0
     shutil.rmtree(lake.root / "withdrawals")

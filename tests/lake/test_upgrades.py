@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -142,6 +143,14 @@ def test_a_default_that_was_only_stored_gives_way_to_the_new_one(released):
     summary = Lake.open(released / "lake").last_settings(Settings).summary
     assert "absence_minutes" not in summary.model_fields_set
     assert summary.valid_day_hours == 0.1
+
+
+def test_a_lost_table_of_entries_is_not_taken_for_a_new_one(released):
+    shutil.rmtree(released / "lake/tables/exclusions")
+    with pytest.raises(EgolakeError, match=r"lost .*exclusions"):
+        Lake.open(released / "lake")
+    (released / "lake/tables/exclusions").mkdir()
+    assert Lake.open(released / "lake").read("exclusions").empty
 
 
 def test_nothing_is_upgraded_without_the_lock(released):

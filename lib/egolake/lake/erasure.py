@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 from deltalake import DeltaTable
@@ -142,7 +142,7 @@ def _forget_reasons(runs: DeltaTable, participant_id: str) -> int:
     name = re.compile(rf"(?<!\w){re.escape(participant_id)}(?!\w)")
     rows = pa.table(runs.scan(columns=["run_id", "reason"])).to_pylist()
     if ids := [f"'{row['run_id']}'" for row in rows if name.search(row["reason"] or "")]:
-        erased = {"reason": "It concerned a participant who has withdrawn."}
+        erased: dict[str, Any] = {"reason": "It concerned a participant who has withdrawn."}
         runs.update(new_values=erased, predicate=f"run_id IN ({', '.join(ids)})")
     return len(runs.vacuum(0, dry_run=False, enforce_retention_duration=False, full=True))
 

@@ -12,7 +12,6 @@ from upath import UPath
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 
-_LEAST_FREE_BYTES = 2**20
 # By name, since they are installed only for object storage. Their errors are no OSErrors.
 _STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "fsspec")
 
@@ -36,10 +35,10 @@ def check_permitted(root: UPath) -> None:
         raise ReadOnly(root)
 
 
-def check_writable(root: UPath) -> None:
+def check_writable(root: UPath, room_bytes: int = 2**20) -> None:
     """Asked beforehand, because delta-rs answers a failed write with a panic."""
     check_permitted(root)
-    if _is_folder(root) and shutil.disk_usage(root.path).free < _LEAST_FREE_BYTES:
+    if _is_folder(root) and shutil.disk_usage(root.path).free < room_bytes:
         raise DiskFull(root)
 
 

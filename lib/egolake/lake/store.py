@@ -196,7 +196,8 @@ class Lake:
             self._writable(table).delete({"participant_id": [participant_id], column: values})
 
     def _writable(self, name: str) -> Table:
-        check_writable(self.root)
+        # Less than a run needs to go on, so that it can still record why it stopped.
+        check_writable(self.root, room_bytes=2**17)
         return self.table(name)
 
     def has_run(self) -> bool:

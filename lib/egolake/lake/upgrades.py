@@ -18,7 +18,7 @@ from egolake.core.locations import is_remote
 from egolake.lake.contracts import contracts
 from egolake.lake.documents import documents_in, names_in, read_json, write_json
 from egolake.lake.evolution import Difference, difference, evolve
-from egolake.lake.failures import ReadOnly
+from egolake.lake.failures import ReadOnly, check_writable
 
 if TYPE_CHECKING:
     from egolake.lake.store import Lake
@@ -89,6 +89,12 @@ def _is_current(lake: "Lake") -> bool:
 def _upgrade(lake: "Lake", check_lock: Callable[[], None]) -> None:
     state = read_state(lake)
     was, state.format_version = state.format_version, FORMAT_VERSION
+    if was == 1 and lake.has_run():  # It had no list of its tables.
+        for name in {"labels", "corrections", "exclusions"} - set(names_in(lake.root / "tables")):
+            raise EgolakeError(
+                f"The lake has lost {lake.uri(name)}, which no run can make again; restore it, or "
+                "make an empty folder of that name to go on without."
+            )
     # First, so that the earlier release refuses a lake that is half upgraded.
     _save(lake, state)
     for name, found in _differences(lake).items():
@@ -108,6 +114,7 @@ def _upgrade(lake: "Lake", check_lock: Callable[[], None]) -> None:
 
 def prepare_for_writing(lake: "Lake") -> None:
     """What readers can do without: lost tables are made again, empty, and comments renewed."""
+    check_writable(lake.root)
     differences = _differences(lake)
     for name, found in differences.items():
         if found.conflicts:
