@@ -23,6 +23,9 @@ from egolake.results.views import views
 
 SMALL, LARGE, DAYS = 100, 1000, 30
 INTERACTIONS_A_DAY, PEOPLE_KNOWN, FILES_A_DAY = 3.3, 40, 10
+"""Real days have a hundred times the photos, and views over `moments` grow with those."""
+USUAL_VIEWS = [name for name in views() if not name.startswith("epoch")]
+"""The rest return millions of rows."""
 
 
 def generate(path: Path, n_wearers: int) -> Lake:
@@ -52,6 +55,10 @@ def generate(path: Path, n_wearers: int) -> Lake:
     met = repeated(talks, sizes)
     people = random.integers(PEOPLE_KNOWN, size=n).repeat(sizes) + np.arange(len(met))
     files = repeated(days, FILES_A_DAY)
+    photos = spans(files, 8 + random.random(len(files)) * 10, np.ones(len(files)))
+    photos = photos.rename(columns={"started_at": "taken_at"}).drop(columns="ended_at")
+    photos["photo_id"] = photos.index.astype(str)
+    named = photos.drop(columns="minutes").assign(source="model")
     social_minutes = np.bincount(days.index.repeat(counts), talks["minutes"], len(days))
     tables = {
         "participants": pd.DataFrame({"participant_id": ids}).assign(
@@ -62,6 +69,15 @@ def generate(path: Path, n_wearers: int) -> Lake:
         ),
         "files": files.assign(
             path=files.index.astype(str), size_bytes=1, change_token="", status="accepted"
+        ),
+        "moments": photos.assign(
+            utc_offset_minutes=0, interaction_id=random.choice(["0", None], len(photos))
+        ),
+        "activities": named.assign(
+            utc_offset_minutes=0, activity=random.choice(["eating", "screen"], len(named))
+        ),
+        "answers": named.assign(
+            question="setting", answer=random.choice(["indoors", "outdoors"], len(named))
         ),
         "wear_periods": spans(days, np.full(len(days), 8), hours * 60)
         .rename(columns={"minutes": "usable_minutes"})
@@ -125,7 +141,7 @@ def whole_command(lake: Lake) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine")
-    parser.add_argument("--views", nargs="+", choices=views(), default=list(views()))
+    parser.add_argument("--views", nargs="+", choices=views(), default=USUAL_VIEWS)
     args = parser.parse_args()
     names, on_cpu = args.views, args.cpu
     clock = cpu_seconds if on_cpu else time.monotonic

@@ -23,35 +23,36 @@ WITH days AS (
     max_by(utc_offset_minutes, started_at) AS last_offset
   FROM wear_periods
   GROUP BY participant_id, day
-), clock AS (
-  -- Where the clock changes between two days, both reach the same five minutes.
-  SELECT participant_id, timestamp_seconds(slot * 300) AS started_at, max(day) AS day,
-    max_by(if(slot * 300 < unix_seconds(worn_at), first_offset, last_offset), day) AS utc_offset
+), pieces AS (
+  SELECT participant_id, day, started_at, utc_offset_minutes,
+    minutes, social_minutes, outdoor_minutes, activity, activity_group
+  FROM epoch_activities
+  UNION ALL
+  -- The whole clock of each day, from 04:00. Where it is reset, two days can share an epoch.
+  SELECT participant_id, day, timestamp_seconds(slot * 300),
+    if(slot * 300 < unix_seconds(worn_at), first_offset, last_offset), NULL, NULL, NULL, NULL, NULL
   FROM days
   LATERAL VIEW explode(sequence(
     floor((unix_date(day) * 1440L + 240 - first_offset) / 5),
     floor((unix_date(day) * 1440L + 240 - last_offset) / 5) + 287
   )) AS slot
-  GROUP BY participant_id, slot
-), seen AS (
-  SELECT participant_id, started_at, max(day) AS day, max(utc_offset_minutes) AS utc_offset,
-    round(sum(minutes), 9) AS observed_minutes,
-    round(sum(social_minutes), 9) AS social_minutes,
-    max_by(activity, struct(round(minutes, 6), activity))
-      FILTER (WHERE activity IS NOT NULL) AS activity,
-    round(sum(minutes * int(activity_group = 'eating')), 9) AS eating_minutes,
-    round(sum(minutes * int(activity_group = 'drinking')), 9) AS drinking_minutes,
-    round(sum(minutes * int(activity_group = 'resting')), 9) AS resting_minutes,
-    round(sum(minutes * int(activity_group = 'sedentary')), 9) AS sedentary_minutes,
-    round(sum(minutes * int(activity_group = 'moving')), 9) AS moving_minutes,
-    round(sum(minutes * int(activity = 'screen')), 9) AS screen_minutes,
-    round(sum(outdoor_minutes), 9) AS outdoor_minutes
-  FROM epoch_activities
-  GROUP BY participant_id, started_at
 )
-SELECT participant_id, coalesce(seen.day, clock.day) AS day, started_at,
-  coalesce(seen.utc_offset, clock.utc_offset) AS utc_offset_minutes,
-  coalesce(seen.observed_minutes, 0) AS observed_minutes,
-  social_minutes, activity, eating_minutes, drinking_minutes, resting_minutes, sedentary_minutes,
-  moving_minutes, screen_minutes, outdoor_minutes
-FROM clock FULL JOIN seen USING (participant_id, started_at)
+SELECT participant_id,
+  coalesce(max(day) FILTER (WHERE minutes > 0), max(day)) AS day,
+  started_at,
+  coalesce(
+    max(utc_offset_minutes) FILTER (WHERE minutes > 0), max_by(utc_offset_minutes, day)
+  ) AS utc_offset_minutes,
+  coalesce(round(sum(minutes), 9), 0) AS observed_minutes,
+  round(sum(social_minutes), 9) AS social_minutes,
+  max_by(activity, struct(round(minutes, 6), activity))
+    FILTER (WHERE activity IS NOT NULL) AS activity,
+  round(sum(minutes * int(activity_group = 'eating')), 9) AS eating_minutes,
+  round(sum(minutes * int(activity_group = 'drinking')), 9) AS drinking_minutes,
+  round(sum(minutes * int(activity_group = 'resting')), 9) AS resting_minutes,
+  round(sum(minutes * int(activity_group = 'sedentary')), 9) AS sedentary_minutes,
+  round(sum(minutes * int(activity_group = 'moving')), 9) AS moving_minutes,
+  round(sum(minutes * int(activity = 'screen')), 9) AS screen_minutes,
+  round(sum(outdoor_minutes), 9) AS outdoor_minutes
+FROM pieces
+GROUP BY participant_id, started_at

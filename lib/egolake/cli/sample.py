@@ -55,7 +55,9 @@ def run(args: Namespace, settings: Settings) -> int:
         if len(new):
             print(as_table(new), end="")
         days = social_sample(Cohort(lake), settings)
-    sentences = [*advice(days), *([_needed(days, args.width)] if args.width else [])]
+    sentences = list(advice(days)) if days["is_drawn"].any() else []
+    if args.width:
+        sentences.append(_needed(days, args.width))
     print(textwrap.fill(" ".join(sentences), 100))
     return 0
 

@@ -16,6 +16,7 @@ _PER_PARTICIPANT = {
     "social_patterns": list(views()["social_patterns"].columns)[1:],
     "contact_rates": ["minutes_per_hour", "lifestyle_score", "cohesion"],
 }
+_DAYS_AT_ONCE = 4000
 _LOCAL_TIMES = {
     "started_local": ("started_at", "Its start, on the wearer's clock"),
     "ended_local": ("ended_at", "Its end, on the clock as it stood at its start"),
@@ -47,11 +48,20 @@ def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
 
 
 def _view(cohort: Cohort, name: str, order: list[str]) -> Sheet:
+    query = f"SELECT * FROM {name} WHERE participant_id BETWEEN :first AND :last"
+    parts = [cohort.arrow(query, first=first, last=last) for first, last in _batches(cohort)]
     # Spark would work the view out twice to sort it.
     keys = [(column, "ascending") for column in ("participant_id", *order)]
-    rows = cohort.arrow(f"SELECT * FROM {name}").sort_by(keys)
+    rows = pa.concat_tables(parts).sort_by(keys)
     units = {field.name: "UTC" for field in rows.schema if pa.types.is_timestamp(field.type)}
     return Sheet(name, rows, views()[name].columns, dict(units))
+
+
+def _batches(cohort: Cohort) -> list[tuple[str, str]]:
+    """Ranges of participants whose epochs fit in the memory of Spark's driver. At least one."""
+    days = cohort.stored("participant_days", ["participant_id"]).groupby("participant_id").size()
+    batches = days.groupby(days.cumsum() // _DAYS_AT_ONCE)
+    return [(own.index[0], own.index[-1]) for _, own in batches] or [("", "")]
 
 
 def _stored(cohort: Cohort, name: str, order: list[str]) -> Sheet:

@@ -84,8 +84,8 @@ def advice(sample: pd.DataFrame) -> Iterator[str]:
         )
     if n_used < n_coded:
         yield (
-            f"Only {n_used:,} of the coded ones are used: the others count once the days before "
-            "them in the random order are coded."
+            f"Of the coded ones, {n_coded - n_used:,} will count only once the days drawn before "
+            "them are coded."
         )
     if n_due := int(sample["is_due"].sum()):
         yield (
