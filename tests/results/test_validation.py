@@ -242,8 +242,9 @@ def test_means_are_corrected_from_the_drawn_days_and_never_from_picked_ones(lake
     arms = one(found["corrected_differences"], study_column="arm", measure="minutes_per_day")
     assert (arms["study_group"], arms["model_difference"]) == ("b", 0)
     assert 45 < arms["ci_low"] < arms["difference"] == pytest.approx(60)
-    assert "was 12.6 (" in " ".join(statement(validate(Cohort(lake), Settings())))
-    assert "arm: b minus a" in run("validate")
+    text = run("validate")
+    for words in ("12 of those days had been drawn at random", "was 12.6 (", "arm: b minus a"):
+        assert words in text
 
     assert "needs no more days" in run("sample", "--width", "60")
     assert "more coded days: `egolake sample --days" in run("sample", "--width", "36")
@@ -261,3 +262,10 @@ def test_the_methods_state_the_check_and_its_figures(lake):
     assert "kappa was 0.70, precision 0.86 and recall 0.67" in text
     assert "70 social minutes a day where coders found 90" in text
     assert "not been checked" not in text
+
+
+def test_a_lake_that_this_release_has_not_run_on_says_so(lake, run, caplog):
+    code(lake, mondays(IDS[:2]), talk_until(10.5))
+    lake.replace("moments", IDS, pd.DataFrame())
+    assert run("validate", "--format", "json")["kappa"] is None
+    assert "Until the next `egolake run`" in caplog.text

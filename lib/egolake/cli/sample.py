@@ -70,7 +70,7 @@ def _needed(days: pd.DataFrame, width: float) -> str:
     if (enough := widths.index[widths <= width]).empty:
         sentence = (
             f"{goal} needs more participants: with every day coded it would be about "
-            f"{widths.min():.0f} wide, since people differ."
+            f"{widths.iloc[-1]:.0f} wide, since people differ."
         )
     elif enough[0] <= n_used:
         sentence = f"{goal} needs no more days."

@@ -18,6 +18,8 @@ from egolake.training.agreement import (
     time_agreement,
 )
 
+DRAWN = "drawn_at_random"
+"""yes for the sample's days, and no for those that a coder picked."""
 _BETWEEN_CODERS = ("kappa", "accuracy", "bias", "absolute", "lower", "upper")
 
 
@@ -56,7 +58,7 @@ def interactions_a_day(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def model_checks(subject: str, rows: pd.DataFrame, groups: pd.DataFrame) -> Iterator[Check]:
-    """Over all the rows, then for each answer, each camera and each of the study's groups."""
+    """Over all the rows, then by answer, by camera, by `DRAWN` and by the study's groups."""
     if rows.empty:
         return
     yield Check(subject, *_extent(rows), _figures(subject, rows))
@@ -65,7 +67,7 @@ def model_checks(subject: str, rows: pd.DataFrame, groups: pd.DataFrame) -> Iter
             said = rows.assign(coder=rows["coder"] == answer, model=rows["model"] == answer)
             yield Check(subject, *_extent(rows), time_agreement(said), answer)
     columns = {name: rows["participant_id"].map(groups[name]) for name in groups}
-    for name, values in ({"camera": rows["camera"]} | columns).items():
+    for name, values in (columns | {name: rows[name] for name in ("camera", DRAWN)}).items():
         for group, own in rows.groupby(values, dropna=False):
             group = None if pd.isna(group) else group
             yield Check(subject, *_extent(own), _figures(subject, own), None, name, group)

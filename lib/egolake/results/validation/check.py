@@ -8,11 +8,17 @@ import pandas as pd
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import models_used
-from egolake.results.validation.agreement import Check, coder_checks, model_checks, side_by_side
+from egolake.results.validation.agreement import (
+    DRAWN,
+    Check,
+    coder_checks,
+    model_checks,
+    side_by_side,
+)
 from egolake.results.validation.answers import ACTIVITY_GROUP, Answers
 from egolake.results.validation.groups import compared
 from egolake.results.validation.means import Sample, corrected, measures
-from egolake.results.validation.sampling import in_random_order
+from egolake.results.validation.sampling import in_random_order, is_among
 from egolake.training.agreement import DAY
 from egolake.training.registry.models import Registry
 
@@ -48,14 +54,17 @@ def validate(cohort: Cohort, settings: Settings, by: Sequence[str] = ()) -> Vali
     coded = answers.coded()
     trained = _trained_on(cohort, settings) if len(coded.moments) else {}
     days, drawn = _days(cohort, trained.get("interacting", set()))
-    checks, coders, left_out, samples = [], [], {}, {}
+    checks: list[Check] = []
+    coders: list[Check] = []
+    left_out, samples = {}, {}
     for subject in answers.subjects:
         seen = trained.get(subject, set())
         rows = side_by_side(coded, subject, coded.latest, coded.model)
         if names := sorted(seen & set(rows["participant_id"])):
             left_out[subject] = names
         rows = rows[~rows["participant_id"].isin(seen)]
-        checks += model_checks(subject, rows, groups)
+        chosen = {DRAWN: is_among(rows, drawn).map({True: "yes", False: "no"})}
+        checks += model_checks(subject, rows.assign(**chosen), groups)
         coders += coder_checks(subject, coded, seen)
         if subject not in ("people", "category"):
             samples[subject] = Sample.of(days[~days["participant_id"].isin(seen)], drawn, rows)

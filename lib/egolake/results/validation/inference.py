@@ -67,7 +67,10 @@ def corrected_mean(people: pd.DataFrame) -> Estimate:
 
 
 def expected_widths(days: pd.DataFrame) -> pd.Series:
-    """How wide the corrected mean's 95% interval should be, by the number of days coded."""
+    """How wide the corrected mean's 95% interval should be, by the number of days coded.
+
+    Up to the number coded now, it is the width that it has.
+    """
     people = participant_figures(days)
     coded = people.dropna()
     n = len(people)
@@ -84,7 +87,9 @@ def expected_widths(days: pd.DataFrame) -> pd.Series:
     n_coded = np.minimum(counts, n)
     of_error, of_model = between / n_coded + within / counts, max(of_model, 0) / n
     freedom = np.minimum(_freedom((of_error, n_coded - 2), (of_model, n - 1)), n - 1)
-    return pd.Series(2 * _margin(of_error + of_model, freedom), counts)
+    widths = pd.Series(2 * _margin(of_error + of_model, freedom), counts)
+    _, low, high = corrected_mean(people).figure()
+    return widths.where(counts > days["coder"].count(), high - low)
 
 
 def _parts_of_error(coded: pd.DataFrame, weight: float) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from egolake.results.validation.agreement import Check
+from egolake.results.validation.agreement import DRAWN, Check
 from egolake.results.validation.answers import ACTIVITY_GROUP, SOCIAL
 from egolake.results.validation.check import Validation
 from egolake.training.agreement import FEWEST_PARTICIPANTS, Figure
@@ -48,7 +48,14 @@ def _social(found: Validation) -> Iterator[str]:
             yield "Social time has not been checked against coders on this study."
         return
     figures = check.figures
-    yield f"The models' own results were compared with coders' on {_extent(check)}."
+    drawn = ("interacting", DRAWN, "yes")
+    n_drawn = sum(
+        c.n_days for c in found.checks if (c.subject, c.study_column, c.study_group) == drawn
+    )
+    yield (
+        f"The models' own results were compared with coders' on {_extent(check)}; "
+        f"{n_drawn or 'none'} of those days had been drawn at random."
+    )
     if math.isclose(figures["coder_minutes"].value * check.n_days, check.coded_hours * 60):
         yield (
             f"Recall of social time was {shown(figures['recall'])}. No time was coded as alone, "
@@ -118,3 +125,5 @@ def _corrected(found: Validation) -> Iterator[str]:
         f"{shown(Figure(row['mean'], row['ci_low'], row['ci_high']), 1)} social minutes per usable "
         f"hour; the models alone gave {row['model_mean']:.1f}."
     )
+    if row["n_coded"] < FEWEST_PARTICIPANTS:
+        yield "That correction rests on too few participants to have an interval."
