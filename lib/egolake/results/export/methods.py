@@ -58,8 +58,7 @@ def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iter
     if settings.context.enabled:
         yield (
             f"The image-text model {settings.context.model} described a sample of each day's "
-            "photos, from which activities and the answers to these questions were inferred: "
-            f"{', '.join(settings.questions.asked())}."
+            f"photos, from which these were inferred: activity, {', '.join(settings.questions.asked())}."
         )
     yield (
         "An LSTM network scored from each face's time series whether the person was interacting "
@@ -73,7 +72,7 @@ def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iter
         if model.caution:
             yield model.caution
     if len(cohort.stored("labels", ["label_id"])):
-        yield "Where coders had labelled a time, the tables hold their answer, not the models'."
+        yield "Labels that coders had given by the last run stand in place of the models' answers."
     if cohort.stored("participant_days", ["lifestyle_score"])["lifestyle_score"].count():
         yield (
             "The lifestyle score is 1 minus the mean of hunger, thirst and fatigue, estimated from "
