@@ -262,10 +262,3 @@ def test_the_methods_state_the_check_and_its_figures(lake):
     assert "kappa was 0.70, precision 0.86 and recall 0.67" in text
     assert "70 social minutes a day where coders found 90" in text
     assert "not been checked" not in text
-
-
-def test_a_lake_that_this_release_has_not_run_on_says_so(lake, run, caplog):
-    code(lake, mondays(IDS[:2]), talk_until(10.5))
-    lake.replace("moments", IDS, pd.DataFrame())
-    assert run("validate", "--format", "json")["kappa"] is None
-    assert "Until the next `egolake run`" in caplog.text

@@ -58,7 +58,8 @@ def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iter
     if settings.context.enabled:
         yield (
             f"The image-text model {settings.context.model} described a sample of each day's "
-            f"photos, from which these were inferred: activity, {', '.join(settings.questions.asked())}."
+            "photos, from which these were inferred: "
+            f"activity, {', '.join(settings.questions.asked())}."
         )
     yield (
         "An LSTM network scored from each face's time series whether the person was interacting "

@@ -4,7 +4,6 @@ A rater's answers are a frame with a column for each subject, empty where they s
 subjects are the kinds of label, with `ACTIVITY_GROUP`, and `INTERACTION` to tell one from the next.
 """
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,8 +16,6 @@ from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.study.labels.spans import label_at
 from egolake.training.agreement import DAY
-
-log = logging.getLogger(__name__)
 
 INTERACTION, ACTIVITY_GROUP = "interaction_number", "activity_group"
 SOCIAL = ("interacting", "people", "category")
@@ -58,11 +55,6 @@ class Answers:
         self._readers = {
             table: cohort.stored_by_participant(table, columns) for table, columns in _READS.items()
         }
-        if not self._readers["moments"] and cohort.stored("participant_days")["usable_hours"].any():
-            log.warning(
-                "These results are from an earlier release. Until the next `egolake run` they "
-                "cannot be checked against coders, and have no epochs or times of day."
-            )
         self._groups = ActivityGroups(settings.lifestyle.groups)
         self._gap_seconds = settings.summary.wear_gap_minutes * 60
 
