@@ -1,4 +1,6 @@
-"""Extraction beside the papers' stock recipe: python benchmarks/extraction.py PHOTOS
+"""Extraction beside a stock pipeline of MTCNN, FaceNet and VGG16.
+
+    python benchmarks/extraction.py PHOTOS
 
 Needs no Spark, Java or MLflow. Each row has one process a core and one thread a process, and is
 timed after its models are loaded.
@@ -69,7 +71,7 @@ def enlarge(photos: Sequence[Path], folder: Path, megapixels: float = 5) -> list
 
 def stock(photos: Sequence[Path], cores: int = CORES) -> Timing:
     chosen = sample(photos, STOCK_PHOTOS_PER_CORE * cores)
-    return _time("stock recipe", _stock_recipe, chosen, cores, chunk=1)
+    return _time("stock pipeline", _stock_pipeline, chosen, cores, chunk=1)
 
 
 def decoding(photos: Sequence[Path], cores: int = CORES) -> Timing:
@@ -101,7 +103,7 @@ def disagreement(photos: Sequence[Path], extractor: Extractor, device: Device) -
     )
 
 
-def _stock_recipe() -> Handler:
+def _stock_pipeline() -> Handler:
     """MTCNN on the full photo, InceptionResnetV1 on each face, and VGG16.
 
     Only MTCNN's weights change the time, so the other two networks are not downloaded.
@@ -164,7 +166,7 @@ def _time(
 
 
 def table(timings: Sequence[Timing]) -> str:
-    """The first is the stock recipe. CPU time is the fairer ratio on a busy machine."""
+    """The first is the stock pipeline. CPU time is the fairer ratio on a busy machine."""
     first = timings[0]
     lines = [f"{'':<20} photos  photos/s  x stock  CPU ms/photo  x stock  MB/worker"]
     for each in timings:

@@ -1,8 +1,8 @@
-"""The nightly job beside the stock recipe, decoding and a plain pool, on the same cores and photos.
+"""The nightly job beside a stock pipeline of MTCNN, FaceNet and VGG16, on the same cores.
 
-    python benchmarks/nightly.py DATA/narrative_day/photos
+    python benchmarks/nightly.py default|no-context|new-day DATA/narrative_day/photos
 
-It takes one Narrative day, and stages larger studies from links to it.
+It takes one Narrative day, and stages larger studies from copies of it.
 """
 
 import argparse
@@ -17,31 +17,38 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import extraction
+import pandas as pd
 import psutil
 from tabulate import tabulate
 
 from egolake.lake.store import Lake
+from egolake.study.labels.anchors import anchored
 
 DAY = date(2014, 10, 18)
+EARLIER_DAYS, PHOTOS_OF_AN_EARLIER_DAY = 10, 2
+LABELS = {"interacting": "yes", "category": "informal", "people": "2"}
 READ_ONE_TABLE = (
     "import sys; from egolake.lake.spark import session; "
     "session().read.format('delta').load(sys.argv[1]).collect()"
 )
 
+Figures = list[tuple[str, float]]
+
 
 @dataclass(frozen=True)
 class Night:
     seconds: float
-    extraction_seconds: float
-    """The signals step: loading and shipping the models, the tasks, and three commits."""
+    step_seconds: dict[str, float]
     worker_megabytes: float
 
 
-def link_day(photos: dict[str, Path], wearer: Path, day: date) -> Path:
-    folder = wearer / f"{day:%Y/%m/%d}"
+def copy_day(photos: Sequence[Path], study: Path, wearer: int, day: date) -> Path:
+    """Two wearers may not share a photo, so a number pads the end of each picture's data."""
+    folder = study / "photos" / f"w{wearer}" / f"{day:%Y/%m/%d}"
     folder.mkdir(parents=True)
-    for name, photo in photos.items():
-        (folder / name).symlink_to(photo.resolve())
+    for photo in photos:
+        picture, end, rest = photo.read_bytes().rpartition(b"\xff\xd9")
+        (folder / photo.name).write_bytes(picture + str(wearer).encode() + end + rest)
     return folder
 
 
@@ -51,10 +58,9 @@ def timed(*arguments: object) -> tuple[float, float]:
     process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            workers = [
-                p for p in process.children(recursive=True) if "pyspark.daemon" in p.cmdline()
-            ]
-            peak = max([peak, *(worker.memory_info().rss for worker in workers)])
+            family = process.children(recursive=True)
+            workers = [each for each in family if "pyspark.daemon" in each.cmdline()]
+            peak = max([peak, *map(peak_bytes, workers)])
         with suppress(psutil.TimeoutExpired):
             process.wait(0.5)
     if process.returncode:
@@ -62,91 +68,105 @@ def timed(*arguments: object) -> tuple[float, float]:
     return time.perf_counter() - started, peak / 1e6
 
 
-def night(study: Path) -> Night:
-    seconds, megabytes = timed("-m", "egolake", "run", study / "photos", "--lake", study / "lake")
+def peak_bytes(process: psutil.Process) -> int:
+    """Linux's own high-water mark, which a brief peak does not escape."""
+    with suppress(OSError, IndexError):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+    return process.memory_info().rss
+
+
+def night(study: Path, context: bool) -> Night:
+    (config := study / "study.yaml").write_text(f"context: {{enabled: {context}}}")
+    arguments = (study / "photos", "--lake", study / "lake", "--config", config)
+    seconds, megabytes = timed("-m", "egolake", "run", *arguments)
     steps = Lake.open(study / "lake").read("runs").sort_values("started_at").step_seconds.iloc[-1]
-    return Night(seconds, float(steps.get("signals", 0)), megabytes)
+    return Night(seconds, {step: float(took) for step, took in steps.items()}, megabytes)
 
 
-def side_by_side(
-    photos: dict[str, Path], wearers: int, study: Path, stock: extraction.Timing
-) -> dict[str, float]:
+def side_by_side(photos: Sequence[Path], wearers: int, study: Path, context: bool) -> Figures:
     for wearer in range(wearers):
-        link_day(photos, study / "photos" / f"w{wearer}", DAY)
-    everything = list(photos.values()) * wearers
-    decoding, pool = extraction.decoding(list(photos.values())), extraction.pool(everything)
-    job = night(study)
+        copy_day(photos, study, wearer, DAY)
+    everything = extraction.photos_in(study)
+    stock = extraction.stock(photos)
     stock_seconds = len(everything) / stock.photos_per_second
-    return {
-        "photos": len(everything),
-        "stock recipe, photos/s": stock.photos_per_second,
-        "decoding alone, x stock": decoding.photos_per_second / stock.photos_per_second,
-        "plain pool, x stock": stock_seconds / pool.seconds,
-        "extraction on Spark, x stock": stock_seconds / job.extraction_seconds,
-        "extraction on Spark, x pool": pool.seconds / job.extraction_seconds,
-        "whole job, x stock": stock_seconds / job.seconds,
-        "whole job, seconds": job.seconds,
-        "MB per Python worker": job.worker_megabytes,
-    }
+    job = night(study, context)
+    figures = [
+        ("photos", len(everything)),
+        ("stock pipeline, photos/s", stock.photos_per_second),
+        ("whole job, seconds", job.seconds),
+        ("whole job, x stock", stock_seconds / job.seconds),
+        ("peak MB of a Python worker", job.worker_megabytes),
+    ]
+    if not context:
+        pool, on_spark = extraction.pool(everything).seconds, job.step_seconds["signals"]
+        figures += [
+            ("extraction in a plain pool, x stock", stock_seconds / pool),
+            ("extraction on Spark, x stock", stock_seconds / on_spark),
+            ("extraction on Spark, x pool", pool / on_spark),
+        ]
+    return figures + [(f"seconds in {step}", took) for step, took in job.step_seconds.items()]
 
 
-def stage_thousand_days(photos: dict[str, Path], study: Path) -> None:
-    """100 wearers of 10 days. A day has a real day's files to list, but only three are photos."""
-    few = extraction.sample(list(photos), 3)
-    for wearer in range(100):
-        for earlier in range(1, 11):
-            day = DAY - timedelta(earlier)
-            folder = link_day({n: photos[n] for n in few}, study / "photos" / f"w{wearer}", day)
+def stage_labelled_days(photos: Sequence[Path], wearers: int, study: Path) -> None:
+    """Each day has a real day's number of files to list, but few of them are photos."""
+    few = extraction.sample(photos, PHOTOS_OF_AN_EARLIER_DAY)
+    for wearer in range(wearers):
+        for earlier in range(1, EARLIER_DAYS + 1):
+            folder = copy_day(few, study, 1 + wearer, DAY - timedelta(earlier))
             for number in range(len(photos) - len(few)):
                 (folder / f"{number}.txt").touch()
-    night(study)
+    night(study, context=False)
+    lake, labels = Lake.open(study / "lake"), []
+    for (wearer, day), taken in lake.read("photos").groupby(["participant_id", "day"]):
+        rows = pd.DataFrame(LABELS.items(), columns=["kind", "value"]).assign(
+            participant_id=wearer,
+            label_id=[f"{day} {kind}" for kind in LABELS],
+            started_at=taken.taken_at.min(),
+            ended_at=taken.taken_at.max(),
+            entered_at=pd.Timestamp.now("UTC"),
+            source="benchmark",
+        )
+        labels.append(anchored(rows, taken))
+    lake.add("labels", pd.concat(labels))
+    night(study, context=False)
 
 
-def increments(photos: dict[str, Path], scratch: Path) -> Sequence[tuple[str, float, float]]:
-    large, empty = scratch / "large", scratch / "empty"
-    stage_thousand_days(photos, large)
+def new_day(photos: Sequence[Path], wearers: int, scratch: Path) -> Figures:
+    """Without the image-text model, whose cost in both lakes would hide the difference."""
+    large, empty, days = scratch / "large", scratch / "empty", wearers * EARLIER_DAYS
+    stage_labelled_days(photos, wearers, large)
     for study in (large, empty):
-        link_day(photos, study / "photos" / "w0", DAY)
-    new_day = (
-        "one new day among 1,000, against an empty lake",
-        night(large).seconds,
-        night(empty).seconds,
-    )
-    rows = [new_day]
-    for name, study in (("one day", empty), ("1,000 days", large)):
-        read, _ = timed("-c", READ_ONE_TABLE, study / "lake" / "tables" / "participant_days")
-        rows.append((f"nothing new in {name}, against reading a table", night(study).seconds, read))
-    return rows
+        copy_day(photos, study, 1, DAY)
+    among, alone = (night(study, context=False).seconds for study in (large, empty))
+    idle = night(large, context=False).seconds
+    read, _ = timed("-c", READ_ONE_TABLE, large / "lake" / "tables" / "participant_days")
+    return [
+        (f"one new day among {days:,} with labels, seconds", among),
+        ("the same day in an empty lake, seconds", alone),
+        ("ratio", among / alone),
+        (f"nothing new among {days:,} days, seconds", idle),
+        ("starting Spark and reading one table, seconds", read),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "photos", type=Path, metavar="PHOTOS", help="a folder with one Narrative day"
-    )
-    parser.add_argument("--only", choices=["speed", "increments"])
+    parser.add_argument("measure", choices=["default", "no-context", "new-day"])
+    parser.add_argument("photos", type=Path, metavar="PHOTOS", help="one Narrative day")
+    parser.add_argument("--wearers", type=int, help="10, or 100 of ten days each for new-day")
+    parser.add_argument("--photos-a-day", type=int, help="take only this many")
     args = parser.parse_args()
-    photos = {path.name: path for path in extraction.photos_in(args.photos)}
+    photos = extraction.photos_in(args.photos)
+    photos = extraction.sample(photos, args.photos_a_day or len(photos))
     timed("-m", "egolake", "fetch")
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        if args.only != "increments":
-            stock = extraction.stock(list(photos.values()))
-            large = dict(
-                zip(photos, extraction.enlarge(list(photos.values()), scratch), strict=True)
-            )
-            columns = {
-                "1 wearer": side_by_side(photos, 1, scratch / "1", stock),
-                "10 wearers": side_by_side(photos, 10, scratch / "10", stock),
-                "10 wearers, 5 MP": side_by_side(
-                    large, 10, scratch / "5", extraction.stock(list(large.values()))
-                ),
-            }
-            rows = [[name, *(c[name] for c in columns.values())] for name in columns["1 wearer"]]
-            print(tabulate(rows, ["", *columns], floatfmt=".2f"), flush=True)
-        if args.only != "speed":
-            ratios = [(*row, row[1] / row[2]) for row in increments(photos, scratch)]
-            print(tabulate(ratios, ["", "seconds", "against", "ratio"], floatfmt=".2f"))
+        if args.measure == "new-day":
+            figures = new_day(photos, args.wearers or 100, Path(folder))
+        else:
+            context = args.measure == "default"
+            figures = side_by_side(photos, args.wearers or 10, Path(folder), context)
+    print(tabulate(figures, floatfmt=".2f", tablefmt="plain"))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.lakes import ODD_ID, assert_same, contents
+from support.nightly import quick_config
 from support.processes import call, free_port, is_listening, kill, start, wait_until
 
 from egolake.cli import main
@@ -61,7 +62,7 @@ def test_run_query_and_erase(bucket, small_study, tmp_path):
     for file in photos.rglob("*.*"):
         locate(f"{bucket}/photos/{file.relative_to(photos)}").write_bytes(file.read_bytes())
     where = ["--lake", f"{bucket}/lake"]
-    done = call("egolake", "run", f"{bucket}/photos", *where, cwd=tmp_path)
+    done = call("egolake", "run", f"{bucket}/photos", *where, *quick_config(tmp_path), cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     lake = Lake.open(f"{bucket}/lake")
     assert_same(contents(lake, skip=["files"]), contents(expected, skip=["files"]))

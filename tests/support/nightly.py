@@ -12,6 +12,12 @@ def quick_settings(**sections):
     return Settings(**{"context": {"enabled": False}, **sections})
 
 
+def quick_config(folder):
+    """The same, as a command's arguments."""
+    (folder / "quick.yaml").write_text("context: {enabled: false}\n")
+    return "--config", str(folder / "quick.yaml")
+
+
 def in_process(job, tasks, advance):
     shared = _sent(job)
     return [_sent(run_part(shared, _sent(task))) for task in tasks]
