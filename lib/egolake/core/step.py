@@ -62,7 +62,6 @@ class Step:
     label_kinds: Collection[str] | Callable[[Any], Collection[str]] = ()
     """...except for participants who have labels of these kinds, which may follow from the
     section. It is handed no other kind, and for a day only the labels that overlap its photos."""
-    label_kind: str | None = None
     enabled: Callable[..., bool] | None = None
     """Whether the section and the further ones switch the step on. Labels also do."""
     code: str = ""
@@ -75,5 +74,4 @@ class Step:
     """Splits a large unit over tasks; each gets all inputs and does its `part` of `parts`."""
 
     def kinds(self, section: Any) -> list[str]:
-        kinds = self.label_kinds(section) if callable(self.label_kinds) else self.label_kinds
-        return sorted([self.label_kind] if self.label_kind else kinds)
+        return sorted(self.label_kinds(section) if callable(self.label_kinds) else self.label_kinds)

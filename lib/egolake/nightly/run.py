@@ -108,7 +108,7 @@ class _Night:
         unfinished = [name for name in self.receipts if not inputs.is_in_run(name)]
         summary.notes += care.after_steps(unfinished)
         behind = self.plan.behind()
-        lake.mark_half_updated(bool(behind))
+        lake.mark_half_updated(bool(behind or losses))
         summary.notes += champions.notes(last_versions(lake)) + notes_on(self.plan)
         summary.notes += unapplied_corrections(self.runner.stock, inputs)
         if behind:
