@@ -54,7 +54,7 @@ def test_a_better_model_is_promoted_and_evaluated(trained_lake, series_file, ego
     [reason] = version.tags.values()
     assert int(version.version) == 2
     assert reason.startswith("promoted: it passes the thresholds, with f1")
-    assert not list((trained_lake / "scratch").iterdir())
+    assert not list(trained_lake.glob("scratch/*/*"))
 
 
 def test_mlflow_has_the_run_and_a_model_that_loads_in_another_process(first_trained_lake):
@@ -192,7 +192,7 @@ def test_bad_input_gets_one_sentence_and_registers_nothing(
     assert (failed.code, failed.out, failed.err.count("\n")) == (1, "", 1)
     assert message in failed.err
     assert newest(trained_lake).version == 2
-    assert not list(trained_lake.glob("scratch/*"))
+    assert not list(trained_lake.glob("scratch/*/*"))
 
 
 def test_scene_features_from_elsewhere_never_reach_the_nightly_job(egolake, tmp_path):

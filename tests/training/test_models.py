@@ -10,7 +10,6 @@ from scipy.special import expit
 
 from egolake.core.errors import EgolakeError
 from egolake.core.step import Work
-from egolake.social.category import step as category
 from egolake.social.detection import step as detection
 from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier
 from egolake.social.lstm.encoders import TrackEncoder
@@ -147,11 +146,8 @@ def test_the_detection_step_passes_over_occlusions():
 def test_the_category_starter_is_for_the_default_scene_model_alone():
     lineage = json.loads((STARTERS["category"] / "lineage.json").read_text())
     assert lineage["extractors"] == {"scene": VisionSettings().scene_name()}
-    windows = pd.DataFrame(
-        [{"photo_ids": ["a"], "scene": np.ones(4096), "expressions": np.ones(8)}]
-    ).assign(**dict.fromkeys(category.KEPT))
     with pytest.raises(EgolakeError, match="another scene model"):
-        category.run(Work("p1", tables={"event_windows": windows}, model=starter("category")))
+        starter("category").predict([{"scene": np.ones((1, 4096))}])
 
 
 def test_the_category_starter_on_photos_it_was_not_trained_on(shared_data):

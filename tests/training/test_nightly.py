@@ -15,7 +15,7 @@ from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 from egolake.vision.extractor import Extractor
 
-TABLES = ("track_scores", "event_scores", "interactions", "encounters", "participant_days")
+TABLES = ("track_scores", "event_scores", "model_interactions", "encounters", "participant_days")
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_labels_train_promote_nightly_and_roll_back(
     ]
 
     def garden_categories():
-        rows = lake.read("interactions")
+        rows = lake.read("model_interactions")
         return [
             rows.at[(rows["started_at"] - start).abs().idxmin(), "category"] for start in gardens
         ]

@@ -45,10 +45,12 @@ class Rehearsal:
         champions = Champions(registry, settings)
         for step in steps_from(version.task):
             section, *further = sections_of(step, settings)
-            if step.model == version.task:
-                model, number = registry.load(version), version.version
-            else:
-                model, number = champions.load(step.model)
+            is_tried = step.model == version.task
+            model, number = (
+                (registry.load(version), version.version)
+                if is_tried
+                else champions.load(step.model)
+            )
             if (model or not step.model) and (not step.enabled or step.enabled(section, *further)):
                 tools = step.prepare(section, model, *further) if step.prepare else None
                 given = {"settings": section, "tools": tools, "model": model}

@@ -135,7 +135,7 @@ class Tracking:
     def _listing(self, model: RegisteredModel) -> Listing:
         versions = [
             Listed(
-                version=one.version,
+                version=int(one.version),
                 source=one.source or "",
                 run_id=one.run_id or "",
                 decisions=tuple(v for k, v in sorted(one.tags.items()) if k.startswith(DECISION)),
