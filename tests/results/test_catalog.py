@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
 from egolake.lake.jars import jars
 from egolake.lake.spark import DEFAULTS
+from egolake.lake.store import Lake
 from egolake.results.catalog import statements
 from egolake.results.cohort import Cohort, to_pandas
 from egolake.results.views import views
@@ -30,8 +32,9 @@ columns:
   hours: Observed hours
   participant_id: The wearer
 */
+WITH a_view AS (SELECT * FROM wear_summary)
 SELECT participant_id, usable_hours AS hours -- it's all days;
-FROM wear_summary WHERE participant_id <> '--';
+FROM a_view WHERE participant_id <> '--';
 """
 
 
@@ -121,8 +124,10 @@ def test_a_plain_spark_sql_shell_knows_everything_by_name(capsys, lake, tmp_path
 
 
 @pytest.mark.spark
-def test_a_registered_session_agrees_in_any_zone_and_follows_later_nights(spark, tmp_path, lake):
-    full = worked.build(tmp_path / "full")
+def test_a_registered_session_agrees_in_any_zone_and_follows_later_nights(
+    spark, cohort, tmp_path, lake
+):
+    full = Lake.open(shutil.copytree(cohort.lake.root.path, tmp_path / "full"))
     add_own_view(full)
     theirs = spark.newSession()
     theirs.conf.set("spark.sql.session.timeZone", "Asia/Kolkata")
@@ -130,14 +135,17 @@ def test_a_registered_session_agrees_in_any_zone_and_follows_later_nights(spark,
     # A location of its own keeps Spark's warehouse folder out of the working directory.
     theirs.sql(f"CREATE SCHEMA registered LOCATION '{tmp_path / 'warehouse'}'")
     egolake.register(theirs, full.root, "registered")
-    ours = Cohort(full)
-    for name in ("a_view", "time_of_day", "epochs"):
-        if name in views(full):
-            found = rows(
-                to_pandas(theirs.table(name).toArrow().cast(ours.arrow(f"FROM {name}").schema))
-            )
-            assert sorted(found, key=str) == sorted(rows(ours.table(name)), key=str) != []
+    for name in ("time_of_day", "epochs"):
+        ours = cohort.arrow(f"FROM {name}")
+        found = rows(to_pandas(theirs.table(name).toArrow().cast(ours.schema)))
+        assert sorted(found, key=str) == sorted(rows(to_pandas(ours)), key=str) != []
     full.replace("participant_days", ["alone"], pd.DataFrame())
     assert theirs.sql("SELECT hours FROM a_view WHERE participant_id = 'alone'").first() == (0,)
     with pytest.raises(PySparkException, match="shows another lake"):
         egolake.register(theirs, lake.root, "registered")
+
+
+@pytest.mark.spark
+def test_egolakes_own_sql_knows_the_studys_view(spark, lake):
+    assert rows(Cohort(lake).table("a_view")) == [(10, ONEIL), (10, "other")]
+    assert "a_view" in list(Cohort(lake).tables()["name"])

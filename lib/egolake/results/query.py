@@ -115,19 +115,23 @@ class Queries:
             )
         return f"delta.{identifier(self._lake.uri(table))}"
 
-    def _register_inputs(self, sql: str, statement: Statement) -> Hashable:
-        """Returns a stamp that changes when any of the inputs does."""
+    def _register_inputs(self, sql: str, statement: Statement, *within: str) -> Hashable:
+        """Returns a stamp that changes when any of the inputs does.
+
+        The name of a view that the statement is `within` can only be a common table expression.
+        """
         for name, function in functions().items():
             if name in sql.casefold() and name not in self._registered:
                 self._spark.sql(function.sql)
                 self._registered[name] = None
-        return tuple(
-            map(self._register, sorted(statement.tables & {*self._lake.contracts(), *self._views}))
-        )
+        known = {*self._lake.contracts(), *self._views} - {*within}
+        return tuple(self._register(name, *within) for name in sorted(statement.tables & known))
 
-    def _register(self, name: str) -> Hashable:
+    def _register(self, name: str, *within: str) -> Hashable:
         if view := self._views.get(name):
-            stamp: Any = self._register_inputs(view.sql, parse(self._spark, view.sql))
+            stamp: Any = self._register_inputs(
+                view.sql, parse(self._spark, view.sql), *within, name
+            )
         else:
             stamp = self._pinned[name] if name in self._pinned else self._lake.version(name)
         if self._registered.get(name) != stamp:

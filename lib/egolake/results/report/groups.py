@@ -14,6 +14,7 @@ from egolake.results.report.findings import Findings
 from egolake.results.report.wording import estimate, naturally
 from egolake.results.study_columns import headings
 from egolake.results.validation.groups import compared
+from egolake.training.agreement import FEWEST_PARTICIPANTS
 
 # With more, each group is set against the first alone.
 MAX_GROUPS_IN_PAIRS = 4
@@ -74,18 +75,20 @@ def comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
     members = findings["group_members"]
     people = members[members["study_column"] == column].merge(findings["contact_rates"])
     for name, measure in MEASURES.items():
-        means = of(findings["group_comparisons"], name)
+        means, better = of(findings["group_comparisons"], name), of(findings.validation.means, name)
+        reach = [*people[name], *means["ci_high"], *better["mean"], *better["ci_high"]]
+        scale = scale_from_zero([measure.limit] if measure.limit else reach)
         if means["n"].sum():
             note = f"n counts participants with {measure.counts}"
             rows = _forest(means, measure, people.rename(columns={name: "figure"}))
             pairs = _differences(of(findings["group_differences"], name), measure)
-            yield Comparison(name, measure.label, note, rows, pairs)
-        means = of(findings.validation.means, name)
-        if means["mean"].notna().any():
+            yield Comparison(name, measure.label, note, Rows(scale, rows), pairs)
+        if better["mean"].notna().any():
             title = f"{measure.label}, corrected"
-            note = "corrected for the models' error, from the days that were drawn and coded"
+            note = f"corrected from coded days; an interval needs {FEWEST_PARTICIPANTS} coded participants"
             pairs = _differences(of(findings.validation.differences, name), measure)
-            yield Comparison(f"{name}-corrected", title, note, _forest(means, measure), pairs)
+            rows = _forest(better, measure)
+            yield Comparison(f"{name}-corrected", title, note, Rows(scale, rows), pairs)
 
 
 def corrected_means(findings: Findings) -> list[dict[str, Any]]:
@@ -102,8 +105,8 @@ def _label(measure: str) -> str:
     return MEASURES[measure].label if measure in MEASURES else "Social minutes a day"
 
 
-def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None = None) -> Rows:
-    rows, reach = [], [*means["mean"], *means["ci_high"]]
+def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None = None) -> list[Row]:
+    rows = []
     for group in sorted(means.to_dict("records"), key=lambda row: _order(row["study_group"])):
         name = group["study_group"]
         figures = []
@@ -112,7 +115,6 @@ def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None =
                 people["study_group"].isna() if pd.isna(name) else people["study_group"] == name
             )
             figures = list(people["figure"][belongs].dropna())
-        reach += figures
         missing = f", {group['n_missing']:,} missing" if group.get("n_missing") else ""
         rows.append(
             Row(
@@ -123,7 +125,7 @@ def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None =
                 estimate(group, measure.digits),
             )
         )
-    return Rows(scale_from_zero([measure.limit] if measure.limit else reach), rows)
+    return rows
 
 
 def _differences(pairs: pd.DataFrame, measure: Measure) -> list[tuple[str, str]]:
