@@ -85,7 +85,7 @@ def comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
             yield Comparison(name, measure.label, note, Rows(scale, rows), pairs)
         if better["mean"].notna().any():
             title = f"{measure.label}, corrected"
-            note = f"corrected from coded days; an interval needs {FEWEST_PARTICIPANTS} coded participants"
+            note = f"an interval needs sampled days of {FEWEST_PARTICIPANTS} participants coded"
             pairs = _differences(of(findings.validation.differences, name), measure)
             rows = _forest(better, measure)
             yield Comparison(f"{name}-corrected", title, note, Rows(scale, rows), pairs)
