@@ -7,7 +7,7 @@ import sys
 from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 
-from egolake.core.locations import is_remote
+from egolake.core.locations import cache_dir, is_remote
 from egolake.lake import spark_internals
 from egolake.lake.jars import jars
 from egolake.lake.store import Lake
@@ -41,6 +41,8 @@ def context() -> SparkContext:
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     conf = SparkConf()
     defaults = DEFAULTS | s3_settings() | (_local_defaults() if is_local(conf) else {})
+    # Nothing is stored there, but Spark would make the folder in the working directory.
+    defaults["spark.sql.warehouse.dir"] = str(cache_dir() / "warehouse")
     for name, value in defaults.items():
         conf.setIfMissing(name, value)
     if not verbose:

@@ -46,6 +46,7 @@ class Findings:
     """Those of the last run, which made the rows."""
     is_half_updated: bool
     read_at: datetime
+    has_earlier_results: bool = False
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return self.frames[name]
@@ -71,5 +72,6 @@ def gather(cohort: Cohort, by: Sequence[str] = ()) -> Findings:
         extractors=lake.extractors(),
         settings=settings,
         is_half_updated=is_half_updated,
+        has_earlier_results=lake.has_earlier_results(),
         read_at=datetime.now(UTC),
     )
