@@ -1,9 +1,11 @@
 """Running a step's tasks on Spark, which starts only when there is something to do."""
 
 import re
+import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from zipimport import zipimporter
 
 from pyspark import SparkConf, TaskContext
 
@@ -44,6 +46,7 @@ def run_on_spark(
         for task in pending:
             yield _attempt(shared.value, task, is_last_try)
             done.add(task.photos)
+        _forget_zip_importers()
 
     count = slices(job.step, len(tasks), spark.defaultParallelism, not is_local(conf))
     results = spark.parallelize(tasks, count).mapPartitions(run_slice)
@@ -61,6 +64,16 @@ def run_on_spark(
             raise
     shared.destroy()
     return collecting.result()
+
+
+def _forget_zip_importers() -> None:
+    """Before each task, Spark has each of them read its archive's index again: 90 ms in all.
+
+    Python makes one anew when an import needs it.
+    """
+    for path, finder in list(sys.path_importer_cache.items()):
+        if isinstance(finder, zipimporter):
+            del sys.path_importer_cache[path]
 
 
 def _tries(conf: SparkConf) -> int:
