@@ -4,6 +4,7 @@ import dataclasses
 import re
 import sys
 from datetime import date, timedelta
+from functools import partial
 
 import pytest
 from support.lakes import LATE, ODD_ID, assert_same, contents, stage_talk
@@ -11,7 +12,7 @@ from support.nightly import in_process, quick_settings, run_in_process
 from support.processes import call
 
 from egolake.core.errors import EgolakeError
-from egolake.nightly import engine
+from egolake.nightly import engine, inputs
 from egolake.nightly.batches import batches, parts_of
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.run import run_nightly
@@ -28,6 +29,15 @@ def test_every_step_fills_256_cores_at_1000_wearers_of_14000_photos(step):
         for batch in batches(step, photos, Settings().runner.batch_photos)
     ]
     assert min(jobs[:-1] or jobs) >= 3 * 256
+
+
+def test_many_folders_are_listed_side_by_side_with_the_same_outcome(small_study, monkeypatch):
+    study = dict.fromkeys(["007", "no folder", ODD_ID])
+    listed = partial(inputs.Inputs, str(small_study[0]), Settings(), study, set())
+    alone = listed().listings
+    monkeypatch.setattr(inputs, "MANY_FOLDERS", 1)
+    assert listed().listings == alone
+    assert [listing.files for listing in alone.values()] == [10, 0, 5]
 
 
 @pytest.mark.parametrize("failing", ["ingest", "signals"])

@@ -1,11 +1,16 @@
 """No photo is opened again unless a signal of it would change."""
 
+from datetime import timedelta
+
+import pytest
 from support.entries import enter_label
 from support.lakes import FIRST, LATE, ODD_ID, SECOND, assert_same, contents, stage_talk, versions
 from support.nightly import quick_settings, run_in_process
 
 from egolake.demo.staging import write_participants
 from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+from egolake.vision.context import step as context
 from egolake.vision.settings import VisionSettings
 
 CALIBRATION = "face_height_px,distance_cm\n200,50\n100,100\n50,200\n"
@@ -48,6 +53,18 @@ def test_moved_folders_and_corrected_times_open_nothing(study, tmp_path, opened)
     assert lake.read("photos", ODD_ID).day.nunique() == 2
     run_in_process(photos, tmp_path / "rebuilt")
     assert_same(contents(lake), contents(Lake.open(tmp_path / "rebuilt")))
+
+
+def test_embeddings_follow_their_photos_to_another_day(study, monkeypatch):
+    photos, lake = study
+    run_in_process(photos, lake, Settings())
+    before = lake.read("contexts", "007")
+    monkeypatch.setattr(context, "picture_of", lambda *_: pytest.fail("a photo was opened"))
+    zones = {"007": "Pacific/Honolulu", ODD_ID: "UTC"}
+    write_participants(photos, [{"participant_id": w, "timezone": z} for w, z in zones.items()])
+    run_in_process(photos, lake, Settings())
+    moved = before.assign(day=before.day - timedelta(1))
+    assert_same({"contexts": lake.read("contexts", "007")}, {"contexts": moved})
 
 
 def test_a_night_costs_what_is_new(study, tmp_path, opened):

@@ -27,7 +27,7 @@ class Handout:
         self._own = [table for table in step.reads if table in step.writes]
         self._earlier: dict[Unit, dict[str, list[date]]] = {}
         if self._own and step.name not in plan.redo:
-            days = defaultdict(list)
+            days: dict[str, list[date]] = defaultdict(list)
             for participant_id, day in stale:
                 days[participant_id] += [day] if day else []
             for participant_id, own_days in days.items():
@@ -37,7 +37,7 @@ class Handout:
         step, (participant_id, day) = self._step, unit
         photos = self._plan.photos(unit)
         parts = parts_of(step, photos)
-        earlier = {table: [] for table in self._own} | self._earlier.get(unit, {})
+        earlier = {table: list[date]() for table in self._own} | self._earlier.get(unit, {})
         given: dict[str, Any] = {
             "inputs": {
                 table: self._holding(

@@ -1,8 +1,11 @@
 """Everything that a run starts from, read once so that it cannot change half way."""
 
+import multiprocessing
+import os
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -18,6 +21,7 @@ from egolake.study.load import load_exclusions
 from egolake.study.participant import Participant
 
 Study = dict[str, Participant]
+LISTERS, MANY_FOLDERS = 8, 20
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,12 @@ class Inputs:
         """Those whose results stay as they are while the others go on, each with the reason."""
         self.entered = Entered()
         self.listings: dict[str, Listing] = {}
-        # Threads hide a store's latency, but on a disk they only fight over the interpreter.
-        with ThreadPoolExecutor(8 if is_remote(locate(photos_root)) else 1) as pool:
-            list(pool.map(self._list, list(filter(self.is_in_run, self.study))))
+        chosen = list(filter(self.is_in_run, self.study))
+        for name, found in zip(chosen, _list_folders(photos_root, chosen), strict=True):
+            if isinstance(found, Listing):
+                self.listings[name] = found
+            else:
+                self.left_out[name] = found
 
     def is_in_run(self, participant_id: str) -> bool:
         is_chosen = not self.only or participant_id in self.only
@@ -65,14 +72,28 @@ class Inputs:
     def sections(self, step: Step) -> list[Any]:
         return sections_of(step, self.settings)
 
-    def _list(self, participant_id: str) -> None:
-        try:
-            files = list_files(self.photos_root, participant_id)
-        except EgolakeError as error:
-            self.left_out[participant_id] = str(error)
-            return
-        is_empty = all(any(map(is_system_name, file.path.split("/"))) for file in files)
-        self.listings[participant_id] = Listing(digest(files), is_empty, len(files))
+
+def _list_folders(photos_root: str, participant_ids: list[str]) -> list[Listing | str]:
+    """Listing is most of a quiet night in a large study."""
+    list_one = partial(_list_folder, photos_root)
+    if is_remote(locate(photos_root)):
+        with ThreadPoolExecutor(LISTERS) as threads:
+            return list(threads.map(list_one, participant_ids))
+    if len(participant_ids) < MANY_FOLDERS:
+        return list(map(list_one, participant_ids))
+    # On a disk, threads would only fight over the interpreter.
+    with multiprocessing.get_context("fork").Pool(min(LISTERS, os.cpu_count() or 1)) as processes:
+        return processes.map(list_one, participant_ids, chunksize=1)
+
+
+def _list_folder(photos_root: str, participant_id: str) -> Listing | str:
+    """Or why it cannot be listed."""
+    try:
+        files = list_files(photos_root, participant_id)
+    except EgolakeError as error:
+        return str(error)
+    is_empty = all(any(map(is_system_name, file.path.split("/"))) for file in files)
+    return Listing(digest(files), is_empty, len(files))
 
 
 def sections_of(step: Step, settings: Settings) -> list[Any]:

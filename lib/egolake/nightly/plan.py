@@ -68,7 +68,7 @@ class Plan:
         """Those outside the run whose tables disagree with one another, or with the others'."""
         outside = [name for name in self.receipts if not self._is_in(name)]
         begun = [name for name in outside if self.receipts[name].days]
-        found = set()
+        found: set[str] = set()
         for step in self.steps if outside else ():
             found.update(n for n in outside if PENDING in self.receipts[n].done(step.name).values())
             if not step.reads_folder:
