@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.lakes import ODD_ID, assert_same, contents
-from support.nightly import quick_config
+from support.nightly import quick_config, run_in_process
 from support.processes import call, free_port, is_listening, kill, start, wait_until
 
 from egolake.cli import main
@@ -68,6 +68,8 @@ def test_run_query_and_erase(bucket, small_study, tmp_path):
     assert_same(contents(lake, skip=["files"]), contents(expected, skip=["files"]))
     assert main(["run", f"{bucket}/photos", *where]) == 0
     assert sorted(lake.read("runs").outcome) == ["succeeded", "unchanged"]
+    lake.root.fs.rm_file(lake.table("faces").files()[0].path)
+    assert run_in_process(f"{bucket}/photos", lake).step_units == {"signals": 1}
 
     query = ("sql", "SELECT count(*) AS n FROM photos", "--format", "csv")
     answer = call("egolake", *query, *where, cwd=tmp_path)
