@@ -1,6 +1,8 @@
 """Social patterns from wearable-camera photos."""
 
+import atexit
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,10 +22,11 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 def open(lake: str | os.PathLike[str]) -> "Cohort":
     """The lake's tables and views as DataFrames, for a notebook."""
-    from egolake.lake.store import Lake
+    from egolake.lake.stand_in import opened_to_read
     from egolake.results.cohort import Cohort
 
-    return Cohort(Lake.open(lake))
+    atexit.register((until_exit := ExitStack()).close)
+    return Cohort(until_exit.enter_context(opened_to_read(lake)))
 
 
 def _load_pyfunc(bundle: str) -> "SeriesModel":

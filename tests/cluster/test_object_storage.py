@@ -5,6 +5,7 @@ import json
 import shutil
 import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -123,6 +124,38 @@ def test_a_dropped_connection_ends_no_renewal_and_is_one_sentence(bucket, monkey
     assert main(["maintain", "--lake", str(lake.root)]) == 1
     [sentence] = capsys.readouterr().err.splitlines()
     assert "Connection was closed" in sentence
+
+
+def test_a_store_that_answers_503_is_not_taken_for_an_empty_one(small_study, tmp_path):
+    asked = []
+
+    class Unavailable(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(503)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+        do_HEAD = do_PUT = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Unavailable) as server:
+        threading.Thread(target=server.serve_forever).start()
+        variables = {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{server.server_port}",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "test",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_MAX_ATTEMPTS": "1",
+        }
+        try:
+            where = ("--lake", "s3a://study/lake")
+            done = call("egolake", "run", small_study[0], *where, cwd=tmp_path, **variables)
+        finally:
+            server.shutdown()
+    assert done.returncode == 1
+    [sentence] = done.stderr.splitlines()
+    assert "Service Unavailable" in sentence, sentence
+    assert set(asked) == {"/study/lake/lake.json"}
 
 
 def test_a_lake_is_copied_to_a_bucket_and_back(bucket, small_study, tmp_path):

@@ -10,6 +10,7 @@ from deltalake import DeltaTable, write_deltalake
 from support.lakes import LATE, ODD_ID, assert_same, contents, read_only, stage_talk
 from support.nightly import run_in_process
 
+import egolake
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.demo.staging import write_participants
@@ -128,7 +129,8 @@ def test_a_restore_brings_nobody_back(small_study, lake, restored, capsys):
         shutil.copytree(small_study[1].root / folder, lake.root / folder)
     assert len(lake.read("faces", "007"))
     with read_only(lake):
-        assert main(["exclude", "--list", "--lake", str(lake.root)]) == 1
+        assert egolake.open(lake.root).stored("faces").participant_id.unique() == [ODD_ID]
+        assert main(["catalog", "--lake", str(lake.root)]) == 1
     assert "007, who has withdrawn" in capsys.readouterr().err
     assert main(["exclude", "--list", "--lake", str(lake.root)]) == 0
     assert erasure.traces(lake, "007") == []

@@ -1,8 +1,11 @@
 """Storage that is full, read-only or failing, and what killed commands leave in it."""
 
+import os
+import resource
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +15,7 @@ from support.lakes import read_only
 from support.processes import environment
 
 from egolake.cli import main
+from egolake.lake.failures import DiskFull
 from egolake.lake.lock import Busy
 from egolake.lake.store import Lake
 
@@ -19,10 +23,16 @@ SPAN = ("007", "--start", "2025-05-14", "--end", "2025-05-14")
 KILLED = """
 import os, sys
 from pathlib import Path
+from egolake.lake.leftovers import stand_in_folder
 from egolake.lake.store import Lake
 lake = Lake.open(sys.argv[1])
-with lake.lock(), lake.working_folder("training") as work, lake.draft(Path(sys.argv[2])) as draft:
-    for folder in (work, draft, lake.scratch("other")):
+with (
+    lake.lock(),
+    lake.working_folder("training") as work,
+    lake.draft(Path(sys.argv[2])) as draft,
+    stand_in_folder() as stand_in,
+):
+    for folder in (work, draft, stand_in, lake.scratch("other")):
         (folder / "rows.txt").write_text("personal")
     print(os.environ["AWS_DEFAULT_REGION"], flush=True)
     sys.stdin.read()
@@ -68,6 +78,19 @@ def test_a_full_disk_is_named_and_maintenance_makes_room(small_study, lake, refu
     assert not Path(superseded).exists()
 
 
+def test_a_disk_that_fills_during_a_write_is_one_sentence(lake, capfd):
+    rows, limits = lake.read("faces", "007"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
+    try:
+        with pytest.raises(DiskFull):
+            lake.replace("faces", ["007"], rows)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    os.write(2, b"heard again")
+    assert capfd.readouterr().err == "heard again"
+    assert len(lake.read("faces", "007")) == len(rows)
+
+
 @pytest.mark.parametrize("name", ["lake.json", "inputs.json"])
 def test_settings_never_fall_back_to_the_defaults(small_study, lake, refusal, monkeypatch, name):
     def unavailable(self, path, *rest, real=LocalFileSystem.cat_file):
@@ -84,13 +107,15 @@ def test_settings_never_fall_back_to_the_defaults(small_study, lake, refusal, mo
     assert "is lost; restore it" in refusal("run", small_study[0])
 
 
-def test_any_command_clears_what_a_killed_one_left_and_nothing_in_use(lake, tmp_path):
+def test_any_command_clears_what_a_killed_one_left_and_nothing_in_use(lake, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", None)
     command = [sys.executable, "-c", KILLED, lake.root.path, tmp_path / "release"]
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
     with subprocess.Popen(command, env=environment(AWS_REGION="eu-west-2"), **pipes) as process:
         assert process.stdout.readline().strip() == b"eu-west-2"
         Lake.open(lake.root)
-        assert len(list(tmp_path.rglob("rows.txt"))) == 3
+        assert len(list(tmp_path.rglob("rows.txt"))) == 4
         process.kill()
     Lake.open(lake.root)
     assert list(tmp_path.rglob("rows.txt")) == []

@@ -123,16 +123,27 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
 
 @pytest.mark.spark
 def test_it_is_exported_as_it_was_even_when_read_only(released, spark, caplog):
-    lake, out = Lake.open(released / "lake"), released / "release"
+    lake, out = Lake(released / "lake"), released / "release"
     with read_only(lake):
         assert main(["export", "--out", str(out), "--lake", str(lake.root)]) == 0
     assert "An earlier egolake made" in caplog.text
+    assert "no erasure's receipt will name this" in caplog.text
     minutes = [
         row["minutes"] for row in json.loads((released / "rows.json").read_text())["interactions"]
     ]
     assert pd.read_csv(out / "interactions.csv").minutes.tolist() == minutes
     assert not (out / "epochs.csv").exists()
     assert "An earlier release" in (out / "methods.md").read_text()
+
+
+def test_a_dry_run_leaves_it_to_the_earlier_release(released, capsys):
+    def stored():
+        return {path: path.stat().st_mtime_ns for path in released.rglob("*")}
+
+    before = stored()
+    assert main(["run", f"{released}/photos", "--dry-run", "--lake", f"{released}/lake"]) == 0
+    assert "15 accepted, 1 excluded" in capsys.readouterr().out
+    assert stored() == before
 
 
 def test_a_default_that_was_only_stored_gives_way_to_the_new_one(released):
@@ -157,7 +168,7 @@ def test_nothing_is_upgraded_without_the_lock(released):
     lake = Lake(released / "lake")
     with lake.lock(), pytest.raises(Busy):
         Lake.open(lake.root)
-    with read_only(lake), pytest.raises(EgolakeError, match="use a copy"):
+    with read_only(lake), pytest.raises(EgolakeError, match="have its owner"):
         Lake.open(lake.root)
     assert upgrades.read_state(lake).format_version == 1
 

@@ -3,13 +3,15 @@
 import argparse
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from egolake import __version__
 from egolake.core.errors import EgolakeError
 from egolake.lake.failures import plain_failures
+from egolake.lake.stand_in import opened_to_read
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings, load_settings
 
@@ -36,6 +38,7 @@ COMMANDS = {
     "fetch": "download JARs and models for a server with no internet",
 }
 WITHOUT_LAKE = {"demo", "fetch"}
+ONLY_READING = {"status", "sql", "report", "export", "validate", "evaluate"}
 # A calibration file that has since been moved must not stand in the way of these.
 IGNORING_OLD_SETTINGS = {"sql", "catalog", "status", "erase", "maintain"}
 
@@ -47,7 +50,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.getLogger("egolake").setLevel(logging.DEBUG if args.verbose else logging.WARNING)
     try:
         with plain_failures():
-            return args.handler(args, _settings(args))
+            given = args.config and load_settings(args.config)
+            with _opened(args) as lake:
+                return args.handler(args, _settings(args.command, given, lake))
     except (EgolakeError, BrokenPipeError) as error:
         if args.verbose:
             raise
@@ -85,10 +90,22 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _settings(args: argparse.Namespace) -> Settings:
-    given = args.config and load_settings(args.config)
-    lake = Lake.open(args.lake) if args.lake and Lake(args.lake).exists() else None
-    if lake and args.command != "run" and lake.has_earlier_results():
+@contextmanager
+def _opened(args: argparse.Namespace) -> Iterator[Lake | None]:
+    """A command that only reads may be given a stand-in as its --lake."""
+    dry_run = args.command == "run" and args.dry_run
+    if not (args.lake and Lake(args.lake).exists()):
+        yield None
+    elif dry_run or args.command in ONLY_READING or (args.command == "exclude" and args.list):
+        with opened_to_read(args.lake, dry_run, needs_room=args.command == "evaluate") as lake:
+            args.lake = str(lake.root)
+            yield lake
+    else:
+        yield Lake.open(args.lake)
+
+
+def _settings(command: str, given: Settings | None, lake: Lake | None) -> Settings:
+    if lake and command != "run" and lake.has_earlier_results():
         logging.getLogger(__name__).warning(
             "An earlier egolake made this lake's results; what this one adds, such as minutes by "
             "time of day, is empty until `egolake run`."
@@ -98,6 +115,6 @@ def _settings(args: argparse.Namespace) -> Settings:
         try:
             return lake.last_settings(Settings)
         except EgolakeError:
-            if args.command not in IGNORING_OLD_SETTINGS:
+            if command not in IGNORING_OLD_SETTINGS:
                 raise
     return given or Settings()

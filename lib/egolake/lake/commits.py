@@ -19,6 +19,7 @@ from upath import UPath
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
+from egolake.lake.failures import without_panics
 
 ATTEMPTS = 12
 Outcome = TypeVar("Outcome")
@@ -39,7 +40,8 @@ def commit(folder: UPath, change: Callable[[DeltaTable, CommitProperties], Outco
     """Makes the change again, on the newer table, if another writer's commit came first."""
     for attempt in range(ATTEMPTS):
         try:
-            return change(_removable(folder), CommitProperties(_metadata()))
+            with without_panics(folder.parent.parent):
+                return change(_removable(folder), CommitProperties(_metadata()))
         except (CommitFailedError, FileExistsError) as error:
             cause = error
             time.sleep(random.uniform(0, 0.05 * attempt))

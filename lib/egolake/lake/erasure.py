@@ -84,7 +84,7 @@ def traces(lake: "Lake", participant_id: str) -> list[str]:
 
 def honour_withdrawals(lake: "Lake") -> None:
     """Erases again whoever is back, as after a restore. Takes the lock only then."""
-    if back := _returned(lake):
+    if back := returned(lake):
         try:
             with lake.lock():
                 finish_erasures(lake)
@@ -97,12 +97,13 @@ def honour_withdrawals(lake: "Lake") -> None:
 
 def finish_erasures(lake: "Lake") -> None:
     """The caller holds the lake's lock."""
-    for participant_id in sorted(_returned(lake)):
+    for participant_id in sorted(returned(lake)):
         erase(lake, participant_id)
-        log.warning(f"The lake held rows of {participant_id}, who has withdrawn; erased them.")
+        if not lake.is_stand_in:
+            log.warning(f"The lake held rows of {participant_id}, who has withdrawn; erased them.")
 
 
-def _returned(lake: "Lake") -> Collection[str]:
+def returned(lake: "Lake") -> Collection[str]:
     if not (withdrawn := lake.withdrawn()):
         return ()
     receipts = names_in(lake.root / "receipts")

@@ -1,10 +1,14 @@
 """Storage that cannot be written or reached, as a sentence."""
 
+import errno
+import logging
 import os
 import re
 import shutil
+import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from upath import UPath
@@ -14,6 +18,8 @@ from egolake.core.locations import is_remote
 
 # By name, since they are installed only for object storage. Their errors are no OSErrors.
 _STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "fsspec")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_stderr = threading.Lock()
 
 
 class ReadOnly(EgolakeError):
@@ -29,17 +35,39 @@ class DiskFull(EgolakeError):
         )
 
 
+def is_permitted(root: UPath) -> bool:
+    """Object storage refuses only when it is written to."""
+    return not _is_folder(root) or os.access(root.path, os.W_OK, effective_ids=True)
+
+
 def check_permitted(root: UPath) -> None:
-    """Object storage says so only when it is written to."""
-    if _is_folder(root) and not os.access(root.path, os.W_OK, effective_ids=True):
+    if not is_permitted(root):
         raise ReadOnly(root)
 
 
 def check_writable(root: UPath, room_bytes: int = 2**20) -> None:
-    """Asked beforehand, because delta-rs answers a failed write with a panic."""
+    """Asked beforehand, so that a command stops while it can still record why."""
     check_permitted(root)
     if _is_folder(root) and shutil.disk_usage(root.path).free < room_bytes:
         raise DiskFull(root)
+
+
+@contextmanager
+def without_panics(root: UPath) -> Iterator[None]:
+    """When a write fails, delta-rs prints a panic to the process's stderr before it raises."""
+    with ExitStack() as stack:
+        is_verbose = logging.getLogger(__name__).isEnabledFor(logging.DEBUG)
+        if sys.__stderr__ and not is_verbose and _stderr.acquire(blocking=False):
+            stack.callback(_stderr.release)
+            stack.callback(os.close, kept := os.dup(2))
+            stack.callback(os.dup2, kept, 2)
+            os.dup2(stack.enter_context(open(os.devnull, "wb")).fileno(), 2)
+        try:
+            yield
+        except (DeltaError, OSError) as error:
+            if any(os.strerror(code) in str(error) for code in _NO_ROOM):
+                raise DiskFull(root) from error
+            raise
 
 
 @contextmanager

@@ -1,20 +1,22 @@
 """Working copies of personal data, kept so that a later command can clear a killed one's."""
 
 import os
+import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from upath import UPath
 
 from egolake.core.digest import digest
-from egolake.core.locations import is_remote
+from egolake.core.locations import is_remote, locate
 from egolake.lake.documents import documents_in, names_in, read_json, remove_folder, write_json
 from egolake.lake.failures import DiskFull, ReadOnly, check_writable
 from egolake.lake.lock import Busy, locked
 
 _WORKING = "working"
+_STAND_IN = "egolake-stand-in-"
 
 
 def scratch(root: UPath, name: str) -> UPath:
@@ -25,13 +27,27 @@ def scratch(root: UPath, name: str) -> UPath:
     return folder
 
 
+def working_folder(root: UPath, name: str) -> AbstractContextManager[UPath]:
+    return _held(scratch(root, f"{_WORKING}/{name}-{uuid4().hex}"))
+
+
 @contextmanager
-def working_folder(root: UPath, name: str) -> Iterator[UPath]:
-    place = f"{_WORKING}/{name}-{uuid4().hex}"
-    holder = scratch(root, place)
+def stand_in_folder() -> Iterator[Path]:
+    with _held(locate(tempfile.mkdtemp(prefix=_STAND_IN))) as folder:
+        yield Path(folder.path)
+
+
+def is_stand_in(root: UPath) -> bool:
+    return root.parent.name.startswith(_STAND_IN)
+
+
+@contextmanager
+def _held(holder: UPath) -> Iterator[UPath]:
     try:
         with locked(holder):
-            yield scratch(root, f"{place}/files")
+            if not is_remote(holder):
+                (holder / "files").mkdir()
+            yield holder / "files"
     finally:
         with suppress(FileNotFoundError):  # An erasure may be removing it too.
             remove_folder(holder)
@@ -81,14 +97,21 @@ def drafts(root: UPath) -> list[Path]:
 
 
 def _clear_working(root: UPath) -> None:
-    for name in names_in(root / "scratch" / _WORKING):
-        holder = root / "scratch" / _WORKING / name
+    working = root / "scratch" / _WORKING
+    for holder in [*_own_stand_ins(), *(working / name for name in names_in(working))]:
         # `files` is made under the lock, so without it the owner may be about to lock.
         if "files" in names_in(holder):
             with suppress(Busy, FileNotFoundError):
                 with locked(holder):
                     remove_folder(holder / "files")
                 remove_folder(holder)
+
+
+def _own_stand_ins() -> list[UPath]:
+    with suppress(FileNotFoundError):  # One has just ended, or every temporary folder is full.
+        found = Path(tempfile.gettempdir()).glob(f"{_STAND_IN}*")
+        return [UPath(path) for path in found if path.lstat().st_uid == os.geteuid()]
+    return []
 
 
 def _of_the_lock(root: UPath) -> list[UPath]:

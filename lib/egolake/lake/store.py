@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
@@ -42,6 +42,7 @@ class Lake:
         if odd := re.search(r"[\[\]{}^|*?\\]|%[0-9A-Fa-f]{2}", self.root.path):
             raise EgolakeError(f"Delta cannot keep tables under a path with {odd[0]} in it.")
         self.receipts = ReceiptBook(self.root / "receipts")
+        self.is_stand_in = leftovers.is_stand_in(self.root)
 
     @classmethod
     def open(cls, location: Location) -> "Lake":
@@ -273,13 +274,12 @@ class Lake:
     def note_output(self, kind: str, folder: Location) -> None:
         """Remembers a report or an export, so that an erasure's receipt can name it."""
         output = {"kind": kind, "folder": str(locate(folder)), "written_at": _now()}
-        try:
-            check_writable(self.root)
-            self._write(f"outputs/{digest(output['folder'])}", output)
-        except (ReadOnly, DiskFull, PermissionError):
-            log.warning(
-                f"The lake cannot be written, so no erasure's receipt will name this {kind}."
-            )
+        if not self.is_stand_in:
+            with suppress(ReadOnly, DiskFull, PermissionError):
+                check_writable(self.root)
+                self._write(f"outputs/{digest(output['folder'])}", output)
+                return
+        log.warning(f"The lake cannot be written, so no erasure's receipt will name this {kind}.")
 
     def outputs(self) -> list[dict[str, str]]:
         return [json.loads(text) for text in read_documents(self.root / "outputs")]

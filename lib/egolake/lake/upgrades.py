@@ -59,7 +59,7 @@ def count_withdrawals(lake: "Lake") -> None:
 
 def upgrade(lake: "Lake") -> None:
     """Takes the lock only if there is something to do."""
-    if _is_current(lake):
+    if is_current(lake):
         return
     try:
         with lake.lock() as check_lock:
@@ -68,12 +68,11 @@ def upgrade(lake: "Lake") -> None:
     except ReadOnly:
         raise EgolakeError(
             f"The lake {lake.root} is from an earlier egolake and is read-only to you, so it "
-            "cannot be upgraded; use a copy that you can write to, or have its owner run "
-            "`egolake status` on it once."
+            "cannot be upgraded; have its owner run `egolake status` on it once."
         ) from None
 
 
-def _is_current(lake: "Lake") -> bool:
+def is_current(lake: "Lake") -> bool:
     state = read_state(lake)
     if state.format_version < FORMAT_VERSION or MIGRATIONS.keys() - state.migrations:
         return False
@@ -108,7 +107,7 @@ def _upgrade(lake: "Lake", check_lock: Callable[[], None]) -> None:
             resolve_name(function)(lake)
             state.migrations.append(name)
             _save(lake, state)
-    if was < FORMAT_VERSION:
+    if was < FORMAT_VERSION and not lake.is_stand_in:
         log.warning(f"Upgraded the lake from format {was} to {FORMAT_VERSION}.")
 
 

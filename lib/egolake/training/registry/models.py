@@ -271,6 +271,8 @@ def change_registry(lake: Lake, settings: Sections) -> None:
 
 def migrate_models(lake: Lake) -> None:
     """A registry that is out of reach now is migrated by the first run or training that uses it."""
+    if lake.is_stand_in:  # Its registry may be elsewhere, and is the real lake's.
+        return
     # The whole of the last settings may no longer hold, as when a file that they name has moved.
     settings = (read_json(lake.root / "inputs.json") or {}).get("settings", {})
     name = TrainingSettings(**settings.get("training", {})).registry_name
