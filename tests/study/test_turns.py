@@ -1,6 +1,7 @@
 import io
 from datetime import datetime, timedelta
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,9 +43,27 @@ def test_each_card_is_turned_by_its_own_faces_and_tried_once(study, faces_uprigh
 
 def test_a_run_finds_the_faces_of_an_upside_down_card_and_says_so(study, tmp_path):
     put_card(study, "card", 180)
-    assert "by their faces: 7 photos of p1" in run_in_process(study.root, tmp_path / "l").describe()
+    put_card(study, "nobody", 90, near=(), hour=11)
+    summary = run_in_process(study.root, tmp_path / "l").describe()
+    assert "by their faces: 7 photos of p1" in summary
+    assert "too few faces to tell: p1/nobody." in summary
     photos = Lake.open(tmp_path / "l").read("photos")
-    assert set(zip(photos.orientation, photos.n_faces, strict=True)) == {(3, 1)}
+    assert set(zip(photos.orientation, photos.n_faces, strict=True)) == {(3, 1), (1, 0)}
+
+
+def test_a_video_that_lies_sideways_is_turned_by_its_frames(study, faces_upright):
+    random, path = np.random.default_rng(0), study.put("p1/20240314_100000.mp4")
+    frames = [compose("cafe", "A", (), None, random).reduce(2) for _ in range(7)]
+    with av.open(path, "w") as container:
+        stream = container.add_stream("mpeg4", rate=1, bit_rate=10**6)
+        stream.height, stream.width = frames[0].size
+        for frame in frames:
+            container.mux(stream.encode(av.VideoFrame.from_image(frame.rotate(90, expand=True))))
+        container.mux(stream.encode())
+    study.put("participants.csv", "participant_id,frame_interval_seconds\np1,60\n")
+    files = study.ingest(tools=faces_upright)
+    assert files.orientation.tolist() == [6] * 7
+    pd.testing.assert_frame_equal(study.ingest(previous=files, tools=pytest.fail), files)
 
 
 def test_no_photo_is_tried_that_has_an_orientation_or_may_not_be_opened(study):
@@ -65,8 +84,8 @@ def orientations(votes, seconds=30):
         for day, own in enumerate(votes)
         for n, vote in enumerate(own)
     ).set_axis(["taken_at", "day", "vote", "path"], axis=1)
-    photos = photos.assign(camera="", content_id=np.random.default_rng(0).permutation(len(photos)))
-    turns = Turns(dict(zip(photos.path, photos.vote, strict=True)).get, {})
+    photos = photos.assign(camera="", picture=np.random.default_rng(0).permutation(len(photos)))
+    turns = Turns(dict(zip(photos.picture, photos.vote, strict=True)).get, {})
     return turns.orientations(photos).groupby(photos.day).agg(list).tolist(), len(turns.votes)
 
 

@@ -37,6 +37,8 @@ class Receipts(BaseModel):
     cameras: list[str] = []
     turned: int = 0
     """How many photos were turned upright by the faces on their card."""
+    undecided: list[str] = []
+    """The cards on which nothing shows which way is up."""
     anchored: str = ""
     """A digest of their photos and labels when the labels were last moved with the photos."""
     has_digests: bool = False

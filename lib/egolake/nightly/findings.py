@@ -10,6 +10,7 @@ from egolake.core.step import Frames, Work
 from egolake.lake.contracts import contracts
 from egolake.lake.receipts import DayOutline, Receipts
 from egolake.lake.row_digests import day_digests
+from egolake.study.turns import undecided_cards
 
 # These change when a file is only touched, or sampled for its orientation, and its day does not.
 _OF_THE_FILE = ["size_bytes", "change_token", "header", "faces_upright"]
@@ -23,10 +24,11 @@ class Outline:
     statuses: dict[str, int] = field(default_factory=dict)
     cameras: list[str] = field(default_factory=list)
     turned: int = 0
+    undecided: list[str] = field(default_factory=list)
 
     def record(self, receipts: Receipts) -> None:
         receipts.days, receipts.statuses, receipts.cameras = self.days, self.statuses, self.cameras
-        receipts.turned = self.turned
+        receipts.turned, receipts.undecided = self.turned, self.undecided
 
 
 @dataclass
@@ -50,9 +52,8 @@ def outline_of(files: pd.DataFrame) -> Outline:
         for day, photos, first, last in times.itertuples()
     }
     turned = int((files.orientation_assumed.eq(True) & files.orientation.ne(1)).sum())
-    return Outline(
-        days, dict(Counter(files.status)), sorted(files.camera.dropna().unique()), turned
-    )
+    cameras = sorted(files.camera.dropna().unique())
+    return Outline(days, dict(Counter(files.status)), cameras, turned, undecided_cards(files))
 
 
 def findings_of(work: Work, outputs: Frames) -> Findings:

@@ -26,6 +26,11 @@ def notes_on(plan: Plan) -> list[str]:
             f"Turned upright by their faces: {count(sum(turned.values()), 'photo')} of "
             f"{some(sorted(turned))}. An `orientation` in manifest.csv overrules that."
         )
+    if cards := sorted(card for done in plan.receipts.values() for card in done.undecided):
+        notes.append(
+            f"Taken to be upright, with no orientation data and too few faces to tell: "
+            f"{some(cards)}. Look at a photo, and give the `orientation` in manifest.csv."
+        )
     cameras = {camera for done in plan.receipts.values() for camera in done.cameras}
     for name in plan.inputs.settings.vision.calibration:
         if (profile_name(name) or name) not in cameras:

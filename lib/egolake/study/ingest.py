@@ -201,11 +201,24 @@ def _find_orientations(files: pd.DataFrame, previous: pd.DataFrame, work: Work) 
     is_assumed = is_accepted & files.orientation.isna()
     files["orientation_assumed"] = is_assumed.where(is_accepted, None)
     files.loc[is_assumed, "orientation"] = 1
-    photos = files[is_assumed & files.video_seconds.isna()]
-    known = previous.set_index("content_id").faces_upright.dropna().to_dict()
-    turns = Turns(work.tools and (lambda path: work.tools(locate(work.photos_root) / path)), known)
+    photos = files[is_assumed].assign(picture=_picture_ids)
+    known = previous.faces_upright.set_axis(_picture_ids(previous)).dropna().to_dict()
+    places = dict(
+        zip(photos.picture, zip(photos.path, photos.video_seconds, strict=True), strict=True)
+    )
+
+    def look(picture: str) -> int:
+        path, video_seconds = places[picture]
+        return work.tools(locate(work.photos_root) / path, video_seconds)
+
+    turns = Turns(work.tools and look, known)
     files.loc[photos.index, "orientation"] = turns.orientations(photos)
-    files["faces_upright"] = photos.content_id.map(turns.votes).astype("Int32")
+    files["faces_upright"] = photos.picture.map(turns.votes).astype("Int32")
+
+
+def _picture_ids(files: pd.DataFrame) -> pd.Series:
+    """The frames of a video share its content id."""
+    return files.content_id.where(files.video_seconds.isna(), files.photo_id)
 
 
 def _mark_excluded(files: pd.DataFrame, exclusions: pd.DataFrame, previous: pd.DataFrame) -> None:

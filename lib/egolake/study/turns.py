@@ -19,7 +19,7 @@ SHORTEST_STRETCH = 10
 
 
 class Turns:
-    """`look` opens a path and gives its vote; `known` has earlier runs' votes, by content."""
+    """`look` opens a picture and gives its vote; `known` has earlier runs' votes."""
 
     def __init__(self, look: Callable[[str], int] | None, known: Mapping[str, int]) -> None:
         self._look, self._known = look, known
@@ -50,14 +50,14 @@ class Turns:
         Photos are tried in order of digest: a random sample, which later uploads change little.
         """
         votes, minutes, tried = Counter[int](), set(), 0
-        sample = sorted(zip(photos.content_id, photos.path, photos.minute, strict=True))
-        for content_id, path, minute in sample[:LONGEST_LOOK]:
+        sample = sorted(zip(photos.picture, photos.minute, strict=True))
+        for picture, minute in sample[:LONGEST_LOOK]:
             is_settled = tried >= least or votes.total() >= UNANIMOUS_VOTES
             if votes.total() >= CONTESTED_VOTES or (is_settled and votes.keys() <= {usual}):
                 break
             tried += 1
             # One vote a minute, or a burst from a camera in the hand would decide.
-            if minute not in minutes and (vote := self._vote(content_id, path)):
+            if minute not in minutes and (vote := self._vote(picture)):
                 votes[vote] += 1
                 minutes.add(minute)
         [(leader, count)] = votes.most_common(1) or [(usual, 0)]
@@ -65,9 +65,16 @@ class Turns:
         winner = leader if count >= needed else usual
         return winner, votes.total() - votes[winner] >= VOTES_TO_DOUBT
 
-    def _vote(self, content_id: str, path: str) -> int:
-        if content_id in self._known:
-            self.votes[content_id] = int(self._known[content_id])
-        elif self._look and content_id not in self.votes:
-            self.votes[content_id] = self._look(path)
-        return self.votes.get(content_id, NO_VOTE)
+    def _vote(self, picture: str) -> int:
+        if picture in self._known:
+            self.votes[picture] = int(self._known[picture])
+        elif self._look and picture not in self.votes:
+            self.votes[picture] = self._look(picture)
+        return self.votes.get(picture, NO_VOTE)
+
+
+def undecided_cards(files: pd.DataFrame) -> list[str]:
+    """Those that were tried, and showed too few faces to bear out how they are taken to lie."""
+    tried = files[files.faces_upright.notna()]
+    agreeing = tried.faces_upright.eq(tried.orientation).groupby(tried.path.map(card_of)).sum()
+    return sorted(agreeing.index[agreeing < VOTES_TO_DOUBT])

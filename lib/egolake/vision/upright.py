@@ -21,10 +21,10 @@ SURE_SCORE, CLEAR_LEAD = 0.6, 0.1
 class FacesUpright:
     detector: Network
 
-    def __call__(self, path: UPath) -> int:
+    def __call__(self, path: UPath, video_seconds: float | None) -> int:
         """The orientation that shows the photo's surest face, or 0 if none clearly does."""
         try:
-            image = read_picture(path, side=DECODED_SIDE).image
+            image = read_picture(path, 1, video_seconds, DECODED_SIDE).image
         except UnreadablePhotoError:
             return 0
         lit = brightened(image, cells_of(image))

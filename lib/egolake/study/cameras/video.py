@@ -14,7 +14,8 @@ from egolake.study.cameras.written_times import written_time
 MAX_SAMPLES = 100_000
 
 _DIGESTED_BYTES = 2**20
-_ORIENTATION_BY_TURN = {0: 1, 90: 8, 180: 3, 270: 6}
+# No turn is what a camera without a sensor writes too, however it is worn.
+_ORIENTATION_BY_TURN = {90: 8, 180: 3, 270: 6}
 # Depending on the model, these write local time or UTC where the standard asks for UTC.
 _UNSURE_MAKERS = re.compile(r"gopro|ambarella|novatek|caep|niko|pana|fujifilm|olympus", re.I)
 
