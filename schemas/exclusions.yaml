@@ -30,7 +30,7 @@ columns:
     meaning: Photos in the span when it was entered, which stay out if their time is corrected
   source:
     type: string
-    meaning: exclusions.csv, command or review
+    meaning: exclusions.csv, command, review, or shared for a picture that a run found in another participant's folder too
   coder:
     type: string
     nullable: true

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from support.lakes import FIRST, LATE, ODD_ID, assert_same, contents, stage_talk
+from study.staged import picture, with_exif
+from support.lakes import FIRST, LATE, ODD_ID, SECOND, assert_same, contents, stage_talk
 from support.nightly import run_in_process
 
 from egolake.cli import main
@@ -49,12 +50,14 @@ def test_a_withdrawn_persons_photos_return_under_no_name(study):
     assert egolake(lake, "erase", "007", "--yes") == 0
     before = contents(lake)
     (photos / "late card").mkdir()
-    shutil.copy(unseen[0], photos / "late card" / "20250512_090000.jpg")
+    for number, photo in enumerate(unseen):
+        touched = with_exif(photo.read_bytes(), DateTimeOriginal=f"2025:06:01 10:0{number}:00")
+        (photos / "late card" / f"IMG_{number}.JPG").write_bytes(touched)
     stage_talk(photos, "07", LATE)
     (photos / "007").rename(photos / "someone")
     message = stopped(photos, lake)
     assert "update 07: the name looks like 007" in message
-    assert "update late card: it has 1 photo of 007" in message
+    assert "update late card: it has 5 photos of 007" in message
     assert "update someone: it has 15 photos of 007" in message
     assert_same(contents(lake), before)
     assert not any(is_stored(lake, name) for name in ("07", "someone", "late%20card"))
@@ -95,24 +98,43 @@ def test_the_same_photos_count_for_nobody_else(study, capsys):
     assert run_in_process(photos, lake).photos == 5
 
 
-@pytest.mark.parametrize("nights_between", [0, 1])
-def test_a_renamed_participant_does_not_lose_their_exclusions(study, tmp_path, nights_between):
+def test_a_few_pictures_in_common_stop_nobody_and_count_for_one_at_most(study):
+    photos, lake = study
+    stray = photos / "007" / EXCLUDED
+    for name in ("007", ODD_ID):
+        for minute, content in enumerate(["black", "test card"]):
+            (photos / name / f"2025/05/14/08{minute}000.jpg").write_bytes(picture(content))
+    shutil.copy(stray, photos / ODD_ID / "2025/05/14/100000.jpg")
+    stray_id = lake.read("photos", "007").set_index("path").photo_id[f"007/{EXCLUDED}"]
+    assert "Excluded from 007, since it has 3 photos in" in run_in_process(photos, lake).describe()
+    assert len(lake.read("photos")) == 14
+    assert tables_with(lake, stray_id) == {"files"}
+    assert not run_in_process(photos, lake).step_units
+
+    assert egolake(lake, "erase", "007", "--yes") == 0
+    (photos / "next").mkdir()
+    shutil.copy(stray, photos / "next/20250601_090000.jpg")
+    assert "next, since it has 1 photo of 007" in run_in_process(photos, lake).describe()
+    assert len(lake.read("photos")) == 5
+
+
+def test_a_renamed_participant_keeps_their_entries_by_the_way_that_the_message_gives(study):
     photos, lake = study
     assert egolake(lake, "exclude", "007", EXCLUDED) == 0
+    assert egolake(lake, "correct", "not-a-person", "007-P001") == 0
+    run_in_process(photos, lake)
+    before = contents(lake, skip=["participants"])
     write_participants(photos, [{"participant_id": ODD_ID}])
-    (photos / "007").rename(tmp_path / "away")
-    for _ in range(nights_between):
-        run_in_process(photos, lake, allow_emptied=True)
-    (tmp_path / "away").rename(photos / "bond")
-    if not nights_between:
-        assert "in common with 007" in stopped(photos, lake)
+    (photos / "007").rename(photos / "bond")
+    for allow_emptied in (False, True):
+        message = stopped(photos, lake, allow_emptied=allow_emptied)
+        assert "give the folder its old name again" in message
+        assert "mount" not in message
+        assert not is_stored(lake, "bond")
         assert egolake(lake, "erase", "bond", "--yes") == 1
-    assert "give the folder its old name" in stopped(photos, lake, allow_emptied=True)
-    assert not is_stored(lake, "bond")
-    assert egolake(lake, "erase", "bond", "--yes") == 1
     (photos / "bond").rename(photos / "007")
     run_in_process(photos, lake)
-    assert len(lake.read("photos", "007")) == 9
+    assert_same(contents(lake, skip=["participants"]), before)
     assert not any((lake.root / "former").iterdir())
 
 
@@ -125,7 +147,7 @@ def test_someone_without_entries_can_be_renamed_and_leaves_nothing_behind(study)
     assert not is_stored(lake, "007")
 
 
-def test_the_run_that_applies_an_exclusion_removes_its_rows_from_storage(study, monkeypatch):
+def test_photos_that_are_excluded_deleted_or_held_leave_storage(study, monkeypatch):
     photos, lake = study
     photo_ids = lake.read("photos", "007", day=FIRST).set_index("path").photo_id
     excluded, deleted = photo_ids.pop(f"007/{EXCLUDED}"), photo_ids.iloc[0]
@@ -149,10 +171,14 @@ def test_the_run_that_applies_an_exclusion_removes_its_rows_from_storage(study, 
     run_in_process(photos, lake)
     assert tables_with(lake, deleted) == set()
 
-    version = lake.version("people")
+    version, held = lake.version("people"), lake.read("photos", "007", day=SECOND).photo_id
     stage_talk(photos, "007", LATE)
     run_in_process(photos, lake)
     assert len(lake.read("people", "007", version=version))
+
+    write_participants(photos, [{"participant_id": "007", "reviewed_until": FIRST}])
+    run_in_process(photos, lake)
+    assert tables_with(lake, *held, repr(SECOND)) == {"files"}
 
 
 def test_a_covered_lens_is_nobodys_picture_and_a_video_is_one():

@@ -19,6 +19,8 @@ from egolake.nightly.summary import count
 from egolake.study.cameras.listing import list_folder
 from egolake.training.registry.models import Registry
 
+_SET_ASIDE = ("excluded", "outside_study", "rejected")
+
 log = logging.getLogger(__name__)
 
 
@@ -66,11 +68,11 @@ def _is_known(lake: Lake, name: str) -> bool:
 
 def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
     """Stops if someone who stays has them too, since it is then unclear whose they are."""
-    photos, excluded, withdrawn = {}, {}, lake.withdrawn()
+    photos, aside, withdrawn = {}, {}, lake.withdrawn()
     for name in names:
         files = lake.read("files", name, owners.COLUMNS)
-        photos[name] = owners.pictures(files, owners.OWN)
-        excluded[name] = owners.pictures(files, ("excluded",)).index
+        photos[name] = owners.pictures(files, (*owners.IN_USE, *_SET_ASIDE))
+        aside[name] = photos[name].index.difference(owners.pictures(files).index)
         try:
             if name not in withdrawn:
                 unread = owners.unread_pictures(lake.photos_root, name, files.path)
@@ -81,7 +83,7 @@ def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
     for name, others in owners.shared_with_others(lake, keys).items():
         for other in others.keys() - set(names):
             shared = owners.among(photos[name], others[other])
-            if len(unclear := shared.drop(excluded[name], errors="ignore")):
+            if len(unclear := shared.drop(aside[name], errors="ignore")):
                 raise EgolakeError(
                     f"{name} and {other} have {count(len(unclear), 'photo')} in common, such as "
                     f"{unclear.iloc[0]}, so nothing was erased. If they are one person, name both; "

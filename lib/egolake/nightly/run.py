@@ -97,8 +97,13 @@ class _Night:
         summary.versions |= champions.versions()
 
         first, *later = self.plan.steps
+
+        def ingest_again() -> None:
+            inputs.entered.pin(lake, ["exclusions"])
+            self._redo([first], champions)
+
         self._redo([first], champions)
-        inputs.left_out |= care.after_ingest()
+        inputs.left_out |= care.after_ingest(ingest_again)
         self.runner.stock.forget("files")
         if "labels" not in losses:
             self._move_labels()

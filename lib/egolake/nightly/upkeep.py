@@ -19,8 +19,9 @@ from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.retention import forget_history, stored_participants
 from egolake.lake.store import Lake
 from egolake.nightly import owners
+from egolake.nightly.claims import Claim, exclude_strays, find_claims
 from egolake.nightly.inputs import Inputs
-from egolake.nightly.summary import count, some
+from egolake.nightly.summary import SHOWN_FAILURES, some
 from egolake.study import ingest
 from egolake.study.participant import matching_ids
 
@@ -56,6 +57,7 @@ class Upkeep:
             lake.note_inputs(self.inputs.photos_root, self.inputs.settings)
         self._state = _State(**read_json(lake.root / "upkeep.json") or {})
         self._former = FormerPhotos(lake.root)
+        self._notes: list[str] = []
         for participant_id in self.inputs.skipped:
             if participant_id not in self._former:  # As after an erasure by an earlier release.
                 self._remember_folder(participant_id)
@@ -64,35 +66,41 @@ class Upkeep:
             self._state.before = version
             self._save()
 
-    def after_ingest(self) -> dict[str, str]:
+    def after_ingest(self, ingest_again: Callable[[], None]) -> dict[str, str]:
         """Those whose photos must not be analysed, each with the reason."""
         lake, state = self.lake, self._state
-        self._withdrawn = lake.withdrawn()
+        withdrawn = lake.withdrawn()
         old, new = lake.readers("files", _COLUMNS, state.before), lake.readers("files", _COLUMNS)
         newcomers = set(self.inputs.study) - set(old) - stored_participants(lake.table("photos"))
         stamps = self._stamps()
-        changed = sorted(name for name in old | new if stamps.get(name) not in state.passed)
         state.to_forget |= stored_participants(lake.table("files")) - set(new)
         keys = {}
-        for name in changed:
+        for name in sorted(name for name in old | new if stamps.get(name) not in state.passed):
             files = _read(new.get(name))
             self._note_departures(name, _read(old.get(name)), files)
             keys[name] = owners.keys_of(owners.pictures(files))
-        stopped = {}
-        for name, others in (owners.shared_with_others(lake, keys) if keys else {}).items():
-            for other, shared in others.items():
-                if name in newcomers or other not in newcomers:
-                    photos = owners.among(owners.pictures(new[name]()), shared)
-                    stopped[name] = _shared(other, photos)
-        for name in newcomers:
-            if gone := matching_ids(name, self._withdrawn):
-                stopped[name] = (
-                    f"the name looks like {gone[0]}, who has withdrawn; `egolake erase` {name} "
-                    "too, or give someone else another name"
+        claims = find_claims(lake, self._former, keys, newcomers)
+        stopped = {
+            name: f"the name looks like {gone[0]}, who has withdrawn; `egolake erase` {name} too, "
+            "or give someone else another name"
+            for name in newcomers
+            if (gone := matching_ids(name, withdrawn))
+        }
+        in_run = filter(self.inputs.is_in_run, claims.keys() - stopped.keys())
+        if strays := exclude_strays(lake, {name: claims[name] for name in in_run}):
+            ingest_again()
+            self._notes += list(strays.values())[:SHOWN_FAILURES]
+            stamps = self._stamps()
+            for name in filter(self.inputs.is_in_run, strays):
+                self._note_departures(
+                    name, _read(old.get(name)), lake.read("files", name, _COLUMNS)
                 )
-        for name in new.keys() & changed if self._former else ():
-            if reason := self._screen(name, owners.pictures(new[name]())):
-                stopped[name] = reason
+                del claims[name]
+        for name, own in claims.items():
+            theirs = [claim for claim in own if claim.owner in withdrawn]
+            for claim in theirs:
+                self._drop_photos(name, claim.photos.index)
+            stopped |= self._reasons(name, (theirs or own)[0], withdrawn, name in newcomers)
         for name in stopped.keys() & newcomers:
             self._turn_away(name)
         state.before, state.passed = None, {stamps[name] for name in stamps.keys() - stopped}
@@ -102,14 +110,14 @@ class Upkeep:
     def after_steps(self, unfinished: Collection[str] = ()) -> list[str]:
         """Returns notes for the summary."""
         if not (due := self._state.to_forget):
-            return []
+            return self._notes
         forgotten: set[str] = set()
         for table in self.lake.contracts().keys() - {"runs", *self.inputs.entered.files}:
             forgotten |= forget_history(self.lake.table(table), due)
         self._state.to_forget = due.intersection(unfinished)
         self._save()
         note = f"Photos that are no longer analysed left the history of {some(sorted(forgotten))}."
-        return [note] if forgotten else []
+        return [*self._notes, note] if forgotten else self._notes
 
     def _note_departures(self, name: str, old: pd.DataFrame, new: pd.DataFrame) -> None:
         was, stays = (set(files.photo_id[files.status == "accepted"]) for files in (old, new))
@@ -126,24 +134,29 @@ class Upkeep:
     def _has_entries(self, name: str) -> bool:
         return any(name in holdings for holdings in self.inputs.entered.files.values())
 
-    def _screen(self, name: str, photos: pd.Series) -> str | None:
-        found = self._former.recognise(photos.index)
-        for owner in sorted(found.keys() - {name}, key=lambda owner: owner not in self._withdrawn):
-            theirs = photos[found[owner]]
-            has = f"it has {count(len(theirs), 'photo')} of {owner}, such as {theirs.iloc[0]}"
-            if owner not in self._withdrawn:
-                return (
-                    f"{has}, whose hold, exclusions, labels or corrections would be lost; give the "
-                    f"folder its old name again, or delete {self._former.path(owner)} to do without"
-                )
-            self._drop_photos(name, found[owner])
-            return (
-                f"{has}, and {owner} has withdrawn; take those photos out of the folder, or "
-                f"`egolake erase` {name} too"
-            )
-        return None
+    def _reasons(
+        self, name: str, claim: Claim, withdrawn: set[str], is_new: bool
+    ) -> dict[str, str]:
+        owner, listing = claim.owner, self.inputs.listings.get(claim.owner)
+        is_gone = owner not in self.inputs.study or bool(listing and listing.is_empty)
+        keep = (
+            f"a hold, exclusions, labels and corrections stay with the id {owner}, so give the "
+            "folder its old name again to keep them, or"
+        )
+        if owner in withdrawn:
+            way = f"{owner} has withdrawn, so take those photos out, or `egolake erase` {name} too"
+        elif claim.is_former:
+            way = f"{keep} delete {self._former.path(owner)} to do without"
+        elif is_new and is_gone:
+            return {
+                owner: f"their folder seems renamed to {name}, and their results were kept",
+                name: f"{claim}; {keep} pass --allow-emptied to begin afresh as {name}",
+            }
+        else:
+            way = "remove or exclude the copies that are in the wrong folder"
+        return {name: f"{claim}; {way}"}
 
-    def _drop_photos(self, name: str, content_ids: list[str]) -> None:
+    def _drop_photos(self, name: str, content_ids: pd.Index) -> None:
         self.receipts[name].record(ingest.STEP.name, None, PENDING)
         self.lake.receipts.save([self.receipts[name]])
         files = self.lake.read("files", name)
@@ -172,14 +185,6 @@ class Upkeep:
 
     def _save(self) -> None:
         write_json(self.lake.root / "upkeep.json", self._state.model_dump(mode="json"))
-
-
-def _shared(other: str, photos: pd.Series) -> str:
-    return (
-        f"it has {count(len(photos), 'photo')} in common with {other}, such as {photos.iloc[0]}; "
-        "remove or exclude the copies that are in the wrong folder, or give a renamed folder its "
-        "old name again"
-    )
 
 
 def _read(reader: Callable[[], pd.DataFrame] | None) -> pd.DataFrame:

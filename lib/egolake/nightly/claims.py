@@ -1,0 +1,68 @@
+"""Photos in a participant's folder that are, or were, someone else's too."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from egolake.lake.former import FormerPhotos
+from egolake.lake.store import Lake
+from egolake.nightly import owners
+from egolake.nightly.summary import count
+from egolake.study.exclusions import exclusion_rows, file_exclusion
+
+MOST_STRAYS = 4
+"""So few pictures are a test card or a covered lens sooner than a card in the wrong folder."""
+SOURCE = "shared"
+
+
+@dataclass(frozen=True)
+class Claim:
+    owner: str
+    photos: pd.Series
+    """Paths in the folder, by content id."""
+    is_former: bool = False
+
+    def __str__(self) -> str:
+        relation = "of" if self.is_former else "in common with"
+        photos = count(len(self.photos), "photo")
+        return f"it has {photos} {relation} {self.owner}, such as {self.photos.iloc[0]}"
+
+
+def find_claims(
+    lake: Lake, former: FormerPhotos, keys: Mapping[str, np.ndarray], newcomers: Collection[str]
+) -> dict[str, list[Claim]]:
+    """On the folders whose `keys` are given. A newcomer has no claim on an earlier participant."""
+    shared = owners.shared_with_others(lake, keys) if keys else {}
+    readers, found = lake.readers("files", owners.COLUMNS), {}
+    for name in readers.keys() & (keys if former else shared):
+        photos = owners.pictures(readers[name]())
+        claims = [
+            Claim(owner, photos[content_ids], is_former=True)
+            for owner, content_ids in sorted(former.recognise(photos.index).items())
+            if owner != name
+        ]
+        claims += [
+            Claim(other, owners.among(photos, in_common))
+            for other, in_common in shared.get(name, {}).items()
+            if name in newcomers or other not in newcomers
+        ]
+        if claims:
+            found[name] = claims
+    return found
+
+
+def exclude_strays(lake: Lake, claims: Mapping[str, list[Claim]]) -> dict[str, str]:
+    """Where a folder has only a few such pictures. Returns a note for each of those folders."""
+    rows, notes = [], {}
+    for name, own in sorted(claims.items()):
+        photos = pd.concat(claim.photos for claim in own).drop_duplicates()
+        # A video is as many pictures as it has sampled frames.
+        if lake.read("files", name, ["path"]).path.isin(photos).sum() <= MOST_STRAYS:
+            rows += [file_exclusion(name, path, [content]) for content, path in photos.items()]
+            notes[name] = (
+                f"Excluded from {name}, since {own[0]}. `egolake exclude --list` shows them."
+            )
+    lake.add("exclusions", exclusion_rows(rows, SOURCE))
+    return notes
