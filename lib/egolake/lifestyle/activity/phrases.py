@@ -55,6 +55,8 @@ PHRASES = {
         "the checkout counter of a shop",
         "a market stall",
         "a shopping trolley",
+        "an aisle of a supermarket",
+        "the inside of a clothing store",
     ],
     "screen": [
         "a computer monitor on a desk",
@@ -65,12 +67,17 @@ PHRASES = {
         "a television screen showing a person's face",
         "a film or a video game on a screen",
         "a video call on a computer screen",
+        "an office with desks and computers",
+        "a person working at a desk in an office",
     ],
     "meeting": [
         "colleagues around a table in a meeting room",
         "a presentation with slides on a projector",
         "a teacher at a whiteboard in a classroom",
         "an audience in a lecture hall",
+        "a conference room with a long table and chairs",
+        "people in a business meeting",
+        "pupils at their desks in a classroom",
     ],
     "cooking": [
         "pots and pans on a stove",
@@ -78,6 +85,7 @@ PHRASES = {
         "hands preparing food on a kitchen counter",
         "a kitchen counter with ingredients and utensils",
         "an open fridge or oven",
+        "a kitchen with cupboards and a worktop",
     ],
     "housework": [
         "hands washing dishes in a kitchen sink",
@@ -102,6 +110,7 @@ PHRASES = {
         "exercise machines and weights in a gym",
         "a game of sport on a court or a pitch",
         "a yoga or fitness class",
+        "people training in a sports hall",
     ],
     "other": [
         "a bathroom with a basin and a mirror",
