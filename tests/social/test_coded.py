@@ -57,6 +57,12 @@ def test_someone_known_from_another_time_can_be_present_with_no_face(diary):
     assert (10, 14.5, "p1-P002") in diary.spans("encounters", "person_id")
 
 
+def test_someone_absent_from_part_of_an_interaction_stays_in_the_rest(diary):
+    assert len(results(diary.label("present", "no", 10, 13.5, face=("A", 10)))) == 2
+    assert diary.spans("encounters", "minutes")[0] == (14, 19.5, 6)
+    assert results(diary.label("present", "no", 14, 19.5, face=("A", 10))) == [(60, 69.5)]
+
+
 def test_denying_its_only_person_removes_an_interaction(diary):
     assert results(diary.label("interacting", "no", 61, 61, face=("B", 61))) == [(10, 19.5)]
 

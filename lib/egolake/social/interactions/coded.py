@@ -48,12 +48,19 @@ class Coded:
         for label, covered in self._covered():
             for number in set(numbers[covered].tolist()) - {ALONE}:
                 key, own = (number, label.person_id), covered[numbers[covered] == number]
-                if label.value == "no":
+                if label.value == "no" and label.kind == "interacting":
                     rows.pop(key, None)
-                elif label.kind == "present" or key not in rows:
+                elif label.value == "yes" and (label.kind == "present" or key not in rows):
                     stay = own[0], own[-1], len(own)
                     rows[key] = dict(zip(people.columns, (*key, *stay), strict=True))
-        return pd.DataFrame(rows.values(), columns=people.columns).astype(people.dtypes)
+        left = [row for row in rows.values() if len(self.there(row))]
+        return pd.DataFrame(left, columns=people.columns).astype(people.dtypes)
+
+    def there(self, stay: dict) -> np.ndarray:
+        """The moments from a person's `first` to `last`, but for those of which it is denied."""
+        moments = np.arange(stay["first"], stay["last"] + 1)
+        is_absent = self._absences.get(stay["person_id"])
+        return moments if is_absent is None else moments[~is_absent[moments]]
 
     def touched(self, numbers: np.ndarray, model: np.ndarray) -> list[bool]:
         """For each interaction, whether a coder spoke of it or of the model's behind it."""
@@ -73,6 +80,16 @@ class Coded:
         windows = faces.assign(started_at=faces["window_start"], ended_at=faces["window_end"])
         said = [self._spans("interacting"), windows[windows["value"] == "yes"]]
         return label_at(self._times, pd.concat([rows for rows in said if len(rows)] or said[:1]))
+
+    @cached_property
+    def _absences(self) -> dict[str, np.ndarray]:
+        """By person and moment. A later yes, also on a face, takes an absence back."""
+        found: dict[str, np.ndarray] = {}
+        for label, covered in self._covered():
+            if label.kind == "present" or label.value == "yes":
+                is_absent = found.setdefault(label.person_id, np.zeros(len(self._times), bool))
+                is_absent[covered] = label.value == "no"
+        return found
 
     def _cuts(self, kind: str, value: str) -> list[int]:
         """The first moment at or after each such label that still holds, if only on dark photos."""

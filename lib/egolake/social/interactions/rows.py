@@ -1,10 +1,12 @@
 """Rows of `interactions` and `encounters`, from numbered moments."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from egolake.core.digest import digest
-from egolake.social.interactions.spells import ALONE, stays
+from egolake.social.interactions.spells import ALONE
 
 
 def interaction_ids(participant_id: str, moments: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
@@ -51,14 +53,16 @@ def longest(values: pd.Series, moments: pd.DataFrame, numbers: np.ndarray) -> pd
 
 
 def encounter_rows(
-    moments: pd.DataFrame, numbers: np.ndarray, people: pd.DataFrame
+    moments: pd.DataFrame, people: Sequence[str], there: Sequence[np.ndarray]
 ) -> pd.DataFrame:
-    people = stays(people, numbers)
-    first, last = (moments.iloc[people[end]].reset_index(drop=True) for end in ("first", "last"))
-    so_far = np.append(0, moments["minutes"].cumsum())
+    """For each of the people, from the moments at which they were `there`."""
+    first, last = (
+        moments.iloc[[own[end] for own in there]].reset_index(drop=True) for end in (0, -1)
+    )
+    minutes = moments["minutes"].to_numpy()
     return first[["day", "interaction_id"]].assign(
-        person_id=people["person_id"].to_numpy(),
+        person_id=np.array(people, object),
         started_at=first["taken_at"],
         ended_at=last["taken_at"],
-        minutes=(so_far[people["last"] + 1] - so_far[people["first"]]).round(6),
+        minutes=np.round([minutes[own].sum() for own in there], 6),
     )

@@ -13,7 +13,7 @@ from egolake.social.interactions.rows import (
     interaction_rows,
     longest,
 )
-from egolake.social.interactions.spells import members, numbered, settled
+from egolake.social.interactions.spells import members, numbered, settled, stays
 from egolake.social.interactions.wear import observed_moments, wear_periods
 from egolake.study.labels.spans import label_at
 
@@ -118,11 +118,12 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     counts = longest(coded.said("people"), moments, final).astype(int)
     rows["n_people"] = counts.reindex(rows.index).fillna(rows["n_people"])
     rows["source"] = np.where(coded.touched(final, model), "coder", "model")
+    there = [coded.there(stay) for stay in stays(people, final).to_dict("records")]
     return {
         "moments": moments[[*MOMENT, "interaction_id"]].assign(model_interaction_id=model_ids),
         "model_interactions": model_rows,
         "interactions": rows,
-        "encounters": encounter_rows(moments, final, people),
+        "encounters": encounter_rows(moments, people["person_id"], there),
     }
 
 
