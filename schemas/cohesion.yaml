@@ -1,4 +1,4 @@
-grain: photo with two or more faces that a coder or the cohesion model has scored
+grain: photo that a coder has scored, or one with two or more faces that the cohesion model has
 key: [participant_id, photo_id]
 columns:
   participant_id:

@@ -68,7 +68,9 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeyp
     assert set(lake.read("cohesion")["participant_id"]) == set("abc")
 
     (tmp_path / "study.yaml").write_text(NO_WEIGHTS)
-    assert egolake("train", "cohesion") == 1
+    with monkeypatch.context() as patch:
+        patch.setattr(Cohesion, "lake_examples", lambda *_: pytest.fail("Photos were read."))
+        assert egolake("train", "cohesion") == 1
     assert "cohesion.keypoints: null" in capsys.readouterr().err
 
     fit, written = Cohesion.fit, []

@@ -1,4 +1,4 @@
-"""The cohesion of each photo of a group, from coders or the model."""
+"""The cohesion of each photo that a coder scored, and the model's of the other groups."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,12 +26,12 @@ def prepare(settings: CohesionSettings, model: CohesionPredictor | None) -> Keyp
 
 
 def run(work: Work) -> Frames:
-    photos = groups_in_order(work.tables["photos"], work.tables["labels"])
+    photos = with_scores(work.tables["photos"], work.tables["labels"])
     photos = photos.iloc[work.part :: work.parts]
     labelled = photos.dropna(subset="score")
     rows = labelled[["photo_id", "taken_at", "score"]].assign(source="label").to_dict("records")
     if work.model is not None:
-        rest = photos.drop(labelled.index)
+        rest = groups_among(photos.drop(labelled.index))
         series = read_groups(work.photos_root, rest, work.tables["faces"], work.tools)
         for photo, features in zip(rest.itertuples(), series, strict=True):
             scores = work.model.predict([features]).iloc[0]
@@ -48,10 +48,15 @@ def run(work: Work) -> Frames:
     return {"cohesion": pd.DataFrame(rows)}
 
 
-def groups_in_order(photos: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
-    """The photos with two or more faces, and a coder's `score` or NaN."""
-    groups = photos[photos["n_faces"] >= 2].sort_values(["taken_at", "photo_id"])
-    return groups.assign(score=label_at(groups["taken_at"], labels).astype(float))
+def with_scores(photos: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """The usable photos in order, with a coder's `score` or NaN."""
+    photos = photos[photos["is_usable"]].sort_values(["taken_at", "photo_id"])
+    return photos.assign(score=label_at(photos["taken_at"], labels).astype(float))
+
+
+def groups_among(photos: pd.DataFrame) -> pd.DataFrame:
+    """Those that a model can read, and learn from."""
+    return photos[photos["n_faces"] >= 2]
 
 
 def read_groups(
@@ -68,10 +73,10 @@ def read_groups(
 
 STEP = Step(
     name="cohesion",
-    version=1,
+    version=2,
     grain="day",
     reads={
-        "photos": ("photo_id", "taken_at", "n_faces", *PICTURE_COLUMNS),
+        "photos": ("photo_id", "taken_at", "is_usable", "n_faces", *PICTURE_COLUMNS),
         "faces": ("photo_id", "expression_probabilities"),
         "labels": ("value", "started_at", "ended_at", "entered_at"),
     },

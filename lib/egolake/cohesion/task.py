@@ -23,7 +23,7 @@ from egolake.cohesion.model import (
     group_photo,
 )
 from egolake.cohesion.settings import CohesionSettings
-from egolake.cohesion.step import STEP, groups_in_order, read_groups
+from egolake.cohesion.step import STEP, groups_among, read_groups, with_scores
 from egolake.cohesion.svr import fit_branches, level_of
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
@@ -70,11 +70,17 @@ class Cohesion(Task):
     primary_metric = "mse"
     lower_is_better = ("mse", "mae")
 
+    def require_weights(self) -> None:
+        if self.settings.of(CohesionSettings).keypoints and not self._finder:
+            raise EgolakeError(
+                f"{self._keypoints} To train without skeletons, set `cohesion.keypoints: null`."
+            )
+
     def lake_examples(
         self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
     ) -> Iterator[Example]:
         photos, faces = (lake.read(name, participant_id, STEP.reads[name]) for name in self.reads)
-        photos = groups_in_order(photos, labels).dropna(subset="score")
+        photos = groups_among(with_scores(photos, labels)).dropna(subset="score")
         series = read_groups(str(lake.lake.photos_root), photos, faces, self._finder)
         for features, score in zip(series, photos["score"], strict=True):
             yield Example(participant_id, features, score)
@@ -110,12 +116,7 @@ class Cohesion(Task):
                 f"Cohesion needs {FEWEST_PHOTOS} labelled photos of groups besides those held "
                 f"out, and has {train.n_labels}."
             )
-        with_skeletons = "keypoints" in next(iter(train)).features
-        if self.settings.of(CohesionSettings).keypoints and not with_skeletons:
-            raise EgolakeError(
-                f"{self._keypoints} To train without skeletons, set `cohesion.keypoints: null`."
-            )
-        backbones = self._backbones(with_skeletons, configuration, job)
+        backbones = self._backbones(self._finder is not None, configuration, job)
         networks = {name: Network(model) for name, model in backbones.items()}
         described, truth, participants = zip(
             *(
@@ -166,7 +167,7 @@ class Cohesion(Task):
 
     @cached_property
     def _keypoints(self) -> body.KeypointFinder | EgolakeError:
-        """The error waits for a fit, since a model without skeletons is scored without them."""
+        """The error waits for training, since a model without skeletons is scored without them."""
         try:
             return body.load_keypoint_finder(self.settings.of(CohesionSettings))
         except EgolakeError as error:

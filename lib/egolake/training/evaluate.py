@@ -83,6 +83,7 @@ def cross_validate(
     with_baselines: bool = True,
 ) -> Evaluation:
     """Trains with each participant (or fifth of them) held out in turn, and registers nothing."""
+    task.require_weights()
     with gathered(task, source) as found:
         require_participants(found.data, "cross-validation")
         job = Fitting(found.folder, seed)

@@ -109,6 +109,9 @@ class Task(ABC):
     def __init__(self, settings: Sections) -> None:
         self.settings = settings
 
+    def require_weights(self) -> None:  # noqa: B027  Most tasks need none.
+        """Stops training before any example is read, if a network that it needs cannot be had."""
+
     @abstractmethod
     def lake_examples(
         self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame

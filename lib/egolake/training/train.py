@@ -37,6 +37,7 @@ def train(
     search: Search | None = None,
     registry: Registry | None = None,
 ) -> Trained:
+    task.require_weights()
     registry = registry or open_registry(source)
     with gathered(task, source) as found:
         data = found.data
