@@ -160,6 +160,47 @@ def test_counts_categories_activities_and_questions(lake, run):
     assert one(checks, subject="setting", answer="outdoors")["bias_minutes"] == -30
 
 
+def test_a_break_in_wear_ends_a_coders_interaction_as_it_does_the_models(tmp_path):
+    days = {"p": [Day(0, [Talk(9, 60, "a")], 2, start=8)]}
+    lake = worked.build(tmp_path / "lake", days)
+    later = worked.build(tmp_path / "later", {"p": [Day(0, [Talk(11, 30, "a")], 2, start=11)]})
+    for table in ("moments", "wear_periods", "model_interactions"):
+        lake.replace(table, ["p"], pd.concat([lake.read(table), later.read(table)]))
+    code(lake, mondays("p"), talk_until(11.5))
+    figures = validate(Cohort(lake), Settings()).overall("interacting").figures
+    assert (figures["coder_interactions"].value, figures["bias_interactions"].value) == (2, 0)
+
+
+def test_one_answer_throughout_claims_no_kappa_or_precision(lake, run):
+    code(lake, mondays(IDS[:1]), [("category", "informal", 8, 16), ("activity", "eating", 12, 13)])
+    checks = [c for c in run("validate", "--format", "json")["checks"] if not c["study_column"]]
+    category = one(checks, subject="category")
+    assert (category["accuracy"], category["kappa"]) == (pytest.approx(6 / 7), None)
+    meals = one(checks, subject="activity", answer="eating")
+    assert (meals["recall"], meals["precision"]) == (0.5, None)
+
+
+def test_a_studys_own_question_is_checked_and_corrected_in_arms_with_few_coded_days(lake, run):
+    settings = Settings(questions={"Green space": {"yes": ["a park"], "no": ["a room"]}})
+    lake.note_inputs(str(lake.photos_root), settings)
+    rows = lake.read("answers")
+    said = rows["answer"].map({"outdoors": "yes", "indoors": "no"})
+    lake.replace("answers", IDS, rows.assign(question="green space", model_answer=said))
+    run("sample", "--days", "1", "--seed", "1")
+    code(lake, drawn(lake), [("green space", "no", 8, 16), ("green space", "yes", 12, 13)])
+    found = run("validate", "--format", "json")
+    check = one(found["checks"], subject="green space", answer="yes", study_column=None)
+    assert (check["recall"], check["bias_minutes"]) == (0.5, -30)
+    means = [row for row in found["corrected_means"] if row["measure"] == "green space=yes"]
+    arms = [row for row in means if row["study_column"] == "arm"]
+    assert {(row["n_coded"], row["mean"], row["ci_low"]) for row in arms} == {
+        (1, 60, None),
+        (0, None, None),
+    }
+    assert {row["difference"] for row in found["corrected_differences"]} == {None}
+    assert "450.0 no coded day" in run("validate")
+
+
 def test_two_coders_stand_beside_the_model_and_the_later_one_holds(lake, run):
     code(lake, mondays(IDS[:2]), talk_until(11), "Ann")
     code(lake, mondays(IDS[:1]), talk_until(10), "Bo")
@@ -211,10 +252,24 @@ def test_days_that_came_in_after_the_draw_must_be_sampled_too(lake, run):
     code(lake, drawn(lake), talk_until(11))
     lake.replace("participant_days", IDS, days)
     assert run("validate", "--format", "json")["sample"]["n_used"] < 4
-    assert "the sample lacks 8 of them" in run("validate")
+    assert "the sample lacks 8:" in run("validate")
     assert "Drew 8 new days" in run("sample")
     code(lake, drawn(lake), talk_until(11))
     assert run("validate", "--format", "json")["sample"]["n_used"] >= 12
+
+
+def test_a_drawn_day_that_drops_out_is_replaced(lake, run):
+    run("sample", "--days", "10", "--seed", "1")
+    (excluded, day), (withdrawn, _), *_ = sample = drawn(lake)
+    code(lake, sample, talk_until(11))
+    days = lake.read("participant_days", excluded)
+    lake.replace("participant_days", [excluded], days[days["day"] != day])
+    run("erase", withdrawn, "--yes")
+    assert "The sample has 8 days, 8 of them coded" in (text := run("validate"))
+    assert "the sample lacks 2:" in text
+    assert "Drew 2 new days" in run("sample")
+    code(lake, drawn(lake)[-2:], talk_until(11))
+    assert run("validate", "--format", "json")["sample"]["n_used"] == 10
 
 
 def test_means_are_corrected_from_the_drawn_days_and_never_from_picked_ones(lake, run):

@@ -88,7 +88,10 @@ def class_agreement(moments: pd.DataFrame) -> Figures:
         whole = total["coder"].sum(axis=1)
         accuracy = total["same"].sum(axis=1) / whole
         by_chance = (total["coder"] * total["model"]).sum(axis=1) / whole**2
-        return {"kappa": _share(accuracy - by_chance, 1 - by_chance), "accuracy": accuracy}
+        # Against a coder who gave one answer throughout, it would be 0 however good the model.
+        has_choice = (total["coder"] > 0).sum(axis=1) > 1
+        kappa = _share(accuracy - by_chance, 1 - by_chance).where(has_choice)
+        return {"kappa": kappa, "accuracy": accuracy}
 
     return _resampled(pd.concat({**sides, "same": same.to_frame()}, axis=1), scores)
 

@@ -22,11 +22,17 @@ BUILT_IN = {
         chores, cleaning and chores, housework, gardening""",
 }
 GROUPS = tuple(BUILT_IN)
+_WITH_GROUP = re.compile(rf"(?P<name>.+) \((?P<group>{'|'.join(GROUPS)})\)")
 
 
 def class_name(label: str) -> str:
     """One spelling for what coders typed in several."""
     return " ".join(label.casefold().split())
+
+
+def without_group(label: str) -> str:
+    """`commuting` for `commuting (sedentary)`, by which a group stays with a name into a model."""
+    return given["name"] if (given := _WITH_GROUP.fullmatch(label)) else label
 
 
 class ActivityGroups:
@@ -40,6 +46,8 @@ class ActivityGroups:
 
     def group(self, activity: str) -> str | None:
         """A hierarchy such as `home;eating;soup` takes the group of its deepest known level."""
+        if given := _WITH_GROUP.fullmatch(class_name(activity)):
+            return self._study.get(_words(given["name"]), given["group"])
         levels = activity.split(";")
         names = [
             _words(name)

@@ -64,8 +64,7 @@ def model_checks(subject: str, rows: pd.DataFrame, groups: pd.DataFrame) -> Iter
     yield Check(subject, *_extent(rows), _figures(subject, rows))
     if subject not in SOCIAL:
         for answer in sorted({*rows["coder"], *rows["model"]}):
-            said = rows.assign(coder=rows["coder"] == answer, model=rows["model"] == answer)
-            yield Check(subject, *_extent(rows), time_agreement(said), answer)
+            yield Check(subject, *_extent(rows), _time_of(answer, rows), answer)
     columns = {name: rows["participant_id"].map(groups[name]) for name in groups}
     for name, values in (columns | {name: rows[name] for name in ("camera", DRAWN)}).items():
         for group, own in rows.groupby(values, dropna=False):
@@ -101,9 +100,13 @@ def _figures(subject: str, rows: pd.DataFrame) -> Figures:
         return count_agreement(rows, "people")
     if subject != "interacting":
         return class_agreement(rows)
-    said = rows.assign(coder=rows["coder"] == "yes", model=rows["model"] == "yes")
-    figures = time_agreement(said) | daily_agreement(interactions_a_day(rows), "interactions")
+    return _time_of("yes", rows) | daily_agreement(interactions_a_day(rows), "interactions")
+
+
+def _time_of(answer: str, rows: pd.DataFrame) -> Figures:
+    said = rows.assign(coder=rows["coder"] == answer, model=rows["model"] == answer)
+    figures = time_agreement(said)
     if said["coder"].all():
-        # Where only interactions were marked, no false minute can be seen.
+        # Where only interactions or only meals were marked, no false minute can be seen.
         figures |= dict.fromkeys(["kappa", "precision", "f1"], Figure(np.nan, np.nan, np.nan))
     return figures

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.runs import seconds_of
-from egolake.lifestyle.activity.groups import ActivityGroups, class_name
+from egolake.lifestyle.activity.groups import ActivityGroups, class_name, without_group
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.study.labels.spans import label_at
@@ -22,6 +22,7 @@ SOCIAL = ("interacting", "people", "category")
 UNNAMED = "(no name)"
 _READS = {
     "moments": ["day", "photo_id", "taken_at", "minutes", "model_interaction_id"],
+    "wear_periods": ["started_at"],
     "model_interactions": ["interaction_id", "n_people", "category"],
     "activities": ["photo_id", "model_activity"],
     "answers": ["photo_id", "question", "model_answer"],
@@ -55,7 +56,14 @@ class Answers:
         self._readers = {
             table: cohort.stored_by_participant(table, columns) for table, columns in _READS.items()
         }
-        self._groups = ActivityGroups(settings.lifestyle.groups)
+        named = set(self._labels["value"][self._labels["kind"] == "activity"].map(class_name))
+        # The tables have a model's answers without the groups that coders gave them.
+        given = {
+            without_group(name): ActivityGroups({}).group(name)
+            for name in sorted(named)
+            if without_group(name) != name
+        }
+        self._groups = ActivityGroups(given | settings.lifestyle.groups)
         self._gap_seconds = settings.summary.wear_gap_minutes * 60
 
     def coded(self) -> Coded:
@@ -66,6 +74,8 @@ class Answers:
             if participant_id not in self._readers["moments"]:
                 continue
             own = self._moments(participant_id)
+            starts = self._read("wear_periods", participant_id)["started_at"].sort_values()
+            own["period"] = starts.searchsorted(own["taken_at"], "right")
             own.index += count
             count += len(own)
             said = self._said(own, labels).dropna(how="all")
@@ -128,18 +138,21 @@ class Answers:
     def _activities(self, names: pd.Series) -> dict[str, pd.Series]:
         given = names.dropna().unique()
         return {
-            "activity": names.map({name: class_name(name) for name in given}),
+            "activity": names.map({name: without_group(class_name(name)) for name in given}),
             ACTIVITY_GROUP: names.map({name: self._groups.group(name) for name in given}),
         }
 
     def _numbers(self, moments: pd.DataFrame, said: pd.Series, labels: pd.DataFrame) -> pd.Series:
-        """A coder's interactions. A few photos that they left uncoded do not end one."""
-        times, days = (moments[column][said.index] for column in ("taken_at", "day"))
-        spans, splits = (labels[labels["kind"] == kind] for kind in ("interacting", "split"))
-        span = label_at(times, spans.assign(value=spans["label_id"]))
+        """A coder's interactions, counted as the models' are: a break in wear ends one.
+
+        Photos left uncoded do not, if they are few or the models' interaction runs through them.
+        """
+        moments = moments.loc[said.index]
+        times, models = moments["taken_at"], moments["model_interaction_id"]
         is_near = np.diff(seconds_of(times), prepend=-np.inf) <= self._gap_seconds
-        continues = (said.shift() == "yes") & (days == days.shift())
-        continues &= is_near | (span == span.shift())
+        continues = (said.shift() == "yes") & (moments["period"].diff() == 0)
+        continues &= is_near | (models == models.shift())
+        splits = labels[labels["kind"] == "split"]
         cuts = splits["started_at"].sort_values(ignore_index=True)
         cuts = cuts[label_at(cuts, splits) == "yes"]
         continues &= ~np.isin(np.arange(len(times)), times.searchsorted(cuts))

@@ -89,8 +89,8 @@ def advice(sample: pd.DataFrame) -> Iterator[str]:
         )
     if n_due := int(sample["is_due"].sum()):
         yield (
-            f"More days have come in, and the sample lacks {n_due:,} of them: run "
-            "`egolake sample` again."
+            f"Days have come in or dropped out since the draw, and the sample lacks {n_due:,}: "
+            "run `egolake sample` again."
         )
 
 
@@ -133,7 +133,9 @@ def _estimates(rows: pd.DataFrame, name: str) -> str:
             + (f" minus {row['reference_group']}" if "reference_group" in row else ""),
             **{count: row[count] for count in ("n", "n_reference", "n_coded") if count in row},
             "models alone": f"{row[f'model_{name}']:.1f}",
-            "corrected": shown(Figure(row[name], row["ci_low"], row["ci_high"]), 1),
+            "corrected": "no coded day"
+            if pd.isna(row[name])
+            else shown(Figure(row[name], row["ci_low"], row["ci_high"]), 1),
         }
         for row in rows.to_dict("records")
     )

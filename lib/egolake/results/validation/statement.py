@@ -83,10 +83,11 @@ def _others(found: Validation) -> Iterator[str]:
     for subject in dict.fromkeys(check.subject for check in found.checks):
         if subject not in SOCIAL[:2] and (check := found.overall(subject)):
             name = "the activity's group" if subject == ACTIVITY_GROUP else subject
-            yield (
-                f"For {name}, accuracy was {shown(check.figures['accuracy'])} and kappa "
-                f"{shown(check.figures['kappa'])}, over {_extent(check)}."
-            )
+            accuracy, kappa = check.figures["accuracy"], check.figures["kappa"]
+            beside = f" and kappa {shown(kappa)}"
+            if math.isnan(kappa.value):
+                beside = ", with no kappa since coders gave a single answer"
+            yield f"For {name}, accuracy was {shown(accuracy)}{beside}, over {_extent(check)}."
 
 
 def _coders(found: Validation) -> Iterator[str]:
