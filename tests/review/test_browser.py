@@ -9,6 +9,9 @@ from PIL import Image
 from playwright.sync_api import expect
 from support.reviewing import FRIDAY, SATURDAY, THURSDAY, madrid, night, people_at, photo_at, stored
 
+from egolake.lifestyle.questions.settings import QuestionsSettings
+from egolake.nightly.settings import Settings
+
 
 def settle(page):
     expect(page.locator("body")).to_have_attribute("aria-busy", "false", timeout=30_000)
@@ -102,21 +105,30 @@ def test_edits_are_seen_at_once_and_the_next_run_makes_them_the_results(page, li
 
 
 def test_a_blind_coder_codes_a_whole_day(serve, browser, demo_lake):
+    asked = QuestionsSettings(**{"Green space": {"yes": ["a park"], "no": ["a room"]}})
+    settings = demo_lake.last_settings(Settings).model_copy(update={"questions": asked})
+    demo_lake.note_inputs(str(demo_lake.photos_root), settings)
     page = browser()
     open_day(page, serve("Ana", is_blind=True), THURSDAY)
     expect(page.locator("#timeline .bar, .box, #people .row")).to_have_count(0)
     go_to(page, demo_lake, "09:34", until="09:40")
     press(page, "y", "f")
+    go_to(page, demo_lake, "13:32", until="13:36")
+    press(page, "y", "i")
     answer(page, "o", "2")
+    answer(page, "q", "g")
     answer(page, "d")
 
     expect(page.locator("#coder")).to_have_text("Coding as Ana, blind · 100% coded")
     boxes = [bar.bounding_box() for bar in page.locator("#entered .bar").all()]
-    assert len({box["y"] for box in boxes}) == 3
+    assert len({box["y"] for box in boxes}) == 4
     assert set(demo_lake.read("labels").coder) == {"Ana"}
     night(demo_lake)
-    assert stored(demo_lake, THURSDAY) == [("09:34", "09:40", "formal", 2, "coder")]
-    assert set(demo_lake.read("cohesion").score) == {2}
+    meeting, walk = stored(demo_lake, THURSDAY, columns=("category", "n_people", "cohesion"))
+    assert meeting[:4] == ("09:34", "09:40", "formal", 2)
+    assert walk == ("13:32", "13:36", "informal", 1, 2), "no face is in view"
+    answers = demo_lake.read("answers")[["question", "answer"]]
+    assert answers.to_numpy().tolist() == [["green space", "yes"]] * 3
 
 
 def test_of_two_browsers_each_undoes_its_own_and_neither_edits_unseen(link, browser, demo_lake):
@@ -220,9 +232,10 @@ def test_a_new_activity_gets_a_group_stays_text_and_reaches_the_score(page, link
     expect(page.locator("dialog")).to_contain_text("Which group is it in?", timeout=30_000)
     press(page, "m", "Enter")
 
-    expect(page.locator("#timeline .label")).to_have_text(f"moving;{name}")
+    expect(page.locator("#timeline .label")).to_have_text(name)
     night(demo_lake)
-    assert list(demo_lake.read("activities", "p01").activity_group) == ["moving"] * 11
+    found = demo_lake.read("activities", "p01")
+    assert found[["activity", "activity_group"]].to_numpy().tolist() == [[name, "moving"]] * 11
 
 
 def test_an_excluded_span_vanishes_at_once_and_is_not_observed_time(page, link, demo_lake):

@@ -1,6 +1,7 @@
 import shutil
 from datetime import date
 
+import pandas as pd
 from support.nightly import run_in_process
 from support.reviewing import FRIDAY, SATURDAY, THURSDAY, night, people_at
 
@@ -28,7 +29,7 @@ def test_a_split_by_day_can_be_undone(demo_lake, capsys):
     assert people_at(demo_lake, FRIDAY, "18:35") == [friend]
 
 
-def test_corrections_hold_in_a_lake_rebuilt_with_other_tracks_and_ids(demo_lake, tmp_path):
+def test_corrections_hold_in_a_lake_rebuilt_with_other_ids_or_are_reported(demo_lake, tmp_path):
     (friend,), (colleague,) = (
         people_at(demo_lake, FRIDAY, "13:35", "p04"),
         people_at(demo_lake, THURSDAY, "10:45", "p04"),
@@ -40,9 +41,12 @@ def test_corrections_hold_in_a_lake_rebuilt_with_other_tracks_and_ids(demo_lake,
     for first_photo in ("2025/05/15/084000.jpg", "2025/05/16/113000.jpg"):
         (photos / "p04" / first_photo).unlink()
     rebuilt = Lake.create(tmp_path / "rebuilt")
-    rebuilt.add("corrections", demo_lake.read("corrections"))
+    merge = demo_lake.read("corrections")
+    lost = merge.assign(correction_id="lost", kind="wearer", point_x=0, point_y=0)
+    rebuilt.add("corrections", pd.concat([merge, lost]))
 
-    run_in_process(photos, rebuilt.root)
+    [note] = [it for it in run_in_process(photos, rebuilt.root).notes if "no effect" in it]
+    assert "its faces are no longer found. `egolake correct undo lost`" in note
     encounters = rebuilt.read("encounters")
     assert (len(encounters), encounters.person_id.nunique()) == (2, 1)
 

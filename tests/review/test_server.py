@@ -196,12 +196,12 @@ def test_a_blind_coder_is_sent_nothing_of_the_models_or_of_another_coder(client,
     assert get(blind, "api/acquaintances", photo=span["first"]).json == []
 
     post(client, "label", {"kind": "interacting", "value": "yes", **span})
-    post(client, "label", {"kind": "activity", "value": "moving;juggling", **span})
+    post(client, "label", {"kind": "activity", "value": "Juggling (moving)", **span})
     post(client, "mark", {"kind": "wearer", "person": friend})
     night(demo_lake)
     assert pages() == before
     assert get(blind, "api/activity", name="Juggling").json == {"known": None}
-    assert get(client, "api/activity", name="Juggling").json == {"known": "moving;juggling"}
+    assert get(client, "api/activity", name="Juggling").json == {"known": "juggling (moving)"}
 
     (item,) = day_after(blind, "add", {"version": day["version"], **span})["items"]
     assert [item[name] for name in ("guess", "certainty", "count", "people")] == [None] * 3 + [[]]
@@ -243,6 +243,9 @@ def test_sampled_days_come_first_as_drawn_until_this_coder_has_finished_them(dem
     assert day_after(ana, "finish", {"version": version, "models_are_right": True})["coded"] == 1
     assert first_days(ana) == [(SATURDAY, None), (THURSDAY, 1), (False, None)]
     assert first_days(client_of(demo_lake, "Ben"))[:2] == [(THURSDAY, 0), (SATURDAY, None)]
+    days = demo_lake.read("participant_days", "p01")
+    demo_lake.replace("participant_days", ["p01"], days.assign(is_valid=False))
+    assert not any(sampled for sampled, _ in first_days(ana))
 
 
 def test_bad_entries_get_a_sentence_and_store_nothing(client, demo_lake):

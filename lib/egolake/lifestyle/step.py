@@ -4,7 +4,7 @@ import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
 from egolake.lifestyle.activity import model  # noqa: F401  A saved model is made of its classes.
-from egolake.lifestyle.activity.groups import class_name
+from egolake.lifestyle.activity.groups import class_name, without_group
 from egolake.lifestyle.naming import READS, Day
 from egolake.lifestyle.score import score_day
 
@@ -17,6 +17,8 @@ def run(work: Work) -> Frames:
     if named.empty:
         return {"activities": pd.DataFrame(), "lifestyle_days": pd.DataFrame()}
     activities, day = score_day(named, work.settings)
+    for column in ("activity", "model_activity"):
+        activities[column] = activities[column].map(without_group, "ignore")
     day["labelled_share"] = (activities["source"] == "label").mean()
     return {"activities": activities, "lifestyle_days": pd.DataFrame([day])}
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
-from egolake.lifestyle.activity.groups import GROUPS, ActivityGroups
+from egolake.lifestyle.activity.groups import GROUPS, ActivityGroups, class_name, without_group
 from egolake.lifestyle.activity.phrases import PHRASES
 from egolake.review.days import coded_share
 from egolake.review.history import CORRECTION_NAMES, describe, entries_among, people_named
@@ -66,8 +66,8 @@ def known_activity(wearer: Wearer, name: str) -> str | None:
     labels = wearer.lake.read("labels", columns=["kind", "value", "coder"]).query(
         "kind == 'activity'"
     )
-    used = set(wearer.sitting.visible("labels", labels)["value"])
-    grouped = (f"{group};{' '.join(name.lower().split())}" for group in GROUPS)
+    used = set(map(class_name, wearer.sitting.visible("labels", labels)["value"]))
+    grouped = (f"{class_name(name)} ({group})" for group in GROUPS)
     return next((each for each in grouped if each in used), None)
 
 
@@ -76,7 +76,7 @@ def _activities(wearer: Wearer) -> dict[str, str | None]:
     own, labels = wearer.sitting.settings.lifestyle.groups, wearer.labels
     names = {*PHRASES, *GROUPS, *own, *labels["value"][labels["kind"] == "activity"]}
     groups = ActivityGroups(own)
-    return {name: groups.group(name) for name in sorted(names)}
+    return {without_group(name): groups.group(name) for name in sorted(names)}
 
 
 def _photos(wearer: Wearer, day: date) -> list[dict]:
@@ -137,7 +137,7 @@ def _pending(wearer: Wearer) -> dict[str, str]:
 def _label_rows(wearer: Wearer, photos: pd.DataFrame, labels: pd.DataFrame) -> list[list[dict]]:
     """A row for each kind and coder, with what holds in it, so that nothing lies under another."""
     spans = labels[labels["photo_id"].isna() & (labels["kind"] != "split")]
-    rows = []
+    rows, groups = [], ActivityGroups(wearer.sitting.settings.lifestyle.groups)
     for (kind, coder), own in spans.groupby(["kind", spans["coder"].fillna("")]):
         values = label_at(photos["taken_at"], own).reset_index(drop=True)
         by = f" ({coder})" if coder and coder != wearer.sitting.coder else ""
@@ -149,6 +149,7 @@ def _label_rows(wearer: Wearer, photos: pd.DataFrame, labels: pd.DataFrame) -> l
                     "kind": kind,
                     "value": run.iloc[0],
                     "text": describe({"kind": kind, "value": run.iloc[0]}) + by,
+                    "unscored": kind == "activity" and not groups.group(run.iloc[0]),
                 }
                 for _, run in values.dropna().groupby((values != values.shift()).cumsum())
             ]

@@ -18,7 +18,10 @@ def days_to_review(lake: Lake, sitting: Sitting) -> list[dict]:
     def read(table: str, *columns: str) -> pd.DataFrame:
         return sitting.visible(table, lake.read(table, columns=[*DAY, *columns])).set_index(DAY)
 
-    days = lake.read("participant_days", columns=[*DAY, "n_photos"]).set_index(DAY)
+    days = lake.read("participant_days", columns=[*DAY, "n_photos", "is_valid"]).set_index(DAY)
+    # A drawn day that is no longer valid has left the sample.
+    drawn = read("sampled_days", "entered_at")["entered_at"].rank(method="first")
+    drawn = drawn[drawn.index.isin(days.index[days.pop("is_valid")])]
     days = days.reindex(days.index.union(_days_with_exclusions(lake)), fill_value=0)
     scores = read("track_scores", "track_id", "probability", "is_interacting").reset_index()
     of_tracks = track_guesses(scores, [*DAY, "track_id"])["certainty"].groupby(DAY).min()
@@ -27,7 +30,7 @@ def days_to_review(lake: Lake, sitting: Sitting) -> list[dict]:
     days = days.assign(
         n_interactions=read("participant_days", "n_interactions")["n_interactions"],
         certainty=np.fmin(of_tracks.reindex(days.index), of_meetings.reindex(days.index)),
-        drawn=read("sampled_days", "entered_at")["entered_at"].rank(method="first"),
+        drawn=drawn,
     ).join(_progress(lake, sitting))
     days = days.assign(
         sampled=days["drawn"].notna(),

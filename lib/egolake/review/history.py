@@ -6,6 +6,7 @@ import pandas as pd
 
 from egolake.core.boxes import BOX, faces_under
 from egolake.core.errors import EgolakeError
+from egolake.lifestyle.activity.groups import without_group
 from egolake.review.people import STATUS_NAMES
 from egolake.review.wearer import Wearer
 from egolake.social.people.corrections import unapplied
@@ -83,7 +84,9 @@ def describe(row: dict) -> str:
         return CORRECTION_NAMES[kind]
     if kind in YES_NO_NAMES:
         return YES_NO_NAMES[kind][row["value"] == "no"]
-    return row["value"] if kind in ("category", "activity") else f"{kind}: {row['value']}"
+    if kind == "activity":
+        return without_group(row["value"])
+    return row["value"] if kind == "category" else f"{kind}: {row['value']}"
 
 
 def undo(wearer: Wearer, entry_id: str, anyones: bool = False) -> None:

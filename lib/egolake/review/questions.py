@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from egolake.lifestyle.activity.groups import without_group
 from egolake.review.results import day_results
 from egolake.review.wearer import Wearer, placed
 from egolake.social.window_labels import track_values
@@ -108,7 +109,7 @@ def _interactions(wearer: Wearer, day: date, labels: pd.DataFrame) -> list[dict]
 
 def _events(wearer: Wearer, day: date, labels: pd.DataFrame) -> list[dict]:
     photos = wearer.photos_on(day)
-    answers = _values(photos, labels, "activity")
+    answers = _values(photos, labels.assign(value=labels["value"].map(without_group)), "activity")
     named = wearer.of_day("activities", day, ["photo_id", "model_activity"]).set_index("photo_id")
     guesses = named["model_activity"].reindex(photos.index).to_numpy()
     return [

@@ -38,10 +38,16 @@ export async function agree() {
   const { item } = state;
   if (item?.kind === "interaction") await enter("confirm", { interaction: item.id });
   else if (item?.answer) say(`Kept: ${item.answer}`);
-  else if (item?.guess) return label(ASKED[item.kind], item.guess, true);
-  else throw new Error("The models have no answer here to confirm.");
+  else if (!item?.guess) throw new Error("The models have no answer here to confirm.");
+  else {
+    const value = item.kind === "event" ? await known(item.guess) : null;
+    return label(ASKED[item.kind], value ?? item.guess, true);
+  }
   moveOn();
 }
+
+/** The activity as it is stored, with the group that a coder gave it; null if it has none. */
+const known = async (name) => (await request("activity", { ...where, name })).known;
 
 export async function activity() {
   const offers = Object.entries(state.day.activities).map(([name, group]) => [
@@ -50,12 +56,12 @@ export async function activity() {
   ]);
   const name = await askText({ title: "Which activity?", hint: "Type or pick a name.", offers });
   if (!name) return;
-  const value = (await request("activity", { ...where, name })).known ?? (await grouped(name));
+  const value = (await known(name)) ?? (await grouped(name));
   if (value) await label("activity", value);
 }
 
 async function grouped(name) {
-  const choices = state.day.groups.map((group) => ({ caption: group, value: `${group};${name}` }));
+  const choices = state.day.groups.map((group) => ({ caption: group, value: `${name} (${group})` }));
   const chosen = await askChoice({
     title: `“${name}” is new. Which group is it in?`,
     hint: "The lifestyle score knows only these. Press a first letter, then Enter.",
@@ -68,7 +74,7 @@ async function grouped(name) {
 export async function cohesion() {
   const chosen = await askChoice({
     title: "How cohesive is the group?",
-    hint: "Press 0 to 3, then Enter. It counts for the selected photos with two faces or more.",
+    hint: "Press 0 to 3, then Enter. It counts for the selected photos.",
     choices: COHESION.map((caption) => ({ caption })),
   });
   if (chosen) await label("cohesion", chosen.caption[0]);
@@ -133,14 +139,14 @@ export async function headCount() {
 
 export async function whoWasThere() {
   const item = interaction();
-  const known = await request("acquaintances", { ...where, photo: photos(item.first).first });
-  if (!known.length)
+  const people = await request("acquaintances", { ...where, photo: photos(item.first).first });
+  if (!people.length)
     throw new Error("No face of this wearer's people is known; h gives a head count.");
   const chosen = await askChoice({
     title: "Who was in this interaction?",
     hint: "Arrows move, Space ticks, Enter saves. For people whose face is never seen, h counts heads.",
     several: true,
-    choices: known.map(({ id, face }) => ({
+    choices: people.map(({ id, face }) => ({
       caption: id,
       image: faceImage(where.participant, face),
       checked: item.people.includes(id),

@@ -80,8 +80,7 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     el("span", { className: "excluded", style: { left: at(before) }, title: text }),
   );
   const labels = day.labels.flatMap((spans, row) =>
-    spans.map(({ kind, value, text, ...span }) => {
-      const unscored = kind === "activity" && !day.activities[value];
+    spans.map(({ value, text, unscored, ...span }) => {
       const title = unscored ? `${text} (no score)` : text;
       const className = classes({ bar: true, label: true, unscored, alone: value === "no" });
       return el("span", { className, style: { ...place(span), "--row": row }, title }, title);
