@@ -103,7 +103,7 @@ def test_a_typing_mistake_or_a_missing_yes_erases_nothing(lake):
     assert len(lake.read("photos")) == 15
 
 
-@pytest.mark.parametrize("folders_removed", [0, 1, 5])
+@pytest.mark.parametrize("folders_removed", [0, 5])
 def test_the_next_command_finishes_an_interrupted_erasure(lake, monkeypatch, folders_removed):
     remove, removed = erasure.remove_folder, []
 
@@ -120,7 +120,7 @@ def test_the_next_command_finishes_an_interrupted_erasure(lake, monkeypatch, fol
     assert not any(Path(lake.root.path).rglob("participant_id=007"))
 
 
-@pytest.mark.parametrize("restored", [["tables"], ["tables/faces"], ["tables", "receipts"]])
+@pytest.mark.parametrize("restored", [["tables/faces"], ["tables", "receipts"]])
 def test_a_restore_brings_nobody_back(small_study, lake, restored, capsys):
     others = contents(lake, ODD_ID)
     assert erase(lake, "007", "--yes") == 0

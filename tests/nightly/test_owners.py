@@ -54,6 +54,7 @@ def test_a_withdrawn_persons_photos_return_under_no_name(study):
         touched = with_exif(photo.read_bytes(), DateTimeOriginal=f"2025:06:01 10:0{number}:00")
         (photos / "late card" / f"IMG_{number}.JPG").write_bytes(touched)
     stage_talk(photos, "07", LATE)
+    (photos / "exclusions.csv").write_text("participant_id,start,end\n07,2025-05-01,2025-05-01\n")
     (photos / "007").rename(photos / "someone")
     message = stopped(photos, lake)
     assert "update 07: the name looks like 007" in message
@@ -120,7 +121,7 @@ def test_a_few_pictures_in_common_stop_nobody_and_count_for_one_at_most(study):
 
 def test_a_renamed_participant_keeps_their_entries_by_the_way_that_the_message_gives(study):
     photos, lake = study
-    assert egolake(lake, "exclude", "007", EXCLUDED) == 0
+    assert egolake(lake, "exclude", "007", EXCLUDED, "2025/05/15") == 0
     assert egolake(lake, "correct", "not-a-person", "007-P001") == 0
     run_in_process(photos, lake)
     before = contents(lake, skip=["participants"])

@@ -58,6 +58,7 @@ class Upkeep:
         self._state = _State(**read_json(lake.root / "upkeep.json") or {})
         self._former = FormerPhotos(lake.root)
         self._notes: list[str] = []
+        self._had_exclusions = stored_participants(lake.table("exclusions"))
         for participant_id in self.inputs.skipped:
             if participant_id not in self._former:  # As after an erasure by an earlier release.
                 self._remember_folder(participant_id)
@@ -86,8 +87,13 @@ class Upkeep:
             for name in newcomers
             if (gone := matching_ids(name, withdrawn))
         }
-        in_run = filter(self.inputs.is_in_run, claims.keys() - stopped.keys())
-        if strays := exclude_strays(lake, {name: claims[name] for name in in_run}):
+        # Of a renamed folder, all but a few photos may have been excluded under the old name.
+        plain = {
+            name: own
+            for name, own in claims.items()
+            if self.inputs.is_in_run(name) and not (name in stopped or any(map(self._moved, own)))
+        }
+        if strays := exclude_strays(lake, plain):
             ingest_again()
             self._notes += list(strays.values())[:SHOWN_FAILURES]
             stamps = self._stamps()
@@ -134,11 +140,16 @@ class Upkeep:
     def _has_entries(self, name: str) -> bool:
         return any(name in holdings for holdings in self.inputs.entered.files.values())
 
+    def _moved(self, claim: Claim) -> bool:
+        """Whether the lake has the photos under an id whose folder is gone."""
+        listing = self.inputs.listings.get(claim.owner)
+        is_gone = claim.owner not in self.inputs.study or bool(listing and listing.is_empty)
+        return is_gone and not claim.is_former
+
     def _reasons(
         self, name: str, claim: Claim, withdrawn: set[str], is_new: bool
     ) -> dict[str, str]:
-        owner, listing = claim.owner, self.inputs.listings.get(claim.owner)
-        is_gone = owner not in self.inputs.study or bool(listing and listing.is_empty)
+        owner = claim.owner
         keep = (
             f"a hold, exclusions, labels and corrections stay with the id {owner}, so give the "
             "folder its old name again to keep them, or"
@@ -147,7 +158,7 @@ class Upkeep:
             way = f"{owner} has withdrawn, so take those photos out, or `egolake erase` {name} too"
         elif claim.is_former:
             way = f"{keep} delete {self._former.path(owner)} to do without"
-        elif is_new and is_gone:
+        elif is_new and self._moved(claim):
             return {
                 owner: f"their folder seems renamed to {name}, and their results were kept",
                 name: f"{claim}; {keep} pass --allow-emptied to begin afresh as {name}",
@@ -169,6 +180,8 @@ class Upkeep:
         self.receipts.pop(name, None)
         for table in ("files", "participants"):
             remove_rows(self.lake.table(table), name)
+        if name not in self._had_exclusions:  # Then this run took them from exclusions.csv.
+            remove_rows(self.lake.table("exclusions"), name)
 
     def _remember_folder(self, name: str) -> None:
         with suppress(EgolakeError):  # A folder that cannot be read is tried again the next night.
