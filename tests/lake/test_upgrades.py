@@ -146,6 +146,12 @@ def test_a_dry_run_leaves_it_to_the_earlier_release(released, capsys):
     assert stored() == before
 
 
+def test_its_champion_is_evaluated_even_when_read_only(released, capsys):
+    with read_only(Lake(released / "lake")):
+        assert main(["evaluate", "detection", "--lake", f"{released}/lake"]) == 0
+    assert "version 2" in capsys.readouterr().out
+
+
 def test_a_default_that_was_only_stored_gives_way_to_the_new_one(released):
     path = released / "lake" / "inputs.json"
     inputs = json.loads(path.read_text())

@@ -115,6 +115,7 @@ def _receipt(lake: Lake, settings: Settings, name: str, erased: Erased) -> str:
             "delete it or write it again."
             for output in lake.outputs()
         ),
+        "- Any picture saved from `egolake review`, and any log that names their files.",
         "- Any backup or copy of the lake.",
     ]
     return "\n".join(lines)
