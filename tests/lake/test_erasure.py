@@ -56,7 +56,8 @@ def test_nothing_planted_survives_and_the_card_restores_nothing(study, capsys):
         lake.add("labels", label(f"{PLANTED}-{number}"))
     run_in_process(photos, lake)
     assert list(Path(lake.uri("labels")).glob("_delta_log/*.checkpoint.parquet"))
-    (lake.scratch("training") / "export.txt").write_text(PLANTED)
+    (lake.root / "scratch/training").mkdir(parents=True)
+    (lake.root / "scratch/training/export.txt").write_text(PLANTED)
     lake.note_output("report", photos.parent / "report")
     theirs = lake.read("faces", ODD_ID)
     needles = [PLANTED, *theirs.photo_id, *theirs.face_id, repr(float(theirs.embedding[0][0]))]

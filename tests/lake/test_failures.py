@@ -32,7 +32,8 @@ with (
     lake.draft(Path(sys.argv[2])) as draft,
     stand_in_folder() as stand_in,
 ):
-    for folder in (work, draft, stand_in, lake.scratch("other")):
+    (of_format_1 := lake.root / "scratch" / "training").mkdir()
+    for folder in (work, draft, stand_in, of_format_1):
         (folder / "rows.txt").write_text("personal")
     print(os.environ["AWS_DEFAULT_REGION"], flush=True)
     sys.stdin.read()

@@ -19,16 +19,12 @@ _WORKING = "working"
 _STAND_IN = "egolake-stand-in-"
 
 
-def scratch(root: UPath, name: str) -> UPath:
-    folder = root / "scratch" / name
-    if not is_remote(folder):
-        check_writable(root)
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
 def working_folder(root: UPath, name: str) -> AbstractContextManager[UPath]:
-    return _held(scratch(root, f"{_WORKING}/{name}-{uuid4().hex}"))
+    holder = root / "scratch" / _WORKING / f"{name}-{uuid4().hex}"
+    if not is_remote(holder):
+        check_writable(root)
+        holder.mkdir(parents=True)
+    return _held(holder)
 
 
 @contextmanager
@@ -115,6 +111,7 @@ def _own_stand_ins() -> list[UPath]:
 
 
 def _of_the_lock(root: UPath) -> list[UPath]:
+    """Format 1 kept its working copies directly in scratch/."""
     folders = (root / "scratch" / name for name in names_in(root / "scratch") if name != _WORKING)
     return [folder for folder in folders if names_in(folder)]
 

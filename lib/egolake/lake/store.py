@@ -98,10 +98,6 @@ class Lake:
     def _versions(self) -> list[int]:
         return [self.version(name) for name in self.contracts()]
 
-    def scratch(self, name: str) -> UPath:
-        """For the holder of the lock. Any command empties it once the lock is free."""
-        return leftovers.scratch(self.root, name)
-
     def working_folder(self, name: str) -> AbstractContextManager[UPath]:
         """For copies of personal data that a command needs without holding the lake's lock."""
         return leftovers.working_folder(self.root, name)

@@ -9,6 +9,7 @@ import pandas as pd
 from egolake.lake.former import FormerPhotos
 from egolake.lake.store import Lake
 from egolake.nightly import owners
+from egolake.nightly.inputs import Inputs
 from egolake.nightly.summary import count
 from egolake.study.exclusions import exclusion_rows, file_exclusion
 
@@ -23,6 +24,12 @@ class Claim:
     photos: pd.Series
     """Paths in the folder, by content id."""
     is_former: bool = False
+
+    def has_moved(self, inputs: Inputs) -> bool:
+        """Whether the lake still has the photos under an id whose folder is gone."""
+        listing = inputs.listings.get(self.owner)
+        is_gone = self.owner not in inputs.study or bool(listing and listing.is_empty)
+        return is_gone and not self.is_former
 
     def __str__(self) -> str:
         relation = "of" if self.is_former else "in common with"
@@ -66,3 +73,26 @@ def exclude_strays(lake: Lake, claims: Mapping[str, list[Claim]]) -> dict[str, s
             )
     lake.add("exclusions", exclusion_rows(rows, SOURCE))
     return notes
+
+
+def reasons(
+    name: str, claim: Claim, former: FormerPhotos, is_withdrawn: bool, is_renamed: bool
+) -> dict[str, str]:
+    """Why the folder is not analysed and what to do, by whom it concerns."""
+    owner = claim.owner
+    keep = (
+        f"a hold, exclusions, labels and corrections stay with the id {owner}, so give the "
+        "folder its old name again to keep them, or"
+    )
+    if is_renamed:
+        return {
+            owner: f"their folder seems renamed to {name}, and their results were kept",
+            name: f"{claim}; {keep} pass --allow-emptied to begin afresh as {name}",
+        }
+    if is_withdrawn:
+        way = f"{owner} has withdrawn, so take those photos out, or `egolake erase` {name} too"
+    elif claim.is_former:
+        way = f"{keep} delete {former.path(owner)} to do without"
+    else:
+        way = "remove or exclude the copies that are in the wrong folder"
+    return {name: f"{claim}; {way}"}

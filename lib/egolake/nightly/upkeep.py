@@ -19,7 +19,7 @@ from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.retention import forget_history, stored_participants
 from egolake.lake.store import Lake
 from egolake.nightly import owners
-from egolake.nightly.claims import Claim, exclude_strays, find_claims
+from egolake.nightly.claims import exclude_strays, find_claims, reasons
 from egolake.nightly.inputs import Inputs
 from egolake.nightly.summary import SHOWN_FAILURES, some
 from egolake.study import ingest
@@ -91,7 +91,8 @@ class Upkeep:
         plain = {
             name: own
             for name, own in claims.items()
-            if self.inputs.is_in_run(name) and not (name in stopped or any(map(self._moved, own)))
+            if self.inputs.is_in_run(name)
+            and not (name in stopped or any(c.has_moved(self.inputs) for c in own))
         }
         if strays := exclude_strays(lake, plain):
             ingest_again()
@@ -106,7 +107,9 @@ class Upkeep:
             theirs = [claim for claim in own if claim.owner in withdrawn]
             for claim in theirs:
                 self._drop_photos(name, claim.photos.index)
-            stopped |= self._reasons(name, (theirs or own)[0], withdrawn, name in newcomers)
+            claim = (theirs or own)[0]
+            is_renamed = name in newcomers and claim.has_moved(self.inputs)
+            stopped |= reasons(name, claim, self._former, bool(theirs), is_renamed)
         for name in stopped.keys() & newcomers:
             self._turn_away(name)
         state.before, state.passed = None, {stamps[name] for name in stamps.keys() - stopped}
@@ -139,33 +142,6 @@ class Upkeep:
 
     def _has_entries(self, name: str) -> bool:
         return any(name in holdings for holdings in self.inputs.entered.files.values())
-
-    def _moved(self, claim: Claim) -> bool:
-        """Whether the lake has the photos under an id whose folder is gone."""
-        listing = self.inputs.listings.get(claim.owner)
-        is_gone = claim.owner not in self.inputs.study or bool(listing and listing.is_empty)
-        return is_gone and not claim.is_former
-
-    def _reasons(
-        self, name: str, claim: Claim, withdrawn: set[str], is_new: bool
-    ) -> dict[str, str]:
-        owner = claim.owner
-        keep = (
-            f"a hold, exclusions, labels and corrections stay with the id {owner}, so give the "
-            "folder its old name again to keep them, or"
-        )
-        if owner in withdrawn:
-            way = f"{owner} has withdrawn, so take those photos out, or `egolake erase` {name} too"
-        elif claim.is_former:
-            way = f"{keep} delete {self._former.path(owner)} to do without"
-        elif is_new and self._moved(claim):
-            return {
-                owner: f"their folder seems renamed to {name}, and their results were kept",
-                name: f"{claim}; {keep} pass --allow-emptied to begin afresh as {name}",
-            }
-        else:
-            way = "remove or exclude the copies that are in the wrong folder"
-        return {name: f"{claim}; {way}"}
 
     def _drop_photos(self, name: str, content_ids: pd.Index) -> None:
         self.receipts[name].record(ingest.STEP.name, None, PENDING)
