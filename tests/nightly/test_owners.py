@@ -139,13 +139,17 @@ def test_a_renamed_participant_keeps_their_entries_by_the_way_that_the_message_g
     assert not any((lake.root / "former").iterdir())
 
 
-def test_someone_without_entries_can_be_renamed_and_leaves_nothing_behind(study):
+@pytest.mark.parametrize("has_entries", [False, True])
+def test_someone_who_begins_afresh_under_a_new_name_leaves_nothing_behind(study, has_entries):
     photos, lake = study
-    write_participants(photos, [{"participant_id": ODD_ID}])
-    (photos / "007").rename(photos / "bond")
-    run_in_process(photos, lake, allow_emptied=True)
-    assert len(lake.read("photos", "bond")) == 10
-    assert not is_stored(lake, "007")
+    if has_entries:
+        assert egolake(lake, "correct", "not-a-person", f"{ODD_ID}-P001") == 0
+    write_participants(photos, [{"participant_id": "007"}])
+    (photos / ODD_ID).rename(photos / "bond")
+    run_in_process(photos, lake, allow_emptied=True, accept_losses=has_entries)
+    assert len(lake.read("photos", "bond")) == 5
+    assert not any(Path(lake.root.path).rglob("*Neil*"))
+    assert not run_in_process(photos, lake).step_units
 
 
 def test_photos_that_are_excluded_deleted_or_held_leave_storage(study, monkeypatch):

@@ -30,7 +30,7 @@ class FormerPhotos:
     def __bool__(self) -> bool:
         return bool(self._records)
 
-    def path(self, participant_id: str) -> UPath:
+    def _path(self, participant_id: str) -> UPath:
         return self._folder / f"{digest(participant_id)}.json"
 
     def remember(self, participant_id: str, content_ids: Iterable[str]) -> None:
@@ -39,11 +39,11 @@ class FormerPhotos:
         new = _Record(participant_id=participant_id, salt=salt, digests=[])
         record = self._records.setdefault(participant_id, new)
         record.digests = sorted({*record.digests, *(_salted(c, record.salt) for c in content_ids)})
-        write_document(self.path(participant_id), record.model_dump_json())
+        write_document(self._path(participant_id), record.model_dump_json())
         self._index()
 
     def forget(self, participant_id: str) -> None:
-        self.path(participant_id).unlink()
+        self._path(participant_id).unlink()
         del self._records[participant_id]
         self._index()
 

@@ -75,24 +75,18 @@ def exclude_strays(lake: Lake, claims: Mapping[str, list[Claim]]) -> dict[str, s
     return notes
 
 
-def reasons(
-    name: str, claim: Claim, former: FormerPhotos, is_withdrawn: bool, is_renamed: bool
-) -> dict[str, str]:
+def reasons(name: str, claim: Claim, is_withdrawn: bool, is_renamed: bool) -> dict[str, str]:
     """Why the folder is not analysed and what to do, by whom it concerns."""
     owner = claim.owner
-    keep = (
-        f"a hold, exclusions, labels and corrections stay with the id {owner}, so give the "
-        "folder its old name again to keep them, or"
-    )
-    if is_renamed:
-        return {
-            owner: f"their folder seems renamed to {name}, and their results were kept",
-            name: f"{claim}; {keep} pass --allow-emptied to begin afresh as {name}",
-        }
     if is_withdrawn:
         way = f"{owner} has withdrawn, so take those photos out, or `egolake erase` {name} too"
-    elif claim.is_former:
-        way = f"{keep} delete {former.path(owner)} to do without"
+    elif is_renamed or claim.is_former:
+        way = (
+            f"a hold, exclusions, labels and corrections stay with the id {owner}, so give the "
+            "folder its old name again to keep them, or pass --allow-emptied --accept-losses to "
+            f"analyse the photos afresh as {name}'s, without them"
+        )
     else:
         way = "remove or exclude the copies that are in the wrong folder"
-    return {name: f"{claim}; {way}"}
+    renamed = {owner: f"their folder seems renamed to {name}, and their results were kept"}
+    return {name: f"{claim}; {way}"} | (renamed if is_renamed else {})

@@ -86,7 +86,8 @@ class _Night:
     def run(self) -> None:
         lake, inputs, summary = self.lake, self.inputs, self.summary
         losses = self._check_lake()
-        care = upkeep.Upkeep(lake, inputs, self.receipts)
+        afresh = self.options.allow_emptied and self.options.accept_losses
+        care = upkeep.Upkeep(lake, inputs, self.receipts, without_entries=afresh)
         care.before_steps()
         _store_study(lake, inputs)
         inputs.entered.pin(lake, entered_tables(self.plan.steps))

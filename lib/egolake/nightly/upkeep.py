@@ -50,6 +50,8 @@ class Upkeep:
     lake: Lake
     inputs: Inputs
     receipts: dict[str, Receipts]
+    without_entries: bool = False
+    """Whether photos may move to another id and leave their hold and entries behind."""
 
     def before_steps(self) -> None:
         lake = self.lake
@@ -103,13 +105,18 @@ class Upkeep:
                     name, _read(old.get(name)), lake.read("files", name, _COLUMNS)
                 )
                 del claims[name]
+        if self.without_entries:
+            former = {claim.owner for own in claims.values() for claim in own if claim.is_former}
+            for owner in sorted(former - withdrawn):
+                self._let_go(owner)
+            claims = find_claims(lake, self._former, {n: keys[n] for n in claims}, newcomers)
         for name, own in claims.items():
             theirs = [claim for claim in own if claim.owner in withdrawn]
             for claim in theirs:
                 self._drop_photos(name, claim.photos.index)
             claim = (theirs or own)[0]
             is_renamed = name in newcomers and claim.has_moved(self.inputs)
-            stopped |= reasons(name, claim, self._former, bool(theirs), is_renamed)
+            stopped |= reasons(name, claim, bool(theirs), is_renamed)
         for name in stopped.keys() & newcomers:
             self._turn_away(name)
         state.before, state.passed = None, {stamps[name] for name in stamps.keys() - stopped}
@@ -142,6 +149,16 @@ class Upkeep:
 
     def _has_entries(self, name: str) -> bool:
         return any(name in holdings for holdings in self.inputs.entered.files.values())
+
+    def _let_go(self, name: str) -> None:
+        """Entries left under an id that is gone would outlast the erasure of the new one."""
+        if name not in self.inputs.study:
+            tables = list(self.inputs.entered.files)
+            for table in tables:
+                remove_rows(self.lake.table(table), name)
+            self.inputs.entered.pin(self.lake, tables)
+            self._notes.append(f"Deleted the labels, corrections and exclusions of {name}.")
+        self._former.forget(name)
 
     def _drop_photos(self, name: str, content_ids: pd.Index) -> None:
         self.receipts[name].record(ingest.STEP.name, None, PENDING)
