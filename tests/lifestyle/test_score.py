@@ -143,6 +143,8 @@ def test_no_scored_time_gives_no_score(script):
         ("home activity;eating;13030 eating sitting alone", "eating"),
         ("leisure;tv", "resting"),
         ("Work;Eating;canteen", "sedentary"),
+        ("Commuting (Sedentary)", "sedentary"),
+        ("tv (moving)", "resting"),
         ("not eating", None),
     ],
 )

@@ -145,7 +145,7 @@ def test_counts_categories_activities_and_questions(lake, run):
         ("category", "formal", 9.75, 10),
         ("activity", "screen", 8, 12),
         ("activity", "eating", 12, 12 + 1 / 3),
-        ("activity", "lunch", 12 + 1 / 3, 13),
+        ("activity", "Mittag (eating)", 12 + 1 / 3, 13),
         ("setting", "outdoors", 12, 13),
     ]
     code(lake, mondays(IDS[:1]), spans)
@@ -156,6 +156,7 @@ def test_counts_categories_activities_and_questions(lake, run):
     assert one(checks, subject="category")["accuracy"] == pytest.approx(46 / 60)
     assert one(checks, subject="activity", answer=None)["accuracy"] == pytest.approx(260 / 300)
     assert one(checks, subject="activity", answer="eating")["precision"] == pytest.approx(2 / 3)
+    assert one(checks, subject="activity", answer="mittag")["recall"] == 0
     assert one(checks, subject="activity_group", answer="eating")["recall"] == 0.5
     assert one(checks, subject="setting", answer="outdoors")["bias_minutes"] == -30
 

@@ -6,7 +6,13 @@ import pandas as pd
 
 from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
-from egolake.lifestyle.activity.groups import GROUPS, ActivityGroups, class_name, without_group
+from egolake.lifestyle.activity.groups import (
+    GROUPS,
+    ActivityGroups,
+    class_name,
+    given_groups,
+    without_group,
+)
 from egolake.lifestyle.activity.phrases import PHRASES
 from egolake.review.days import coded_share
 from egolake.review.history import CORRECTION_NAMES, describe, entries_among, people_named
@@ -66,9 +72,9 @@ def known_activity(wearer: Wearer, name: str) -> str | None:
     labels = wearer.lake.read("labels", columns=["kind", "value", "coder"]).query(
         "kind == 'activity'"
     )
-    used = set(map(class_name, wearer.sitting.visible("labels", labels)["value"]))
-    grouped = (f"{class_name(name)} ({group})" for group in GROUPS)
-    return next((each for each in grouped if each in used), None)
+    given = given_groups(wearer.sitting.visible("labels", labels)["value"])
+    name = class_name(name)
+    return f"{name} ({given[name]})" if name in given else None
 
 
 def _activities(wearer: Wearer) -> dict[str, str | None]:

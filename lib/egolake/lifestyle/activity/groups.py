@@ -1,7 +1,7 @@
 """From a study's names for activities to the five groups that the lifestyle score knows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 BUILT_IN = {
     "eating": """eat, meal, breakfast, brunch, lunch, dinner, supper, snack, snacking,
@@ -33,6 +33,12 @@ def class_name(label: str) -> str:
 def without_group(label: str) -> str:
     """`commuting` for `commuting (sedentary)`, by which a group stays with a name into a model."""
     return given["name"] if (given := _WITH_GROUP.fullmatch(label)) else label
+
+
+def given_groups(labels: Iterable[str]) -> dict[str, str]:
+    """The names that these labels give a group."""
+    matches = map(_WITH_GROUP.fullmatch, sorted(map(class_name, set(labels))))
+    return {given["name"]: given["group"] for given in matches if given}
 
 
 class ActivityGroups:

@@ -11,7 +11,12 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.runs import seconds_of
-from egolake.lifestyle.activity.groups import ActivityGroups, class_name, without_group
+from egolake.lifestyle.activity.groups import (
+    ActivityGroups,
+    class_name,
+    given_groups,
+    without_group,
+)
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.study.labels.spans import label_at
@@ -56,13 +61,8 @@ class Answers:
         self._readers = {
             table: cohort.stored_by_participant(table, columns) for table, columns in _READS.items()
         }
-        named = set(self._labels["value"][self._labels["kind"] == "activity"].map(class_name))
         # The tables have a model's answers without the groups that coders gave them.
-        given = {
-            without_group(name): ActivityGroups({}).group(name)
-            for name in sorted(named)
-            if without_group(name) != name
-        }
+        given = given_groups(self._labels["value"][self._labels["kind"] == "activity"])
         self._groups = ActivityGroups(given | settings.lifestyle.groups)
         self._gap_seconds = settings.summary.wear_gap_minutes * 60
 
