@@ -46,16 +46,17 @@ def judged(
         tables = results(lake, name, model, context)
         photos = tables["photos"].sort_values("taken_at", ignore_index=True)
         own = labels[(labels["participant_id"] == name) & (labels["kind"] == "interacting")]
-        rows = tables["interactions"]
-        category = label_at(photos["taken_at"], rows.assign(value=rows["category"], entered_at=0))
+        spans = tables["interactions"].assign(value=True, entered_at=0)
+        windows = lake.read("event_scores", name).assign(entered_at=0)
+        windows["value"] = windows["formal_probability"] >= 0.5
         moments = tables["moments"].dropna(subset="interaction_id").set_index("photo_id")
         found.append(
             photos.assign(
                 recording=name,
                 truth=label_at(photos["taken_at"], own),
                 episode=label_at(photos["taken_at"], own.assign(value=own.get("episode", ""))),
-                inside=category.notna(),
-                is_formal=category.map({"formal": 1, "informal": 0}),
+                inside=label_at(photos["taken_at"], spans).notna(),
+                is_formal=label_at(photos["taken_at"], windows).astype(float),
                 minutes=photos["photo_id"].map(moments["minutes"]),
             )
         )
@@ -75,7 +76,7 @@ def scores(photos: pd.DataFrame) -> str:
 def occasions(found: pd.DataFrame) -> Iterator[str]:
     for name, (start, end) in OCCASIONS.items():
         own = found[found["started_at"].dt.strftime("%H:%M").between(start, end)]
-        pieces = [f"{row.minutes:.0f} min, {row.n_people} people" for row in own.itertuples()]
+        pieces = [f"{row.minutes:.0f} min, {row.n_people:.0f} people" for row in own.itertuples()]
         yield f"{name}: {' + '.join(pieces)}"
 
 
@@ -108,21 +109,23 @@ def main() -> None:
         for every in (2, 4):
             both = judged(*lakes[every], models), whole
             fewer, all_photos = (photos.groupby("recording")["minutes"].sum() for photos in both)
-            shares = (fewer / all_photos).round(2).to_dict()
+            steady = fewer.drop("autographer").sum() / all_photos.drop("autographer").sum()
             print(
-                f"  minutes from one photo in {every}: {fewer.sum() / all_photos.sum():.2f}", shares
+                f"  minutes from one photo in {every}: {fewer.sum() / all_photos.sum():.2f},",
+                f"or {steady:.2f} without the Autographer's highlights",
+                (fewer / all_photos).round(2).to_dict(),
             )
 
     staged = staged_lake(args.data, args.folder / "unseen", UNSEEN_SEEDS)
     models = {f"staged-{seed}": starter for seed in UNSEEN_SEEDS}
-    shares = {
-        title: judged(*staged, models, context)
+    shares, plain = (
+        judged(*staged, models, context)
         .groupby(["truth", "episode"])[["inside", "is_formal"]]
         .mean()
-        for title, context in {"with context": True, "faces alone": False}.items()
-    }
+        for context in (True, False)
+    )
     print("Staged days that the starter has not seen: shares of photos")
-    print(pd.concat(shares, axis=1).round(2))
+    print(shares.assign(inside_without_context=plain["inside"]).round(2))
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ class Diary:
         self.photos |= dict.fromkeys(self.times(start, end), place)
         return self
 
-    def see(self, name, start, end, distance=NEAR, skip=1, noise=0.45, x=None, change=1.0):
+    def see(self, name, start, end, distance=NEAR, skip=1, noise=0.45, x=None, change=1.0, yaw=0):
         for time in self.times(start, end)[::skip]:
             embedding = unit(look(name) + noise * unit(self.random.normal(size=128)))
             left = 100 * (ord(name[0]) - ord("A")) if x is None else x
@@ -72,6 +72,7 @@ class Diary:
                     "name": name,
                     "time": time,
                     "x": left,
+                    "yaw": yaw,
                     "distance_cm": distance,
                     "embedding": embedding,
                     "appearance": unit(look(name) + change * unit(self.poses.normal(size=128))),
@@ -173,8 +174,8 @@ class Diary:
                 photo(face["time"])
                 | fixed
                 | {"face_id": f"{face['name']} {face['time']} {face['x'] + shift}"}
-                | {"x": face["x"] + shift, "yaw": 0, "pitch": 0, "roll": 0}
-                | {name: face[name] for name in ("distance_cm", "embedding", "appearance")}
+                | {"x": face["x"] + shift, "pitch": 0, "roll": 0}
+                | {name: face[name] for name in ("distance_cm", "yaw", "embedding", "appearance")}
                 for face in self.faces
                 if self.photos.get(face["time"], "pocket") != "pocket"
             ],

@@ -57,6 +57,11 @@ def test_a_crowd_of_near_strangers_is_not_company(answers):
     assert social_minutes(diary.show(8, 22, **answers) if answers else diary) == 0
 
 
+def test_sitting_behind_someone_is_not_company():
+    diary = Diary().wear(0, 40).see("A", 10, 30, yaw=75).show(10, 30, together=0.6)
+    assert social_minutes(diary) == 0
+
+
 def test_someone_who_was_always_in_view_and_then_is_not_has_left():
     diary = Diary().wear(0, 40).see("A", 0, 6).see("A", 21, 27)
     diary.show(0, 6, together=0.9).show(21, 27, together=0.9)

@@ -3,7 +3,9 @@
 import argparse
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from upath import UPath
@@ -21,12 +23,27 @@ from tools.starters.labelled_days import real_lake, staged_lake
 TASK = find_task("company")
 NAME, CONFIGURATION = find_configuration(TASK, "starter")
 STAGED_SEEDS = range(9)
+RATES = ((0, 1), (1, 2), (1, 4), (3, 4))
+"""The first photo, and one in how many."""
+
+
+@dataclass(frozen=True)
+class Thinned(PinnedLake):
+    """As a slower camera would have seen the days."""
+
+    kept: slice
+
+    def read(self, table: str, participant_id: str, *choices: Any, **named: Any) -> pd.DataFrame:
+        rows = super().read(table, participant_id, *choices, **named)
+        return rows.sort_values("taken_at")[self.kept] if table == "photos" else rows
 
 
 def examples(lake: Lake, labels: pd.DataFrame) -> Iterator[Example]:
-    pinned = PinnedLake(lake, {table: lake.version(table) for table in TASK.reads})
+    versions = {table: lake.version(table) for table in TASK.reads}
     for participant_id, own in labels[labels["kind"] == TASK.label_kind].groupby("participant_id"):
-        yield from TASK.lake_examples(pinned, participant_id, own)
+        for first, every in RATES:
+            thinned = Thinned(lake, versions, slice(first, None, every))
+            yield from TASK.lake_examples(thinned, participant_id, own)
 
 
 def training_examples(data: Path, folder: Path) -> list[Example]:

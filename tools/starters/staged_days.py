@@ -76,7 +76,14 @@ class Stage:
         """The people are the photo's own, too small or too still for their faces to count."""
         _, places, answer, least = PEOPLED[kind]
         place = self.place(places, answer, least)
-        return self.alone(place, self.random.uniform(5, 10)).photos
+        photos = self.alone(place, self.random.uniform(4, 8)).photos
+        if kind == "gathering":
+            # For minutes on end a chest camera sees only the table.
+            table = place.resize(place.size, box=(0.2 * WIDTH, 0.6 * HEIGHT, 0.6 * WIDTH, HEIGHT))
+            for _ in range(2):
+                photos += self.alone(table, self.random.uniform(3, 10)).photos
+                photos += self.alone(place, self.random.uniform(2, 5)).photos
+        return photos
 
     def talk(self, place: Image.Image, seen: float) -> Iterator[Episode]:
         """Out of view, the camera sees the same place: a table, or a face that is turned away."""

@@ -37,6 +37,7 @@ CONTEXT_EVIDENCE = {
     "company_here": +1,
     "hint_lately": +1,
     "hint_here": +1,
+    "hint_between": +1,
     "company_before_and_after": +1,
     "someone_lately": +1,
     "crowd_lately": -1,
@@ -48,7 +49,7 @@ STEP_SECONDS = 15
 """Photos this close share a step, so that a fast camera costs no more."""
 LATELY, HERE, REACH = 1.5, 10, 30
 """Minutes: over which evidence is smoothed, over which it fades in one place, and its limit."""
-LONGEST_STEP = 1.5
+LONGEST_STEP = 2.0
 """The most minutes that one photo speaks for."""
 FAINTEST = 0.005
 SAME_PLACE = 0.35, 0.65
@@ -80,6 +81,10 @@ def _day(photos: pd.DataFrame, weighed: pd.DataFrame) -> Day:
     own_faces = weighed.merge(photos[["photo_id", "step"]])
     found = _of_faces(own_faces, around)
     context = photos[list(CONTEXT)].astype(float).groupby(step).mean()
+    # The image-text model takes anyone near for a companion, also the back of a head.
+    backs = own_faces.groupby("step")["is_turned_away"].all().loc[lambda turned: turned].index
+    context.loc[backs, "strangers"] += context.loc[backs, "together"]
+    context.loc[backs, "together"] *= 0
     found |= _of_context(context, around)
     series = {
         "faces": np.column_stack([found[name] for name in FACE_EVIDENCE]),
@@ -103,33 +108,35 @@ class _Around:
         places = unit_rows(places)
         self.alike = np.column_stack([(places * places[at]).sum(axis=1) for at in self.steps.T])
         self.weights = np.diff(minutes, append=np.inf).clip(max=LONGEST_STEP)[self.steps]
+        self.usual = float(np.median(np.diff(minutes))) if len(minutes) > 1 else 1.0
+        # A slow camera needs longer to show as much.
+        self.near = max(LATELY, 1.5 * min(self.usual, LONGEST_STEP))
         self.same_place = self._same_place()
 
     def _same_place(self) -> np.ndarray:
         """A table and the face above it look unlike, so photos a minute off may stand in."""
-        usual = np.median(np.diff(self.minutes)) if len(self.minutes) > 1 else 1
         alike = np.where(np.isfinite(self.apart) & (self.apart > 0), self.alike, 0)
-        best = maximum_filter1d(alike, 2 * max(1, round(1 / usual)) + 1, axis=1)
+        best = maximum_filter1d(alike, 2 * max(1, round(1 / self.usual)) + 1, axis=1)
         return np.where(self.apart > 0, np.interp(best, SAME_PLACE, [0, 1]), 1)
 
     def lately(self, values: np.ndarray) -> np.ndarray:
-        return self._mean(values, np.exp(-self.apart / LATELY))
+        return self._mean(values, np.exp(-self.apart / self.near))
 
     def here(self, values: np.ndarray) -> np.ndarray:
         return self._mean(values, np.exp(-self.apart / HERE) * self.same_place)
 
     def rate(self, values: np.ndarray) -> np.ndarray:
         """Time without photos counts as zero, so that it takes several photos to be high."""
-        weights = np.exp(-self.apart / (2 * LATELY)) * self.weights
-        return (weights * values[self.steps]).sum(axis=1) / (4 * LATELY)
+        weights = np.exp(-self.apart / (2 * self.near)) * self.weights
+        return (weights * values[self.steps]).sum(axis=1) / (4 * self.near)
 
     def staying(self) -> np.ndarray:
-        near = np.exp(-self.apart / (2 * LATELY)) * self.weights * (self.apart > 0)
+        near = np.exp(-self.apart / (2 * self.near)) * self.weights * (self.apart > 0)
         return (near * self.same_place).sum(axis=1) / (near.sum(axis=1) + 0.5)
 
-    def strongest(self, values: np.ndarray) -> np.ndarray:
+    def strongest(self, values: np.ndarray, anywhere: bool = False) -> np.ndarray:
         """Up to each step and from it on, as two rows. It fades faster in another place."""
-        carried = np.maximum(self.same_place, np.exp(-self.apart / LATELY))
+        carried = 1 if anywhere else np.maximum(self.same_place, np.exp(-self.apart / self.near))
         faded = values[self.steps] * np.exp(-self.apart / (2 * HERE)) * carried
         return np.stack([faded[:, : self.half + 1].max(axis=1), faded[:, self.half :].max(axis=1)])
 
@@ -186,7 +193,7 @@ def _missed(is_seen: np.ndarray, around: _Around) -> np.ndarray:
     seen = np.flatnonzero(is_seen)
     if not len(seen):
         return np.zeros(len(is_seen))
-    sides = np.exp(-around.apart / (2 * LATELY)) * around.weights
+    sides = np.exp(-around.apart / (2 * around.near)) * around.weights
     hits = sides * is_seen[around.steps]
     earlier, later = slice(around.half + 1), slice(around.half, None)
     steady = [hits[:, side].sum(axis=1) / sides[:, side].sum(axis=1) for side in (earlier, later)]
@@ -195,7 +202,7 @@ def _missed(is_seen: np.ndarray, around: _Around) -> np.ndarray:
     share = np.maximum(steady[0][before], steady[1][after])
     so_far = np.cumsum(around.weights[:, around.half])
     spell = np.append(so_far[seen], so_far[-1])[following] - np.append(0, so_far[seen])[following]
-    return np.where(is_seen, 0, share**2 * (1 - np.exp(-spell / (2 * LATELY))))
+    return np.where(is_seen, 0, share**2 * (1 - np.exp(-spell / (2 * around.near))))
 
 
 def _of_context(context: pd.DataFrame, around: _Around) -> dict[str, np.ndarray]:
@@ -203,13 +210,15 @@ def _of_context(context: pd.DataFrame, around: _Around) -> dict[str, np.ndarray]
     company = (context["together"] + context["meeting"]).to_numpy()
     # An arm at the edge of a table gives a few hundredths, and an empty room a thousandth.
     hint = np.log1p(company / FAINTEST) / np.log1p(1 / FAINTEST)
+    # What was seen here at other times only counts while there is some sign of it now.
     return {
         "hint_lately": around.lately(hint),
-        "hint_here": around.here(hint),
+        "hint_here": around.here(hint) * np.sqrt(hint),
         "company_before_and_after": around.strongest(company).min(axis=0),
+        "hint_between": around.lately(hint) * around.strongest(company, anywhere=True).min(axis=0),
         "company": company,
         "company_lately": around.lately(company),
-        "company_here": around.here(company),
+        "company_here": around.here(company) * np.sqrt(hint),
         "someone_lately": around.lately(context["someone"].to_numpy()),
         "crowd_lately": around.lately(context["strangers"].to_numpy()),
         "pictured_lately": around.lately((context["screen"] + context["mirror"]).to_numpy()),

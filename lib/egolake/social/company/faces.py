@@ -5,7 +5,7 @@ import pandas as pd
 
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames
-from egolake.social.series.tracks import is_clear
+from egolake.social.series.tracks import CLEAR_YAW, is_clear
 from egolake.social.thresholds import thresholds_for
 
 READS = {
@@ -43,10 +43,13 @@ def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
     again = _recurrence(faces, clear) if len(faces) else np.zeros(0)
     pictured = (faces["screen"] + faces["mirror"]).astype(float).fillna(0)
     engaged = faces["face_id"].map(scores.groupby("face_ids")["probability"].max())
+    # Someone who is never seen clearly may be sitting with their back to the wearer.
+    has_faced = pd.Series(clear).groupby([faces["day"], faces["person_id"]]).transform("any")
     return faces[["day", "photo_id", "face_id", "person_id"]].assign(
         live=np.interp(pictured, PICTURED, [1, 0]),
-        engaged=engaged.astype(float).fillna(0),
+        engaged=engaged.astype(float).fillna(0) * has_faced.astype(float),
         again=again,
+        is_turned_away=~has_faced.astype(bool) & (faces["yaw"].abs() > CLEAR_YAW),
         stranger=(1 - again) * clear,
     )
 

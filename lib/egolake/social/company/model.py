@@ -51,7 +51,9 @@ class CompanyModel:
             weights, evidence = self.with_context, np.hstack([evidence, series["context"]])
         scores = logits(weights, evidence.astype(float), np.tanh).round(4)
         waits = series["wait_minutes"][:, 0]
-        gains = scores.clip(-SUREST, SUREST) * waits.clip(max=LONGEST_STEP)
+        # The last photo before a gap says no more than any other.
+        minutes = np.where(waits > 2 * LONGEST_STEP, np.median(waits), waits)
+        gains = scores.clip(-SUREST, SUREST) * minutes.clip(max=LONGEST_STEP)
         emissions = np.column_stack([np.zeros(len(gains)), gains])
         transitions = self.change_cost * (np.eye(2) - 1)
         runs = split_at_gaps(np.cumsum(waits) - waits, BREAK)

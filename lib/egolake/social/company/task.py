@@ -32,6 +32,8 @@ from egolake.training.task import Fitting, PinnedLake, Task
 
 Weights = dict[str, np.ndarray]
 HIDDEN = 4
+SEEN = [list(FACE_EVIDENCE).index(name) for name in ("before_or_after", "group_lately")]
+FAINTLY_SEEN = 0.25
 
 
 class CompanyConfiguration(NetworkConfiguration):
@@ -141,7 +143,11 @@ def _fit(
         for example in train:
             evidence = np.hstack([example.features[name] for name in inputs])
             minutes = example.features["wait_minutes"][:, 0].clip(max=LONGEST_STEP)
-            for step in np.flatnonzero(np.isfinite(evidence).all(axis=1)):
+            is_known = np.isfinite(evidence).all(axis=1)
+            if "context" not in inputs:
+                # Company that no face shows would only teach that sitting still is company.
+                is_known &= (example.label == 0) | (evidence[:, SEEN].max(axis=1) >= FAINTLY_SEEN)
+            for step in np.flatnonzero(is_known):
                 label = float(example.label[step])
                 yield {"evidence": evidence[step], "label": label, "weight": minutes[step]}
 

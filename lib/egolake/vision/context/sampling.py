@@ -42,4 +42,7 @@ def spread(
     alike = np.column_stack([(scenes * scenes[chosen[each]]).sum(axis=1) for each in near.T])
     apart = np.abs(seconds[:, None] - seconds[chosen[near]])
     weights = softmax(np.where(exists, alike / LIKENESS - apart / REACH_SECONDS, -np.inf), axis=1)
-    return np.einsum("pn,pnv->pv", weights, values[near])
+    mixed = np.zeros((len(seconds), values.shape[1]), values.dtype)
+    for weight, each in zip(weights.T, near.T, strict=True):
+        mixed += weight[:, None] * values[each]
+    return mixed
