@@ -119,7 +119,8 @@ class Stage:
 
     def crowd(self) -> Iterator[Episode]:
         """Near strangers, each seen once: waiting at a counter, or walking among them."""
-        place, is_walking, photos = self.place(), self.random.random() < 0.5, []
+        place, is_walking = self.place(), self.random.random() < 0.5
+        photos: list[Image.Image] = []
         while len(self.cast) > 1 and len(photos) < self.length(14):
             count = self.random.choice([1, 1, 2])
             seats = [(self.cast.pop(), self.random.uniform(70, 150)) for _ in range(count)]

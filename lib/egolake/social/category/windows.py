@@ -27,7 +27,7 @@ def day_windows(tables: Frames) -> tuple[pd.DataFrame, list[Series]]:
     """Rows with `photo_ids`, and their series. Every usable photo is in one."""
     windows = [*tables["event_windows"].to_dict("records"), *_faceless(tables)]
     formal = tables["surroundings"].set_index("photo_id")["formal"].to_dict()
-    series = []
+    series: list[Series] = []
     for window in windows:
         window["formal"] = [formal.get(photo_id) for photo_id in window["photo_ids"]]
         series.append(

@@ -99,8 +99,10 @@ class Company(Task):
         self, train: Dataset, configuration: CompanyConfiguration, job: Fitting
     ) -> CompanyModel:
         starter = _starter() if configuration.from_starter else None
-        alone = _fit(train, ("faces",), starter and starter.faces_alone, configuration, job)
-        start = starter and starter.with_context
+        alone = _fit(
+            train, ("faces",), starter.faces_alone if starter else None, configuration, job
+        )
+        start = starter.with_context if starter else None
         both = _fit(train, ("faces", "context"), start, configuration, job)
         return CompanyModel(both, alone, configuration.change_cost)
 

@@ -7,8 +7,8 @@ from egolake.core.runs import seconds_of
 
 LAPSE_SECONDS, LAPSE_INTERVALS = 120, 2.5
 """A wait for the next photo that exceeds both means that photos are missing."""
-USUAL_OF, USUAL_SECONDS = 15, 30
-"""The usual wait is the median of so many around it, or this on a day with too few to tell."""
+USUAL_OF, USUAL_SECONDS = 9, 30
+"""The usual wait is the median of the last so many, or this on a day with too few to tell."""
 
 
 def observed_moments(
@@ -23,7 +23,7 @@ def observed_moments(
     seconds = seconds_of(photos["taken_at"])
     waits = pd.Series(np.diff(seconds, append=np.inf))
     steady = waits.where(waits.between(0, gap_seconds, "right")).groupby(photos["day"])
-    lately = steady.rolling(USUAL_OF, min_periods=3, center=True).median().droplevel(0)
+    lately = steady.rolling(USUAL_OF, min_periods=3).median().droplevel(0)
     usual = lately.reindex(waits.index).fillna(steady.transform("median")).fillna(USUAL_SECONDS)
     lapse = (LAPSE_INTERVALS * usual).clip(upper=gap_seconds).clip(lower=LAPSE_SECONDS)
     barriers = np.append(np.sort(excluded), np.inf)

@@ -28,7 +28,7 @@ def is_worn(
     changes = 1 - (scenes[looks[:-1]] * scenes[looks[1:]]).sum(axis=1)
     movements = np.full(len(changes), np.inf)
     for run in _long_runs(changes < SAME_SCENE):
-        movements[run] = [moved(looks[at], looks[at + 1]) for at in run]
+        movements[run] = [moved(*looks[at : at + 2].tolist()) for at in run.tolist()]
     worn = np.ones(len(looks), bool)
     for run in _long_runs(movements < STILL):
         worn[run[0] : run[-1] + 2] = False
