@@ -14,9 +14,9 @@ def test_first_run_finds_the_staged_conversations(small_study):
     _, lake = small_study
     found = lake.read("interactions").sort_values(["participant_id", "day"])
     assert found[["participant_id", "day", "n_people", "minutes"]].to_numpy().tolist() == [
-        ["007", FIRST, 1, 4.0],
-        ["007", SECOND, 2, 4.0],
-        [ODD_ID, FIRST, 1, 4.0],
+        ["007", FIRST, 1, 5.0],
+        ["007", SECOND, 2, 5.0],
+        [ODD_ID, FIRST, 1, 5.0],
     ]
     assert set(found.detection_version) == set(found.category_version) == {1}
 

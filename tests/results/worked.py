@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pandas as pd
 
 from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
 
 MONDAY = date(2025, 3, 3)
 ONEIL = "O'Neil é 100%"
@@ -79,6 +80,7 @@ ATTRIBUTES = {
 
 def build(path, days=DAYS, attributes=ATTRIBUTES):
     lake = Lake.create(path)
+    lake.note_inputs("photos", Settings())
     tables = defaultdict(list)
     for participant_id in days:
         who = {"participant_id": participant_id}
