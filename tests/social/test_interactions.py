@@ -28,7 +28,7 @@ def test_a_colleague_in_view_all_morning_counts_only_while_talking():
 
 
 def test_one_window_of_looking_away_does_not_end_a_conversation():
-    diary = Diary().wear(0, 30).see("A", 0, 9.5).see("A", 10, 19.5, FAR).see("A", 20, 29.5).run()
+    diary = Diary().wear(0, 29.5).see("A", 0, 9.5).see("A", 10, 19.5, FAR).see("A", 20, 29.5).run()
     assert diary.interactions() == [(0, 29.5, 1)]
 
 

@@ -38,7 +38,7 @@ def test_rows_do_not_depend_on_the_number_of_parts(signals, backend, mixed):
 
 
 def test_rows_do_not_depend_on_the_batch(tmp_path, backend, mixed):
-    extractor, sources = backend[1][0], [Source(tmp_path / name) for name in mixed]
+    extractor, sources = backend[1].extractor, [Source(tmp_path / name) for name in mixed]
     batched = extractor.extract(sources, Device(batch_size=5))
     for alone, together in zip(extractor.extract(sources), batched, strict=True):
         assert together.unusable_reason == alone.unusable_reason
@@ -77,7 +77,9 @@ def test_yaw_is_to_the_pictures_left_and_pitch_is_up(shared_data, backend):
     labels = pd.read_csv(shared_data / "head_pose" / "labels.csv")
     labels = labels.query("abs(pan_deg) == 45 and abs(tilt_deg) == 30 and person == 1")
     sources = [Source(shared_data / "head_pose" / file) for file in labels["file"]]
-    found = np.array([[s.faces[0].yaw, s.faces[0].pitch] for s in backend[1][0].extract(sources)])
+    found = np.array(
+        [[s.faces[0].yaw, s.faces[0].pitch] for s in backend[1].extractor.extract(sources)]
+    )
     assert found == pytest.approx(labels[["pan_deg", "tilt_deg"]].to_numpy(), abs=25)
     assert len(found) == 4
 
@@ -115,7 +117,7 @@ def test_an_executor_needs_only_the_bundle(tmp_path, tools, astronaut):
     script = """
 import os, pathlib, pickle, sys
 from egolake.vision.signals import Source
-extractor, _ = pickle.load(sys.stdin.buffer)
+extractor = pickle.load(sys.stdin.buffer).extractor
 [signals] = extractor.extract([Source(pathlib.Path("a.jpg"))])
 heavy = {"torch", "timm", "cv2", "dlib", "sklearn", "mlflow", "huggingface_hub"}
 print(len(signals.faces), sorted(heavy & set(sys.modules)), os.environ["ORT_DISABLE_TELEMETRY"])

@@ -116,7 +116,7 @@ class Cohesion(Task):
                 f"Cohesion needs {FEWEST_PHOTOS} labelled photos of groups besides those held "
                 f"out, and has {train.n_labels}."
             )
-        backbones = self._backbones(self._finder is not None, configuration, job)
+        backbones = self._backbones(configuration, job)
         networks = {name: Network(model) for name, model in backbones.items()}
         described, truth, participants = zip(
             *(
@@ -177,12 +177,10 @@ class Cohesion(Task):
     def _finder(self) -> body.KeypointFinder | None:
         return None if isinstance(self._keypoints, EgolakeError) else self._keypoints
 
-    def _backbones(
-        self, with_skeletons: bool, configuration: CohesionConfiguration, job: Fitting
-    ) -> dict[str, bytes]:
+    def _backbones(self, configuration: CohesionConfiguration, job: Fitting) -> dict[str, bytes]:
         chosen, vision = self.settings.of(CohesionSettings), self.settings.of(VisionSettings)
         scene, backbones = backbone_settings(vision, chosen.scene_backbone), {}
-        if with_skeletons:
+        if chosen.keypoints:
             backbones["skeleton"] = weights.scene(
                 backbone_settings(vision, chosen.skeleton_backbone)
             )

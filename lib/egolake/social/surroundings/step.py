@@ -59,7 +59,8 @@ def _wear(photos: pd.DataFrame, scenes: np.ndarray, work: Work) -> pd.DataFrame:
 @cache
 def _projection(width: int) -> np.ndarray:
     """Random, which keeps cosines. NumPy never changes what its legacy generator draws."""
-    return np.random.RandomState(0).normal(size=(width, PLACE_WIDTH)).astype(np.float32)
+    # In float32, the fourth decimal of a product would depend on the number of BLAS threads.
+    return np.random.RandomState(0).normal(size=(width, PLACE_WIDTH))
 
 
 STEP = Step(
