@@ -99,6 +99,22 @@ def test_spans_are_in_the_participants_local_time_and_import_once(lake, labels):
     assert lake.version("labels") == version
 
 
+@pytest.mark.parametrize("hour", ["10", "11"])
+def test_times_copied_from_photos_label_those_photos_in_utc_as_in_local_time(lake, labels, hour):
+    _, output = labels(
+        OWN + f"p2,2014-06-23 {hour}:50:10,2014-06-23 {hour}:51:11,interacting,yes\n"
+        f"p2,2014-06-23 {hour}:53:13,2014-06-23 {hour}:55:15,interacting,no\n"
+    )
+    assert ("Read as UTC" in output) == (hour == "10")
+    assert per_photo(lake, "p2", "interacting") == ["yes", "yes", None, "no", "no", "no"]
+
+
+def test_a_diarys_whole_minutes_stay_local_though_a_steady_camera_meets_them_in_utc(lake, labels):
+    rows = (f"007,2024-07-14 10:0{n},2024-07-14 10:0{n + 1},interacting,yes\n" for n in (0, 2, 4))
+    assert labels(OWN + "".join(rows))[0] == 1
+    assert lake.read("labels").empty
+
+
 def test_a_later_file_wins_and_replace_drops_a_files_old_rows(lake, labels):
     labels(OWN + "007,2024-07-14,2024-07-14,interacting,no\n")
     labels(OWN + "007,2024-07-14 12:00,2024-07-14 12:01,interacting,yes\n", name="second.csv")

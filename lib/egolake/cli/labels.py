@@ -50,6 +50,8 @@ def run(args: Namespace, settings: Settings) -> int:
     matches = match_labels(lake, file, args.participant, coder_zone, args.coder)
     added, removed = store_labels(lake, matches.labels, args.file.name, args.replace)
     print(f"{matches.matched} of {len(file.rows)} rows matched.")
+    if matches.in_utc:
+        print(f"Read as UTC, in which they are the photos' own times: {', '.join(matches.in_utc)}.")
     if matches.left_out:
         print(f"{matches.left_out} left out as not worn, not coded or mapped to no value.")
     if matches.unmatched:

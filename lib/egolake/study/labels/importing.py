@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 
 import pandas as pd
@@ -26,6 +26,8 @@ class Matches:
     """The reason, by line."""
     left_out: int = 0
     """Non-wear, uncoded rows, and those that the mapping gives no value."""
+    in_utc: list[str] = field(default_factory=list)
+    """Participants whose times have no offset, and are their photos' UTC."""
 
 
 def match_labels(
@@ -98,6 +100,10 @@ def _by_participant(
     return {participant: file.rows} if participant and rows else rows
 
 
+def _as_utc(moment: date | datetime | None) -> date | datetime | None:
+    return moment.replace(tzinfo=moment.tzinfo or UTC) if isinstance(moment, datetime) else moment
+
+
 @dataclass
 class _Matcher:
     file: LabelFile
@@ -111,6 +117,8 @@ class _Matcher:
     def match(self, rows: list[WrittenRow]) -> None:
         if self.file.format == "oxford" and self.coder_zone is None:
             self._check_zone(rows)
+        elif self.file.format == "own":
+            rows = self._with_zone(rows)
         for row in rows:
             try:
                 if row.unmapped:
@@ -137,6 +145,12 @@ class _Matcher:
                 f"The times in {self.file.sheet.name} fit the photos only when moved by "
                 f"{minutes / 60:+g} h; give --coder-timezone, the zone of the coder's computer."
             )
+
+    def _with_zone(self, rows: list[WrittenRow]) -> list[WrittenRow]:
+        if not self.photos.are_in_utc([edge for row in rows if row.start for edge in row.span]):
+            return rows
+        self.matches.in_utc.append(self.participant_id)
+        return [replace(row, start=_as_utc(row.start), end=_as_utc(row.end)) for row in rows]
 
     def _label(self, row: WrittenRow) -> None:
         photo_id, at = self.photos.photo(row.photo) if row.photo else (None, None)

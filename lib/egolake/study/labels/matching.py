@@ -1,7 +1,7 @@
 """Finds the photos and faces that one participant's label rows speak of."""
 
 from collections.abc import Sequence
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from egolake.study.zones import Zones
 
 _COLUMNS = ["path", "status", "photo_id", "taken_at", "camera_time", "time_source"]
 _SHIFT_MINUTES = sorted(range(-24 * 60, 24 * 60 + 1, 30), key=abs)
+_FEWEST_COINCIDENCES = 4
 
 
 class Unmatched(Exception):
@@ -65,6 +66,17 @@ class Photos:
         ]
         best = int(np.argmax(hits))
         return _SHIFT_MINUTES[best] if hits[best] > max(0.5, 2 * hits[0]) else 0
+
+    def are_in_utc(self, edges: Sequence[datetime]) -> bool:
+        """Whether times with no offset were copied from photos' UTC, as a Narrative's names show.
+
+        Whole minutes, as in a diary, can meet a steady camera's photos by chance.
+        """
+        exact = {edge for edge in edges if edge.second and not edge.tzinfo}
+        taken = set(self._photos.taken_at.dt.floor("s"))
+        as_utc = sum(edge.replace(tzinfo=UTC) in taken for edge in exact)
+        as_local = sum(self.zones.utc(edge) in taken for edge in exact)
+        return as_utc >= _FEWEST_COINCIDENCES and as_utc > max(len(exact) / 2, 2 * as_local)
 
     def photo(self, written: str) -> tuple[str, datetime]:
         """The id and time of the photo with this id, path or name."""
