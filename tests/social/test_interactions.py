@@ -1,6 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 from social.diary import FAR, START, Diary, at
+
+from egolake.social.interactions.settings import SummarySettings
+from egolake.social.interactions.spells import members
 
 
 @pytest.mark.parametrize("every", [3, 30, 60])
@@ -25,6 +29,14 @@ def test_a_colleague_in_view_all_morning_counts_only_while_talking():
     diary = Diary().wear(0, 119.5, "office")
     diary.see("A", 0, 9.5).see("A", 10, 69.5, FAR).see("A", 70, 79.5).see("A", 80, 119.5, FAR).run()
     assert diary.spans("interactions", "category") == [(0, 9.5, "formal"), (70, 79.5, "formal")]
+
+
+@pytest.mark.parametrize(("first", "second"), ["12", "21"])
+def test_of_two_who_are_seen_equally_little_the_first_counts_whatever_their_ids(first, second):
+    faces = pd.DataFrame({"moment": [1, 0], "face_id": ["a", "b"], "person_id": [second, first]})
+    one_interaction, seconds = np.zeros(2, int), np.array([0, 30])
+    found = members(one_interaction, seconds, faces.assign(is_engaged=True), SummarySettings())
+    assert found["person_id"].tolist() == [first]
 
 
 def test_one_window_of_looking_away_does_not_end_a_conversation():

@@ -55,7 +55,9 @@ def members(
     seen = (
         partners.assign(interaction=numbers[partners["moment"]])
         .query(f"interaction != {ALONE}")
-        .groupby(["interaction", "person_id"], as_index=False)
+        # Ties go by faces, since person ids depend on the order in which cards came.
+        .sort_values(["moment", "face_id"])
+        .groupby(["interaction", "person_id"], as_index=False, sort=False)
         .agg(
             first=("moment", "min"),
             last=("moment", "max"),
