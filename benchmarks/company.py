@@ -4,7 +4,10 @@ import argparse
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from PIL import Image, ImageFilter, ImageOps
+from scipy.special import expit
 from sklearn.metrics import cohen_kappa_score
 
 from egolake.core.step import Frames, Work
@@ -23,6 +26,28 @@ from tools.starters.labelled_days import WEARERS, real_lake, staged_lake
 UNSEEN_SEEDS = range(9, 12)
 OCCASIONS = {"coffee": ("16:05", "17:48"), "drinks": ("18:58", "20:49")}
 """In the recording `evening`."""
+
+
+def reduced(path: Path) -> Image.Image:
+    with Image.open(path) as photo:
+        photo.draft("RGB", (800, 800))
+        return photo.convert("RGB")
+
+
+def backlit(path: Path, copy: Path) -> None:
+    """The brightest quarter is burnt out, and the rest has a quarter of its light."""
+    photo = reduced(path)
+    light = np.asarray(photo.convert("L").filter(ImageFilter.GaussianBlur(photo.width / 60))) / 255
+    gain = 0.25 + 1.4 * expit(25 * (light - np.quantile(light, 0.75)))
+    pixels = (np.asarray(photo) / 255 * gain[..., None] + 0.03).clip(0, 1)
+    Image.fromarray((255 * pixels).astype(np.uint8)).save(copy, quality=88)
+
+
+def aimed_low(path: Path, copy: Path) -> None:
+    """Without the top third, where most faces are."""
+    width, height = (photo := reduced(path)).size
+    kept = photo.crop((width // 6, height // 3, width * 5 // 6, height))
+    ImageOps.mirror(kept).save(copy, quality=88)
 
 
 def results(lake: Lake, participant_id: str, model: Predictor, context: bool) -> Frames:
@@ -92,6 +117,10 @@ def main() -> None:
         others = (example for example in examples if example.participant_id not in names)
         held_out |= dict.fromkeys(names, fitted(others))
     lakes = {n: real_lake(args.data, args.folder / f"real-{n}", n) for n in (1, 2, 4)}
+    spoilt = {
+        write.__name__: real_lake(args.data, args.folder / write.__name__, write=write)
+        for write in (backlit, aimed_low)
+    }
 
     for title, models in {
         "Held out": held_out,
@@ -106,6 +135,8 @@ def main() -> None:
         formal = whole["is_formal"][whole["truth"] == "yes"]
         print(f"  called formal: {formal.sum():.0f} of {formal.count()} photos in company")
         print(f"  without context: {scores(judged(*lakes[1], models, context=False))}")
+        for name, lake in spoilt.items():
+            print(f"  {name}: {scores(judged(*lake, models))}")
         for every in (2, 4):
             both = judged(*lakes[every], models), whole
             fewer, all_photos = (photos.groupby("recording")["minutes"].sum() for photos in both)

@@ -1,7 +1,7 @@
 """Lakes of the real and the staged days that the company starter is trained and measured on."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -22,14 +22,19 @@ WEARERS = (("evening", "p001"), ("autographer",), ("head1",))
 """Two of the recordings are of one person, so they are held out together."""
 
 
-def real_lake(data: Path, folder: Path, every: int = 1) -> tuple[Lake, pd.DataFrame]:
+def real_lake(
+    data: Path,
+    folder: Path,
+    every: int = 1,
+    write: Callable[[Path, Path], object] = shutil.copyfile,
+) -> tuple[Lake, pd.DataFrame]:
     """Of every so manyth photo, with the labels. A folder that was built before is used again."""
     for name, (source, _) in RECORDINGS.items():
         root = data / source / "photos"
         for path in sorted((root / name).rglob("*.[jJ][pP][gG]"))[::every]:
             if not (copy := folder / "photos" / path.relative_to(root)).exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, copy)
+                write(path, copy)
     cameras = [{"participant_id": name, "camera": kind} for name, (_, kind) in RECORDINGS.items()]
     write_participants(folder / "photos", cameras)
     return _built(folder, [data / source / "labels.csv" for source in ("streams", "narrative_day")])
