@@ -23,6 +23,7 @@ from support.nightly import quick_settings
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.demo.staging import write_participants
+from egolake.lake.failures import plain_failures
 from egolake.lake.receipts import ReceiptBook
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
@@ -108,7 +109,11 @@ class History:
     def label(self):
         if len(photos := self._read("photos", wearer := self._wearer())):
             day = photos[photos.day == self.random.choice(sorted(photos.day))]
-            enter_label(self.lake, wearer, day, *self.random.choice(LABELS))
+            try:
+                with plain_failures():
+                    enter_label(self.lake, wearer, day, *self.random.choice(LABELS))
+            except EgolakeError:
+                assert self.is_damaged
 
     def correct(self):
         ids = sorted(set(self._read("person_faces", self._wearer()).person_id))

@@ -14,8 +14,13 @@ import pyarrow.parquet as pq
 from pyarrow.fs import FileSelector, FileSystem, FSSpecHandler, LocalFileSystem, PyFileSystem
 from upath import UPath
 
+from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 from egolake.lake.contracts import Contract, contracts
+
+
+class DamagedFile(EgolakeError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +85,13 @@ def scan_files(
             for file in files
         ],
     )
-    rows = dataset.to_table(columns=scanned, filter=on_those_days, use_threads=False)
+    try:
+        rows = dataset.to_table(columns=scanned, filter=on_those_days, use_threads=False)
+    except pa.ArrowInvalid as error:
+        raise DamagedFile(
+            f"A file of the table {contract.name} is damaged; `egolake run` rebuilds it, or says "
+            f"what to restore. {error}"
+        ) from error
     if not in_order:
         return rows
     return rows.sort_by([(name, "ascending") for name in contract.key]).select(wanted)

@@ -8,10 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 
-import pyarrow as pa
-
 from egolake.core.step import Step
-from egolake.lake.parquet import DataFile, read_files, scan_files, stored_sizes
+from egolake.lake.parquet import DamagedFile, DataFile, read_files, scan_files, stored_sizes
 from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.row_digests import WHOLE, Digests, combined, day_digests
 from egolake.nightly.findings import outline_of
@@ -84,7 +82,7 @@ class Audit:
         """Of the files that can be read, and whose rows belong to units of the step."""
         contract, found = self._lake.table(table).contract, {}
         for file in self._stock.of(table).get(participant_id, []):
-            with suppress(FileNotFoundError, pa.ArrowInvalid):
+            with suppress(FileNotFoundError, DamagedFile):
                 digests = day_digests(scan_files(self._lake.root, contract, [file]))
                 if step.grain != "day" or WHOLE not in digests:
                     found[file] = digests

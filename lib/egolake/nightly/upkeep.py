@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
-from pyarrow import ArrowInvalid
 from pydantic import BaseModel
 
 from egolake.core.digest import digest
@@ -15,6 +14,7 @@ from egolake.lake.contracts import contracts
 from egolake.lake.documents import read_json, write_json
 from egolake.lake.erasure import finish_erasures, remove_receipts, remove_rows
 from egolake.lake.former import FormerPhotos
+from egolake.lake.parquet import DamagedFile
 from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.retention import forget_history, stored_participants
 from egolake.lake.store import Lake
@@ -195,6 +195,6 @@ class Upkeep:
 
 def _read(reader: Callable[[], pd.DataFrame] | None) -> pd.DataFrame:
     if reader:
-        with suppress(FileNotFoundError, ArrowInvalid):  # The run has just mended a lost file.
+        with suppress(FileNotFoundError, DamagedFile):  # The run has just mended a lost file.
             return reader()
     return contracts()["files"].arrow.empty_table().to_pandas()
