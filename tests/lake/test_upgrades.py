@@ -170,6 +170,13 @@ def test_a_lost_table_of_entries_is_not_taken_for_a_new_one(released):
     assert Lake.open(released / "lake").read("exclusions").empty
 
 
+def test_a_damaged_file_of_derived_rows_does_not_stop_the_upgrade(released):
+    for file in Lake(released / "lake").table("photos").files():
+        Path(file.path).write_bytes(b"PAR1")
+    assert upgrades.is_current(Lake.open(released / "lake"))
+    assert_rows_as_released(released, ENTRIES)
+
+
 def test_nothing_is_upgraded_without_the_lock(released):
     lake = Lake(released / "lake")
     with lake.lock(), pytest.raises(Busy):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from egolake.core.digest import digest
 from egolake.lake.documents import read_json
-from egolake.lake.parquet import read_files, write_file
+from egolake.lake.parquet import DamagedFile, read_files, write_file
 from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake
 from egolake.nightly.stock import Stock
@@ -64,6 +64,6 @@ def _whole(stock: Stock, table: str, participant_id: str) -> pd.DataFrame | None
     try:
         rows = read_files(stock.lake.root, table, stock.of(table).get(participant_id, []))
         stock.lake.table(table).contract.conform(rows)
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, DamagedFile, ValueError):
         return None
     return rows
