@@ -20,23 +20,19 @@ from egolake.study.labels.spans import label_at
 from egolake.training.predictor import Predictor, load_predictor
 from egolake.training.registry.models import STARTERS
 from egolake.training.registry.versions import WEIGHTS
+from egolake.vision.decode import read_picture
 from tools.starters.company import fitted, training_examples
 from tools.starters.labelled_days import WEARERS, real_lake, staged_lake
 
 UNSEEN_SEEDS = range(9, 12)
 OCCASIONS = {"coffee": ("16:05", "17:48"), "drinks": ("18:58", "20:49")}
 """In the recording `evening`."""
-
-
-def reduced(path: Path) -> Image.Image:
-    with Image.open(path) as photo:
-        photo.draft("RGB", (800, 800))
-        return photo.convert("RGB")
+SPOILT_SIDE = 800
 
 
 def backlit(path: Path, copy: Path) -> None:
     """The brightest quarter is burnt out, and the rest has a quarter of its light."""
-    photo = reduced(path)
+    photo = read_picture(path, side=SPOILT_SIDE).image
     light = np.asarray(photo.convert("L").filter(ImageFilter.GaussianBlur(photo.width / 60))) / 255
     gain = 0.25 + 1.4 * expit(25 * (light - np.quantile(light, 0.75)))
     pixels = (np.asarray(photo) / 255 * gain[..., None] + 0.03).clip(0, 1)
@@ -45,7 +41,8 @@ def backlit(path: Path, copy: Path) -> None:
 
 def aimed_low(path: Path, copy: Path) -> None:
     """Without the top third, where most faces are."""
-    width, height = (photo := reduced(path)).size
+    photo = read_picture(path, side=SPOILT_SIDE).image
+    width, height = photo.size
     kept = photo.crop((width // 6, height // 3, width * 5 // 6, height))
     ImageOps.mirror(kept).save(copy, quality=88)
 
