@@ -1,7 +1,7 @@
 """Finds the photos and faces that one participant's label rows speak of."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from functools import cached_property
 
 import numpy as np
@@ -73,9 +73,9 @@ class Photos:
         Whole minutes, as in a diary, can meet a steady camera's photos by chance.
         """
         exact = {edge for edge in edges if edge.second and not edge.tzinfo}
-        taken = set(self._photos.taken_at.dt.floor("s"))
-        as_utc = sum(edge.replace(tzinfo=UTC) in taken for edge in exact)
-        as_local = sum(self.zones.utc(edge) in taken for edge in exact)
+        taken = self._photos.taken_at.dt.floor("s")
+        as_utc = pd.to_datetime(list(exact), utc=True).isin(taken).sum()
+        as_local = pd.to_datetime(list(map(self.zones.utc, exact)), utc=True).isin(taken).sum()
         return as_utc >= _FEWEST_COINCIDENCES and as_utc > max(len(exact) / 2, 2 * as_local)
 
     def photo(self, written: str) -> tuple[str, datetime]:
