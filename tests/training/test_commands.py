@@ -247,6 +247,8 @@ def test_mlflow_run_with_no_registry_named_trains_into_the_lakes_own(
     trained_lake, series_file, monkeypatch, capsys
 ):
     monkeypatch.chdir(trained_lake)
+    # This process also stands for `mlflow run`; pytest's own parent may be unreadable.
+    monkeypatch.setattr("psutil.Process.parent", lambda process: process)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlflow.db")
     monkeypatch.setenv("MLFLOW_RUN_ID", "stray")
     arguments = ["detection", f"--lake={trained_lake}", f"--series={series_file}", *QUICK]
