@@ -42,7 +42,7 @@ def in_look(photo: Image.Image, name: str, look: int) -> Image.Image:
         photo = fisheye(photo, random)
     if random.random() < 0.5:
         photo = ImageOps.mirror(photo)
-    side = random.choice([128, 176, 224, 320, 480, 640])
+    side = int(random.choice([128, 176, 224, 320, 480, 640]))
     photo = ImageOps.contain(photo, (side, side), Image.Resampling.BICUBIC)
     if random.random() < 0.25:
         photo = photo.filter(ImageFilter.GaussianBlur(side * random.uniform(0.002, 0.006)))
