@@ -1,0 +1,80 @@
+"""A lake that release 0.2.0 made opens whole, and the next run keeps what people entered."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from support.nightly import run_in_process
+
+from egolake.cli import main
+from egolake.lake import upgrades
+from egolake.lake.contracts import contracts
+from egolake.lake.evolution import Difference, difference
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+from egolake.training.registry.models import Registry
+
+ENTRIES = ("labels", "corrections", "exclusions", "sampled_days")
+CHAMPIONS = {"detection": 2, "category": 2, "company": 2, "activity": 2, "cohesion": 1}
+"""Each was trained on participant 007. The versions before them are starters."""
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """The extracted archive, once a command that only reads has opened its lake."""
+    folder = tmp_path_factory.mktemp("format-2")
+    with tarfile.open(Path(__file__).parent / "released" / "format-2.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    assert main(["exclude", "--list", "--lake", str(folder / "lake")]) == 0
+    return folder
+
+
+def assert_rows_as_released(lake, released, table, columns=None):
+    rows = json.loads((released / "rows.json").read_text())[table]
+    names = columns or list(rows[0])
+    found = lake.read(table, columns=names)
+    found = json.loads(found.to_json(orient="records", date_format="iso", date_unit="us"))
+    assert rows
+    assert found == [{name: row[name] for name in names} for row in rows], table
+
+
+def assert_models_as_released(lake):
+    registry = Registry.of(lake.root, lake.last_settings(Settings))
+    for task, number in CHAMPIONS.items():
+        versions = registry.versions(task)
+        assert [version.version for version in versions] == list(range(1, number + 1))
+        champion = registry.champion(task)
+        assert (champion.version, champion.participants) == (number, ("007",))
+        assert not champion.is_starter
+        assert all(registry.load(version).inputs for version in versions)
+
+
+def test_it_opens_whole(released):
+    lake = Lake(released / "lake")
+    assert upgrades.read_state(lake).format_version == upgrades.FORMAT_VERSION
+    assert {difference(lake.table(name)) for name in contracts()} == {Difference()}
+    for table in json.loads((released / "rows.json").read_text()):
+        assert_rows_as_released(lake, released, table)
+    assert lake.withdrawn() == {"gone"}
+    settings = lake.last_settings(Settings)  # They were stored with summary.absence_minutes.
+    assert settings.summary.valid_day_hours == 0.1
+    assert list(settings.questions.asked()["drink"]) == ["yes", "no"]
+    assert_models_as_released(lake)
+
+
+def test_the_next_run_keeps_entries_person_ids_and_models(released, tmp_path):
+    lake = Lake.open(shutil.copytree(released / "lake", tmp_path / "lake"))
+    settings = lake.last_settings(Settings)
+    photos = set(lake.read("photos").photo_id)
+    assert run_in_process(released / "photos", lake, settings).photos == 0
+    assert set(lake.read("photos").photo_id) == photos
+    for table in ENTRIES:
+        assert_rows_as_released(lake, released, table)
+    assert_rows_as_released(lake, released, "people", ["person_id", "status", "n_faces"])
+    assert_models_as_released(lake)
+    answers = lake.read("answers", "007")
+    assert {"yes", "no"} == set(answers.answer[answers.question == "drink"])
+    assert set(lake.read("interactions", "007").category) == {"formal", "informal"}
+    assert not run_in_process(released / "photos", lake, settings).step_units
