@@ -4,6 +4,12 @@ from pathlib import Path
 
 import pytest
 from support.lakes import stage_study
+from support.parallel import (  # noqa: F401  pytest finds its hooks by name.
+    built_once,
+    pytest_collection_modifyitems,
+    pytest_xdist_auto_num_workers,
+    pytest_xdist_setupnodes,
+)
 
 from egolake.demo.cohort import stage_cohort, truth_of
 from egolake.lake.store import Lake
@@ -31,20 +37,23 @@ def spark():
 @pytest.fixture(scope="session")
 def demo_photos(tmp_path_factory):
     """Shared by all tests: copy it before changing it."""
-    folder = tmp_path_factory.mktemp("demo") / "photos"
-    with stage_cohort(folder).config.open("a") as config:
-        config.write("context: {enabled: false}\n")
-    return folder
+
+    def stage(folder):
+        with stage_cohort(folder / "photos").config.open("a") as config:
+            config.write("context: {enabled: false}\n")
+
+    return built_once(tmp_path_factory, "demo", stage) / "photos"
 
 
 @pytest.fixture(scope="session")
-def finished_demo_lake(demo_photos):
+def finished_demo_lake(demo_photos, tmp_path_factory):
     """Shared by all tests: only read it."""
     from support.nightly import run_in_process
 
-    lake = demo_photos.parent / "lake"
-    run_in_process(demo_photos, lake, load_settings(truth_of(demo_photos).config))
-    return Lake.open(lake)
+    def run(folder):
+        run_in_process(demo_photos, folder / "lake", load_settings(truth_of(demo_photos).config))
+
+    return Lake.open(built_once(tmp_path_factory, "finished_demo", run) / "lake")
 
 
 @pytest.fixture
@@ -58,9 +67,11 @@ def small_study(tmp_path_factory):
     """Fifteen photos of two wearers, and their lake. Shared by all tests: only read them."""
     from support.nightly import run_in_process
 
-    photos = stage_study(tmp_path_factory.mktemp("small") / "photos")
-    run_in_process(photos, photos.parent / "lake")
-    return photos, Lake.open(photos.parent / "lake")
+    def run(folder):
+        run_in_process(stage_study(folder / "photos"), folder / "lake")
+
+    folder = built_once(tmp_path_factory, "small", run)
+    return folder / "photos", Lake.open(folder / "lake")
 
 
 @pytest.fixture
