@@ -9,8 +9,8 @@ import pandas as pd
 from options import data_and_vision
 
 from egolake.lake.store import Lake
-from egolake.nightly.parts import run_part
 from egolake.nightly.run import run_nightly
+from egolake.nightly.running.executor import run_part
 from egolake.nightly.settings import Settings
 from egolake.social.people.identify import TrackedFaces, identify
 from egolake.social.series.tracks import is_clear

@@ -22,7 +22,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 def open(lake: str | os.PathLike[str]) -> "Cohort":
     """The lake's tables and views as DataFrames, for a notebook."""
-    from egolake.lake.stand_in import opened_to_read
+    from egolake.lake.temporary_copy import opened_to_read
     from egolake.results.cohort import Cohort
 
     atexit.register((until_exit := ExitStack()).close)

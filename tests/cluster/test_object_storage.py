@@ -18,7 +18,7 @@ from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.lake import lock
-from egolake.lake.documents import files_under
+from egolake.lake.storage import files_under
 from egolake.lake.store import Lake
 
 

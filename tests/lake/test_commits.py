@@ -40,7 +40,7 @@ def test_a_commit_that_loses_to_a_coders_is_made_again(lake, monkeypatch, comman
     change()
     assert len(opened) == 4
     assert lake.read("labels").value.tolist() == values
-    assert not lake.table("labels").stamps.lost_until()
+    assert not lake.table("labels").watermarks.lost_until()
 
 
 def test_coders_at_the_same_moment_lose_nothing(lake):
@@ -48,7 +48,7 @@ def test_coders_at_the_same_moment_lose_nothing(lake):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: enter_label(lake, "007", photos, value=str(n)), range(12)))
     assert sorted(lake.read("labels").value.astype(int)) == list(range(12))
-    assert not lake.table("labels").stamps.lost_until()
+    assert not lake.table("labels").watermarks.lost_until()
 
 
 @pytest.mark.spark

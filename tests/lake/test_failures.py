@@ -23,17 +23,17 @@ SPAN = ("007", "--start", "2025-05-14", "--end", "2025-05-14")
 KILLED = """
 import os, sys
 from pathlib import Path
-from egolake.lake.leftovers import stand_in_folder
+from egolake.lake.temporary_files import temporary_copy_folder
 from egolake.lake.store import Lake
 lake = Lake.open(sys.argv[1])
 with (
     lake.lock(),
     lake.working_folder("training") as work,
     lake.draft(Path(sys.argv[2])) as draft,
-    stand_in_folder() as stand_in,
+    temporary_copy_folder() as copy,
 ):
     (of_format_1 := lake.root / "scratch" / "training").mkdir()
-    for folder in (work, draft, stand_in, of_format_1):
+    for folder in (work, draft, copy, of_format_1):
         (folder / "rows.txt").write_text("personal")
     print(os.environ["AWS_DEFAULT_REGION"], flush=True)
     sys.stdin.read()

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from egolake.lifestyle.activity.model import ANSWERS, ActivityPredictor
 from egolake.lifestyle.activity.network import PADDING, ActivityNetwork, crf_log_likelihood
-from egolake.training.crf import best_path, count_pairs, log_conditionals
+from egolake.training.crf import count_pairs, log_conditionals, viterbi
 from egolake.training.metrics import multiclass_metrics
 
 
@@ -35,7 +35,7 @@ def test_likelihood_and_decoding_equal_brute_force(steps, classes):
 
     expected = np.array(list(scores.values()))
     np.testing.assert_allclose(found, expected - logsumexp(expected), atol=1e-9)
-    assert tuple(best_path(emissions[:steps], transitions)) == max(scores, key=scores.get)
+    assert tuple(viterbi(emissions[:steps], transitions)) == max(scores, key=scores.get)
 
 
 def test_a_class_never_seen_lasts_as_classes_usually_do():

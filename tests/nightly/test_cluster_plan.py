@@ -12,10 +12,11 @@ from support.nightly import in_process, quick_settings, run_in_process
 from support.processes import call
 
 from egolake.core.errors import EgolakeError
-from egolake.nightly import engine, inputs
-from egolake.nightly.batches import batches, parts_of
 from egolake.nightly.catalogue import STEPS
+from egolake.nightly.planning import inputs
 from egolake.nightly.run import run_nightly
+from egolake.nightly.running import engine
+from egolake.nightly.running.batches import batches, parts_of
 from egolake.nightly.settings import Settings
 
 
@@ -69,8 +70,8 @@ def test_spark_tries_a_task_again_and_its_last_error_stops_nobody_else(tmp_path)
     script = """
 from pathlib import Path
 from egolake.core.step import Step
-from egolake.nightly.engine import run_on_spark
-from egolake.nightly.parts import Part, StepRun
+from egolake.nightly.running.engine import run_on_spark
+from egolake.nightly.running.executor import Part, StepRun
 
 def run(work):
     tries = Path(work.photos_root, work.participant_id)

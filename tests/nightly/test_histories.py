@@ -24,12 +24,12 @@ from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.demo.staging import write_participants
 from egolake.lake.failures import plain_failures
-from egolake.lake.receipts import ReceiptBook
+from egolake.lake.receipts import ReceiptStore
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
 from egolake.nightly.catalogue import STEPS
-from egolake.nightly.parts import run_part
 from egolake.nightly.run import run_nightly
+from egolake.nightly.running.executor import run_part
 
 SEEDS = range(*map(int, os.environ.get("EGOLAKE_HISTORIES", "0-3").split("-")))
 WEARERS = ["007", ODD_ID]
@@ -183,7 +183,7 @@ class History:
 
         with pytest.MonkeyPatch.context() as patch, suppress(CrashError):
             patch.setattr(Table, "swap", fragile(Table.swap))
-            patch.setattr(ReceiptBook, "save", fragile(ReceiptBook.save))
+            patch.setattr(ReceiptStore, "save", fragile(ReceiptStore.save))
             self.run()
 
     def run(self):

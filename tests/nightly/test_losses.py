@@ -63,7 +63,7 @@ def test_after_a_restore_new_days_return_and_lost_labels_are_named(study, tmp_pa
     assert LATE in set(lake.read("interactions").day)
     # A later entry must not make the table look whole.
     enter_label(lake, "007", lake.read("photos", "007", day=LATE))
-    assert lake.table("labels").stamps.lost_until()
+    assert lake.table("labels").watermarks.lost_until()
 
     shutil.rmtree(lake.uri("labels"))
     shutil.copytree(today / "labels", lake.uri("labels"))

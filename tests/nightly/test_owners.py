@@ -14,7 +14,7 @@ from support.nightly import run_in_process
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.demo.staging import write_participants
-from egolake.nightly import owners, upkeep
+from egolake.nightly.checks import ownership, privacy
 
 EXCLUDED = "2025/05/14/090200.jpg"
 
@@ -169,7 +169,7 @@ def test_photos_that_are_excluded_deleted_or_held_leave_storage(study, monkeypat
     (photos / photo_ids.index[0]).unlink()
     for method in ("after_ingest", "after_steps"):
         with monkeypatch.context() as patch:
-            patch.setattr(upkeep.Upkeep, method, kill)
+            patch.setattr(privacy.PrivacyChecks, method, kill)
             with pytest.raises(KeyboardInterrupt):
                 run_in_process(photos, lake)
     assert tables_with(lake, deleted)
@@ -190,4 +190,6 @@ def test_a_covered_lens_is_nobodys_picture_and_a_video_is_one():
     rows = [(f"black{n}", None, "accepted", "black") for n in range(3)]
     rows += [("film", 30.0 * n, "held", "film") for n in range(5)]
     rows += [("early", None, "outside_study", "early"), ("broken", None, "accepted", np.nan)]
-    assert owners.pictures(pd.DataFrame(rows, columns=owners.COLUMNS)).to_dict() == {"film": "film"}
+    assert ownership.pictures(pd.DataFrame(rows, columns=ownership.COLUMNS)).to_dict() == {
+        "film": "film"
+    }

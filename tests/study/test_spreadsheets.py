@@ -48,7 +48,7 @@ def test_a_sheet_reads_the_same_however_it_was_saved(read, text, lines):
     sheet = read(text)
     assert list(sheet.rows) == ["participant_id", "day", "score"]
     assert sheet.text("participant_id").tolist() == ["007", "Zoë"]
-    assert sheet.moments("day").tolist() == [date(2024, 1, 31), date(2024, 2, 1)]
+    assert sheet.datetimes("day").tolist() == [date(2024, 1, 31), date(2024, 2, 1)]
     np.testing.assert_array_equal(sheet.numbers("score"), [1.5, np.nan])
     assert sheet.lines == lines
 
@@ -125,10 +125,10 @@ def test_a_last_row_is_kept_whatever_its_participant_is_called(read, name):
 
 
 def test_gmt_is_utc_only_when_britain_is_on_it(read):
-    winter = column(read, "2024-01-14 15:30 GMT").moments("x")
+    winter = column(read, "2024-01-14 15:30 GMT").datetimes("x")
     assert winter.tolist() == [datetime(2024, 1, 14, 15, 30, tzinfo=UTC)]
     with pytest.raises(EgolakeError, match="line 2: 'GMT' may mean British time"):
-        column(read, "2024-07-14 15:30 GMT").moments("x")
+        column(read, "2024-07-14 15:30 GMT").datetimes("x")
 
 
 @pytest.mark.parametrize("bad", ["1,234", "1.200", "inf", "#DIV/0!", "about 3", "NaN", ""])
@@ -152,29 +152,29 @@ def test_what_is_not_clearly_a_number_is_named(read, bad):
     ],
 )
 def test_spellings_of_a_time(read, text):
-    assert column(read, text).moments("x").tolist() == [datetime(2024, 3, 14, 15, 30)]
+    assert column(read, text).datetimes("x").tolist() == [datetime(2024, 3, 14, 15, 30)]
 
 
 @pytest.mark.parametrize(
     "text", ["2024-03-14T15:30:00Z", "2024-03-14 21:00+05:30", "14/03/2024 10:30:00 -0500"]
 )
 def test_an_offset_is_kept(read, text):
-    assert column(read, text).moments("x").tolist() == [datetime(2024, 3, 14, 15, 30, tzinfo=UTC)]
+    assert column(read, text).datetimes("x").tolist() == [datetime(2024, 3, 14, 15, 30, tzinfo=UTC)]
 
 
 @pytest.mark.parametrize("text", ["15:30", "March 2024", "14 March", "2024-02-30", "12", "1/2"])
 def test_part_of_a_date_is_never_completed_by_a_guess(read, text):
     with pytest.raises(EgolakeError, match=r"line 2: x is .* not a date"):
-        column(read, text).moments("x")
+        column(read, text).datetimes("x")
 
 
 def test_day_and_month_are_told_apart_by_the_sheet_or_the_setting_or_not_at_all(read):
-    assert column(read, "01/02/2024", "13/02/2024").moments("x")[2] == date(2024, 2, 1)
-    assert column(read, "01/02/2024", "01/13/2024").moments("x")[2] == date(2024, 1, 2)
-    assert column(read, "01/02/2024").moments("x", order="month_first")[2] == date(2024, 1, 2)
+    assert column(read, "01/02/2024", "13/02/2024").datetimes("x")[2] == date(2024, 2, 1)
+    assert column(read, "01/02/2024", "01/13/2024").datetimes("x")[2] == date(2024, 1, 2)
+    assert column(read, "01/02/2024").datetimes("x", order="month_first")[2] == date(2024, 1, 2)
     for cells in (["01/02/2024"], ["01/02/2024", "13/02/2024", "02/13/2024"]):
         with pytest.raises(EgolakeError, match=r"line 2: '01/02/2024' could .*date_order"):
-            column(read, *cells).moments("x")
+            column(read, *cells).datetimes("x")
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ from egolake.lake.parquet import as_frame, scan_files
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
-from egolake.nightly.inputs import sections_of
+from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.settings import Settings
 from egolake.social.people import links, neighbours
 from egolake.study.load import load_study

@@ -2,8 +2,8 @@
 
 import pickle
 
-from egolake.nightly.parts import run_part
 from egolake.nightly.run import run_nightly
+from egolake.nightly.running.executor import run_part
 from egolake.nightly.settings import Settings
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from support.nightly import run_in_process
 
 from egolake.nightly.settings import Settings
-from egolake.review.wearer import Sitting
+from egolake.review.wearer import CodingSession
 
 THURSDAY, FRIDAY, SATURDAY = "2025-05-15", "2025-05-16", "2025-05-17"
 
@@ -33,7 +33,7 @@ def night(lake):
 
 
 def sitting(lake, coder=None, is_blind=False):
-    return Sitting(coder, is_blind, lake.last_settings(Settings))
+    return CodingSession(coder, is_blind, lake.last_settings(Settings))
 
 
 def stored(lake, day, table="interactions", columns=("category", "n_people", "source")):

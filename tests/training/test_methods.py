@@ -9,9 +9,9 @@ from sklearn.decomposition import PCA
 from egolake.social.lstm.augmentation import eigenvector_noise, resample_track
 from egolake.social.lstm.baselines import HiddenMarkovSvm, hough_votes
 from egolake.social.lstm.encoders import o_space_distance
-from egolake.social.lstm.scene_words import Moments, principal_components, scene_words
+from egolake.social.lstm.scene_words import RunningCovariance, principal_components, scene_words
 from egolake.social.window_labels import track_values
-from egolake.training.crf import best_path
+from egolake.training.crf import viterbi
 from egolake.training.metrics import binary_metrics, participant_intervals
 
 
@@ -57,7 +57,7 @@ def test_scene_words_floor_the_normalised_features():
 
 def test_streamed_components_equal_scikit_learns():
     rows = np.random.default_rng(0).normal(size=(1500, 12)) * np.arange(12) + 3
-    moments = Moments()
+    moments = RunningCovariance()
     for batch in np.array_split(rows, 37):
         moments.add(batch)
     components, _ = principal_components(moments.covariance(), 0.95)
@@ -101,7 +101,7 @@ def test_viterbi_equals_brute_force(length):
         return emissions[range(length), path].sum() + transition[path[:-1], path[1:]].sum()
 
     best = max(map(list, itertools.product((0, 1), repeat=length)), key=score)
-    assert best_path(emissions, transition).tolist() == best
+    assert viterbi(emissions, transition).tolist() == best
 
 
 def test_hm_svm_classifies_series_better_than_their_frames_allow():

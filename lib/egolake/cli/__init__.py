@@ -11,8 +11,8 @@ from pathlib import Path
 from egolake import __version__
 from egolake.core.errors import EgolakeError
 from egolake.lake.failures import plain_failures
-from egolake.lake.stand_in import opened_to_read
 from egolake.lake.store import Lake
+from egolake.lake.temporary_copy import opened_to_read
 from egolake.nightly.settings import Settings, load_settings
 
 # Only the chosen command's module is imported: some take seconds.

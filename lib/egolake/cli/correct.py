@@ -8,7 +8,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.review import history, people
-from egolake.review.wearer import Sitting, Wearer
+from egolake.review.wearer import CodingSession, Wearer
 from egolake.study.labels.importing import known_coders
 from egolake.study.labels.rows import coder_name
 
@@ -76,4 +76,4 @@ def _wearer(lake: Lake, table: str, column: str, args: Namespace) -> Wearer:
     participants = sorted(set(rows["participant_id"][rows[column].isin(ids)]))
     if len(participants) > 1:
         raise EgolakeError(f"People are never linked across wearers ({', '.join(participants)}).")
-    return Wearer(lake, participants[0], Sitting(coder_name(args.coder, known_coders(lake))))
+    return Wearer(lake, participants[0], CodingSession(coder_name(args.coder, known_coders(lake))))

@@ -7,13 +7,13 @@ from collections.abc import Collection
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.lake import leftovers
+from egolake.lake import temporary_files
 from egolake.lake.erasure import Erased, erase, traces
 from egolake.lake.failures import check_writable
-from egolake.lake.former import FormerPhotos
+from egolake.lake.removed_photos import RemovedPhotos
 from egolake.lake.store import Lake
-from egolake.nightly import owners
 from egolake.nightly.catalogue import TASKS
+from egolake.nightly.checks import ownership
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count
 from egolake.study.cameras.listing import list_folder
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         if not args.yes:
             raise EgolakeError(f"Erasing {', '.join(names)} cannot be undone; add --yes to do it.")
         check_writable(lake.root)
-        photos, former = _own_photos(lake, names), FormerPhotos(lake.root)
+        photos, former = _own_photos(lake, names), RemovedPhotos(lake.root)
         for name in names:
             if earlier := former.recognise(photos[name].index).keys() - names - lake.withdrawn():
                 raise EgolakeError(
@@ -70,19 +70,19 @@ def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
     """Stops if someone who stays has them too, since it is then unclear whose they are."""
     photos, aside, withdrawn = {}, {}, lake.withdrawn()
     for name in names:
-        files = lake.read("files", name, owners.COLUMNS)
-        photos[name] = owners.pictures(files, (*owners.IN_USE, *_SET_ASIDE))
-        aside[name] = photos[name].index.difference(owners.pictures(files).index)
+        files = lake.read("files", name, ownership.COLUMNS)
+        photos[name] = ownership.pictures(files, (*ownership.IN_USE, *_SET_ASIDE))
+        aside[name] = photos[name].index.difference(ownership.pictures(files).index)
         try:
             if name not in withdrawn:
-                unread = owners.unread_pictures(lake.photos_root, name, files.path)
+                unread = ownership.unread_pictures(lake.photos_root, name, files.path)
                 photos[name] = unread.combine_first(photos[name]) if len(unread) else photos[name]
         except EgolakeError as error:
             log.warning(f"Photos of {name} that no run has seen will not be recognised. {error}")
-    keys = {name: owners.keys_of(own) for name, own in photos.items()}
-    for name, others in owners.shared_with_others(lake, keys).items():
+    keys = {name: ownership.keys_of(own) for name, own in photos.items()}
+    for name, others in ownership.shared_with_others(lake, keys).items():
         for other in others.keys() - set(names):
-            shared = owners.among(photos[name], others[other])
+            shared = ownership.among(photos[name], others[other])
             if len(unclear := shared.drop(aside[name], errors="ignore")):
                 raise EgolakeError(
                     f"{name} and {other} have {count(len(unclear), 'photo')} in common, such as "
@@ -109,7 +109,7 @@ def _receipt(lake: Lake, settings: Settings, name: str, erased: Erased) -> str:
         f"- Models trained or tested on them: {_models(lake, settings, name)}.",
         f"- Their source photos, which egolake never changes: {folder}.",
         *(f"- Not egolake's, so not checked: {path}." for path in sorted(erased.unchecked)),
-        *(f"- The draft of a killed export: {path}." for path in leftovers.drafts(lake.root)),
+        *(f"- The draft of a killed export: {path}." for path in temporary_files.drafts(lake.root)),
         *(
             f"- The {output['kind']} written to {output['folder']} on {output['written_at'][:10]}: "
             "delete it or write it again."

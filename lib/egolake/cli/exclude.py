@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import pandas as pd
 
-from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, parse_moment
+from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, parse_datetime
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
@@ -82,7 +82,9 @@ def _add(
     try:
         new = list(_of_paths(lake, participant_id, args.paths, files))
         if args.start:
-            span = zones[participant_id].span(_moment(args.start, order), _moment(args.end, order))
+            span = zones[participant_id].span(
+                _datetime(args.start, order), _datetime(args.end, order)
+            )
             new.append(span_exclusion(participant_id, *span, files))
     except ValueError as error:
         raise EgolakeError(f"Nothing was excluded: {error}.") from None
@@ -108,9 +110,9 @@ def _of_paths(
             raise ValueError(f"{participant_id} has no file or folder {written!r}")
 
 
-def _moment(text: str, order: DateOrder | None) -> date | datetime:
+def _datetime(text: str, order: DateOrder | None) -> date | datetime:
     try:
-        return parse_moment(text, order)
+        return parse_datetime(text, order)
     except AmbiguousZone:
         raise
     except AmbiguousDate:

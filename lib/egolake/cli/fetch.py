@@ -9,7 +9,7 @@ from egolake.lake.jars import jars
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
-from egolake.nightly.inputs import sections_of
+from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from egolake.cli import training_options as options
 from egolake.core.errors import EgolakeError
 from egolake.nightly.catalogue import find_task
-from egolake.nightly.consequences import changes
+from egolake.nightly.previews.promotion_impact import changes
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 

@@ -8,7 +8,7 @@ from egolake.core.locations import locate
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.review.server import listen
-from egolake.review.wearer import Sitting
+from egolake.review.wearer import CodingSession
 from egolake.study.labels.importing import known_coders
 from egolake.study.labels.rows import coder_name
 
@@ -30,7 +30,7 @@ def run(args: Namespace, settings: Settings) -> int:
     coder = coder_name(args.coder, known_coders(lake))
     if args.blind and not coder:
         raise EgolakeError("--blind needs --coder NAME, to tell whose answers may be shown.")
-    server, link = listen(lake, args.port, Sitting(coder, args.blind, settings))
+    server, link = listen(lake, args.port, CodingSession(coder, args.blind, settings))
     # No browser is started: its command line would show the token to every user of the machine.
     print("Open this link, and keep it to yourself. Ctrl+C stops.", file=sys.stderr)
     print(link, flush=True)

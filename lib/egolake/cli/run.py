@@ -6,10 +6,10 @@ import sys
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.nightly.history import sentence_of
-from egolake.nightly.preview import preview
-from egolake.nightly.progress import logged_progress
+from egolake.nightly.previews.dry_run import preview
 from egolake.nightly.run import Options, run_nightly
+from egolake.nightly.running.history import error_message
+from egolake.nightly.running.progress import logged_progress
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import Summary
 from egolake.training.registry.models import change_registry
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         with logged_progress(sys.stderr):
             run_nightly(args.photos, args.lake, settings, summary=summary, **vars(options))
     except BaseException as error:
-        summary.error = sentence_of(error)
+        summary.error = error_message(error)
         raise
     finally:
         if args.format == "json":

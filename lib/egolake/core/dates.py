@@ -32,13 +32,13 @@ class AmbiguousZone(ValueError):
     """The name is used both with and without summer time."""
 
 
-def parse_moment(text: str, order: DateOrder | None = None) -> date | datetime:
+def parse_datetime(text: str, order: DateOrder | None = None) -> date | datetime:
     """A date, or a time that has an offset only if the text gives one. Raises ValueError."""
     text = unicodedata.normalize("NFKC", text).strip()
-    moment = _parse(text, order)
-    if moment.year not in _YEARS:
+    when = _parse(text, order)
+    if when.year not in _YEARS:
         raise ValueError(text)
-    return moment
+    return when
 
 
 def order_shown(text: str) -> DateOrder | None:
@@ -65,8 +65,8 @@ def _parse(text: str, order: DateOrder | None) -> date | datetime:
         return _with_clock(date(year + 2000 if year < 100 else year, month, day), found[5])
     if _SERIAL.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * 86400)
-        moment = datetime(1899, 12, 30) + timedelta(seconds=seconds)
-        return moment.date() if text.isdigit() else moment
+        when = datetime(1899, 12, 30) + timedelta(seconds=seconds)
+        return when.date() if text.isdigit() else when
     if len(text) < 60 and (found := _MONTH_NAME.fullmatch(text)):
         # dateutil fills in what is missing, which two different defaults reveal.
         one, other = (

@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from upath import UPath
 
-from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, order_shown, parse_moment
+from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, order_shown, parse_datetime
 from egolake.core.errors import EgolakeError
 
 MAX_MEGABYTES = 500
@@ -101,7 +101,7 @@ class Sheet:
         self._refuse(column, bad, "not a number")
         return numbers
 
-    def moments(
+    def datetimes(
         self, column: str, required: bool = False, order: DateOrder | None = None
     ) -> pd.Series:
         """A date, a datetime (with an offset only if the cell has one) or None for each cell.
@@ -113,10 +113,10 @@ class Sheet:
         for line, cell in cells[cells != ""].drop_duplicates().items():
             try:
                 try:
-                    parsed[cell] = parse_moment(cell, order)
+                    parsed[cell] = parse_datetime(cell, order)
                 except AmbiguousDate:
                     order = self._date_order(line, cell)
-                    parsed[cell] = parse_moment(cell, order)
+                    parsed[cell] = parse_datetime(cell, order)
             except AmbiguousZone as error:
                 raise self.error(line, str(error)) from None
             except (ValueError, OverflowError):

@@ -19,7 +19,7 @@ from upath import UPath
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
-from egolake.lake.failures import without_panics
+from egolake.lake.failures import without_panic_output
 
 ATTEMPTS = 12
 Outcome = TypeVar("Outcome")
@@ -40,7 +40,7 @@ def commit(folder: UPath, change: Callable[[DeltaTable, CommitProperties], Outco
     """Makes the change again, on the newer table, if another writer's commit came first."""
     for attempt in range(ATTEMPTS):
         try:
-            with without_panics(folder.parent.parent):
+            with without_panic_output(folder.parent.parent):
                 return change(_removable(folder), CommitProperties(_metadata()))
         except (CommitFailedError, FileExistsError) as error:
             cause = error

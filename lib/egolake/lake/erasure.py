@@ -16,11 +16,11 @@ from upath import UPath
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
-from egolake.lake import leftovers
+from egolake.lake import temporary_files
 from egolake.lake.contracts import Contract
-from egolake.lake.documents import files_under, names_in, remove_folder
 from egolake.lake.failures import ReadOnly, check_writable
 from egolake.lake.retention import stored_participants
+from egolake.lake.storage import files_under, names_in, remove_folder
 from egolake.lake.tables import Table
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def erase(lake: "Lake", participant_id: str) -> Erased:
     check_writable(lake.root)
     # First, so that the next command finishes an erasure that is interrupted.
     lake.note_withdrawal(participant_id)
-    leftovers.clear(lake.root)
+    temporary_files.clear(lake.root)
     remove_folder(lake.root / "scratch")
     erased, problems = Erased(), []
     for table in _tables(lake.root, erased.unchecked):
@@ -99,7 +99,7 @@ def finish_erasures(lake: "Lake") -> None:
     """The caller holds the lake's lock."""
     for participant_id in sorted(returned(lake)):
         erase(lake, participant_id)
-        if not lake.is_stand_in:
+        if not lake.is_temporary_copy:
             log.warning(f"The lake held rows of {participant_id}, who has withdrawn; erased them.")
 
 

@@ -53,7 +53,7 @@ def check_writable(root: UPath, room_bytes: int = 2**20) -> None:
 
 
 @contextmanager
-def without_panics(root: UPath) -> Iterator[None]:
+def without_panic_output(root: UPath) -> Iterator[None]:
     """When a write fails, delta-rs prints a panic to the process's stderr before it raises."""
     with ExitStack() as stack:
         is_verbose = logging.getLogger(__name__).isEnabledFor(logging.DEBUG)

@@ -9,13 +9,13 @@ from pydantic import BaseModel, ValidationError
 from upath import UPath
 
 from egolake.core.digest import digest
-from egolake.lake.documents import read_documents, write_document
 from egolake.lake.row_digests import WHOLE, Digests
+from egolake.lake.storage import read_documents, write_document
 
 PENDING = "pending"
 
 
-class DayOutline(BaseModel):
+class DaySummary(BaseModel):
     digest: str
     photos: int
     span: tuple[datetime, datetime] | None = None
@@ -30,7 +30,7 @@ class Receipts(BaseModel):
     """By table, the rows that are known to be as their step made them."""
     seals: dict[str, str] = {}
     """By table, a digest of the names and sizes of the files that held those rows."""
-    days: dict[date, DayOutline] = {}
+    days: dict[date, DaySummary] = {}
     """The accepted photos, as ingest last found them."""
     statuses: dict[str, int] = {}
     """How many files have each status."""
@@ -75,7 +75,7 @@ class Receipts(BaseModel):
         known |= digests
 
 
-class ReceiptBook:
+class ReceiptStore:
     def __init__(self, folder: UPath) -> None:
         self.folder = folder
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from deltalake import DeltaTable
 
-from egolake.lake.documents import files_under, names_in, remove_folder
+from egolake.lake.storage import files_under, names_in, remove_folder
 from egolake.lake.tables import Table
 
 _COMMIT_SECONDS = 3600

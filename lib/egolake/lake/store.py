@@ -20,14 +20,14 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.core.settings import Sections, explain
-from egolake.lake import erasure, leftovers, upgrades
+from egolake.lake import erasure, temporary_files, upgrades
 from egolake.lake.contracts import Contract, contract_from, contracts
-from egolake.lake.documents import names_in, read_documents, read_json, write_json
 from egolake.lake.failures import DiskFull, ReadOnly, check_writable
 from egolake.lake.lock import Busy, locked
 from egolake.lake.parquet import read_files
-from egolake.lake.receipts import ReceiptBook
+from egolake.lake.receipts import ReceiptStore
 from egolake.lake.retention import stored_participants
+from egolake.lake.storage import names_in, read_documents, read_json, write_json
 from egolake.lake.tables import Table
 
 log = logging.getLogger(__name__)
@@ -41,8 +41,8 @@ class Lake:
         self.root = locate(location)
         if odd := re.search(r"[\[\]{}^|*?\\]|%[0-9A-Fa-f]{2}", self.root.path):
             raise EgolakeError(f"Delta cannot keep tables under a path with {odd[0]} in it.")
-        self.receipts = ReceiptBook(self.root / "receipts")
-        self.is_stand_in = leftovers.is_stand_in(self.root)
+        self.receipts = ReceiptStore(self.root / "receipts")
+        self.is_temporary_copy = temporary_files.is_temporary_copy(self.root)
 
     @classmethod
     def open(cls, location: Location) -> "Lake":
@@ -50,7 +50,7 @@ class Lake:
         lake = cls(location)
         upgrades.upgrade(lake)
         erasure.honour_withdrawals(lake)
-        leftovers.clear_if_free(lake.root)
+        temporary_files.clear_if_free(lake.root)
         return lake
 
     @classmethod
@@ -100,11 +100,11 @@ class Lake:
 
     def working_folder(self, name: str) -> AbstractContextManager[UPath]:
         """For copies of personal data that a command needs without holding the lake's lock."""
-        return leftovers.working_folder(self.root, name)
+        return temporary_files.working_folder(self.root, name)
 
     def draft(self, folder: Path) -> AbstractContextManager[Path]:
         """A hidden folder beside this one, to fill and then rename. The caller holds `steady`."""
-        return leftovers.draft(self.root, folder)
+        return temporary_files.draft(self.root, folder)
 
     def contracts(self) -> dict[str, Contract]:
         """Those of egolake's tables, and of the study's own."""
@@ -270,7 +270,7 @@ class Lake:
     def note_output(self, kind: str, folder: Location) -> None:
         """Remembers a report or an export, so that an erasure's receipt can name it."""
         output = {"kind": kind, "folder": str(locate(folder)), "written_at": _now()}
-        if not self.is_stand_in:
+        if not self.is_temporary_copy:
             with suppress(ReadOnly, DiskFull, PermissionError):
                 check_writable(self.root)
                 self._write(f"outputs/{digest(output['folder'])}", output)

@@ -16,9 +16,9 @@ from upath import UPath
 
 from egolake.lake.commits import commit
 from egolake.lake.contracts import Contract
-from egolake.lake.documents import names_in
-from egolake.lake.entries import Stamps
 from egolake.lake.parquet import DataFile, group_rows, scan_files, write_file
+from egolake.lake.storage import names_in
+from egolake.lake.watermarks import Watermarks
 
 Unit = tuple[str, date | None]
 """A participant's day, or the whole participant."""
@@ -38,7 +38,7 @@ def is_partitioned(contract: Contract) -> bool:
 
 class Table:
     def __init__(self, folder: UPath, contract: Contract) -> None:
-        self.folder, self.contract, self.stamps = folder, contract, Stamps(folder)
+        self.folder, self.contract, self.watermarks = folder, contract, Watermarks(folder)
 
     def exists(self) -> bool:
         return DeltaTable.is_deltatable(str(self.folder))
@@ -77,7 +77,7 @@ class Table:
         return list(map(DataFile, paths, *fields))
 
     def append(self, rows: pa.Table) -> None:
-        self.stamps.enter(
+        self.watermarks.enter(
             lambda table, properties: write_deltalake(
                 table,
                 rows,
@@ -158,7 +158,7 @@ class Table:
         if matching.keys() == {"participant_id"}:
             commit(self.folder, delete)
         else:
-            self.stamps.enter(delete)
+            self.watermarks.enter(delete)
 
     def compact(self) -> int:
         """Merges each participant's small files, and returns how many fewer there are."""
@@ -176,7 +176,7 @@ class Table:
 
     def stamp(self) -> None:
         """From now on, the loss of the rows that the table has is noticed."""
-        self.stamps.enter(lambda table, properties: _act(table, [], properties))
+        self.watermarks.enter(lambda table, properties: _act(table, [], properties))
 
     def folders_of(self, participant_id: str) -> list[UPath]:
         """Where every version's files of a participant are."""

@@ -16,9 +16,9 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 from egolake.lake.contracts import contracts
-from egolake.lake.documents import documents_in, names_in, read_json, write_json
 from egolake.lake.evolution import Difference, difference, evolve
 from egolake.lake.failures import ReadOnly, check_writable
+from egolake.lake.storage import documents_in, names_in, read_json, write_json
 
 if TYPE_CHECKING:
     from egolake.lake.store import Lake
@@ -107,7 +107,7 @@ def _upgrade(lake: "Lake", check_lock: Callable[[], None]) -> None:
             resolve_name(function)(lake)
             state.migrations.append(name)
             _save(lake, state)
-    if was < FORMAT_VERSION and not lake.is_stand_in:
+    if was < FORMAT_VERSION and not lake.is_temporary_copy:
         log.warning(f"Upgraded the lake from format {was} to {FORMAT_VERSION}.")
 
 

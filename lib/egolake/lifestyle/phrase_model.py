@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from egolake.core.errors import EgolakeError
 from egolake.lifestyle.ticks import SECONDS, Ticks
-from egolake.training.crf import best_path
+from egolake.training.crf import viterbi
 from egolake.training.predictor import Input, Series, saved_as
 from egolake.vision.context.answers import Answers
 
@@ -57,7 +57,7 @@ class PhraseModel:
         for stretch in series:
             ticks = Ticks.of(stretch)
             emissions = ticks.means(self.scores(feature(stretch, CONTEXT)))
-            paths.append(best_path(emissions, self.transitions)[ticks.of_photo])
+            paths.append(viterbi(emissions, self.transitions)[ticks.of_photo])
         return predictions(self.classes, paths)
 
     def fits(self, embeddings: np.ndarray) -> np.ndarray:

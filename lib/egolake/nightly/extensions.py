@@ -19,9 +19,9 @@ from egolake.core.digest import file_digest
 from egolake.core.errors import EgolakeError
 from egolake.core.step import Step
 from egolake.lake.contracts import ARROW_TYPES, Contract, contract_from, contracts
-from egolake.lake.documents import names_in, remove_folder, write_document
 from egolake.lake.evolution import Difference, difference, evolve
 from egolake.lake.receipts import Receipts
+from egolake.lake.storage import names_in, remove_folder, write_document
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.settings import Settings

@@ -1,6 +1,6 @@
 """The stored settings of a format-1 lake."""
 
-from egolake.lake.documents import read_json, write_json
+from egolake.lake.storage import read_json, write_json
 from egolake.lake.store import Lake
 
 # Every setting was stored, chosen or not, so an old default would hold for ever.

@@ -14,21 +14,26 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Step
 from egolake.lake.store import Lake, Location
-from egolake.nightly import upkeep
-from egolake.nightly.audit import Audit
 from egolake.nightly.champions import Champions
-from egolake.nightly.engine import Engine, run_on_spark
+from egolake.nightly.checks import privacy
+from egolake.nightly.checks.audit import Audit
+from egolake.nightly.checks.losses import accept_losses, check_entries, find_losses, manual_tables
 from egolake.nightly.extensions import Extensions
-from egolake.nightly.guards import check_apart, check_chosen, check_still_held, leave_out_vanished
-from egolake.nightly.history import last_versions, recorded
-from egolake.nightly.inputs import Inputs
-from egolake.nightly.losses import accept_losses, check_entries, entered_tables, find_losses
-from egolake.nightly.notes import notes_on, unapplied_corrections
-from egolake.nightly.parts import StepRun
-from egolake.nightly.plan import Plan
-from egolake.nightly.runner import Runner
+from egolake.nightly.planning.guards import (
+    check_chosen,
+    check_lake_outside_photos,
+    check_still_held,
+    skip_missing_folders,
+)
+from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.plan import Plan
+from egolake.nightly.running.engine import Engine, run_on_spark
+from egolake.nightly.running.executor import StepRun
+from egolake.nightly.running.history import last_versions, recorded
+from egolake.nightly.running.notes import notes_on, unapplied_corrections
+from egolake.nightly.running.runner import Runner
+from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
-from egolake.nightly.stock import Stock
 from egolake.nightly.summary import Summary, count, left_out_sentences, some
 from egolake.study.labels.anchors import follow_photos
 from egolake.study.load import load_study, participant_rows
@@ -57,7 +62,7 @@ def run_nightly(
     """
     photos_root, options = locate(photos), Options(**chosen)
     lake = lake if isinstance(lake, Lake) else Lake(lake)
-    check_apart(photos_root, lake.root)
+    check_lake_outside_photos(photos_root, lake.root)
     read_study = cache(partial(load_study, str(photos_root), settings.ingest))
     if not lake.exists():
         read_study()  # A mistyped folder must leave no lake.
@@ -65,7 +70,7 @@ def run_nightly(
     summary = summary or Summary()
     summary.versions["egolake"] = __version__
     with lake.lock() as check_lock, recorded(lake, summary, settings):
-        upkeep.on_locking(lake)
+        privacy.on_locking(lake)
         extensions = Extensions.of(settings)
         inputs = Inputs(
             str(photos_root), settings, read_study(), lake.withdrawn(), options.participants
@@ -73,24 +78,24 @@ def run_nightly(
         plan = Plan(extensions.steps, inputs, lake.receipts.load(), redo=options.redo)
         check_chosen(lake, plan)
         extensions.install(lake, plan.receipts)
-        _Night(Runner(Stock(lake), plan, engine, summary, check_lock), options).run()
+        _Night(Runner(TableFiles(lake), plan, engine, summary, check_lock), options).run()
     return summary
 
 
 class _Night:
     def __init__(self, runner: Runner, options: Options) -> None:
         self.runner, self.options = runner, options
-        self.lake, self.plan, self.summary = runner.stock.lake, runner.plan, runner.summary
+        self.lake, self.plan, self.summary = runner.table_files.lake, runner.plan, runner.summary
         self.inputs, self.receipts = self.plan.inputs, self.plan.receipts
 
     def run(self) -> None:
         lake, inputs, summary = self.lake, self.inputs, self.summary
         losses = self._check_lake()
         afresh = self.options.allow_emptied and self.options.accept_losses
-        care = upkeep.Upkeep(lake, inputs, self.receipts, without_entries=afresh)
+        care = privacy.PrivacyChecks(lake, inputs, self.receipts, without_entries=afresh)
         care.before_steps()
         _store_study(lake, inputs)
-        inputs.entered.pin(lake, entered_tables(self.plan.steps))
+        inputs.manual_entries.pin(lake, manual_tables(self.plan.steps))
         registry = Registry.of(lake.root, inputs.settings)
         registry.ensure_starters()
         champions = Champions(registry, inputs.settings)
@@ -100,12 +105,12 @@ class _Night:
         first, *later = self.plan.steps
 
         def ingest_again() -> None:
-            inputs.entered.pin(lake, ["exclusions"])
+            inputs.manual_entries.pin(lake, ["exclusions"])
             self._redo([first], champions)
 
         self._redo([first], champions)
         inputs.left_out |= care.after_ingest(ingest_again)
-        self.runner.stock.forget("files")
+        self.runner.table_files.forget("files")
         if "labels" not in losses:
             self._move_labels()
         self._redo(later, champions)
@@ -116,7 +121,7 @@ class _Night:
         behind = self.plan.behind()
         lake.mark_half_updated(bool(behind or losses))
         summary.notes += champions.notes(last_versions(lake)) + notes_on(self.plan)
-        summary.notes += unapplied_corrections(self.runner.stock, inputs)
+        summary.notes += unapplied_corrections(self.runner.table_files, inputs)
         if behind:
             summary.notes.append(f"The lake is half-updated until a run finishes {some(behind)}.")
         if problems := [*left_out_sentences(inputs.left_out), *losses.values()]:
@@ -127,10 +132,10 @@ class _Night:
         lake, inputs, options = self.lake, self.inputs, self.options
         losses = check_entries(lake, self.plan.steps, options.accept_losses)
         accept_losses(lake, find_losses(lake, ["participants"]))
-        audit = Audit(self.runner.stock, self.receipts)
-        self.summary.notes += audit.check(self.plan.steps, mend=True)
+        audit = Audit(self.runner.table_files, self.receipts)
+        self.summary.notes += audit.check(self.plan.steps, repair=True)
         self.summary.is_first = not any(done.days for done in self.receipts.values())
-        leave_out_vanished(inputs, self.receipts, options.allow_emptied)
+        skip_missing_folders(inputs, self.receipts, options.allow_emptied)
         check_still_held(lake, inputs, self.receipts, options.allow_emptied)
         return losses
 
@@ -168,15 +173,19 @@ class _Night:
 
     def _move_labels(self) -> None:
         """Looks only at those whose photos or labels have changed since it last did."""
-        entered = self.inputs.entered
+        manual_entries = self.inputs.manual_entries
 
         def state(name: str) -> str:
-            return digest(self.receipts[name].rows.get("files"), entered.digest("labels", name))
+            return digest(
+                self.receipts[name].rows.get("files"), manual_entries.digest("labels", name)
+            )
 
-        labelled = filter(self.inputs.is_in_run, self.receipts.keys() & entered.files["labels"])
+        labelled = filter(
+            self.inputs.is_in_run, self.receipts.keys() & manual_entries.files["labels"]
+        )
         changed = {name for name in labelled if self.receipts[name].anchored != state(name)}
         if changed and (moved := follow_photos(self.lake, changed)):
-            entered.pin(self.lake, ["labels"])
+            manual_entries.pin(self.lake, ["labels"])
             moves = count(moved, "label")
             self.summary.notes.append(f"Moved {moves} with photos whose times were corrected.")
         for name in changed:

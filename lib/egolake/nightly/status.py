@@ -10,9 +10,9 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.failures import ReadOnly
 from egolake.lake.lock import Busy
 from egolake.lake.store import Lake
-from egolake.nightly.history import GOOD, KILLED, past_runs, unfinished_run
-from egolake.nightly.outlook import outlook
+from egolake.nightly.previews.planned_work import plan_without_writing
 from egolake.nightly.run import Options
+from egolake.nightly.running.history import GOOD, KILLED, past_runs, unfinished_run
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count, left_out_sentences
 
@@ -80,12 +80,12 @@ def _add_waiting(status: Status, lake: Lake, settings: Settings) -> None:
     if lake.is_half_updated():
         status.problems.append("The lake is half-updated.")
     try:
-        found = outlook(lake.photos_root, lake, settings, Options())
+        found = plan_without_writing(lake.photos_root, lake, settings, Options())
     except EgolakeError as error:
         status.problems.append(str(error))
         return
     status.problems += [*found.damage, *left_out_sentences(found.plan.inputs.left_out)]
-    work = found.plan.foreseen()
+    work = found.plan.expected_work()
     status.waiting = {step: len(units) for step, units in work.items()}
     if work:
         whose = count(len({name for units in work.values() for name, _ in units}), "participant")
@@ -106,5 +106,5 @@ def _plain(value: Any) -> Any:
     return None if pd.isna(value) else getattr(value, "item", lambda: value)()
 
 
-def _shown(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC"
+def _shown(when: datetime) -> str:
+    return f"{when:%Y-%m-%d %H:%M} UTC"

@@ -9,7 +9,7 @@ from uuid import uuid4
 from egolake.lake.tables import Unit
 
 if TYPE_CHECKING:
-    from egolake.nightly.parts import Result
+    from egolake.nightly.running.executor import Result
 
 SHOWN_FAILURES = 10
 # One bad file among a night's two is not an outage.
@@ -51,10 +51,10 @@ class Summary:
         self.step_units[step] = self.step_units.get(step, 0) + len(results)
         self.participants |= {participant_id for participant_id, _ in results}
         self.days |= {(participant_id, day) for participant_id, day in results if day}
-        for findings in (part.findings for parts in results.values() for part in parts):
-            self.photos += findings.analysed
-            self.new_files += findings.new_files
-            self.failures += findings.failures
+        for report in (part.report for parts in results.values() for part in parts):
+            self.photos += report.analysed
+            self.new_files += report.new_files
+            self.failures += report.failures
 
     def counts(self) -> dict[str, Any]:
         """As in the `runs` table."""

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from egolake.core.digest import digest
-from egolake.lake.documents import read_json
 from egolake.lake.parquet import DamagedFile, read_files, write_file
 from egolake.lake.receipts import Receipts
+from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
-from egolake.nightly.stock import Stock
+from egolake.nightly.running.table_files import TableFiles
 from egolake.vision.settings import content_of
 from egolake.vision.signals import Recipe
 
@@ -32,10 +32,10 @@ def name_signals(lake: Lake) -> None:
     released = digest(1, vision, digest(extractors, calibrations), None)
     recipe = Recipe.of(SAME_MEASURES, extractors, calibrations)
     lake.table("photos").adopt()
-    stock = Stock(lake)
+    table_files = TableFiles(lake)
     named = {}
     for name, receipts in lake.receipts.load().items():
-        photos, files = (_whole(stock, table, name) for table in ("photos", "files"))
+        photos, files = (_whole(table_files, table, name) for table in ("photos", "files"))
         if photos is None or files is None or receipts.is_pending("ingest", None):
             continue
         focal = files[files.status == "accepted"].set_index("photo_id").focal_px
@@ -47,7 +47,7 @@ def name_signals(lake: Lake) -> None:
             table = lake.table("photos")
             rows = table.contract.conform(photos.assign(signals_id=ids.where(is_kept)))
             named[name] = [write_file(table.folder, table.contract, rows)]
-    stock.hold("photos", named)
+    table_files.replace("photos", named)
 
 
 def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:
@@ -59,11 +59,13 @@ def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:
     ]
 
 
-def _whole(stock: Stock, table: str, participant_id: str) -> pd.DataFrame | None:
+def _whole(table_files: TableFiles, table: str, participant_id: str) -> pd.DataFrame | None:
     """None for rows that are lost or doubled, which the next run makes again."""
     try:
-        rows = read_files(stock.lake.root, table, stock.of(table).get(participant_id, []))
-        stock.lake.table(table).contract.conform(rows)
+        rows = read_files(
+            table_files.lake.root, table, table_files.of(table).get(participant_id, [])
+        )
+        table_files.lake.table(table).contract.conform(rows)
     except (FileNotFoundError, DamagedFile, ValueError):
         return None
     return rows

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time
 import pandas as pd
 import pyarrow as pa
 
-from egolake.core.dates import AmbiguousZone, DateOrder, parse_moment
+from egolake.core.dates import AmbiguousZone, DateOrder, parse_datetime
 from egolake.core.errors import EgolakeError
 from egolake.core.spreadsheets import Sheet, read_sheet
 from egolake.study.participant import matching_ids
@@ -63,7 +63,7 @@ def _typed(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Array:
         if given.str.fullmatch(r"[+-]?\d+([.,]\d+)?").all():
             raise  # They are numbers, but it is not clear which.
         if all(map(_is_moment, given)):
-            return _moments(sheet, sheet.moments(name, order=date_order))
+            return _datetimes(sheet, sheet.datetimes(name, order=date_order))
         return text
     if numbers.isna().all():
         return text
@@ -74,7 +74,7 @@ def _typed(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Array:
 def _is_moment(cell: str) -> bool:
     for order in ("day_first", "month_first"):
         try:
-            parse_moment(cell, order)
+            parse_datetime(cell, order)
         except AmbiguousZone:
             return True
         except (ValueError, OverflowError):
@@ -83,21 +83,23 @@ def _is_moment(cell: str) -> bool:
     return False
 
 
-def _moments(sheet: Sheet, moments: pd.Series) -> pa.Array:
+def _datetimes(sheet: Sheet, datetimes: pd.Series) -> pa.Array:
     """Dates, times on a wall clock, or instants where the cells give an offset."""
-    given = moments.dropna()
+    given = datetimes.dropna()
     if not any(isinstance(each, datetime) for each in given):
-        return pa.array(moments, pa.date32())
-    times = [each and _as_time(each) for each in moments]
+        return pa.array(datetimes, pa.date32())
+    times = [each and _as_time(each) for each in datetimes]
     has_offset = given.map(lambda each: _as_time(each).tzinfo is not None)
     if has_offset.all():
         return pa.array(
             [each and each.astimezone(UTC) for each in times], pa.timestamp("us", "UTC")
         )
     if has_offset.any():
-        raise sheet.error(has_offset.idxmin(), f"{moments.name} lacks the offset that others have")
+        raise sheet.error(
+            has_offset.idxmin(), f"{datetimes.name} lacks the offset that others have"
+        )
     return pa.array(times, pa.timestamp("us"))
 
 
-def _as_time(moment: date) -> datetime:
-    return moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+def _as_time(when: date) -> datetime:
+    return when if isinstance(when, datetime) else datetime.combine(when, time())

@@ -10,7 +10,7 @@ import yaml
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Section
 from egolake.lake.contracts import contracts
-from egolake.lake.documents import names_in
+from egolake.lake.storage import names_in
 from egolake.lake.store import Lake
 
 

@@ -18,7 +18,7 @@ from egolake.review.changes import CHANGES
 from egolake.review.day import day_view, known_activity
 from egolake.review.days import days_to_review
 from egolake.review.images import ImageQuery, PictureQuery, blurred_jpeg, shown_jpeg
-from egolake.review.wearer import Sitting, Wearer, Wearers
+from egolake.review.wearer import CodingSession, Wearer, Wearers
 
 HEADERS = {
     "Cache-Control": "no-store",
@@ -37,14 +37,14 @@ class Where(BaseModel):
     day: date
 
 
-def create_app(lake: Lake, token: str, sitting: Sitting | None = None) -> Flask:
+def create_app(lake: Lake, token: str, sitting: CodingSession | None = None) -> Flask:
     # The token is in the path since a cookie would also go to other users' ports on this host.
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config.update(
         TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES
     )
     _guard(app, token)
-    sitting = sitting or Sitting()
+    sitting = sitting or CodingSession()
     wearers, writing = Wearers(lake, sitting), threading.Lock()
     stored: dict[str, str] = {}
 

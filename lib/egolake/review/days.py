@@ -5,14 +5,14 @@ import pandas as pd
 
 from egolake.lake.store import Lake
 from egolake.review.questions import category_certainty, track_guesses
-from egolake.review.wearer import Sitting, placed, records
+from egolake.review.wearer import CodingSession, placed, records
 from egolake.study.labels.rows import REVIEW
 from egolake.study.labels.spans import label_at
 
 DAY = ["participant_id", "day"]
 
 
-def days_to_review(lake: Lake, sitting: Sitting) -> list[dict]:
+def days_to_review(lake: Lake, sitting: CodingSession) -> list[dict]:
     """Sampled days first, as they were drawn. Then those with no labels, least certain first."""
 
     def read(table: str, *columns: str) -> pd.DataFrame:
@@ -42,7 +42,7 @@ def days_to_review(lake: Lake, sitting: Sitting) -> list[dict]:
     return records(days.drop(columns=["is_behind", "drawn"]).astype({"day": str}))
 
 
-def coded_share(photos: pd.DataFrame, labels: pd.DataFrame, sitting: Sitting) -> float:
+def coded_share(photos: pd.DataFrame, labels: pd.DataFrame, sitting: CodingSession) -> float:
     """Of the usable photos, those of which the coder has said whether they were in company."""
     spans = labels[(labels["kind"] == "interacting") & labels["point_x"].isna()]
     spans = spans[sitting.is_own(spans)] if sitting.coder else spans
@@ -50,7 +50,7 @@ def coded_share(photos: pd.DataFrame, labels: pd.DataFrame, sitting: Sitting) ->
     return float(label_at(times, spans).notna().mean()) if len(times) else 0.0
 
 
-def _progress(lake: Lake, sitting: Sitting) -> pd.DataFrame:
+def _progress(lake: Lake, sitting: CodingSession) -> pd.DataFrame:
     rows = []
     read_photos = lake.readers("photos", ["day", "taken_at", "is_usable"])
     for participant_id, read_labels in lake.readers("labels").items():

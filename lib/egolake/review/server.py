@@ -9,10 +9,10 @@ import waitress
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.review.app import MAX_REQUEST_BYTES, create_app
-from egolake.review.wearer import Sitting
+from egolake.review.wearer import CodingSession
 
 
-def listen(lake: Lake, port: int = 0, sitting: Sitting | None = None) -> tuple[Any, str]:
+def listen(lake: Lake, port: int = 0, sitting: CodingSession | None = None) -> tuple[Any, str]:
     """A server that is ready to `run`, and its link. Port 0 is any free one."""
     token = secrets.token_urlsafe(24)
     # A page of thumbnails always makes requests wait, which is nothing to warn of.

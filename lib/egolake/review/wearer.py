@@ -13,7 +13,7 @@ from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
-from egolake.social.people.corrections import foresee, locate, marked_statuses
+from egolake.social.people.corrections import clusters_after_corrections, locate, marked_statuses
 from egolake.study.exclusions import excluded_files
 
 Kept = TypeVar("Kept")
@@ -24,7 +24,7 @@ NOBODYS_ANSWERS = ("photos", "files", "exclusions", "sampled_days")
 
 
 @dataclass(frozen=True)
-class Sitting:
+class CodingSession:
     """Who is coding, and how."""
 
     coder: str | None = None
@@ -41,8 +41,10 @@ class Sitting:
 
 
 class Wearer:
-    def __init__(self, lake: Lake, participant_id: str, sitting: Sitting | None = None) -> None:
-        self.lake, self.id, self.sitting = lake, participant_id, sitting or Sitting()
+    def __init__(
+        self, lake: Lake, participant_id: str, sitting: CodingSession | None = None
+    ) -> None:
+        self.lake, self.id, self.sitting = lake, participant_id, sitting or CodingSession()
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
     def read(
@@ -92,7 +94,7 @@ class Wearer:
         faces["stored_id"] = faces["person_id"]
         faces["status"] = faces["person_id"].map(lambda name: statuses.get(name, "person"))
         if corrections := locate(self.read("corrections"), faces):
-            clusters = pd.Series(foresee(faces, corrections))
+            clusters = pd.Series(clusters_after_corrections(faces, corrections))
             marked = clusters.map(marked_statuses(clusters.to_numpy(), corrections))
             faces["person_id"] = clusters.map(_names(clusters, faces["stored_id"]))
             faces["status"] = marked.where(marked.notna(), faces["status"])
@@ -111,13 +113,13 @@ class Wearer:
                 return faces[faces["person_id"] == named.iloc[0]]
         raise EgolakeError(f"{self.id} has no person {person_id} any more.")
 
-    def local(self, moment: pd.Timestamp) -> pd.Timestamp:
+    def local(self, when: pd.Timestamp) -> pd.Timestamp:
         """The wearer's wall time, by the offset of the file then or next."""
         offsets = self._offsets
         if offsets.empty:
-            return moment.tz_localize(None)
-        nearest = min(offsets.index.searchsorted(moment), len(offsets) - 1)
-        return moment.tz_localize(None) + pd.Timedelta(minutes=offsets.iloc[nearest])
+            return when.tz_localize(None)
+        nearest = min(offsets.index.searchsorted(when), len(offsets) - 1)
+        return when.tz_localize(None) + pd.Timedelta(minutes=offsets.iloc[nearest])
 
     @cached_property
     def _offsets(self) -> pd.Series:
@@ -140,7 +142,7 @@ def _names(clusters: pd.Series, stored_ids: pd.Series) -> dict[int, str]:
 class Wearers:
     """Keeps the last few wearers until their tables change, whichever process changes them."""
 
-    def __init__(self, lake: Lake, sitting: Sitting) -> None:
+    def __init__(self, lake: Lake, sitting: CodingSession) -> None:
         self.lake = lake
         self._at = lru_cache(maxsize=4)(lambda wanted, _: Wearer(lake, wanted, sitting))
 

@@ -144,5 +144,5 @@ def spans_over(
     return pd.Series([by_photo.get(each) for each in files.photo_id], files.index, object)
 
 
-def _utc(moment: datetime) -> datetime:
-    return pd.Timestamp(moment).tz_convert(UTC).to_pydatetime()
+def _utc(when: datetime) -> datetime:
+    return pd.Timestamp(when).tz_convert(UTC).to_pydatetime()

@@ -34,13 +34,13 @@ def check_holds(
 
 def check_holds_reach(rows: Mapping[str, Mapping[str, Any]], folders: Collection[str]) -> None:
     """A hold with no folder, beside a folder with no row, is how a mistyped id looks."""
-    strays = [
+    without_folder = [
         name
         for name, given in rows.items()
         if name not in folders and (given.get("on_hold") or "reviewed_until" in given)
     ]
-    if strays and (unlisted := [name for name in folders if name not in rows]):
+    if without_folder and (unlisted := [name for name in folders if name not in rows]):
         raise EgolakeError(
-            f"participants.csv holds {strays[0]!r}, who has no folder, while the folder "
+            f"participants.csv holds {without_folder[0]!r}, who has no folder, while the folder "
             f"{unlisted[0]!r} has no row. Mend the id, or give every folder a row."
         )

@@ -18,9 +18,9 @@ from egolake.study.cameras.roles import Role, card_of, role_of
 from egolake.study.cameras.stamp import TimeSource
 from egolake.study.clock import CameraClock, reset_days
 from egolake.study.exclusions import excluded_files, excluded_pictures, spans_over
+from egolake.study.orientation import OrientationVote
 from egolake.study.participant import Participant
 from egolake.study.paths import prefixes
-from egolake.study.turns import Turns
 from egolake.study.zones import Zones, local_day
 
 _TRUST = {source: rank for rank, source in enumerate(TimeSource)}
@@ -211,7 +211,7 @@ def _find_orientations(files: pd.DataFrame, previous: pd.DataFrame, work: Work) 
         path, video_seconds = places[picture]
         return work.tools(locate(work.photos_root) / path, video_seconds)
 
-    turns = Turns(work.tools and look, known)
+    turns = OrientationVote(work.tools and look, known)
     files.loc[photos.index, "orientation"] = turns.orientations(photos)
     files["faces_upright"] = photos.picture.map(turns.votes).astype("Int32")
 

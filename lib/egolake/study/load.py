@@ -16,7 +16,7 @@ from egolake.study.holds import check_holds_reach
 from egolake.study.participant import ClockCorrection, Participant, matching_ids
 from egolake.study.roster import ID_ALIASES, read_roster, within, zone_names
 from egolake.study.settings import IngestSettings
-from egolake.study.zones import Zones, first_moment, last_moment
+from egolake.study.zones import Zones, end_of, start_of
 
 SPAN_ALIASES = {
     **dict.fromkeys(("started_at", "start_time", "from"), "start"),
@@ -84,8 +84,8 @@ def load_exclusions(
         sheet.lines,
         known_ids(sheet, study),
         sheet.text("path"),
-        sheet.moments("start", order=date_order),
-        sheet.moments("end", order=date_order),
+        sheet.datetimes("start", order=date_order),
+        sheet.datetimes("end", order=date_order),
         strict=True,
     ):
         if (start is None) != (end is None) or not (file or start):
@@ -155,11 +155,11 @@ def _read_zone_changes(
     changes = defaultdict(list)
     for participant_id, start, zone in zip(
         known_ids(sheet, study),
-        sheet.moments("start", True, order),
+        sheet.datetimes("start", True, order),
         zone_names(sheet, "timezone", required=True),
         strict=True,
     ):
-        changes[participant_id].append((Zones(zone).utc(first_moment(start)), zone))
+        changes[participant_id].append((Zones(zone).utc(start_of(start)), zone))
     return {participant_id: sorted(rows) for participant_id, rows in changes.items()}
 
 
@@ -173,8 +173,8 @@ def _read_corrections(
         sheet.text("folder"),
         *(sheet.text(name).str.replace(r".*[/\\]", "", regex=True) for name in _FILE_RANGE),
         within(sheet, "add_seconds", -2e9, 2e9),
-        *(sheet.moments(name, order=order) for name in ("start", "end")),
-        *(sheet.moments(name, order=order) for name in ("camera_time", "true_time")),
+        *(sheet.datetimes(name, order=order) for name in ("start", "end")),
+        *(sheet.datetimes(name, order=order) for name in ("camera_time", "true_time")),
         strict=True,
     ):
         if (shown is None) != (true is None) or pd.isna(seconds) == (shown is None):
@@ -183,11 +183,11 @@ def _read_corrections(
             folder=folder.replace("\\", "/").strip("/").removeprefix(f"{participant_id}/"),
             first_file=first,
             last_file=last,
-            start=start and first_moment(start).replace(tzinfo=None),
-            end=end and last_moment(end).replace(tzinfo=None),
+            start=start and start_of(start).replace(tzinfo=None),
+            end=end and end_of(end).replace(tzinfo=None),
             add_seconds=0 if shown else seconds,
-            camera_time=shown and first_moment(shown).replace(tzinfo=None),
-            true_time=true and study[participant_id].zones.utc(first_moment(true)),
+            camera_time=shown and start_of(shown).replace(tzinfo=None),
+            true_time=true and study[participant_id].zones.utc(start_of(true)),
         )
         if correction.start and correction.end and correction.end < correction.start:
             raise sheet.error(line, "end is before start")

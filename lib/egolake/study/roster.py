@@ -116,7 +116,7 @@ def _our_columns(sheet: Sheet, order: DateOrder | None) -> dict[str, pd.Series]:
         "frame_interval_seconds": within(sheet, "frame_interval_seconds", 0.01, 86400),
     }
     for name in ("study_start", "study_end", "reviewed_until"):
-        columns[name] = sheet.moments(name, order=order).dropna().map(_date_of)
+        columns[name] = sheet.datetimes(name, order=order).dropna().map(_date_of)
     return columns
 
 
@@ -143,5 +143,5 @@ def _folder_of(sheet: Sheet, line: Any, written: str, folders: Collection[str]) 
     return matches[0] if matches else written
 
 
-def _date_of(moment: date | datetime) -> date:
-    return moment.date() if isinstance(moment, datetime) else moment
+def _date_of(when: date | datetime) -> date:
+    return when.date() if isinstance(when, datetime) else when

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import Field, field_validator
 
-from egolake.core.dates import DateOrder, parse_moment, parse_zone
+from egolake.core.dates import DateOrder, parse_datetime, parse_zone
 from egolake.core.settings import Section
 
 
@@ -35,6 +35,6 @@ class IngestSettings(Section):
         if given is None or isinstance(given, date):
             return given
         try:
-            return parse_moment(str(given))
+            return parse_datetime(str(given))
         except ValueError:
             raise ValueError(f"{given} is not clearly one date; write it like 2025-05-14") from None

@@ -17,14 +17,14 @@ class Zones:
         zone = next((zone for start, zone in self._latest_first if instant >= start), self._first)
         return instant.astimezone(zone)
 
-    def utc(self, moment: datetime) -> datetime:
+    def utc(self, when: datetime) -> datetime:
         """A time without an offset is local; its `fold` picks from a repeated hour."""
-        if moment.tzinfo:
-            return moment.astimezone(UTC)
+        if when.tzinfo:
+            return when.astimezone(UTC)
         for start, zone in self._latest_first:
-            if (instant := moment.replace(tzinfo=zone).astimezone(UTC)) >= start:
+            if (instant := when.replace(tzinfo=zone).astimezone(UTC)) >= start:
                 return instant
-        return moment.replace(tzinfo=self._first).astimezone(UTC)
+        return when.replace(tzinfo=self._first).astimezone(UTC)
 
     def is_repeated(self, wall: datetime) -> bool:
         """Whether clocks show this time twice, as they go back."""
@@ -35,17 +35,17 @@ class Zones:
 
         In a repeated hour the span takes in both readings.
         """
-        first, last = first_moment(start), last_moment(end)
+        first, last = start_of(start), end_of(end)
         latest = max(self.utc(last), self.utc(last.replace(fold=1)))
         return min(self.utc(first), self.utc(first.replace(fold=1))), latest
 
 
-def first_moment(moment: date | datetime) -> datetime:
-    return moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+def start_of(when: date | datetime) -> datetime:
+    return when if isinstance(when, datetime) else datetime.combine(when, time())
 
 
-def last_moment(moment: date | datetime) -> datetime:
-    return moment if isinstance(moment, datetime) else datetime.combine(moment, time(23, 59, 59))
+def end_of(when: date | datetime) -> datetime:
+    return when if isinstance(when, datetime) else datetime.combine(when, time(23, 59, 59))
 
 
 def local_day(local: datetime) -> date:

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def best_path(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
+def viterbi(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """Viterbi decoding of [steps, classes] scores; `transitions[i, j]` scores i followed by j."""
     steps, classes = emissions.shape
     path = np.zeros(steps, int)

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel, feature, predictions
 from egolake.lifestyle.ticks import SECONDS, Ticks
-from egolake.training.crf import best_path
+from egolake.training.crf import viterbi
 from egolake.training.predictor import Input, Series, saved_as
 
 ANSWERS = "cnn_prediction"
@@ -51,7 +51,7 @@ class ActivityPredictor:
             scores = self.emissions(ticks.means(network_input(stretch, self.reads, self.classes)))
             if self.start:
                 scores += ticks.means(self.start.scores(stretch[CONTEXT]))
-            paths.append(best_path(scores, self.weights["transitions"])[ticks.of_photo])
+            paths.append(viterbi(scores, self.weights["transitions"])[ticks.of_photo])
         return predictions(self.classes, paths)
 
     def emissions(self, features: np.ndarray) -> np.ndarray:

@@ -100,7 +100,7 @@ class Activity(Task):
         names = {name: sheet.text(name).map(class_name) for name in ("activity", ANSWERS)}
         rows = pd.DataFrame(names).assign(
             participant_id=sheet.text("participant_id", required=True),
-            time=sheet.moments("time", True, source.settings.of(IngestSettings).date_order),
+            time=sheet.datetimes("time", True, source.settings.of(IngestSettings).date_order),
         )
         rows = rows[~rows[list(names)].isin(["", "na", "n/a", "nan", "null"]).any(axis=1)]
         if rows.empty:

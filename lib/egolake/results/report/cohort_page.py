@@ -12,7 +12,7 @@ from egolake.results.report.findings import Findings
 from egolake.results.report.groups import MEASURES, comparisons, corrected_means
 from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import unmapped_activities
-from egolake.results.report.wording import naturally
+from egolake.results.report.wording import natural_sort_key
 from egolake.study.zones import DAY_STARTS
 
 FEW_PARTICIPANTS = 3
@@ -80,7 +80,7 @@ def _participants(findings: Findings) -> list[dict[str, Any]]:
     )
     for row in rows:
         row["cells"] = row["attributes"] | {name: row[name] for name in ("timezone", "camera")}
-    return sorted(rows, key=lambda row: naturally(row["participant_id"]))
+    return sorted(rows, key=lambda row: natural_sort_key(row["participant_id"]))
 
 
 def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, int, str]]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.findings import Findings
-from egolake.results.report.wording import naturally
+from egolake.results.report.wording import natural_sort_key
 
 
 def concerns(findings: Findings, settings: ReportSettings) -> dict[str, list[str]]:
@@ -13,7 +13,8 @@ def concerns(findings: Findings, settings: ReportSettings) -> dict[str, list[str
     for participant_id, concern in _concerns(findings, settings):
         found.setdefault(participant_id, []).append(concern)
     return {
-        participant_id: found[participant_id] for participant_id in sorted(found, key=naturally)
+        participant_id: found[participant_id]
+        for participant_id in sorted(found, key=natural_sort_key)
     }
 
 

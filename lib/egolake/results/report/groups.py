@@ -11,7 +11,7 @@ from egolake.core.errors import EgolakeError
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.charts import Row, Rows, scale_from_zero
 from egolake.results.report.findings import Findings
-from egolake.results.report.wording import estimate, naturally
+from egolake.results.report.wording import estimate, natural_sort_key
 from egolake.results.study_columns import headings
 from egolake.results.validation.groups import compared
 from egolake.training.agreement import FEWEST_PARTICIPANTS
@@ -156,7 +156,7 @@ def _reversed(pair: dict[str, Any]) -> dict[str, Any]:
 
 
 def _order(group: str | None) -> tuple[bool, list[Any]]:
-    return (True, []) if pd.isna(group) else (False, naturally(str(group)))
+    return (True, []) if pd.isna(group) else (False, natural_sort_key(str(group)))
 
 
 def _plain(heading: str) -> str:

@@ -47,7 +47,7 @@ def utc_offset(minutes: int) -> str:
     return f"UTC{MINUS if minutes < 0 else '+'}{hours}" + (f":{rest:02d}" if rest else "")
 
 
-def naturally(text: str) -> list[Any]:
+def natural_sort_key(text: str) -> list[Any]:
     """A key that sorts p2 before p10."""
     parts = re.split(r"([0-9]{1,18})", text.casefold())
     return [int(part) if position % 2 else part for position, part in enumerate(parts)]

@@ -38,7 +38,7 @@ class Check:
     """For the second of two coders against the first."""
 
 
-def side_by_side(
+def paired_ratings(
     coded: Coded, subject: str, reference: pd.DataFrame, rater: pd.DataFrame
 ) -> pd.DataFrame:
     """The moments that both answered, as `training.agreement` takes them."""
@@ -76,7 +76,7 @@ def coder_checks(subject: str, coded: Coded, left_out: Collection[str]) -> Itera
     """Each two coders on the time that both coded, beside the model against each on that time."""
     for pair in combinations(coded.by_coder, 2):
         first, second = (coded.by_coder[name] for name in pair)
-        rows = side_by_side(coded, subject, first, second)
+        rows = paired_ratings(coded, subject, first, second)
         if rows.empty:
             continue
         found = _figures(subject, rows)
@@ -84,7 +84,7 @@ def coder_checks(subject: str, coded: Coded, left_out: Collection[str]) -> Itera
         if "kappa" in figures:
             unseen = rows.index[~rows["participant_id"].isin(left_out)]
             for place, said in (("first", first), ("second", second)):
-                own = side_by_side(coded, subject, said.loc[unseen], coded.model)
+                own = paired_ratings(coded, subject, said.loc[unseen], coded.model)
                 if len(own):
                     figures[f"model_kappa_with_{place}"] = _figures(subject, own)["kappa"]
         yield Check(subject, *_extent(rows), figures, coders=pair)

@@ -13,7 +13,7 @@ from egolake.results.validation.agreement import (
     Check,
     coder_checks,
     model_checks,
-    side_by_side,
+    paired_ratings,
 )
 from egolake.results.validation.answers import ACTIVITY_GROUP, Answers
 from egolake.results.validation.groups import compared
@@ -59,7 +59,7 @@ def validate(cohort: Cohort, settings: Settings, by: Sequence[str] = ()) -> Vali
     left_out, samples = {}, {}
     for subject in answers.subjects:
         seen = trained.get(subject, set())
-        rows = side_by_side(coded, subject, coded.latest, coded.model)
+        rows = paired_ratings(coded, subject, coded.latest, coded.model)
         if names := sorted(seen & set(rows["participant_id"])):
             left_out[subject] = names
         rows = rows[~rows["participant_id"].isin(seen)]
@@ -76,7 +76,7 @@ def social_sample(cohort: Cohort, settings: Settings) -> pd.DataFrame:
     """The days that can be drawn, with their social minutes as `inference` takes them."""
     days, drawn = _days(cohort, _trained_on(cohort, settings)["interacting"])
     coded = Answers(cohort, settings).coded()
-    sample = Sample.of(days, drawn, side_by_side(coded, "interacting", coded.latest, coded.model))
+    sample = Sample.of(days, drawn, paired_ratings(coded, "interacting", coded.latest, coded.model))
     return sample.minutes("yes", days.set_index(DAY)["model_social_minutes"].to_frame("yes"))
 
 

@@ -14,7 +14,7 @@ from egolake.social.category.windows import READS, day_windows
 from egolake.social.lstm import baselines
 from egolake.social.lstm.classifier import SeriesClassifier
 from egolake.social.lstm.encoders import EventEncoder
-from egolake.social.lstm.scene_words import Moments, principal_components, scene_words
+from egolake.social.lstm.scene_words import RunningCovariance, principal_components, scene_words
 from egolake.social.lstm.series_file import labelled_series, read_series, signal
 from egolake.social.lstm.task import BASELINE_SAMPLE, BinaryTask, LstmConfiguration, majority_class
 from egolake.social.window_labels import majority_value, span_values
@@ -101,11 +101,11 @@ class Category(BinaryTask):
             layers = fine_tuned_layers(name, train, width, rate, epochs, job)
         factor = configuration.quantisation
         encoder = EventEncoder(width, layers, factor, np.zeros(()), np.ones(()), expression_mean)
-        moments = Moments()
+        running = RunningCovariance()
         for example in train:
-            moments.add(scene_words(encoder.frame_features(example.features), factor))
+            running.add(scene_words(encoder.frame_features(example.features), factor))
         components, variances = principal_components(
-            moments.covariance(), configuration.kept_variance, configuration.most_components
+            running.covariance(), configuration.kept_variance, configuration.most_components
         )
         if not len(variances):
             raise EgolakeError(
@@ -113,7 +113,7 @@ class Category(BinaryTask):
             )
         # One scale for all components keeps the weak ones weak.
         components = (components / np.sqrt(variances[0])).astype(np.float32)
-        return replace(encoder, mean=moments.mean(), components=components)
+        return replace(encoder, mean=running.mean(), components=components)
 
     def extractors(self, predictor: SeriesClassifier, settings: Sections) -> dict[str, str]:
         roles = ["scene"] + ["expression"] * ("expressions" in predictor.inputs)

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from egolake.core.runs import split_at_gaps
 from egolake.social.company.evidence import CONTEXT_EVIDENCE, FACE_EVIDENCE, LONGEST_STEP
-from egolake.training.crf import best_path
+from egolake.training.crf import viterbi
 from egolake.training.predictor import Input, Series, saved_as
 
 SUREST = 4.0
@@ -57,6 +57,6 @@ class CompanyModel:
         emissions = np.column_stack([np.zeros(len(gains)), gains])
         transitions = self.change_cost * (np.eye(2) - 1)
         runs = split_at_gaps(np.cumsum(waits) - waits, BREAK)
-        path = np.concatenate([best_path(emissions[run], transitions) for run in runs])
+        path = np.concatenate([viterbi(emissions[run], transitions) for run in runs])
         found = {"probability": expit(scores).round(4), "prediction": path}
         return pd.DataFrame(found, np.full(len(path), position))

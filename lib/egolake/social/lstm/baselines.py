@@ -10,7 +10,7 @@ from scipy.special import expit
 from egolake.social.lstm.augmentation import INTERACTION_CM, INTERACTION_YAW
 from egolake.social.lstm.classifier import decisions
 from egolake.social.lstm.encoders import O_SPACE_RADIUS_CM
-from egolake.training.crf import best_path
+from egolake.training.crf import viterbi
 from egolake.training.predictor import Series
 
 VOTE_SPREAD_CM = 30.0
@@ -60,7 +60,7 @@ class HiddenMarkovSvm:
         for update, pick in enumerate(picks, 1):
             steps, truth = _with_bias(series[pick]), np.full(len(series[pick]), labels[pick])
             margins = np.arange(2) != truth[:, None]
-            rival = best_path(steps @ model.emission.T + margins, model.transition)
+            rival = viterbi(steps @ model.emission.T + margins, model.transition)
             rate = 1 / np.sqrt(update)
             for weights in (model.emission, model.transition):
                 weights *= 1 - 1e-3 * rate
@@ -74,7 +74,7 @@ class HiddenMarkovSvm:
     def score(self, steps: np.ndarray) -> float:
         """Over a half when most steps decode as state 1; the margin only breaks ties."""
         emissions = _with_bias(steps) @ self.emission.T
-        votes = best_path(emissions, self.transition).sum()
+        votes = viterbi(emissions, self.transition).sum()
         return float((votes + expit(np.diff(emissions).mean())) / (len(steps) + 1))
 
 

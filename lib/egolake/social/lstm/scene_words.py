@@ -10,7 +10,7 @@ def scene_words(features: np.ndarray, quantisation: int | None) -> np.ndarray:
     return unit if quantisation is None else np.floor(quantisation * unit)
 
 
-class Moments:
+class RunningCovariance:
     """Mean and covariance of rows that arrive in batches, in memory that does not grow."""
 
     ROWS_PER_PRODUCT = 512

@@ -13,7 +13,7 @@ from egolake.social.lstm.augmentation import eigenvector_noise
 from egolake.social.lstm.baselines import constant
 from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier, context_logit
 from egolake.social.lstm.network import LstmNetwork
-from egolake.social.lstm.scene_words import Moments
+from egolake.social.lstm.scene_words import RunningCovariance
 from egolake.training.examples import Dataset, Example
 from egolake.training.loader import export_rows
 from egolake.training.metrics import Metrics, binary_metrics
@@ -78,16 +78,16 @@ class BinaryTask(Task):
         random = np.random.default_rng(job.seed)
         fitting, checking = _early_stopping_split(train, configuration)
         encoder = self.fit_encoder(fitting, configuration, job)
-        design, moments, longest = configuration.design(), Moments(), 1
+        design, running, longest = configuration.design(), RunningCovariance(), 1
         counts = np.zeros(2)
         # Replayed from one seed, so that the enlarged set is never held in memory.
         for example in self.enlarged(fitting, configuration, np.random.default_rng(job.seed)):
             steps = encoder.encode(example.features)
-            moments.add(steps[:, : encoder.n_continuous])
+            running.add(steps[:, : encoder.n_continuous])
             longest = min(LONGEST_SERIES, max(longest, len(steps)))
             counts[example.label] += 1
         weights = counts.mean() / counts if configuration.balance_classes else np.ones(2)
-        covariance = moments.covariance()
+        covariance = running.covariance()
 
         def noisy_copy(steps: np.ndarray) -> np.ndarray:
             return eigenvector_noise(steps, covariance, configuration.noise_sigma, random)

@@ -106,7 +106,9 @@ def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> di
     }
 
 
-def foresee(person_faces: pd.DataFrame, corrections: list[Correction]) -> np.ndarray:
+def clusters_after_corrections(
+    person_faces: pd.DataFrame, corrections: list[Correction]
+) -> np.ndarray:
     """Each face's cluster once the corrections are applied to the people that the lake has.
 
     It needs no clustering, so what is split off stands alone, where a run may find it company.
@@ -132,7 +134,7 @@ def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataF
     One that a later correction overrules is not among them.
     """
     located = locate(corrections, person_faces)
-    cluster_of = foresee(person_faces, located)
+    cluster_of = clusters_after_corrections(person_faces, located)
     rows = corrections.drop_duplicates("correction_id").set_index("correction_id")
     reasons = pd.Series("its faces are no longer found", rows.index, object)
     for position, correction in enumerate(located):

@@ -10,8 +10,8 @@ from egolake.social.people.corrections import Correction, apply_merges, divide_s
 from egolake.social.people.dissimilarity import Dissimilarity, MeanDistance, MedianGap, set_means
 from egolake.social.people.neighbours import Neighbours
 from egolake.social.people.portraits import find_portraits
-from egolake.social.people.strays import adopt_strays
-from egolake.social.series.tracks import is_sound
+from egolake.social.people.small_clusters import merge_small_clusters
+from egolake.social.series.tracks import has_enough_clear_faces
 from egolake.social.thresholds import Thresholds
 
 
@@ -31,7 +31,10 @@ class TrackedFaces:
 
 def face_sets(set_of: np.ndarray, is_clear: np.ndarray) -> list[np.ndarray]:
     """Positions of the faces that stand for each set: its clear ones, unless they are few."""
-    return [own[is_clear[own]] if is_sound(is_clear[own]) else own for own in groups_of(set_of)]
+    return [
+        own[is_clear[own]] if has_enough_clear_faces(is_clear[own]) else own
+        for own in groups_of(set_of)
+    ]
 
 
 def identify(
@@ -60,7 +63,7 @@ def identify(
     labels = cluster(measure, threshold or getattr(thresholds, dissimilarity), apart, neighbours)
 
     if dissimilarity == "mean":
-        adopted = adopt_strays(
+        adopted = merge_small_clusters(
             labels[set_of],
             set_of,
             faces.embeddings,

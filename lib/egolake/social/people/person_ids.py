@@ -11,10 +11,10 @@ MIN_OVERLAP = 0.3
 
 Absorbed = Mapping[str, tuple[str, str]]
 """By retired id, one of that person's faces, and one of the person whom they became part of."""
-Claims = list[tuple[int, str]]
+IdMatches = list[tuple[int, str]]
 
 
-def carry_ids(
+def carry_over_ids(
     participant_id: str,
     faces: pd.DataFrame,
     previous: pd.DataFrame,
@@ -27,7 +27,7 @@ def carry_ids(
     Other clusters get numbers above all ids ever `issued`, in the order in which they appear.
     """
     pairs = _pairs_by_shared_faces(faces, previous)
-    parted, holders = _claims(faces, dict(reversed(pairs)), absorbed) if absorbed else ([], [])
+    parted, holders = _id_matches(faces, dict(reversed(pairs)), absorbed) if absorbed else ([], [])
     ids: dict[int, str] = {}
     taken = set()
     for cluster, person_id in [*parted, *pairs, *holders]:
@@ -56,11 +56,13 @@ def newly_absorbed(person_faces: pd.DataFrame, previous: pd.DataFrame) -> Absorb
     }
 
 
-def _claims(faces: pd.DataFrame, was: dict[int, str], absorbed: Absorbed) -> tuple[Claims, Claims]:
+def _id_matches(
+    faces: pd.DataFrame, was: dict[int, str], absorbed: Absorbed
+) -> tuple[IdMatches, IdMatches]:
     """The retired ids whose clusters have just come apart from the other's, and all the rest."""
     cluster_of = dict(zip(faces["face_id"], faces["cluster"], strict=True))
-    parted: Claims = []
-    holders: Claims = []
+    parted: IdMatches = []
+    holders: IdMatches = []
     for person_id, both in absorbed.items():
         own, other = (cluster_of.get(face_id, -1) for face_id in both)
         if own >= 0:
@@ -69,7 +71,7 @@ def _claims(faces: pd.DataFrame, was: dict[int, str], absorbed: Absorbed) -> tup
     return parted, holders
 
 
-def _pairs_by_shared_faces(faces: pd.DataFrame, previous: pd.DataFrame) -> Claims:
+def _pairs_by_shared_faces(faces: pd.DataFrame, previous: pd.DataFrame) -> IdMatches:
     if previous.empty:
         return []
     pairs = faces[["photo_id", *BOX, "cluster"]].merge(

@@ -13,7 +13,7 @@ from egolake.core.step import Frames, Step, Work
 from egolake.social.people.corrections import locate
 from egolake.social.people.identify import TrackedFaces, identify
 from egolake.social.people.neighbours import Neighbours
-from egolake.social.people.person_ids import carry_ids, newly_absorbed
+from egolake.social.people.person_ids import carry_over_ids, newly_absorbed
 from egolake.social.series.tracks import is_clear
 from egolake.social.thresholds import thresholds_for
 
@@ -47,7 +47,7 @@ def run(work: Work) -> Frames:
             .sort_values(["taken_at", "face_id"], ignore_index=True)
         )
         faces["cluster"], statuses = _identify(faces, work)
-        ids = carry_ids(work.participant_id, faces, previous, people, absorbed)
+        ids = carry_over_ids(work.participant_id, faces, previous, people, absorbed)
         for cluster, count in faces["cluster"].value_counts().items():
             people[ids[cluster]] = statuses[cluster], count
         person_faces = faces[["day", "track_id", "face_id", "photo_id", *BOX]].assign(

@@ -16,7 +16,7 @@ LENIENCE = 1.25
 """Widens the threshold for a bag that fills the gaps of another."""
 SALVAGE = 1.5
 """Widens it further for faces that would otherwise be dropped."""
-BESIDE_SECONDS, STRAY_SECONDS = 240, 120
+BESIDE_SECONDS, ISOLATED_SECONDS = 240, 120
 MIN_CONFIDENCE = 0.6
 """The detector's scores that a track needs in all: one sure face, or two doubtful ones."""
 CLEAR_CONFIDENCE, CLEAR_YAW = 0.7, 60
@@ -27,7 +27,7 @@ def is_clear(confidence: np.ndarray, yaw: np.ndarray) -> np.ndarray:
     return (confidence >= CLEAR_CONFIDENCE) & (np.abs(yaw) <= CLEAR_YAW)
 
 
-def is_sound(are_clear: np.ndarray) -> bool:
+def has_enough_clear_faces(are_clear: np.ndarray) -> bool:
     """Whether enough of a set's faces are clear for it to say who they are."""
     return 3 * int(are_clear.sum()) >= len(are_clear)
 
@@ -52,10 +52,10 @@ def follow(faces: Sightings, threshold: float, absence_seconds: float) -> list[n
     for seed, match in _tracklets(faces, threshold, absence_seconds):
         one, other = bags.bag_of[seed], bags.bag_of[match]
         if bags.never_together(one, other) and bags.distance(one, other) <= threshold:
-            bags.pour(one, other)
+            bags.merge(one, other)
     is_dropped = _settle_fragments(bags, faces, threshold)
     left = (bag[~is_dropped[bag]] for bag in groups_of(bags.bag_of))
-    kept = [_without_strays(bag, faces) for bag in left if len(bag)]
+    kept = [_without_isolated_faces(bag, faces) for bag in left if len(bag)]
     tracks = (
         bag[run] for bag in kept for run in split_at_gaps(faces.seconds[bag], absence_seconds)
     )
@@ -79,7 +79,7 @@ class _Bags:
         pairs = len(self.members[one]) * len(self.members[other])
         return 1 - float(self.sums[one] @ self.sums[other]) / pairs
 
-    def overshadowed(self, bag: int, host: int) -> list[int]:
+    def duplicates_of(self, bag: int, host: int) -> list[int]:
         """The bag's faces that may be the host's: as far away, rarer, and hardly ever with it.
 
         One shared photo proves nothing, since anyone's blurred face can end up in such a bag.
@@ -88,7 +88,7 @@ class _Bags:
         shared = len(self.photos[host].intersection(self.faces.frames[alike].tolist()))
         return alike if len(alike) < len(self.members[host]) and shared <= 1 else []
 
-    def pour(self, one: int, other: int) -> None:
+    def merge(self, one: int, other: int) -> None:
         small, large = sorted((one, other), key=lambda bag: len(self.members[bag]))
         self.bag_of[self.members[small]] = large
         self.members[large] += self.members[small]
@@ -96,7 +96,7 @@ class _Bags:
         self.sums[large] += self.sums[small]
         self.members[small], self.photos[small] = [], set()
 
-    def deal_out(self, bag: int, others: np.ndarray, threshold: float) -> bool:
+    def reassign_faces(self, bag: int, others: np.ndarray, threshold: float) -> bool:
         """Gives each face to a matching bag that lacks its photo, if there is one for every face.
 
         Two look-alikes get mixed up, and what is left over would pass for a third.
@@ -179,12 +179,12 @@ def _settle_fragments(bags: _Bags, faces: Sightings, threshold: float) -> np.nda
     """Deals with bags that may be someone else's bad photos, and marks the faces to drop.
 
     A bag that is seen beside another but never with it joins it, if they are fairly alike.
-    Otherwise a mostly unclear bag loses the faces that another overshadows.
+    Otherwise a mostly unclear bag loses the faces that duplicate another bag's.
     """
     # For each face of a bag that may take in others, when that bag starts and ends.
     host_spans = np.full((len(faces.frames), 2), np.nan)
     is_dropped = np.zeros(len(faces.frames), bool)
-    pooled = [(bag, is_sound(faces.is_clear[bag])) for bag in groups_of(bags.bag_of)]
+    pooled = [(bag, has_enough_clear_faces(faces.is_clear[bag])) for bag in groups_of(bags.bag_of)]
     for bag, sound in sorted(pooled, key=lambda entry: (not entry[1], -len(entry[0]))):
         own = bags.bag_of[bag[0]]
         start, end = faces.seconds[bag[[0, -1]]]
@@ -198,20 +198,20 @@ def _settle_fragments(bags: _Bags, faces: Sightings, threshold: float) -> np.nda
         hosts = [host for host in around if bags.never_together(own, host)]
         distance, host = min(((bags.distance(own, h), h) for h in hosts), default=(np.inf, own))
         if distance <= LENIENCE * threshold:
-            bags.pour(own, host)
-        elif not bags.deal_out(own, beside, threshold):
+            bags.merge(own, host)
+        elif not bags.reassign_faces(own, beside, threshold):
             if not sound:
-                doubtful = sorted({face for h in beside for face in bags.overshadowed(own, h)})
+                doubtful = sorted({face for h in beside for face in bags.duplicates_of(own, h)})
                 is_dropped[bags.salvage(doubtful, beside, SALVAGE * threshold)] = True
             if sound and len(bag) > 1:
                 host_spans[bag] = start, end
     return is_dropped
 
 
-def _without_strays(bag: np.ndarray, faces: Sightings) -> np.ndarray:
+def _without_isolated_faces(bag: np.ndarray, faces: Sightings) -> np.ndarray:
     """One or two unclear faces, far in time from the rest, are too weak to prolong a track."""
-    stays = [bag[run] for run in split_at_gaps(faces.seconds[bag], STRAY_SECONDS)]
-    if is_sound(faces.is_clear[bag]):
+    stays = [bag[run] for run in split_at_gaps(faces.seconds[bag], ISOLATED_SECONDS)]
+    if has_enough_clear_faces(faces.is_clear[bag]):
         for end in (0, -1):
             if len(stays[end]) <= 2 and not faces.is_clear[stays[end]].any():
                 del stays[end]

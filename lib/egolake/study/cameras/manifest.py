@@ -44,15 +44,15 @@ def read_manifest(photos_root: str, path: str, order: DateOrder | None) -> dict[
         sheet.require("path", "taken_at")
     folder, participant = path_key(posixpath.dirname(path)), path_key(path.partition("/")[0])
     entries: dict[str, ManifestRow] = {}
-    for line, file, moment, orientation, interval in zip(
+    for line, file, when, orientation, interval in zip(
         sheet.lines,
         sheet.text("path", required=True),
-        sheet.moments("taken_at", order=order),
+        sheet.datetimes("taken_at", order=order),
         sheet.numbers("orientation"),
         sheet.numbers("frame_interval_seconds"),
         strict=True,
     ):
-        if moment and not isinstance(moment, datetime):
+        if when and not isinstance(when, datetime):
             raise sheet.error(line, "taken_at needs a time of day, as in 2024-01-31 14:30:00")
         if pd.notna(orientation) and orientation not in range(1, 9):
             raise sheet.error(
@@ -63,7 +63,7 @@ def read_manifest(photos_root: str, path: str, order: DateOrder | None) -> dict[
         if interval < 0.01 or interval > 86400:
             raise sheet.error(line, "frame_interval_seconds must lie between 0.01 and 86400")
         entry = ManifestRow(
-            moment and Stamp.of(moment, TimeSource.MANIFEST),
+            when and Stamp.of(when, TimeSource.MANIFEST),
             None if pd.isna(orientation) else int(orientation),
             None if pd.isna(interval) else interval,
         )

@@ -28,8 +28,8 @@ class Stamp(NamedTuple):
     """A mark such as EST, which gives the offset only if the wearer's clocks bear it out."""
 
     @classmethod
-    def of(cls, moment: datetime, source: TimeSource) -> "Stamp":
-        return cls(moment.replace(tzinfo=None, microsecond=0), source, moment.utcoffset())
+    def of(cls, when: datetime, source: TimeSource) -> "Stamp":
+        return cls(when.replace(tzinfo=None, microsecond=0), source, when.utcoffset())
 
     def isoformat(self) -> str:
         zone = None if self.offset is None else timezone(self.offset)

@@ -15,7 +15,7 @@ from egolake.core.spreadsheets import HEADER_WITHIN_LINES, Sheet, read_sheet
 from egolake.study.labels.mapping import Mapping, coded_value
 from egolake.study.labels.rows import Questions, label_kind
 from egolake.study.load import ID_ALIASES, SPAN_ALIASES
-from egolake.study.zones import first_moment, last_moment
+from egolake.study.zones import end_of, start_of
 
 _SAID = ("kind", "value", "annotation")
 _COLUMNS = ("participant_id", "start", "end", "photo", "x", "y", "coder", *_SAID)
@@ -50,7 +50,7 @@ class WrittenRow:
     def span(self) -> tuple[datetime, datetime]:
         """For a row with a start, which stands for its end too if it has none."""
         assert self.start
-        return first_moment(self.start), last_moment(self.end or self.start)
+        return start_of(self.start), end_of(self.end or self.start)
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def _own(sheet: Sheet, order: DateOrder | None, questions: Questions) -> Iterato
     for line, participant, start, end, coder, kind, value, photo, x, y in zip(
         sheet.lines,
         sheet.text("participant_id", required="participant_id" in sheet),
-        sheet.moments("start", order=order),
-        sheet.moments("end", order=order),
+        sheet.datetimes("start", order=order),
+        sheet.datetimes("end", order=order),
         sheet.text("coder"),
         sheet.text("kind", required=True),
         sheet.text("value"),
@@ -145,8 +145,8 @@ def _annotated(
         sheet.lines,
         participants,
         participants.duplicated(keep="last"),
-        sheet.moments("start", True, order),
-        sheet.moments("end", order=order),
+        sheet.datetimes("start", True, order),
+        sheet.datetimes("end", order=order),
         *map(sheet.text, ("coder", "source", "annotation", *further)),
         strict=True,
     ):

@@ -100,8 +100,8 @@ def _by_participant(
     return {participant: file.rows} if participant and rows else rows
 
 
-def _as_utc(moment: date | datetime | None) -> date | datetime | None:
-    return moment.replace(tzinfo=moment.tzinfo or UTC) if isinstance(moment, datetime) else moment
+def _as_utc(when: date | datetime | None) -> date | datetime | None:
+    return when.replace(tzinfo=when.tzinfo or UTC) if isinstance(when, datetime) else when
 
 
 @dataclass

@@ -130,12 +130,12 @@ class Photos:
         return photos.taken_at.set_axis(pd.DatetimeIndex(shown)).sort_index()
 
 
-def shown_time(moment: datetime, zones: Zones, coder_zone: tzinfo | None) -> datetime:
+def shown_time(when: datetime, zones: Zones, coder_zone: tzinfo | None) -> datetime:
     """The time in the photo's name, from a browser's time.
 
     The Oxford browser reads names as the coder's local time, converts that to UTC, and adds the
     photo's number as milliseconds.
     """
-    if moment.tzinfo:
-        moment = moment.astimezone(coder_zone) if coder_zone else zones.local(moment)
-    return moment.replace(tzinfo=None, microsecond=0)
+    if when.tzinfo:
+        when = when.astimezone(coder_zone) if coder_zone else zones.local(when)
+    return when.replace(tzinfo=None, microsecond=0)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from upath import UPath
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.documents import read_json, write_json
+from egolake.lake.storage import read_json, write_json
 from egolake.training.registry.local import LocalStore
 
 TO_CHANGE = "`egolake run --change-registry` rescores the study with other champions."

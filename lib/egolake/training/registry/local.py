@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from upath import UPath
 
 from egolake.core.digest import file_digest
-from egolake.lake.documents import write_document
+from egolake.lake.storage import write_document
 from egolake.training.registry.versions import Listing
 
 _ARTIFACTS = re.compile(r"file:[^'\s]*/mlflow/artifacts/")

@@ -19,7 +19,7 @@ from egolake.core.digest import digest, file_digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import cache_dir
 from egolake.core.settings import Sections
-from egolake.lake.documents import read_json
+from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
 from egolake.training.predictor import Predictor, load_predictor
 from egolake.training.registry.address import TO_CHANGE, Address, given_uri, lake_uri, sqlite_file
@@ -271,7 +271,7 @@ def change_registry(lake: Lake, settings: Sections) -> None:
 
 def migrate_models(lake: Lake) -> None:
     """A registry that is out of reach now is migrated by the first run or training that uses it."""
-    if lake.is_stand_in:  # Its registry may be elsewhere, and is the real lake's.
+    if lake.is_temporary_copy:  # Its registry may be elsewhere, and is the real lake's.
         return
     # The whole of the last settings may no longer hold, as when a file that they name has moved.
     settings = (read_json(lake.root / "inputs.json") or {}).get("settings", {})

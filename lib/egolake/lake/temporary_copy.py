@@ -1,0 +1,81 @@
+"""For reading a lake that would have to be changed first, and must not be.
+
+A temporary copy is upgraded, or rid of those who withdrew, in its place. Its data files are links.
+"""
+
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from upath import UPath
+
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import is_remote
+from egolake.lake import erasure, temporary_files, upgrades
+from egolake.lake.failures import is_permitted
+from egolake.lake.lock import Busy
+from egolake.lake.storage import names_in
+from egolake.lake.store import Lake, Location
+
+_OF_RUNNING_COMMANDS = {"lock", "scratch", "drafts"}
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def opened_to_read(
+    location: Location, dry_run: bool = False, needs_room: bool = False
+) -> Iterator[Lake]:
+    """The lake itself where that serves. `needs_room` is for one that keeps working files in it."""
+    lake = Lake(location)
+    is_writable = is_permitted(lake.root)
+    pending = _pending_change(lake) if dry_run or not is_writable else None
+    if not pending and (is_writable or not needs_room):
+        yield Lake.open(location)
+        return
+    if is_remote(lake.root):
+        raise EgolakeError(
+            f"The lake {lake.root} {pending}, and a dry run changes nothing; `egolake status` "
+            "brings it up to date."
+        )
+    if pending:
+        log.warning(
+            f"The lake {pending}. It stays so until a command that may change it, and this one "
+            "reads it as it will be then."
+        )
+    with temporary_files.temporary_copy_folder() as folder:
+        before = _commits(lake.root)
+        _copy(Path(lake.root.path), folder, _OF_RUNNING_COMMANDS)
+        if before != _commits(lake.root):
+            raise Busy(lake.root)
+        try:
+            yield Lake.open(folder)
+        except EgolakeError as error:
+            raise EgolakeError(str(error).replace(str(folder), str(lake.root))) from error
+
+
+def _pending_change(lake: Lake) -> str | None:
+    if not upgrades.is_current(lake):
+        return "is from an earlier egolake"
+    if back := erasure.returned(lake):
+        return f"holds rows of {min(back)}, who has withdrawn"
+    return None
+
+
+def _commits(root: UPath) -> list[list[str]]:
+    return [names_in(root / "tables" / name / "_delta_log") for name in names_in(root / "tables")]
+
+
+def _copy(source: Path, target: Path, leaving_out: set[str]) -> None:
+    """`copytree` would copy the permissions too. Nothing ever writes to a Parquet file again."""
+    target.mkdir(exist_ok=True)
+    for name in set(os.listdir(source)) - leaving_out:
+        if name.endswith(".parquet"):
+            (target / name).symlink_to(source / name)
+        elif (source / name).is_dir():
+            _copy(source / name, target / name, set())
+        else:
+            shutil.copyfile(source / name, target / name)

@@ -1,0 +1,74 @@
+"""Tells when a table has lost rows that no run can make again, such as labels.
+
+Each entry stamps the table's log with the time, and the stamp names a file outside `tables/`.
+A table that was deleted, or restored from earlier, has an older stamp than that file.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from deltalake import CommitProperties, DeltaTable, Transaction
+from upath import UPath
+
+from egolake.core.locations import is_remote
+from egolake.lake.commits import commit
+from egolake.lake.storage import names_in
+
+_APP = "egolake-entries"
+
+
+class Watermarks:
+    def __init__(self, table_folder: UPath) -> None:
+        self._table = table_folder
+
+    def enter(self, change: Callable[[DeltaTable, CommitProperties], object]) -> None:
+        """While entries are lost, a new one is not stamped, since that would hide the loss."""
+        last = self.last()
+
+        def stamped(table: DeltaTable, properties: CommitProperties) -> None:
+            if (stamp := _of(table)) >= last:
+                later = max(time.time_ns() // 1000, stamp + 1)
+                properties.app_transactions = [Transaction(_APP, later)]
+            change(table, properties)
+
+        commit(self._table, stamped)
+        if (stamp := self._in_table()) > last:
+            self._keep(stamp, lambda other: other < stamp)
+
+    def last(self) -> int:
+        return max(self._kept(), default=0)
+
+    def lost_until(self) -> datetime | None:
+        """When the latest entry was made, if the table lacks it."""
+        last = self.last()  # First, since the table is stamped first.
+        return datetime.fromtimestamp(last / 1e6, UTC) if self._in_table() < last else None
+
+    def accept(self) -> None:
+        """Takes the table as it is now for whole."""
+        stamp = self._in_table()
+        self._keep(stamp, lambda other: other != stamp)
+
+    @property
+    def _folder(self) -> UPath:
+        return self._table.parent.parent / "entries" / self._table.name
+
+    def _in_table(self) -> int:
+        return _of(DeltaTable(str(self._table)))
+
+    def _kept(self) -> list[int]:
+        return [int(name) for name in names_in(self._folder) if name.isdigit()]
+
+    def _keep(self, stamp: int, is_superseded: Callable[[int], bool]) -> None:
+        """A file each, so that two writers need no lock."""
+        if not is_remote(self._folder):
+            self._folder.mkdir(parents=True, exist_ok=True)
+        (self._folder / str(stamp)).write_bytes(b"")
+        for other in filter(is_superseded, self._kept()):
+            with suppress(FileNotFoundError):
+                (self._folder / str(other)).unlink()
+
+
+def _of(table: DeltaTable) -> int:
+    return table.transaction_version(_APP) or 0

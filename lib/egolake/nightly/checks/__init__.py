@@ -1,0 +1,1 @@
+"""Checking the lake: lost rows, and photos that belong to another participant."""

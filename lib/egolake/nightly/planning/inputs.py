@@ -1,0 +1,101 @@
+"""Everything that a run starts from, read once so that it cannot change half way."""
+
+import multiprocessing
+import os
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import is_remote, locate
+from egolake.core.step import Step
+from egolake.nightly.planning.manual_entries import ManualEntries
+from egolake.nightly.settings import Settings
+from egolake.study.cameras.listing import is_system_name, list_files
+from egolake.study.load import load_exclusions
+from egolake.study.participant import Participant
+
+Study = dict[str, Participant]
+LISTERS, MANY_FOLDERS = 8, 20
+
+
+@dataclass(frozen=True)
+class Listing:
+    digest: str
+    is_empty: bool
+    """But for hidden files, which a system leaves behind in an emptied folder."""
+    files: int
+
+
+class Inputs:
+    def __init__(
+        self,
+        photos_root: str,
+        settings: Settings,
+        everyone: Study,
+        withdrawn: set[str],
+        only: Collection[str] = (),
+    ) -> None:
+        self.photos_root, self.settings, self._everyone = photos_root, settings, everyone
+        self.study = {name: given for name, given in everyone.items() if name not in withdrawn}
+        self.skipped = sorted(withdrawn & everyone.keys())
+        self.only = set(only)
+        """If any, the participants to whom the run is limited."""
+        self.left_out: dict[str, str] = {}
+        """Those whose results stay as they are while the others go on, each with the reason."""
+        self.manual_entries = ManualEntries()
+        self.listings: dict[str, Listing] = {}
+        chosen = list(filter(self.is_in_run, self.study))
+        for name, found in zip(chosen, _list_folders(photos_root, chosen), strict=True):
+            if isinstance(found, Listing):
+                self.listings[name] = found
+            else:
+                self.left_out[name] = found
+
+    def is_in_run(self, participant_id: str) -> bool:
+        is_chosen = not self.only or participant_id in self.only
+        return is_chosen and participant_id not in self.left_out
+
+    def exclusions(self, known: pd.DataFrame | None) -> pd.DataFrame:
+        """The rows of exclusions.csv, less those of participants who are gone or withdrawn."""
+        gone = {name: Participant(participant_id=name) for name in self.left_out}
+        rows = load_exclusions(
+            self.photos_root, gone | self._everyone, known, self.settings.ingest.date_order
+        )
+        return rows[rows.participant_id.isin(self.study)]
+
+    def sections(self, step: Step) -> list[Any]:
+        return sections_of(step, self.settings)
+
+
+def _list_folders(photos_root: str, participant_ids: list[str]) -> list[Listing | str]:
+    """Listing is most of a quiet night in a large study."""
+    list_one = partial(_list_folder, photos_root)
+    if is_remote(locate(photos_root)):
+        with ThreadPoolExecutor(LISTERS) as threads:
+            return list(threads.map(list_one, participant_ids))
+    if len(participant_ids) < MANY_FOLDERS:
+        return list(map(list_one, participant_ids))
+    # On a disk, threads would only fight over the interpreter.
+    with multiprocessing.get_context("fork").Pool(min(LISTERS, os.cpu_count() or 1)) as processes:
+        return processes.map(list_one, participant_ids, chunksize=1)
+
+
+def _list_folder(photos_root: str, participant_id: str) -> Listing | str:
+    """Or why it cannot be listed."""
+    try:
+        files = list_files(photos_root, participant_id)
+    except EgolakeError as error:
+        return str(error)
+    is_empty = all(any(map(is_system_name, file.path.split("/"))) for file in files)
+    return Listing(digest(files), is_empty, len(files))
+
+
+def sections_of(step: Step, settings: Settings) -> list[Any]:
+    """The step's own section, or None, and then its further ones."""
+    return [getattr(settings, name) if name else None for name in (step.section, *step.also)]

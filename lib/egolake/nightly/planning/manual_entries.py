@@ -1,0 +1,55 @@
+"""The rows that people enter. Coders may go on during a run; those rows wait for the next one."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from egolake.lake.parquet import as_frame, scan_files
+from egolake.lake.row_digests import row_hashes
+from egolake.lake.store import Lake
+from egolake.nightly.checks.losses import intact_files
+from egolake.nightly.running.table_files import FilesByParticipant, by_participant
+from egolake.study.labels.spans import Span
+
+_EDGES = ("started_at", "ended_at")
+
+
+class ManualEntries:
+    def __init__(self) -> None:
+        self.files: dict[str, FilesByParticipant] = {}
+        self._sums: dict[str, dict[str, int]] = {}
+        self._labels: dict[tuple[str, str], tuple[np.ndarray, ...]] = {}
+        """The starts, ends and hashes of each participant's labels of each kind."""
+
+    def pin(self, lake: Lake, tables: Collection[str]) -> None:
+        for table in tables:
+            files = intact_files(lake, table)[0]
+            self.files[table] = by_participant(files)
+            rows = scan_files(lake.root, lake.table(table).contract, files)
+            hashes = row_hashes(rows)
+            owners = as_frame(rows.select(["participant_id"])).groupby("participant_id").indices
+            self._sums[table] = {str(name): int(hashes[at].sum()) for name, at in owners.items()}
+            if table == "labels":
+                labels = as_frame(rows.select(["participant_id", "kind", "started_at", "ended_at"]))
+                columns = (*(labels[e].astype("int64").to_numpy() for e in _EDGES), hashes)
+                self._labels = {
+                    key: tuple(column[at] for column in columns)
+                    for key, at in labels.groupby(["participant_id", "kind"]).indices.items()
+                }
+
+    def digest(self, table: str, participant_id: str) -> int | None:
+        return self._sums.get(table, {}).get(participant_id)
+
+    def labels(self, participant_id: str, kinds: Collection[str], span: Span | None) -> list[int]:
+        """A digest for each kind of which the participant has labels that overlap the span."""
+        found = []
+        for kind in kinds:
+            if (participant_id, kind) not in self._labels:
+                continue
+            starts, ends, hashes = self._labels[participant_id, kind]
+            if span:
+                first, last = (pd.Timestamp(edge).value for edge in span)
+                hashes = hashes[(ends >= first) & (starts <= last)]
+            found += [int(hashes.sum())] if len(hashes) else []
+        return found

@@ -1,0 +1,141 @@
+"""Fingerprints: what each unit's rows should have been made from, and so which are stale.
+
+A fingerprint holds digests of the rows that the unit reads. So a step that is done again with the
+same outcome leaves the later ones as they are.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from egolake.core.digest import digest
+from egolake.core.step import Step
+from egolake.lake.receipts import PENDING, Receipts
+from egolake.lake.row_digests import WHOLE
+from egolake.lake.tables import Unit
+from egolake.nightly.planning.inputs import Inputs
+
+Stale = dict[Unit, str | None]
+"""The new fingerprint of each stale unit; None where the unit should no longer exist."""
+
+
+@dataclass
+class Plan:
+    steps: Sequence[Step]
+    inputs: Inputs
+    receipts: dict[str, Receipts]
+    models: Mapping[str, str] = field(default_factory=dict)
+    """The identity of each task's champion, resolved once for the whole run."""
+    redo: Collection[str] = ()
+    """Steps whose units are all stale, and which reuse none of a day's earlier rows."""
+
+    def __post_init__(self) -> None:
+        self._derived = {table for step in self.steps for table in step.writes}
+
+    def stale(self, step: Step, participants: Collection[str] | None = None) -> Stale:
+        """Once the earlier steps' receipts are up to date. By default, of those in the run."""
+        if participants is None:
+            for name in filter(self._is_in, self.inputs.study.keys() - self.receipts.keys()):
+                self.receipts[name] = Receipts(participant_id=name, has_digests=True)
+            participants = list(filter(self.inputs.is_in_run, self.receipts))
+        recipe = [step.version, step.code, self.models.get(step.model or "")]
+        recipe += map(_recipe, self.inputs.sections(step))
+        is_forced = step.name in self.redo
+        stale: Stale = {}
+        for participant_id in sorted(participants):
+            wanted = {
+                day: digest(recipe, self._sources(step, participant_id, day))
+                for day in self._units(step, participant_id)
+            }
+            done = self._done(step, participant_id)
+            for day in sorted(wanted.keys() | done.keys(), key=str):
+                if wanted.get(day) != done.get(day) or (is_forced and self._is_in(participant_id)):
+                    stale[participant_id, day] = wanted.get(day)
+        return stale
+
+    def expected_work(self) -> dict[str, Stale]:
+        """The most that a run would redo, by step. It spoils the receipts in memory."""
+        work = {}
+        for step in self.steps:
+            work[step.name] = stale = self.stale(step)
+            for participant_id, day in stale:
+                for table in step.writes:
+                    self.receipts[participant_id].rows.setdefault(table, {})[str(day or WHOLE)] = -1
+        return {name: stale for name, stale in work.items() if stale}
+
+    def behind(self) -> list[str]:
+        """Those outside the run whose tables disagree with one another, or with the others'."""
+        outside = [name for name in self.receipts if not self._is_in(name)]
+        begun = [name for name in outside if self.receipts[name].days]
+        found: set[str] = set()
+        for step in self.steps if outside else ():
+            found.update(n for n in outside if PENDING in self.receipts[n].done(step.name).values())
+            if not step.reads_folder:
+                found.update(name for name, _ in self.stale(step, begun))
+        return sorted(found)
+
+    def photos(self, unit: Unit) -> int:
+        """The size of a unit; before its first ingest, the number of its files."""
+        participant_id, day = unit
+        days = self.receipts[participant_id].days
+        if day:
+            return days[day].photos if day in days else 0
+        listing = self.inputs.listings.get(participant_id)
+        return sum(outline.photos for outline in days.values()) or (listing.files if listing else 0)
+
+    def _is_in(self, participant_id: str) -> bool:
+        return self.inputs.is_in_run(participant_id)
+
+    def _done(self, step: Step, participant_id: str) -> dict[date | None, str]:
+        """With rows that a step of another name or grain left in its tables."""
+        receipts = self.receipts[participant_id]
+        done = receipts.done(step.name)
+        keys = {key for table in step.writes for key in receipts.rows.get(table, ())}
+        if step.grain == "day":
+            return dict.fromkeys(map(date.fromisoformat, keys - {WHOLE}), PENDING) | done
+        return done or ({None: PENDING} if keys else {})
+
+    def _units(self, step: Step, participant_id: str) -> list[date | None]:
+        if participant_id not in self.inputs.study and self._is_in(participant_id):
+            return []
+        is_on = not step.enabled or step.enabled(*self.inputs.sections(step))
+        is_on = is_on and (not step.model or step.model in self.models)
+        if not (is_on or self._labels(step, participant_id, None)):
+            return []
+        return list(self.receipts[participant_id].days) if step.grain == "day" else [None]
+
+    def _labels(self, step: Step, participant_id: str, day: date | None) -> list[int]:
+        span = self.receipts[participant_id].days[day].span if day else None
+        kinds = step.kinds(self.inputs.sections(step)[0])
+        return self.inputs.manual_entries.labels(participant_id, kinds, span)
+
+    def _sources(self, step: Step, participant_id: str, day: date | None) -> list[Any]:
+        receipts, sources = self.receipts[participant_id], list[Any]()
+        if step.reads_folder:
+            participant = self.inputs.study[participant_id].model_dump(exclude={"attributes"})
+            sources += [participant, self.inputs.listings[participant_id].digest]
+        for table in step.reads:
+            if table == "labels":
+                sources.append(self._labels(step, participant_id, day))
+            elif table == "participants":
+                sources.append(self.inputs.study.get(participant_id))
+            elif table not in self._derived:
+                sources.append(self.inputs.manual_entries.digest(table, participant_id))
+            elif table == "files" and day:
+                sources.append(receipts.days[day].digest)
+            elif table not in step.writes:
+                rows = receipts.rows.get(table, {})
+                sources.append([rows.get(str(day)), rows.get(WHOLE)] if day else rows)
+        return sources
+
+
+def _recipe(section: Any) -> list[Any]:
+    """A setting at its default is left out, so that a release's new setting redoes nothing.
+
+    A section that names files adds their content.
+    """
+    if section is None:
+        return []
+    files = getattr(section, "fingerprint", lambda: None)()
+    return [section.model_dump(mode="json", exclude_defaults=True), files]

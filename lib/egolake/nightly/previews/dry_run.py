@@ -1,0 +1,130 @@
+"""The dry run: what is in the photo folder and what a run would do. It writes nothing."""
+
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+from tqdm import tqdm
+
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import locate
+from egolake.core.step import Work
+from egolake.lake.contracts import contracts
+from egolake.lake.receipts import Receipts
+from egolake.lake.store import Lake, Location
+from egolake.nightly.checks.losses import read_intact
+from egolake.nightly.planning.guards import check_lake_outside_photos, check_still_held
+from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.plan import Plan
+from egolake.nightly.previews.planned_work import plan_without_writing
+from egolake.nightly.run import Options
+from egolake.nightly.running.notes import study_notes
+from egolake.nightly.running.task_report import summarise_files
+from egolake.nightly.settings import Settings
+from egolake.nightly.summary import SHOWN_FAILURES, count, left_out_sentences
+from egolake.study import ingest
+
+
+@dataclass(frozen=True)
+class Preview:
+    found: dict[str, list[str]]
+    to_do: dict[str, list[str]]
+    """By participant, the steps that may be redone."""
+    notes: list[str]
+
+    def describe(self) -> str:
+        lines = []
+        for participant_id in sorted(self.found.keys() | self.to_do.keys()):
+            details = self.found.get(participant_id, ["no longer in the study"])
+            to_do = ", ".join(self.to_do.get(participant_id, ["nothing"]))
+            lines += [participant_id, *(f"  {line}" for line in [*details, f"to do: {to_do}"])]
+        return "\n".join([*lines, *self.notes, "Dry run: nothing was written."])
+
+
+def preview(photos: Location, location: Location, settings: Settings, options: Options) -> Preview:
+    check_lake_outside_photos(locate(photos), locate(location))
+    lake = Lake.open(location) if Lake(location).exists() else None
+    ahead = plan_without_writing(photos, lake or Lake(location), settings, options)
+    plan, inputs = ahead.plan, ahead.plan.inputs
+    if lake:
+        check_still_held(lake, inputs, plan.receipts, options.allow_emptied)
+    exclusions = inputs.exclusions(read_intact(lake, "exclusions") if lake else None)
+
+    def survey(name: str) -> list[str]:
+        try:
+            files = _ingest(lake, inputs, name, exclusions, options.allow_emptied)
+        except EgolakeError as error:
+            inputs.left_out[name] = str(error)
+            return ["cannot be read"]
+        summarise_files(files).record(plan.receipts.setdefault(name, Receipts(participant_id=name)))
+        return _describe(files)
+
+    chosen = list(filter(inputs.is_in_run, inputs.study))
+    with ThreadPoolExecutor(8) as pool:
+        surveys = tqdm(pool.map(survey, chosen), total=len(chosen), disable=None, leave=False)
+        found = dict(zip(chosen, surveys, strict=True))
+    notes = [*ahead.damage, *left_out_sentences(inputs.left_out), *study_notes(inputs)]
+    return Preview(found, _work(plan), notes)
+
+
+def _ingest(
+    lake: Lake | None, inputs: Inputs, participant_id: str, typed: pd.DataFrame, allow_emptied: bool
+) -> pd.DataFrame:
+    tables = {
+        table: read_intact(lake, table, participant_id)
+        if lake
+        else contracts()[table].arrow.empty_table().to_pandas()
+        for table in ingest.STEP.reads
+    }
+    own = contracts()["exclusions"].conform(typed[typed.participant_id == participant_id])
+    stored = contracts()["exclusions"].conform(tables["exclusions"])
+    tables["exclusions"] = pa.concat_tables([stored, own]).to_pandas()
+    work = Work(
+        participant_id,
+        tables=tables,
+        settings=inputs.settings.ingest,
+        photos_root=inputs.photos_root,
+        participant=inputs.study[participant_id],
+        allow_emptied=allow_emptied,
+    )
+    return ingest.STEP.run(work)["files"]
+
+
+def _describe(files: pd.DataFrame) -> list[str]:
+    if files.empty:
+        return ["no files"]
+    lines = [
+        "files: "
+        + ", ".join(f"{n:,} {status}" for status, n in Counter(files.status).most_common())
+    ]
+    if len(photos := files[files.status == "accepted"]):
+        local = pd.to_datetime(photos.taken_at, utc=True) + pd.to_timedelta(
+            photos.utc_offset_minutes, "min"
+        )
+        lines += [
+            f"camera: {', '.join(sorted(set(photos.camera)))}",
+            f"local time: {local.min():%Y-%m-%d %H:%M} to {local.max():%Y-%m-%d %H:%M}, "
+            f"{count(photos.day.nunique(), 'day')}",
+        ]
+        if unknown := int((photos.focal_source == "assumed").sum()):
+            lines.append(f"field of view assumed for {count(unknown, 'photo')}")
+    for reason, n in Counter(files.reason[files.status == "outside_study"]).items():
+        lines.append(f"{count(n, 'file')} set aside: {reason}")
+    rejected = files[files.status == "rejected"].head(SHOWN_FAILURES)
+    return lines + [f"rejected {row.path}: {row.reason}" for row in rejected.itertuples()]
+
+
+def _work(plan: Plan) -> dict[str, list[str]]:
+    work, expected_work = defaultdict(list), plan.expected_work()
+    for step in plan.steps:
+        units = defaultdict(list)
+        for unit in expected_work.get(step.name, ()):
+            units[unit[0]].append(unit)
+        for participant_id, stale in units.items():
+            sizes = [count(len(stale), "day")] if step.grain == "day" else []
+            if sizes and step.photos_per_part:
+                sizes.append(count(sum(map(plan.photos, stale)), "photo"))
+            work[participant_id].append(f"{step.name} ({', '.join(sizes)})" if sizes else step.name)
+    return dict(work)

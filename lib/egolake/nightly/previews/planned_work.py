@@ -1,0 +1,55 @@
+"""What a run would find and do, worked out without changing the lake."""
+
+from dataclasses import dataclass
+
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import locate
+from egolake.lake.store import Lake, Location
+from egolake.nightly.champions import Champions
+from egolake.nightly.checks.audit import Audit
+from egolake.nightly.checks.losses import find_losses, manual_tables
+from egolake.nightly.extensions import Extensions
+from egolake.nightly.planning.guards import check_chosen, skip_missing_folders
+from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.plan import Plan
+from egolake.nightly.run import Options
+from egolake.nightly.running.table_files import TableFiles
+from egolake.nightly.settings import Settings
+from egolake.nightly.summary import some
+from egolake.study.load import load_study
+from egolake.training.registry.models import STARTERS, Registry
+
+
+@dataclass(frozen=True)
+class PlannedWork:
+    plan: Plan
+    damage: list[str]
+    """Sentences on what the lake has lost."""
+
+
+def plan_without_writing(
+    photos: Location, lake: Lake, settings: Settings, options: Options
+) -> PlannedWork:
+    """The lake need not exist yet."""
+    root, exists = str(locate(photos)), lake.exists()
+    everyone, withdrawn = load_study(root, settings.ingest), lake.withdrawn() if exists else set()
+    inputs = Inputs(root, settings, everyone, withdrawn, options.participants)
+    steps = Extensions.of(settings).steps
+    plan = Plan(steps, inputs, lake.receipts.load(), dict.fromkeys(STARTERS, ""), options.redo)
+    check_chosen(lake, plan)
+    damage = []
+    if exists:
+        tables, known = manual_tables(steps), lake.contracts()
+        made = [step for step in steps if known.keys() >= set(step.writes)]
+        if lost := [t for t in sorted(known) if not lake.table(t).exists()]:
+            raise EgolakeError(
+                f"The lake has lost the tables {some(lost)}. Restore them, or a run rebuilds "
+                "what it can."
+            )
+        damage = Audit(TableFiles(lake), plan.receipts).check(made)
+        damage += find_losses(lake, tables).values()
+        inputs.manual_entries.pin(lake, tables)
+    skip_missing_folders(inputs, plan.receipts, options.allow_emptied)
+    if any(done.steps for done in plan.receipts.values()):
+        plan.models = Champions(Registry.of(lake.root, settings), settings).identities()
+    return PlannedWork(plan, damage)

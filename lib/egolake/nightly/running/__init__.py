@@ -1,0 +1,1 @@
+"""Running the stale units of each step, and committing their rows."""

@@ -1,0 +1,153 @@
+"""What runs on an executor: read a unit's rows, run the step, write the tables' files."""
+
+import pickle
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyspark import cloudpickle
+
+from egolake.core.errors import EgolakeError
+from egolake.core.locations import locate
+from egolake.core.step import Step, Work
+from egolake.lake.contracts import Contract
+from egolake.lake.parquet import DataFile, as_frame, scan_files, write_file
+from egolake.lake.row_digests import Digests, day_digests, row_hashes
+from egolake.nightly.running.task_report import TaskReport, report_on
+from egolake.study.cameras.listing import list_files
+
+
+@dataclass(frozen=True)
+class StepRun:
+    """What all of a step's tasks share."""
+
+    step: Step
+    contracts: dict[str, Contract]
+    """Of the tables that the step reads and writes."""
+    tables_root: str
+    photos_root: str
+    settings: Any = None
+    tools: Any = None
+    model: Any = None
+    model_version: int | None = None
+    allow_emptied: bool = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A study's own step is in no module that an executor has, so its code goes along."""
+        return vars(self) | {"step": cloudpickle.dumps(self.step)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, step=pickle.loads(state["step"]))
+
+
+@dataclass(frozen=True)
+class Part:
+    participant_id: str
+    day: date | None
+    inputs: dict[str, list[DataFile]]
+    photos: int
+    part: int = 0
+    parts: int = 1
+    earlier_days: dict[str, list[date]] = field(default_factory=dict)
+    """For a day, which days of the step's own tables it is handed."""
+    span: tuple[datetime, datetime] | None = None
+    """For a day, the times that the labels which it is handed overlap."""
+    keepable: dict[str, list[DataFile]] = field(default_factory=dict)
+    """The unit's present files, which stay if all their rows do."""
+    participant: Any = None
+    listed_files: int = 0
+    """How many files the driver found in the participant's folder."""
+
+
+@dataclass
+class Result:
+    participant_id: str
+    day: date | None
+    files: dict[str, list[DataFile]] = field(default_factory=dict)
+    digests: dict[str, Digests] = field(default_factory=dict)
+    report: TaskReport = field(default_factory=TaskReport)
+    error: str | None = None
+
+
+def run_part(job: StepRun, task: Part, is_last_try: bool = True) -> Result:
+    """An error is raised while Spark can try again. The last is returned, to stop nobody else."""
+    try:
+        return _run(job, task)
+    except (EgolakeError, OSError) as error:
+        if not is_last_try:
+            raise
+        return Result(task.participant_id, task.day, error=str(error))
+
+
+def _run(job: StepRun, task: Part) -> Result:
+    if task.listed_files:
+        _check_mounted(job, task)
+    work = _work(job, task)
+    outputs = job.step.run(work)
+    result = Result(task.participant_id, task.day, report=report_on(work, outputs))
+    for table in job.step.writes:
+        frame = outputs[table].assign(participant_id=task.participant_id)
+        rows = job.contracts[table].conform(frame.assign(day=task.day) if task.day else frame)
+        hashes = row_hashes(rows)
+        result.digests[table] = day_digests(rows, hashes)
+        result.files[table] = _store(job, table, rows, hashes, task.keepable.get(table, []))
+    return result
+
+
+def _check_mounted(job: StepRun, task: Part) -> None:
+    seen = len(list_files(job.photos_root, task.participant_id))
+    if seen < task.listed_files:
+        raise EgolakeError(
+            f"An executor finds {seen:,} of the {task.listed_files:,} files that the driver does "
+            f"in {job.photos_root}/{task.participant_id}; is it mounted on every node?"
+        )
+
+
+def _work(job: StepRun, task: Part) -> Work:
+    return Work(
+        participant_id=task.participant_id,
+        day=task.day,
+        tables={table: _read(job, task, table) for table in job.step.reads},
+        settings=job.settings,
+        tools=job.tools,
+        model=job.model,
+        model_version=job.model_version,
+        photos_root=job.photos_root,
+        participant=task.participant,
+        allow_emptied=job.allow_emptied,
+        part=task.part,
+        parts=task.parts,
+    )
+
+
+def _read(job: StepRun, task: Part, table: str) -> pd.DataFrame:
+    root, contract, columns = locate(job.tables_root), job.contracts[table], job.step.reads[table]
+    days = task.earlier_days.get(table, [task.day]) if task.day else None
+    if table != "labels":
+        return as_frame(scan_files(root, contract, task.inputs[table], columns, days))
+    labels = as_frame(scan_files(root, contract, task.inputs[table]))
+    is_wanted = labels.kind.isin(job.step.kinds(job.settings))
+    if task.span:
+        is_wanted &= (labels.ended_at >= task.span[0]) & (labels.started_at <= task.span[1])
+    return labels.loc[is_wanted, list(columns or labels.columns)].reset_index(drop=True)
+
+
+def _store(
+    job: StepRun, table: str, rows: pa.Table, hashes: np.ndarray, keepable: Sequence[DataFile]
+) -> list[DataFile]:
+    """Writes only the rows that no kept file has, so that one new day costs one day's rows."""
+    folder, contract = locate(job.tables_root) / table, job.contracts[table]
+    files, is_new = [], np.ones(len(rows), bool)
+    for file in keepable:
+        held = row_hashes(scan_files(folder, contract, [file]))
+        covered = is_new & np.isin(hashes, held)
+        if covered.sum() == len(held):
+            files.append(file)
+            is_new &= ~covered
+    if is_new.any():
+        files.append(write_file(folder, contract, rows if is_new.all() else rows.filter(is_new)))
+    return files

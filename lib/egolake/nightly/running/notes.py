@@ -1,0 +1,69 @@
+"""What a run assumed or left out, which its summary must say."""
+
+from collections import Counter
+
+from egolake.core.camera_names import profile_name
+from egolake.lake.parquet import read_files
+from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.plan import Plan
+from egolake.nightly.running.table_files import TableFiles
+from egolake.nightly.summary import SHOWN_FAILURES, count, some
+from egolake.social.people.corrections import unapplied
+
+SET_ASIDE = {
+    "outside_study": "from a reset clock or outside the study's dates",
+    "excluded": "excluded",
+    "rejected": "rejected",
+}
+
+
+def notes_on(plan: Plan) -> list[str]:
+    statuses = sum((Counter(done.statuses) for done in plan.receipts.values()), Counter[str]())
+    aside = [f"{count(statuses[s], 'file')} {why}" for s, why in SET_ASIDE.items() if statuses[s]]
+    notes = [f"Set aside so far: {', '.join(aside)}. See the `files` table."] if aside else []
+    if turned := {name: done.turned for name, done in plan.receipts.items() if done.turned}:
+        notes.append(
+            f"Turned upright by their faces: {count(sum(turned.values()), 'photo')} of "
+            f"{some(sorted(turned))}. An `orientation` in manifest.csv overrules that."
+        )
+    if cards := sorted(card for done in plan.receipts.values() for card in done.undecided):
+        notes.append(
+            f"Taken to be upright, with no orientation data and too few faces to tell: "
+            f"{some(cards)}. Look at a photo, and give the `orientation` in manifest.csv."
+        )
+    cameras = {camera for done in plan.receipts.values() for camera in done.cameras}
+    for name in plan.inputs.settings.vision.calibration:
+        if (profile_name(name) or name) not in cameras:
+            known = some(sorted(cameras))
+            notes.append(f"The calibration for {name} was not used: the cameras are {known}.")
+    return notes + study_notes(plan.inputs)
+
+
+def unapplied_corrections(table_files: TableFiles, inputs: Inputs) -> list[str]:
+    notes, root = [], table_files.lake.root
+    for name, files in sorted(inputs.manual_entries.files["corrections"].items()):
+        if not inputs.is_in_run(name):
+            continue
+        faces = read_files(root, "person_faces", table_files.of("person_faces").get(name, []))
+        notes += [
+            f"The {row.kind} correction for {name} of {row.entered_at:%Y-%m-%d} has no effect: "
+            f"{row.reason}. `egolake correct undo {row.correction_id}` removes it."
+            for row in unapplied(read_files(root, "corrections", files), faces).itertuples()
+        ]
+    if len(notes) > SHOWN_FAILURES:
+        return [*notes[:SHOWN_FAILURES], f"{len(notes):,} corrections in all have no effect."]
+    return notes
+
+
+def study_notes(inputs: Inputs) -> list[str]:
+    notes = []
+    if assumed := [name for name, given in inputs.study.items() if given.timezone_assumed]:
+        zone = inputs.study[assumed[0]].timezone
+        notes.append(
+            f"Assumed time zone {zone} for {some(assumed)}; give theirs in participants.csv."
+        )
+    if held := [name for name, given in inputs.study.items() if given.on_hold]:
+        notes.append(f"On hold, so not analysed: {some(held)}.")
+    if inputs.skipped:
+        notes.append(f"Withdrawn, so not read: {some(inputs.skipped)}.")
+    return notes

@@ -1,0 +1,125 @@
+"""Redoing a step's stale units: mark them pending, replace exactly their rows, record receipts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from egolake.core.step import Step
+from egolake.lake.parquet import DataFile
+from egolake.lake.receipts import PENDING
+from egolake.lake.row_digests import Digests, combined
+from egolake.lake.tables import Unit
+from egolake.nightly.planning.plan import Plan, Stale
+from egolake.nightly.running.batches import batches
+from egolake.nightly.running.engine import Engine
+from egolake.nightly.running.executor import Result, StepRun
+from egolake.nightly.running.progress import progress
+from egolake.nightly.running.table_files import TableFiles, files_digest
+from egolake.nightly.running.task_inputs import TaskInputs
+from egolake.nightly.running.task_report import FilesSummary
+from egolake.nightly.summary import Summary
+
+Results = Mapping[Unit, Sequence[Result]]
+
+
+@dataclass
+class Runner:
+    table_files: TableFiles
+    plan: Plan
+    engine: Engine
+    summary: Summary
+    check_lock: Callable[[], None]
+
+    def redo(self, job: StepRun, stale: Stale) -> None:
+        """A participant whose task fails keeps that unit's rows, and leaves the run."""
+        step, inputs = job.step, self.plan.inputs
+        task_inputs = TaskInputs(step, stale, self.plan, self.table_files)
+        photos = {unit: self.plan.photos(unit) if wanted else 0 for unit, wanted in stale.items()}
+        with progress(step.name, len(stale), sum(photos.values())) as advance:
+            for batch in batches(step, photos, inputs.settings.runner.batch_photos):
+                results = {unit: list[Result]() for unit in batch if inputs.is_in_run(unit[0])}
+                tasks = [
+                    task for unit in results if stale[unit] for task in task_inputs.parts(unit)
+                ]
+                for result in self.engine(job, tasks, advance) if tasks else []:
+                    results[result.participant_id, result.day].append(result)
+                if done := self._without_failures(step, results):
+                    self._commit(step, done, stale)
+                    self.summary.add(step.name, done)
+
+    def clear(self, step: Step) -> None:
+        """Removes all of the step's rows, whoever is in the run."""
+        units = [
+            (name, day) for name, done in self.plan.receipts.items() for day in done.done(step.name)
+        ]
+        self._commit(step, dict.fromkeys(units, ()), dict.fromkeys(units, PENDING))
+
+    def _without_failures(self, step: Step, results: Results) -> Results:
+        done = {}
+        for unit, parts in results.items():
+            if error := next((part.error for part in parts if part.error), None):
+                where = f"{step.name} of {unit[1]}" if unit[1] else step.name
+                self.plan.inputs.left_out.setdefault(unit[0], f"{where} failed. {error}")
+                for table in step.writes:
+                    self._discard(table, unit[0], parts)
+            else:
+                done[unit] = parts
+        return done
+
+    def _commit(self, step: Step, results: Results, fingerprints: Stale) -> None:
+        lake, receipts = self.table_files.lake, self.plan.receipts
+        changed = {table: self._changed(step, table, results) for table in step.writes}
+        touched = [receipts[name] for name in {name for name, _ in results}]
+        self.check_lock()
+        lake.mark_half_updated(True)
+        for table, digests in changed.items():
+            for name, day in digests:
+                receipts[name].record(step.name, day, PENDING)
+                receipts[name].record_rows(table, day, {})
+        if any(changed.values()):
+            lake.receipts.save(touched)
+        for table, digests in changed.items():
+            wanted = self._files_after(table, {unit: results[unit] for unit in digests})
+            self.table_files.replace(table, wanted)
+            for name, files in wanted.items():
+                receipts[name].seals[table] = files_digest(files)
+            for (name, day), found in digests.items():
+                receipts[name].record_rows(table, day, found)
+        for (name, day), parts in results.items():
+            receipts[name].record(step.name, day, fingerprints[name, day])
+            if "files" in step.writes:
+                outline = parts[0].report.outline if parts else None
+                (outline or FilesSummary()).record(receipts[name])
+        lake.receipts.save(touched)
+
+    def _changed(self, step: Step, table: str, results: Results) -> dict[Unit, Digests]:
+        """The new digests of the units whose rows differ, or are not known to be whole."""
+        changed = {}
+        for (name, day), parts in results.items():
+            receipts = self.plan.receipts[name]
+            digests = combined(part.digests[table] for part in parts)
+            if receipts.is_pending(step.name, day) or digests != receipts.digests(table, day):
+                changed[name, day] = digests
+            else:
+                self._discard(table, name, parts)
+        return changed
+
+    def _files_after(self, table: str, results: Results) -> dict[str, list[DataFile]]:
+        days: dict[str, list[date]] = defaultdict(list)
+        files: dict[str, list[DataFile]] = defaultdict(list)
+        for (name, day), parts in results.items():
+            files[name] += [file for part in parts for file in part.files[table]]
+            if day:
+                days[name].append(day)
+        stored = self.table_files.lake.table(table)
+        for name, leaving in days.items():
+            for file in self.table_files.of(table).get(name, []):
+                files[name] += stored.without(file, leaving)
+        return files
+
+    def _discard(self, table: str, participant_id: str, parts: Collection[Result]) -> None:
+        """Deletes files that were written for nothing."""
+        written = {file for part in parts for file in part.files.get(table, ())}
+        for file in written.difference(self.table_files.of(table).get(participant_id, ())):
+            self.table_files.lake.root.fs.rm_file(file.path)

@@ -1,0 +1,51 @@
+"""The files of each table, read from its log once a run and then kept up with the run's commits."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from egolake.core.digest import digest
+from egolake.lake.parquet import DataFile
+from egolake.lake.store import Lake
+
+FilesByParticipant = dict[str, list[DataFile]]
+"""By participant."""
+
+
+class TableFiles:
+    def __init__(self, lake: Lake) -> None:
+        self.lake = lake
+        self._tables: dict[str, FilesByParticipant] = {}
+
+    def of(self, table: str) -> FilesByParticipant:
+        if table not in self._tables:
+            self._tables[table] = by_participant(self.lake.table(table).files())
+        return self._tables[table]
+
+    def replace(self, table: str, wanted: Mapping[str, Collection[DataFile]]) -> None:
+        """One commit, after which these participants have exactly these files."""
+        held = self.of(table)
+        old = {file for participant_id in wanted for file in held.get(participant_id, ())}
+        new = {file for files in wanted.values() for file in files}
+        self.lake.table(table).swap(old - new, new - old)
+        # A new dictionary, since tasks go on reading the files that their step began with.
+        self._tables[table] = held | {name: list(files) for name, files in wanted.items()}
+
+    def forget(self, table: str) -> None:
+        """For when something else has changed the table."""
+        self._tables.pop(table, None)
+
+
+def by_participant(files: Iterable[DataFile]) -> FilesByParticipant:
+    found = defaultdict(list)
+    for file in files:
+        found[str(file.participant_id)].append(file)
+    return dict(found)
+
+
+def files_digest(files: Iterable[DataFile], sizes: Mapping[str, int] | None = None) -> str:
+    """Of the files' names, and their sizes in the log or else these. It survives a move."""
+    named = [
+        (file.path.rpartition("/")[2], file.size_bytes if sizes is None else sizes.get(file.path))
+        for file in files
+    ]
+    return digest(sorted(named, key=str)) if named else ""

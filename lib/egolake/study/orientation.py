@@ -1,0 +1,82 @@
+"""Which way up a card's photos lie, where nothing records it. A sample of their faces votes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+
+from egolake.study.cameras.roles import card_of
+
+UPRIGHT, NO_VOTE = 1, 0
+FIRST_LOOK, LONGEST_LOOK = 96, 300
+"""Photos that are tried before a card passes as it lies, and at most once a vote is against."""
+DAILY_SHARE = 0.04
+"""Of each day's photos, tried in case the camera was put on differently."""
+UNANIMOUS_VOTES, CONTESTED_VOTES, VOTES_TO_TURN, VOTES_TO_DOUBT = 6, 16, 3, 2
+FALSE_VOTE_SHARE = 0.01
+"""Of an upright card's photos, as many may vote for a turn."""
+SHORTEST_STRETCH = 10
+
+
+class OrientationVote:
+    """`look` opens a picture and gives its vote; `known` has earlier runs' votes."""
+
+    def __init__(self, look: Callable[[str], int] | None, known: Mapping[str, int]) -> None:
+        self._look, self._known = look, known
+        self.votes: dict[str, int] = {}
+
+    def orientations(self, photos: pd.DataFrame) -> pd.Series:
+        found = pd.Series(UPRIGHT, photos.index)
+        photos = photos.sort_values("taken_at", kind="stable")
+        photos = photos.assign(minute=pd.factorize(photos.taken_at.dt.floor("min"))[0])
+        for _, card in photos.groupby([photos.path.map(card_of), "camera"]):
+            usual, is_split = self._poll(card, UPRIGHT, FIRST_LOOK)
+            for _, day in card.groupby("day"):
+                least = FIRST_LOOK if is_split or usual != UPRIGHT else len(day) * DAILY_SHARE
+                found[day.index] = self._settled(day, usual, least)
+        return found
+
+    def _settled(self, photos: pd.DataFrame, usual: int, least: float) -> list[int]:
+        """One orientation, unless the votes are split: then each half of the time has its own."""
+        (winner, is_split), half = self._poll(photos, usual, least), len(photos) // 2
+        if not is_split or half < SHORTEST_STRETCH:
+            return [winner] * len(photos)
+        halves = photos.iloc[:half], photos.iloc[half:]
+        return [code for each in halves for code in self._settled(each, winner, FIRST_LOOK)]
+
+    def _poll(self, photos: pd.DataFrame, usual: int, least: float) -> tuple[int, bool]:
+        """The winner, and whether several votes went against it.
+
+        Photos are tried in order of digest: a random sample, which later uploads change little.
+        """
+        votes, minutes, tried = Counter[int](), set(), 0
+        sample = sorted(zip(photos.picture, photos.minute, strict=True))
+        for picture, minute in sample[:LONGEST_LOOK]:
+            is_settled = tried >= least or votes.total() >= UNANIMOUS_VOTES
+            if votes.total() >= CONTESTED_VOTES or (is_settled and votes.keys() <= {usual}):
+                break
+            tried += 1
+            # One vote a minute, or a burst from a camera in the hand would decide.
+            if minute not in minutes and (vote := self._vote(picture)):
+                votes[vote] += 1
+                minutes.add(minute)
+        [(leader, count)] = votes.most_common(1) or [(usual, 0)]
+        needed = (
+            VOTES_TO_DOUBT if leader == UPRIGHT else VOTES_TO_TURN + int(FALSE_VOTE_SHARE * tried)
+        )
+        winner = leader if count >= needed else usual
+        return winner, votes.total() - votes[winner] >= VOTES_TO_DOUBT
+
+    def _vote(self, picture: str) -> int:
+        if picture in self._known:
+            self.votes[picture] = int(self._known[picture])
+        elif self._look and picture not in self.votes:
+            self.votes[picture] = self._look(picture)
+        return self.votes.get(picture, NO_VOTE)
+
+
+def undecided_cards(files: pd.DataFrame) -> list[str]:
+    """Those that were tried, and showed too few faces to bear out how they are taken to lie."""
+    tried = files[files.faces_upright.notna()]
+    agreeing = tried.faces_upright.eq(tried.orientation).groupby(tried.path.map(card_of)).sum()
+    return sorted(agreeing.index[agreeing < VOTES_TO_DOUBT])
