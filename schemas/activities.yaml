@@ -43,7 +43,7 @@ columns:
     type: double
     nullable: true
     unit: minutes
-    meaning: The photo's weight in the score, half the way to each neighbour; NULL without a group. For time use, see `activity_minutes`
+    meaning: The time that the photo stands for, by the rule of `moments.minutes`, and its weight in the score
   hunger:
     type: double
     nullable: true

@@ -14,11 +14,11 @@ columns:
   lifestyle_score_low:
     type: double
     nullable: true
-    meaning: The score if nobody ate, drank or took a break in any gap
+    meaning: The score if nobody ate, drank or took a break in any gap, or in the four hours before the first photo
   lifestyle_score_high:
     type: double
     nullable: true
-    meaning: The score if every gap ended with a meal, a drink and a break
+    meaning: The score if the wearer ate, drank and took a break just before the first photo and at the end of every gap
   lifestyle_coverage:
     type: double
     meaning: Scored time as a share of a waking day of 16 hours, 0 to 1

@@ -1,26 +1,22 @@
-"""Hunger, thirst and fatigue over a day that is only partly observed. Times are sorted seconds."""
+"""Hunger, thirst and fatigue over a day that is only partly observed. Times are sorted seconds.
+
+The paper calls these states fluents. A relief is an activity that resets one, such as a meal.
+"""
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from egolake.core.runs import split_at_gaps
 
-MOMENTS = 16
-"""The points in a gap at which a hidden relief may have ended."""
+GAP_POINTS = 16
+"""A hidden relief is taken to end at one of this many evenly spaced times in a gap."""
 UNSEEN_RELIEFS = 0.5
-"""Counted beside those seen (Jeffreys' prior), since a day that shows none may still hide one."""
+"""Added to the count of reliefs (Jeffreys' prior), since a day that shows none may hide one."""
 
 
 def stretch_numbers(seconds: np.ndarray, max_gap: float) -> np.ndarray:
     """For each photo, the number of its unbroken stretch, from 0."""
     return np.cumsum(np.diff(seconds, prepend=seconds[:1]) > max_gap)
-
-
-def observed_seconds(seconds: np.ndarray, max_gap: float) -> np.ndarray:
-    """The time that each photo stands for: half the way to each neighbour in its stretch."""
-    before = np.diff(seconds, prepend=seconds[:1])
-    after = np.diff(seconds, append=seconds[-1:])
-    return (before * (before <= max_gap) + after * (after <= max_gap)) / 2
 
 
 def fluent(
@@ -63,7 +59,7 @@ def expected_fluent(
 def _rates(
     seconds: np.ndarray, relieving: np.ndarray, onset: float, shortest: float
 ) -> tuple[float, float]:
-    """Reliefs started in a second without one, and ended in a second with one."""
+    """The rates, per second, at which reliefs were seen to start and to end."""
     # The bites of one meal are one relief.
     times = seconds[relieving]
     within = np.zeros(len(seconds), bool)
@@ -80,14 +76,14 @@ def _rates(
 def _hidden_ends(
     gap: float, began_relieved: bool, starting: float, ending: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Seconds before the end of a gap, which ends with no relief under way, and the chance that
-    the last one ended then. This is the bridge of a Markov chain with two states."""
+    """When a relief hidden in a gap may have ended, in seconds before the gap's end, and the
+    probability of each time. It is a two-state Markov chain, given no relief at the gap's end."""
 
     def relieved(after: np.ndarray | float) -> np.ndarray:
         usual = starting / (starting + ending)
         return usual + (began_relieved - usual) * np.exp(-(starting + ending) * after)
 
     untouched = 0 if began_relieved else np.exp(-starting * gap) / (1 - relieved(gap))
-    ago = gap * (np.arange(MOMENTS) + 0.5) / MOMENTS
+    ago = gap * (np.arange(GAP_POINTS) + 0.5) / GAP_POINTS
     chances = softmax(np.log(relieved(gap - ago)) - starting * ago)
     return ago, chances * (1 - untouched)

@@ -1,7 +1,9 @@
 """From a day's activities to its hunger, thirst, fatigue and lifestyle score."""
 
+import numpy as np
 import pandas as pd
 
+from egolake.core.durations import photo_seconds
 from egolake.core.runs import seconds_of
 from egolake.lifestyle import fluents
 from egolake.lifestyle.activity.groups import ActivityGroups
@@ -13,32 +15,40 @@ FLUENTS = ["hunger", "thirst", "fatigue"]
 def score_day(
     photos: pd.DataFrame, settings: LifestyleSettings
 ) -> tuple[pd.DataFrame, dict[str, object]]:
-    """From `taken_at` and `activity`, in order: the photos with fluents, and the day's row."""
+    """The photos that have an activity, with their minutes and fluents, and the day's row.
+
+    `photos` are all of the day's, in order, with `taken_at` and an `activity` that may be missing.
+    """
+    max_gap = settings.max_gap_minutes * 60
+    minutes = photo_seconds(seconds_of(photos["taken_at"]), max_gap) / 60
+    photos = photos.assign(minutes=minutes).dropna(subset="activity")
     groups = ActivityGroups(settings.groups)
     group = photos["activity"].map({name: groups.group(name) for name in set(photos["activity"])})
     # An activity with no group might be a meal, so its time counts as unobserved.
     known = group.notna()
-    seconds, max_gap = seconds_of(photos["taken_at"][known]), settings.max_gap_minutes * 60
+    seconds = seconds_of(photos["taken_at"][known])
     scored = pd.DataFrame(index=photos.index[known])
     worst, best = scored.copy(), scored.copy()
     scored["stretch"] = fluents.stretch_numbers(seconds, max_gap)
-    scored["minutes"] = fluents.observed_seconds(seconds, max_gap) / 60
-    for name in FLUENTS:
+    # The wearer was up before the camera was. Clocks that start at 0 would favour short days.
+    times = np.append(seconds[:1] - settings.unseen_start_hours * 3600, seconds)
+    for name in FLUENTS if len(seconds) else ():
         rule = getattr(settings, name)
-        seen = seconds, group[known].isin(rule.relieved_by).to_numpy(), rule.onset_hours
+        seen = times, np.append(False, group[known].isin(rule.relieved_by)), rule.onset_hours
         hidden_gap = max(rule.hidden_minutes * 60, max_gap)
-        scored[name] = fluents.expected_fluent(*seen, hidden_gap)
-        worst[name], best[name] = fluents.fluent(*seen), fluents.fluent(*seen, hidden_gap)
+        scored[name] = fluents.expected_fluent(*seen, hidden_gap)[1:]
+        worst[name], best[name] = fluents.fluent(*seen)[1:], fluents.fluent(*seen, hidden_gap)[1:]
 
-    hours = scored["minutes"].sum() / 60
+    hours = photos["minutes"][known].sum() / 60
     day: dict[str, object] = {
         "scored_hours": hours,
         "lifestyle_coverage": min(1.0, hours / settings.waking_hours),
         "unmapped_activities": ", ".join(sorted(set(photos["activity"][~known]))) or None,
     }
     if hours:
-        shares = scored["minutes"] / scored["minutes"].sum()
+        shares = photos["minutes"][known] / (60 * hours)
         day |= (shares @ scored[FLUENTS]).to_dict()
         for suffix, case in {"": scored[FLUENTS], "_low": worst, "_high": best}.items():
             day[f"lifestyle_score{suffix}"] = 1 - shares.dot(case.mean(axis=1))
+    scored = scored.reindex(columns=["stretch", *FLUENTS])
     return photos.assign(activity_group=group).join(scored), day

@@ -13,6 +13,8 @@ Group = Annotated[
 
 
 class Hunger(Section):
+    """How hunger grows and what relieves it."""
+
     relieved_by: tuple[Group, ...] = ("eating",)
     """Groups of activities during which hunger is 0."""
     onset_hours: PositiveFloat = 5
@@ -22,6 +24,8 @@ class Hunger(Section):
 
 
 class Thirst(Section):
+    """How thirst grows and what relieves it."""
+
     relieved_by: tuple[Group, ...] = ("drinking",)
     """Groups of activities during which thirst is 0."""
     onset_hours: PositiveFloat = 2
@@ -31,6 +35,8 @@ class Thirst(Section):
 
 
 class Fatigue(Section):
+    """How fatigue grows and what relieves it."""
+
     relieved_by: tuple[Group, ...] = ("resting", "moving")
     """Groups of activities during which fatigue is 0."""
     onset_hours: PositiveFloat = 1
@@ -47,6 +53,9 @@ class LifestyleSettings(Section):
     moving. These add to the built-in names, and override them."""
     max_gap_minutes: PositiveFloat = 5
     """Photos further apart than this end a stretch of wear; the time between is unobserved."""
+    unseen_start_hours: float = Field(default=4, ge=0, le=24)
+    """Hours before the day's first photo that count as a gap, in which hunger, thirst and fatigue
+    may already have grown. With 0, as in the paper, short days score higher than long ones."""
     waking_hours: float = Field(default=16, gt=0, le=24)
     """The length of a fully observed day, of which coverage is the share."""
     hunger: Hunger = Hunger()

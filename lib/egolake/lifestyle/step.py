@@ -3,7 +3,7 @@
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
-from egolake.lifestyle.activity import model  # noqa: F401  A saved model is made of its classes.
+from egolake.lifestyle.activity import model  # noqa: F401  Registers the saved model's class.
 from egolake.lifestyle.activity.groups import class_name, without_group
 from egolake.lifestyle.naming import READS, Day
 from egolake.lifestyle.score import score_day
@@ -16,7 +16,12 @@ def run(work: Work) -> Frames:
     named["model_version"] = named["source"].map({"model": work.model_version}).astype(float)
     if named.empty:
         return {"activities": pd.DataFrame(), "lifestyle_days": pd.DataFrame()}
-    activities, day = score_day(named, work.settings)
+    # A photo lasts until the next, also when that one is black. Of equal times, the last counts.
+    photos = work.tables["photos"]
+    unnamed = photos.loc[~photos["photo_id"].isin(named["photo_id"]), ["taken_at"]]
+    order = pd.concat([unnamed, named[["taken_at", "activity"]]], keys=[False, True])
+    scores, day = score_day(order.sort_values("taken_at", kind="stable"), work.settings)
+    activities = named.join(scores.loc[True].drop(columns=["taken_at", "activity"]))
     for column in ("activity", "model_activity"):
         activities[column] = activities[column].map(without_group, "ignore")
     day["labelled_share"] = (activities["source"] == "label").mean()
@@ -25,7 +30,7 @@ def run(work: Work) -> Frames:
 
 STEP = Step(
     name="lifestyle",
-    version=2,
+    version=3,
     grain="day",
     reads={**READS, "objects": ("photo_id", "features")},
     writes=("activities", "lifestyle_days"),

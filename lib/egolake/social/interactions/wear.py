@@ -3,12 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from egolake.core.durations import photo_seconds
 from egolake.core.runs import seconds_of
-
-LAPSE_SECONDS, LAPSE_INTERVALS = 120, 2.5
-"""A wait for the next photo that exceeds both means that photos are missing."""
-USUAL_OF, USUAL_SECONDS = 9, 30
-"""The usual wait is the median of the last so many, or this on a day with too few to tell."""
 
 
 def observed_moments(
@@ -16,21 +12,15 @@ def observed_moments(
 ) -> pd.DataFrame:
     """The photos that are `is_observed`, in order, with their `minutes` and their wear `period`.
 
-    A photo stands for the time until the next, or for the usual wait when the next is
-    late. A gap, an `excluded` moment or the end of the day ends a period.
+    A gap, an `excluded` moment or the end of the day ends a period.
     """
     photos = photos.sort_values(["taken_at", "is_observed", "photo_id"], ignore_index=True)
     seconds = seconds_of(photos["taken_at"])
-    waits = pd.Series(np.diff(seconds, append=np.inf))
-    steady = waits.where(waits.between(0, gap_seconds, "right")).groupby(photos["day"])
-    lately = steady.rolling(USUAL_OF, min_periods=3).median().droplevel(0)
-    usual = lately.reindex(waits.index).fillna(steady.transform("median")).fillna(USUAL_SECONDS)
-    lapse = (LAPSE_INTERVALS * usual).clip(upper=gap_seconds).clip(lower=LAPSE_SECONDS)
     barriers = np.append(np.sort(excluded), np.inf)
     barrier = np.searchsorted(barriers, seconds)
-    lasts = np.minimum(waits.where(waits <= lapse, usual), barriers[barrier] - seconds)
+    lasts = photo_seconds(seconds, gap_seconds, photos["day"].to_numpy())
     kept = photos["is_observed"].to_numpy(bool)
-    moments = photos.assign(minutes=np.minimum(lasts, waits) / 60)[kept]
+    moments = photos.assign(minutes=np.minimum(lasts, barriers[barrier] - seconds) / 60)[kept]
     is_first = (
         (np.diff(seconds[kept], prepend=-np.inf) > gap_seconds)
         | (np.diff(barrier[kept], prepend=-1) != 0)
