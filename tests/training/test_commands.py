@@ -46,7 +46,7 @@ def test_a_better_model_is_promoted_and_evaluated(trained_lake, series_file, ego
     assert egolake("promote", "detection", *lake).code == 0
     after = json.loads(egolake(*evaluate).out)
     assert (before["version"], len(before["participants"])) == (1, 4)
-    assert before["intervals"]["f1"][0] <= before["f1"] <= before["intervals"]["f1"][1]
+    assert before["intervals"] == {}, "four participants are too few for an interval"
     assert (after["version"], after["participants"]) == (2, list(newest(trained_lake).held_out))
     assert after["f1"] > 0.85 > before["f1"]
     assert {"majority class", "distance alone", "ego-HVFF", "HM-SVM"} <= set(after["baselines"])

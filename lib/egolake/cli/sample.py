@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
+from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
@@ -15,7 +16,6 @@ from egolake.results.validation.inference import expected_widths
 from egolake.results.validation.printing import advice
 from egolake.results.validation.sampling import USUAL_SIZE, draw
 from egolake.results.validation.statement import counted
-from egolake.training.agreement import FEWEST_PARTICIPANTS
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-FEWEST_PARTICIPANTS = 5
-"""With fewer, an interval would rest on too little to be trusted."""
+from egolake.core.statistics import bootstrap_intervals, bootstrap_weights, kappa
+
 FEWEST_DAYS = 3
-RESAMPLES = 2000
 DAY = ["participant_id", "day"]
 
 
@@ -38,9 +36,13 @@ def time_agreement(moments: pd.DataFrame) -> Figures:
 
     def scores(total: pd.DataFrame) -> dict[str, pd.Series]:
         either = total["coder"] + total["model"]
-        by_chance = total["coder"] * total["model"] / total["all"]
+        agreed = total["all"] - either + 2 * total["both"]
+        raters = (
+            np.column_stack([total[side], total["all"] - total[side]])
+            for side in ("coder", "model")
+        )
         return {
-            "kappa": _share(2 * (total["both"] - by_chance), either - 2 * by_chance),
+            "kappa": pd.Series(kappa(agreed, *raters)),
             "precision": _share(total["both"], total["model"]),
             "recall": _share(total["both"], total["coder"]),
             "f1": _share(2 * total["both"], either),
@@ -85,13 +87,13 @@ def class_agreement(moments: pd.DataFrame) -> Figures:
     same = moments["minutes"].where(moments["coder"] == moments["model"], 0).groupby(wearers).sum()
 
     def scores(total: pd.DataFrame) -> dict[str, pd.Series]:
-        whole = total["coder"].sum(axis=1)
-        accuracy = total["same"].sum(axis=1) / whole
-        by_chance = (total["coder"] * total["model"]).sum(axis=1) / whole**2
-        # Against a coder who gave one answer throughout, it would be 0 however good the model.
+        agreed = total["same"].sum(axis=1)
+        # Against a coder who gave one answer throughout, kappa is 0 however good the model.
         has_choice = (total["coder"] > 0).sum(axis=1) > 1
-        kappa = _share(accuracy - by_chance, 1 - by_chance).where(has_choice)
-        return {"kappa": kappa, "accuracy": accuracy}
+        return {
+            "kappa": pd.Series(kappa(agreed, total["coder"], total["model"])).where(has_choice),
+            "accuracy": agreed / total["coder"].sum(axis=1),
+        }
 
     return _resampled(pd.concat({**sides, "same": same.to_frame()}, axis=1), scores)
 
@@ -117,15 +119,9 @@ def _resampled(
 ) -> Figures:
     """The scores of the summed parts, with 95% intervals from drawing whole participants."""
     sums = parts.groupby(level="participant_id").sum()
-    n = len(sums)
-    counts = np.ones((1, n))
-    if n >= FEWEST_PARTICIPANTS:
-        draws = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), RESAMPLES)
-        counts = np.vstack([counts, draws])
-    found = pd.DataFrame(scores(pd.DataFrame(counts @ sums.to_numpy(float), columns=sums.columns)))
-    # Plain percentiles are too narrow for few participants; these are as wide as a t interval.
-    tail = stats.norm.cdf(stats.t.ppf(0.025, n - 1) * np.sqrt(n / (n - 1))) if n > 1 else 0
-    ends = found.iloc[1:].quantile([tail, 1 - tail])
+    weights = np.vstack([np.ones(len(sums)), bootstrap_weights(len(sums))])
+    found = pd.DataFrame(scores(pd.DataFrame(weights @ sums.to_numpy(float), columns=sums.columns)))
+    ends = bootstrap_intervals(found.iloc[1:], len(sums))
     return {name: Figure(float(found[name][0]), *map(float, ends[name])) for name in found}
 
 

@@ -1,10 +1,12 @@
-"""Scores of a two-class decision, and their intervals over participants."""
+"""Classification metrics, and their confidence intervals over participants."""
 
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
+
+from egolake.core.statistics import bootstrap_intervals, bootstrap_weights, kappa
 
 Metrics = dict[str, float]
 
@@ -14,35 +16,35 @@ def binary_metrics(truth: np.ndarray, prediction: np.ndarray, score: np.ndarray)
     truth, prediction = truth.astype(bool), prediction.astype(bool)
     n, positives, predicted = len(truth), truth.sum(), prediction.sum()
     negatives, hits = n - positives, (truth & prediction).sum()
-    accuracy = (truth == prediction).mean()
-    chance = (positives * predicted + negatives * (n - predicted)) / n**2
+    agreed = (truth == prediction).sum()
     recall = _ratio(hits, positives)
     ranked_above = rankdata(score)[truth].sum() - positives * (positives + 1) / 2
     return {
         "precision": _ratio(hits, predicted),
         "recall": recall,
         "f1": _ratio(2 * hits, positives + predicted),
-        "accuracy": float(accuracy),
+        "accuracy": float(agreed / n),
         "balanced_accuracy": (recall + _ratio(negatives - (predicted - hits), negatives)) / 2,
         "auc": _ratio(ranked_above, positives * negatives),
-        "kappa": _ratio(accuracy - chance, 1 - chance),
+        "kappa": float(kappa(agreed, [positives, negatives], [predicted, n - predicted])),
     }
 
 
 def participant_intervals(
     outcomes: pd.DataFrame, measure: Callable[[pd.DataFrame], Metrics], resamples: int = 500
 ) -> dict[str, tuple[float, float]]:
-    """95% percentile intervals from drawing whole participants; none for a single participant."""
+    """95% intervals from resampling whole participants. There are none for too few of them."""
     groups = list(outcomes.groupby("participant_id").indices.values())
-    if len(groups) < 2:
-        return {}
-    draws = np.random.default_rng(0).integers(len(groups), size=(resamples, len(groups)))
-    distinct, repeats = np.unique(np.sort(draws), axis=0, return_counts=True)
-    scores = pd.DataFrame(
-        measure(outcomes.take(np.concatenate([groups[i] for i in draw]))) for draw in distinct
-    )
-    bounds = scores.loc[scores.index.repeat(repeats)].quantile([0.025, 0.975]).dropna(axis=1)
-    return {name: (float(low), float(high)) for name, (low, high) in bounds.items()}
+
+    def resampled(weights: np.ndarray) -> Metrics:
+        drawn = np.repeat(np.arange(len(groups)), weights)
+        return measure(outcomes.take(np.concatenate([groups[at] for at in drawn])))
+
+    weights = bootstrap_weights(len(groups), resamples)
+    distinct, repeats = np.unique(weights, axis=0, return_counts=True)
+    scores = pd.DataFrame(map(resampled, distinct))
+    bounds = bootstrap_intervals(scores.loc[scores.index.repeat(repeats)], len(groups))
+    return {name: (float(low), float(high)) for name, (low, high) in bounds.dropna(axis=1).items()}
 
 
 def _ratio(part: float, whole: float) -> float:
@@ -60,11 +62,10 @@ def multiclass_metrics(truth: np.ndarray, prediction: np.ndarray) -> Metrics:
         np.bincount(each, minlength=len(classes))
         for each in (actual[actual == chosen], actual, chosen)
     )
-    accuracy, chance = hits.sum() / len(actual), support @ given / len(actual) ** 2
     return {
-        "accuracy": float(accuracy),
+        "accuracy": float(hits.sum() / len(actual)),
         "precision": float(np.mean(hits / given.clip(1))),
         "recall": float(np.mean(hits / support.clip(1))),
         "f1": float(np.mean(2 * hits / (support + given))),
-        "kappa": float((accuracy - chance) / (1 - chance)) if chance < 1 else float("nan"),
+        "kappa": float(kappa(hits.sum(), support, given)),
     }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.training.examples import Dataset, batched
 from egolake.training.metrics import Metrics, participant_intervals
 from egolake.training.minutes import Minutes
@@ -106,8 +107,8 @@ class Evaluation:
         n = len(self.participants)
         intervals = (
             "95% intervals come from resampling participants"
-            if n > 1
-            else "intervals need two participants or more"
+            if n >= FEWEST_PARTICIPANTS
+            else f"intervals need {FEWEST_PARTICIPANTS} participants or more"
         )
         return "\n\n".join(
             [

@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
+from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.charts import Row, Rows, scale_from_zero
 from egolake.results.report.findings import Findings
 from egolake.results.report.wording import estimate, natural_sort_key
 from egolake.results.study_columns import headings
 from egolake.results.validation.groups import compared
-from egolake.training.agreement import FEWEST_PARTICIPANTS
 
 # With more, each group is set against the first alone.
 MAX_GROUPS_IN_PAIRS = 4

@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from egolake.training.agreement import FEWEST_PARTICIPANTS, Figure
+from egolake.core.statistics import FEWEST_PARTICIPANTS
+from egolake.training.agreement import Figure
 
 HEAVIEST = 2
 """The most that the model's figures are scaled by; a rare activity could otherwise explode."""

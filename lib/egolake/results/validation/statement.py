@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.results.validation.agreement import DRAWN, Check
 from egolake.results.validation.answers import ACTIVITY_GROUP, SOCIAL
 from egolake.results.validation.check import Validation
-from egolake.training.agreement import FEWEST_PARTICIPANTS, Figure
+from egolake.training.agreement import Figure
 
 
 def statement(found: Validation) -> list[str]:
