@@ -31,6 +31,7 @@ def open(lake: str | os.PathLike[str]) -> "Cohort":
 
 def _load_pyfunc(bundle: str) -> "SeriesModel":
     """What `mlflow.pyfunc.load_model` calls. Saved models name its module, so it never moves."""
+    from egolake.nightly import catalogue  # noqa: F401  Registers the saved models' classes.
     from egolake.training.registry.wrapper import SeriesModel
 
     return SeriesModel.load(Path(bundle))

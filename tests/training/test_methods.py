@@ -6,6 +6,10 @@ import pytest
 from sklearn import metrics
 from sklearn.decomposition import PCA
 
+from egolake.core.statistics import bootstrap_intervals, bootstrap_weights, kappa
+from egolake.lake.contracts import contracts
+from egolake.nightly.catalogue import find_task
+from egolake.nightly.tasks import TASKS
 from egolake.social.lstm.augmentation import eigenvector_noise, resample_track
 from egolake.social.lstm.baselines import HiddenMarkovSvm, hough_votes
 from egolake.social.lstm.encoders import o_space_distance
@@ -39,14 +43,39 @@ def test_undefined_metrics_are_not_zero():
     assert [name for name, value in found.items() if not np.isnan(value)] == ["accuracy"]
 
 
+def accuracy(rows):
+    return {"accuracy": rows["right"].mean()}
+
+
 def test_intervals_resample_participants_and_not_windows():
-    outcomes = pd.DataFrame({"participant_id": ["a", "b"] * 500, "right": [1, 0] * 500})
+    outcomes = pd.DataFrame({"participant_id": list("abcdef") * 500, "right": [1, 0] * 1500})
+    assert participant_intervals(outcomes, accuracy) == {"accuracy": (0, 1)}
+    assert participant_intervals(outcomes.query("participant_id < 'e'"), accuracy) == {}
 
-    def measure(rows):
-        return {"accuracy": rows["right"].mean()}
 
-    assert participant_intervals(outcomes, measure) == {"accuracy": (0, 1)}
-    assert participant_intervals(outcomes[::2], measure) == {}
+@pytest.mark.parametrize(("participants", "at_least"), [(5, 0.9), (10, 0.93), (30, 0.93)])
+def test_intervals_cover_the_true_mean(participants, at_least):
+    studies = np.random.default_rng(0).normal(size=(participants, 1000))
+    means = pd.DataFrame(bootstrap_weights(participants) @ studies / participants)
+    low, high = bootstrap_intervals(means, participants).to_numpy()
+    assert at_least <= np.mean((low < 0) & (high > 0)) <= 0.97
+
+
+def test_kappa_equals_scikit_learns_with_weights():
+    random = np.random.default_rng(0)
+    first, second, minutes = *random.integers(3, size=(2, 50)), random.random(50)
+    totals = (np.bincount(answers, minutes) for answers in (first, second))
+    expected = metrics.cohen_kappa_score(first, second, sample_weight=minutes)
+    assert kappa(minutes[first == second].sum(), *totals) == pytest.approx(expected)
+    assert np.isnan(kappa(0.3, [0.1 + 0.2, 0], [0.3, 0]))
+
+
+def test_each_task_is_as_it_declares():
+    for name, spec in TASKS.items():
+        task = find_task(name)
+        assert task.name == name
+        assert task.label_kind in [kind.name for kind in spec.label_kinds]
+        assert all(column in contracts()[table].columns for table, column in spec.version_columns)
 
 
 def test_scene_words_floor_the_normalised_features():

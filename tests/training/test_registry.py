@@ -16,8 +16,8 @@ from support.series import QUICK
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.nightly.catalogue import TASKS
 from egolake.nightly.settings import Settings
+from egolake.nightly.tasks import TASKS
 from egolake.training.registry import format_1, models
 from egolake.training.registry.models import STARTERS, Registry, change_registry
 from egolake.training.registry.tracking import STABLE_NAMES, Tracking, sqlite_uri
@@ -57,6 +57,7 @@ def test_a_nightly_run_needs_none_of_the_training_libraries(tmp_path):
     Registry(str(tmp_path / "first")).ensure_starters()
     script = """
 import pickle, sys
+import egolake.nightly.catalogue
 from egolake.training.registry.models import Registry
 registry = Registry(sys.argv[1])
 registry.ensure_starters()

@@ -12,10 +12,10 @@ from egolake.lake.erasure import Erased, erase, traces
 from egolake.lake.failures import check_writable
 from egolake.lake.removed_photos import RemovedPhotos
 from egolake.lake.store import Lake
-from egolake.nightly.catalogue import TASKS
 from egolake.nightly.checks import ownership
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count
+from egolake.nightly.tasks import TASKS
 from egolake.study.cameras.listing import list_folder
 from egolake.training.registry.models import Registry
 

@@ -41,10 +41,10 @@ def run(args: Namespace, settings: Settings) -> int:
         coder_zone = parse_zone(args.coder_timezone) if args.coder_timezone else None
     except ValueError as error:
         raise EgolakeError(f"--coder-timezone {error}.") from None
-    questions = settings.questions.asked()
-    mapping = Mapping(args.mapping, questions) if args.mapping else None
+    kinds = settings.label_kinds()
+    mapping = Mapping(args.mapping, kinds) if args.mapping else None
     order = args.date_order or settings.ingest.date_order
-    file = read_label_file(args.file, mapping, order, questions)
+    file = read_label_file(args.file, mapping, order, kinds)
     if not file.rows:
         raise EgolakeError(f"{args.file} has no rows.")
     matches = match_labels(lake, file, args.participant, coder_zone, args.coder)

@@ -9,9 +9,9 @@ import yaml
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.nightly.catalogue import TASKS
 from egolake.nightly.previews.promotion_impact import coded_minutes
 from egolake.nightly.settings import Settings
+from egolake.nightly.tasks import TASKS
 from egolake.training.configurations import find_configuration
 from egolake.training.minutes import MeasureMinutes
 from egolake.training.task import Configuration, Source, Task

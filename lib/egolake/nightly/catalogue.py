@@ -1,7 +1,6 @@
-"""The one list of steps and trainable tasks."""
+"""The list of steps. Importing it also registers the classes of their saved models."""
 
 from dataclasses import replace
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from egolake.cohesion import step as cohesion
@@ -9,6 +8,7 @@ from egolake.lifestyle import step as lifestyle
 from egolake.lifestyle.objects import step as objects
 from egolake.lifestyle.questions import step as questions
 from egolake.nightly.settings import Settings
+from egolake.nightly.tasks import TASKS
 from egolake.social.category import step as category
 from egolake.social.company import step as company
 from egolake.social.detection import step as detection
@@ -43,15 +43,6 @@ STEPS = (
     summary.STEP,
 )
 
-# By name, since a task imports torch, which the night does without.
-TASKS = {
-    "detection": "egolake.social.detection.task:Detection",
-    "category": "egolake.social.category.task:Category",
-    "company": "egolake.social.company.task:Company",
-    "activity": "egolake.lifestyle.activity.task:Activity",
-    "cohesion": "egolake.cohesion.task:Cohesion",
-}
-
 
 def find_task(name: str, settings: Settings | None = None) -> "Task":
-    return resolve_name(TASKS[name])(settings or Settings())
+    return TASKS[name].task_class()(settings or Settings())

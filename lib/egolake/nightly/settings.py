@@ -5,14 +5,23 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import DirectoryPath, Field, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    DirectoryPath,
+    Field,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from egolake.cohesion.settings import CohesionSettings
 from egolake.core.errors import EgolakeError
+from egolake.core.label_kinds import LabelKind, LabelKinds
 from egolake.core.settings import Section, Sections, explain
 from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.lifestyle.settings import LifestyleSettings
+from egolake.nightly.tasks import LABEL_KINDS
 from egolake.social.interactions.settings import SummarySettings
 from egolake.social.people.step import PeopleSettings
 from egolake.social.series.step import SeriesSettings
@@ -69,6 +78,20 @@ class Settings(Sections):
         if not isinstance(given, dict):
             return given
         return {name: {} if section is None else section for name, section in given.items()}
+
+    @field_validator("questions")
+    @classmethod
+    def _names_are_free(cls, questions: QuestionsSettings) -> QuestionsSettings:
+        if taken := LABEL_KINDS.keys() & questions.asked().keys():
+            raise ValueError(
+                f"{min(taken)} is a built-in kind of label; give the question another name"
+            )
+        return questions
+
+    def label_kinds(self) -> LabelKinds:
+        """All that coders can label in this study: the tasks' kinds, and each question."""
+        asked = self.questions.asked()
+        return LABEL_KINDS | {name: LabelKind(name, tuple(asked[name])) for name in asked}
 
 
 class _Loader(yaml.SafeLoader):

@@ -4,17 +4,10 @@ from dataclasses import dataclass
 
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
+from egolake.nightly.tasks import TASKS
 from egolake.results.cohort import Cohort
 from egolake.training.registry.models import Registry
 
-# A day with no interaction is a model's result too, so the scores count as well.
-_VERSION_COLUMNS = {
-    "detection": [("interactions", "detection_version"), ("track_scores", "model_version")],
-    "company": [("interactions", "company_version"), ("company", "model_version")],
-    "category": [("interactions", "category_version"), ("event_scores", "model_version")],
-    "activity": [("activities", "model_version")],
-    "cohesion": [("cohesion", "model_version")],
-}
 _HEADLINE_METRICS = {"f1": "F1", "auc": "AUC", "accuracy": "accuracy", "mse": "MSE"}
 
 
@@ -32,10 +25,10 @@ class ModelUsed:
 
 def models_used(cohort: Cohort, settings: Sections) -> list[ModelUsed]:
     used = []
-    for task, columns in _VERSION_COLUMNS.items():
+    for task, spec in TASKS.items():
         numbers = {
             int(number)
-            for table, column in columns
+            for table, column in spec.version_columns
             for read in cohort.stored_by_participant(table, [column]).values()
             for number in read()[column].dropna().unique()
         }

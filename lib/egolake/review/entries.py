@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
+from egolake.core.label_kinds import find_kind
 from egolake.review.questions import window_answers
 from egolake.review.wearer import Wearer, largest, points
 from egolake.study.exclusions import exclusion_rows, span_exclusion
 from egolake.study.labels.anchors import anchored
-from egolake.study.labels.rows import REVIEW, Label, label_kind, label_rows, label_value
+from egolake.study.labels.rows import REVIEW, Label, label_rows
 from egolake.study.labels.spans import label_at, stretches
 
 
@@ -75,12 +76,12 @@ def store(wearer: Wearer, labels: list[Label]) -> str:
     """As one entry. The id is empty if there is nothing to store."""
     if not labels:
         return ""
-    questions, clean = wearer.sitting.settings.questions.asked(), []
+    kinds, clean = wearer.sitting.settings.label_kinds(), []
     try:
         for label in labels:
-            kind = label_kind(label.kind, questions)
-            value = label_value(kind, label.value, questions)
-            clean.append(replace(label, kind=kind, value=value, coder=wearer.sitting.coder))
+            kind = find_kind(label.kind, kinds)
+            value = kind.value(label.value)
+            clean.append(replace(label, kind=kind.name, value=value, coder=wearer.sitting.coder))
     except ValueError as error:
         raise EgolakeError(f"The label's {error}.") from None
     rows = anchored(label_rows(clean, REVIEW), wearer.photos.reset_index())

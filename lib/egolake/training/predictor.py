@@ -3,7 +3,6 @@
 import dataclasses
 import json
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -96,9 +95,7 @@ def load_predictor(path: Path) -> Any:
 
 
 def _model_class(name: str) -> type:
-    if name not in _CLASSES:
-        # Each step imports its models. A file never says what to import.
-        import_module("egolake.nightly.catalogue")
+    """Only a class that has been imported is known: a file never says what to import."""
     if name not in _CLASSES:
         raise EgolakeError(f"The model is made of {name}, which is not a model of this egolake.")
     return _CLASSES[name]

@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import ConfigDict, Field, model_validator
 
 from egolake.core.settings import Section
-from egolake.study.labels.rows import KINDS
 
 Question = dict[str, tuple[str, ...]]
 
@@ -76,7 +75,7 @@ def _by_name(given: dict, where: str) -> dict[str, Any]:
 
 
 def _question(name: str, answers: Any) -> Question:
-    if name in (*KINDS, "setting"):
+    if name == "setting":
         raise ValueError(f"{name} is a built-in kind of label; give the question another name")
     if not isinstance(answers, dict) or len(answers) < 2:
         raise ValueError(f"{name} needs two answers or more, each with its phrases: {EXAMPLE}")

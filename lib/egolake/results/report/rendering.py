@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 import egolake
 from egolake.core.digest import digest
 from egolake.nightly.settings import ReportSettings
+from egolake.nightly.tasks import TASKS
 from egolake.results.report import wording
 from egolake.results.report.concerns import concerns
 from egolake.results.report.findings import Findings
@@ -23,7 +24,6 @@ SIGNATURES = {
 }
 # A tooltip can name a participant, and XML forbids control characters.
 _NOT_IN_A_FILE = re.compile(r"<title>.*?</title>|[\x00-\x08\x0b\x0c\x0e-\x1f]", re.S)
-_CHECKED_AS = {"detection": "interacting", "company": "interacting"}
 
 
 def page_of(participant_id: str) -> str:
@@ -83,7 +83,8 @@ def load_templates(
 
 def _unchecked_starters(findings: Findings) -> list[str]:
     tasks = dict.fromkeys(model.task for model in findings.models if model.is_starter)
-    return [task for task in tasks if not findings.validation.overall(_CHECKED_AS.get(task, task))]
+    checked = findings.validation.overall
+    return [task for task in tasks if not checked(TASKS[task].validation_subject)]
 
 
 def _svg_style(templates: Environment) -> str:

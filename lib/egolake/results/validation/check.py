@@ -1,11 +1,13 @@
 """The models' own results against the coders', on participants whom they were not trained on."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from egolake.nightly.settings import Settings
+from egolake.nightly.tasks import TASKS
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import models_used
 from egolake.results.validation.agreement import (
@@ -15,22 +17,12 @@ from egolake.results.validation.agreement import (
     model_checks,
     paired_ratings,
 )
-from egolake.results.validation.answers import ACTIVITY_GROUP, Answers
+from egolake.results.validation.answers import Answers
 from egolake.results.validation.groups import compared
 from egolake.results.validation.means import Sample, corrected, measures
 from egolake.results.validation.sampling import in_random_order, is_among
 from egolake.training.agreement import DAY
 from egolake.training.registry.models import Registry
-
-_COMPANY = ("detection", "company")
-_TASKS = {
-    "interacting": _COMPANY,
-    "people": _COMPANY,
-    "category": (*_COMPANY, "category"),
-    "activity": ("activity",),
-    ACTIVITY_GROUP: ("activity",),
-}
-"""The trainable models behind each subject. A question has none."""
 
 
 @dataclass(frozen=True)
@@ -91,14 +83,14 @@ def _days(cohort: Cohort, left_out: set[str]) -> tuple[pd.DataFrame, pd.DataFram
 def _trained_on(cohort: Cohort, settings: Settings) -> dict[str, set[str]]:
     """By subject. Until the next run, the rows may come from versions other than the champions."""
     registry = Registry.of(cohort.lake.root, settings)
-    versions = [registry.champion(task) for task in set().union(*_TASKS.values())]
+    versions = [registry.champion(task) for task in TASKS]
     versions += [
         registry.version(model.task, model.version)
         for model in models_used(cohort, settings)
         if model.is_starter is False
     ]
-    own = [version for version in versions if version and not version.is_starter]
-    return {
-        subject: {each for version in own if version.task in tasks for each in version.participants}
-        for subject, tasks in _TASKS.items()
-    }
+    trained: dict[str, set[str]] = defaultdict(set)
+    for version in filter(None, versions):
+        for subject in () if version.is_starter else TASKS[version.task].subjects:
+            trained[subject].update(version.participants)
+    return trained

@@ -11,9 +11,9 @@ import pandas as pd
 
 from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
+from egolake.core.label_kinds import LabelKinds, find_kind
 from egolake.core.spreadsheets import HEADER_WITHIN_LINES, Sheet, read_sheet
 from egolake.study.labels.mapping import Mapping, coded_value
-from egolake.study.labels.rows import Questions, label_kind
 from egolake.study.load import ID_ALIASES, SPAN_ALIASES
 from egolake.study.zones import end_of, start_of
 
@@ -61,7 +61,7 @@ class LabelFile:
 
 
 def read_label_file(
-    path: Path, mapping: Mapping | None, order: DateOrder | None, questions: Questions
+    path: Path, mapping: Mapping | None, order: DateOrder | None, kinds: LabelKinds
 ) -> LabelFile:
     if path.is_file() and path.stat().st_size and not _has_a_known_header(path):
         raise EgolakeError(
@@ -83,7 +83,7 @@ def read_label_file(
     sheet.require("kind", "value", *(() if "photo" in sheet else ("start", "end")))
     if mapping is not None:
         raise EgolakeError(f"{path} has kinds and values of its own; leave out --mapping.")
-    return LabelFile(sheet, "own", list(_own(sheet, order, questions)))
+    return LabelFile(sheet, "own", list(_own(sheet, order, kinds)))
 
 
 def _has_a_known_header(path: Path) -> bool:
@@ -102,8 +102,8 @@ def _letters(cell: bytes) -> bytes:
     return re.sub(rb"[^a-z]", b"", cell)
 
 
-def _own(sheet: Sheet, order: DateOrder | None, questions: Questions) -> Iterator[WrittenRow]:
-    for line, participant, start, end, coder, kind, value, photo, x, y in zip(
+def _own(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[WrittenRow]:
+    for line, participant, start, end, coder, written_kind, value, photo, x, y in zip(
         sheet.lines,
         sheet.text("participant_id", required="participant_id" in sheet),
         sheet.datetimes("start", order=order),
@@ -118,21 +118,22 @@ def _own(sheet: Sheet, order: DateOrder | None, questions: Questions) -> Iterato
     ):
         has_point = pd.notna(x) or pd.notna(y)
         try:
-            kind = label_kind(kind, questions)
-            value = coded_value(kind, value, questions)
+            kind = find_kind(written_kind, kinds)
+            value = coded_value(kind, value)
             if has_point and not (photo and 0 <= x < 10**5 and 0 <= y < 10**5):
                 raise ValueError("a face needs a photo, and both x and y in pixels")
-            if kind == "present":
+            if kind.name == "present":
                 if not (start and end and has_point):
                     raise ValueError("present needs a start, an end, and a photo, x and y for who")
             elif (start or end) if photo else not (start and end):
                 raise ValueError("give either a start and an end, or a photo")
-            elif has_point and kind != "interacting":
-                raise ValueError(f"only interacting can be said of one face, not {kind!r}")
+            elif has_point and not kind.applies_to_faces:
+                allowed = " or ".join(name for name in kinds if kinds[name].applies_to_faces)
+                raise ValueError(f"only {allowed} can be said of one face, not {kind.name!r}")
         except ValueError as error:
             raise sheet.error(line, str(error)) from None
         point = (round(x), round(y)) if has_point else None
-        values = {kind: value} if value else {}
+        values = {kind.name: value} if value else {}
         yield WrittenRow(line, participant, start, end, coder, values, photo, point)
 
 

@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from egolake.core.label_kinds import LabelKind, LabelKinds, find_kind
 from egolake.core.spreadsheets import read_sheet
-from egolake.study.labels.rows import Questions, label_kind, label_value
 
 _NOTHING_VISIBLE = re.compile(
     r"""(un|non|not|cannot|can\ t)\ ?(be\ )?(cod(e?able|ed?)|classifi(able|ed))\b.*
@@ -33,7 +33,7 @@ class _Rule(NamedTuple):
 class Mapping:
     """A rule covers its annotation and all below it; `*` stands for any text."""
 
-    def __init__(self, path: Path, questions: Questions) -> None:
+    def __init__(self, path: Path, kinds: LabelKinds) -> None:
         sheet = read_sheet(path, ["annotation", "kind", "value"], aliases={"label": "annotation"})
         self._rules = []
         self._fitting: dict[str, list[_Rule]] = {}
@@ -46,8 +46,8 @@ class Mapping:
             strict=True,
         ):
             try:
-                kind = label_kind(kind, questions)
-                value = coded_value(kind, value, questions)
+                kind = find_kind(kind, kinds).name
+                value = coded_value(kinds[kind], value)
             except ValueError as error:
                 raise sheet.error(line, str(error)) from None
             if said.setdefault((annotation, kind), value) != value:
@@ -78,12 +78,12 @@ class Mapping:
         return self._fitting[annotation]
 
 
-def coded_value(kind: str, written: str, questions: Questions) -> str:
-    """As `label_value`, but empty where the coder could not see."""
-    is_an_answer = written.lower() in map(str.lower, questions.get(kind, ()))
+def coded_value(kind: LabelKind, written: str) -> str:
+    """As `LabelKind.value`, but empty where the coder could not see."""
+    is_an_answer = written.lower() in map(str.lower, kind.answers)
     if not is_an_answer and not _levels_seen(_tidy(written)):
         return ""
-    return label_value(kind, written, questions)
+    return kind.value(written)
 
 
 def _is_fully_coded(annotation: str) -> bool:
