@@ -41,6 +41,9 @@ class Receipts(BaseModel):
     """The cards on which nothing shows which way is up."""
     anchored: str = ""
     """A digest of their photos and labels when the labels were last moved with the photos."""
+    inputs: dict[str, str | int | None] = {}
+    """Digests of the study's files and of each table of manual entries, as they were in the last
+    run that finished this participant."""
     has_digests: bool = False
     """False for receipts of format 1, which did not describe the rows."""
 

@@ -25,7 +25,7 @@ from egolake.nightly.planning.guards import (
     check_still_held,
     skip_missing_folders,
 )
-from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.inputs import Inputs, participant_records
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.engine import Engine, run_on_spark
 from egolake.nightly.running.executor import StepRun
@@ -119,6 +119,7 @@ class _Night:
         unfinished = [name for name in self.receipts if not inputs.is_in_run(name)]
         summary.notes += care.after_steps(unfinished)
         behind = self.plan.behind()
+        self._record_inputs()
         lake.mark_half_updated(bool(behind or losses))
         summary.notes += champions.notes(last_versions(lake)) + notes_on(self.plan)
         summary.notes += unapplied_corrections(self.runner.table_files, inputs)
@@ -126,6 +127,14 @@ class _Night:
             summary.notes.append(f"The lake is half-updated until a run finishes {some(behind)}.")
         if problems := [*left_out_sentences(inputs.left_out), *losses.values()]:
             raise EgolakeError(" ".join(problems))
+
+    def _record_inputs(self) -> None:
+        changed = []
+        for name in filter(self.inputs.is_in_run, self.receipts):
+            if self.receipts[name].inputs != (used := self.inputs.digests(name)):
+                self.receipts[name].inputs = used
+                changed.append(self.receipts[name])
+        self.lake.receipts.save(changed)
 
     def _check_lake(self) -> dict[str, str]:
         """Returns the losses that no run can mend."""
@@ -196,20 +205,19 @@ class _Night:
 def _store_study(lake: Lake, inputs: Inputs) -> None:
     """Copies participants.csv and exclusions.csv into their tables, where they have changed."""
     lake.add("exclusions", inputs.exclusions(lake.read("exclusions")))
-    contract = lake.table("participants").contract
     stored = lake.read("participants")
     doubled = set(stored.participant_id[stored.participant_id.duplicated()])
-
-    def by_participant(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
-        return {row["participant_id"]: row for row in contract.conform(rows).to_pylist()}
-
-    old = by_participant(stored.drop_duplicates("participant_id"))
-    new = by_participant(participant_rows(inputs.study))
+    old, new = participant_records(stored), participant_records(participant_rows(inputs.study))
+    for name in old:
+        # Their zone and hold must go on describing their results, but a study's own columns, such
+        # as the arm, change for everyone at once.
+        if not inputs.is_in_run(name):
+            own_columns = ("attributes", "headings") if name in new else ()
+            new[name] = old[name] | {column: new[name][column] for column in own_columns}
     changed = [
         name
         for name in old.keys() | new.keys()
-        if (old.get(name) != new.get(name) or name in doubled)
-        and (inputs.is_in_run(name) or name not in old)
+        if old.get(name) != new.get(name) or name in doubled
     ]
     lake.replace(
         "participants", changed, pd.DataFrame(new[name] for name in changed if name in new)

@@ -10,6 +10,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.failures import ReadOnly
 from egolake.lake.lock import Busy
 from egolake.lake.store import Lake
+from egolake.nightly.freshness import check_freshness
 from egolake.nightly.previews.planned_work import plan_without_writing
 from egolake.nightly.run import Options
 from egolake.nightly.running.history import GOOD, KILLED, past_runs, unfinished_run
@@ -77,12 +78,12 @@ def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
 
 
 def _add_waiting(status: Status, lake: Lake, settings: Settings) -> None:
-    if lake.is_half_updated():
-        status.problems.append("The lake is half-updated.")
+    status.problems += check_freshness(lake).problems
     try:
         found = plan_without_writing(lake.photos_root, lake, settings, Options())
     except EgolakeError as error:
-        status.problems.append(str(error))
+        if not any(str(error) in problem for problem in status.problems):
+            status.problems.append(str(error))
         return
     status.problems += [*found.damage, *left_out_sentences(found.plan.inputs.left_out)]
     work = found.plan.expected_work()

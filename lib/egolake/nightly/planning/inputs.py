@@ -14,13 +14,17 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.core.step import Step
+from egolake.lake.contracts import contracts
 from egolake.nightly.planning.manual_entries import ManualEntries
 from egolake.nightly.settings import Settings
 from egolake.study.cameras.listing import is_system_name, list_files
 from egolake.study.load import load_exclusions
 from egolake.study.participant import Participant
+from egolake.study.settings import IngestSettings
 
 Study = dict[str, Participant]
+STUDY_FILES = "study"
+"""The key of `study_digest` in a receipt's `inputs`."""
 LISTERS, MANY_FOLDERS = 8, 20
 
 
@@ -44,6 +48,7 @@ class Inputs:
         self.photos_root, self.settings, self._everyone = photos_root, settings, everyone
         self.study = {name: given for name, given in everyone.items() if name not in withdrawn}
         self.skipped = sorted(withdrawn & everyone.keys())
+        self._withdrawn = withdrawn
         self.only = set(only)
         """If any, the participants to whom the run is limited."""
         self.left_out: dict[str, str] = {}
@@ -63,14 +68,50 @@ class Inputs:
 
     def exclusions(self, known: pd.DataFrame | None) -> pd.DataFrame:
         """The rows of exclusions.csv, less those of participants who are gone or withdrawn."""
-        gone = {name: Participant(participant_id=name) for name in self.left_out}
-        rows = load_exclusions(
-            self.photos_root, gone | self._everyone, known, self.settings.ingest.date_order
+        rows = read_exclusions_file(
+            self.photos_root,
+            self._everyone,
+            {*self.left_out, *self._withdrawn},
+            known,
+            self.settings.ingest,
         )
         return rows[rows.participant_id.isin(self.study)]
 
+    def digests(self, participant_id: str) -> dict[str, str | int | None]:
+        """What the participant's receipts record once their results reflect these inputs."""
+        entries = self.manual_entries
+        found: dict[str, str | int | None] = {
+            table: entries.digest(table, participant_id) for table in entries.files
+        }
+        if participant := self.study.get(participant_id):
+            found[STUDY_FILES] = study_digest(participant, self.settings.ingest)
+        return found
+
     def sections(self, step: Step) -> list[Any]:
         return sections_of(step, self.settings)
+
+
+def read_exclusions_file(
+    photos_root: str,
+    study: Study,
+    gone: Collection[str],
+    known: pd.DataFrame | None,
+    settings: IngestSettings,
+) -> pd.DataFrame:
+    """exclusions.csv, which may still have rows for participants who are `gone` from the study."""
+    absent = {name: Participant(participant_id=name) for name in gone}
+    return load_exclusions(photos_root, absent | study, known, settings.date_order)
+
+
+def study_digest(participant: Participant, settings: IngestSettings) -> str:
+    """A digest of all that decides which of the participant's photos are used, and their times."""
+    return digest([each.model_dump(exclude_defaults=True) for each in (participant, settings)])
+
+
+def participant_records(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """Rows of `participants` by id, in a form that can be compared."""
+    records = contracts()["participants"].conform(rows.drop_duplicates("participant_id"))
+    return {row["participant_id"]: row for row in records.to_pylist()}
 
 
 def _list_folders(photos_root: str, participant_ids: list[str]) -> list[Listing | str]:

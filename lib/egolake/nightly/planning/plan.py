@@ -14,7 +14,7 @@ from egolake.core.step import Step
 from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.row_digests import WHOLE
 from egolake.lake.tables import Unit
-from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.inputs import STUDY_FILES, Inputs
 
 Stale = dict[Unit, str | None]
 """The new fingerprint of each stale unit; None where the unit should no longer exist."""
@@ -68,7 +68,7 @@ class Plan:
         """Those outside the run whose tables disagree with one another, or with the others'."""
         outside = [name for name in self.receipts if not self._is_in(name)]
         begun = [name for name in outside if self.receipts[name].days]
-        found: set[str] = set()
+        found = {name for name in begun if self._has_other_study_files(name)}
         for step in self.steps if outside else ():
             found.update(n for n in outside if PENDING in self.receipts[n].done(step.name).values())
             if not step.reads_folder:
@@ -83,6 +83,10 @@ class Plan:
             return days[day].photos if day in days else 0
         listing = self.inputs.listings.get(participant_id)
         return sum(outline.photos for outline in days.values()) or (listing.files if listing else 0)
+
+    def _has_other_study_files(self, participant_id: str) -> bool:
+        now = self.inputs.digests(participant_id).get(STUDY_FILES)
+        return now is not None and self.receipts[participant_id].inputs.get(STUDY_FILES, now) != now
 
     def _is_in(self, participant_id: str) -> bool:
         return self.inputs.is_in_run(participant_id)
