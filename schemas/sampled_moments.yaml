@@ -1,0 +1,30 @@
+grain: moment that `egolake sample --moments` drew at random for coders
+key: [participant_id, subject, photo_id]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  subject:
+    type: string
+    meaning: "The kind of label that it was drawn for, such as interacting, social_context, activity or a question's name"
+  photo_id:
+    type: string
+    meaning: "The photo, as in `photos`. Any label of that kind that covers it codes it"
+  taken_at:
+    type: timestamp
+    meaning: When the photo was taken; it moves when the photo's time is corrected
+  position:
+    type: int
+    meaning: Its place in the subject's sample, from 1. Moments are to be coded in this order
+  inclusion_probability:
+    type: double
+    meaning: The chance that this moment had of being in the sample, above 0 and at most 1
+  seed:
+    type: long
+    meaning: Fixes the random order of the study's moments; the same in every draw
+  n_valid_days:
+    type: int
+    meaning: The number of valid days that the sample was drawn from
+  entered_at:
+    type: timestamp
+    meaning: When the sample was last drawn or enlarged
