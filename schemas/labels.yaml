@@ -9,10 +9,10 @@ columns:
     meaning: The label
   kind:
     type: string
-    meaning: interacting, category, people, present, split, activity, cohesion, setting, or the name of one of the study's questions
+    meaning: interacting, social_context, category, people, present, split, activity, cohesion, setting, or the name of one of the study's questions
   value:
     type: string
-    meaning: yes or no; formal or informal; a head count; the activity's name; 0 to 3; a question's answer
+    meaning: yes or no; interacting, accompanied, among_others or alone; formal or informal; a head count; the activity's name; 0 to 3; a question's answer
   started_at:
     type: timestamp
     meaning: Start of the span, or the time of the face's photo
@@ -56,6 +56,10 @@ columns:
     type: string
     nullable: true
     meaning: Who said it; NULL if no name was given
+  is_blind:
+    type: boolean
+    nullable: true
+    meaning: Whether the coder could not see the models' answer. Imported files count as blind; NULL for labels entered before release 0.3.0
   entered_at:
     type: timestamp
     meaning: When it was entered; where labels overlap the latest holds

@@ -14,6 +14,10 @@ columns:
     type: map
     nullable: true
     meaning: Later time zones, by the instant from which each holds
+  day_starts_at:
+    type: string
+    nullable: true
+    meaning: Local time at which each of the participant's days starts, as HH:MM; NULL stands for 04:00
   camera:
     type: string
     nullable: true

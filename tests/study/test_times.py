@@ -7,6 +7,7 @@ import pytest
 from study.staged import picture, times
 
 from egolake.core.errors import EgolakeError
+from egolake.study.load import participant_rows
 
 
 def put_numbered(study, *walls, folder="p1", first=0):
@@ -197,3 +198,23 @@ def test_odd_exif_gives_the_right_time_or_none(study, tags, utc):
     assert (times(files), files.status.iloc[0]) == (
         ([utc], "accepted") if utc else ([], "rejected")
     )
+
+
+@pytest.mark.parametrize("written", ["18:30", "18.30", "6:30 PM", "18:30:00"])
+def test_a_night_shift_is_one_day_when_the_participants_day_starts_earlier(study, written):
+    study.put("participants.csv", f"id,timezone,Day starts at\np1,UTC,{written}\np2,UTC,\n")
+    for wearer in ("p1", "p2"):
+        for name in ("20240314_182900", "20240314_183000", "20240315_070000"):
+            study.put(f"{wearer}/{name}.jpg")
+    assert [day.day for day in study.ingest("p1").day] == [13, 14, 14]
+    assert [day.day for day in study.ingest("p2").day] == [14, 14, 15]
+    assert [day.day for day in study.ingest("p2", day_starts_at="12").day] == [14, 14, 14]
+    assert participant_rows(study.load()).day_starts_at.tolist() == ["18:30", "04:00"]
+
+
+@pytest.mark.parametrize("written", ["evening", "25:00", "24:30", "13 pm", "0.75", "18:30:15"])
+def test_a_day_start_that_is_no_time_of_day_is_refused(study, written):
+    study.put("p1/20240314_182900.jpg")
+    study.put("participants.csv", f"id,day_starts_at\np1,{written}\n")
+    with pytest.raises(EgolakeError, match=r"line 2: .* is not a time of day"):
+        study.load()

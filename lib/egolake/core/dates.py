@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 from typing import Literal
 from zoneinfo import ZoneInfo, available_timezones
@@ -19,6 +19,7 @@ _MONTH_NAME = re.compile(
 _CLOCK = re.compile(
     r"[T ,]+(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)? ?(?:([ap])\.? ?m\.?)? ?(.*)", re.I
 )
+_TIME_OF_DAY = re.compile(r"(\d\d?)(?:[:.h](?:00|([0-5]\d))(?::00)?)? ?(?:([ap])\.? ?m\.?)?", re.I)
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _OFFSET = re.compile(r"(?:utc|gmt)?_?([+-])(\d\d?)(?::?([0-5]\d))?")
 _YEARS = range(1900, 2200)
@@ -39,6 +40,19 @@ def parse_datetime(text: str, order: DateOrder | None = None) -> date | datetime
     if when.year not in _YEARS:
         raise ValueError(text)
     return when
+
+
+def parse_time_of_day(text: str) -> time:
+    """A clock time in whole minutes, such as 18:30, 6:30 PM or 18. Raises ValueError."""
+    found = _TIME_OF_DAY.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    if not found or int(found[1]) > (12 if found[3] else 24) or (found[1] == "24" and found[2]):
+        raise ValueError(f"{text!r} is not a time of day such as 04:00 or 18:30")
+    return time(_hour_of_24(int(found[1]), found[3]) % 24, int(found[2] or 0))
+
+
+def _hour_of_24(hour: int, half: str | None) -> int:
+    """`half` is the a or p of a 12-hour clock."""
+    return hour % 12 + (12 if half.lower() == "p" else 0) if half else hour
 
 
 def order_shown(text: str) -> DateOrder | None:
@@ -88,8 +102,7 @@ def _with_clock(day: date, text: str) -> date | datetime:
     if not found:
         raise ValueError(text)
     hour, minute, second = int(found[1]), int(found[2]), int(found[3] or 0)
-    if found[5]:
-        hour = hour % 12 + (12 if found[5].lower() == "p" else 0)
+    hour = _hour_of_24(hour, found[5])
     if (hour, minute, second) == (24, 0, 0):
         day, hour = day + timedelta(days=1), 0
     microsecond = int((found[4] or "")[:6].ljust(6, "0"))

@@ -117,7 +117,7 @@ def _row(item: Item, participant: Participant, clock: CameraClock, zones: Zones)
         return row
     row.taken_at = clock.instants[row.path] + item.elapsed
     local = zones.local(row.taken_at)
-    row.day = local_day(local)
+    row.day = local_day(local, participant.day_starts_at)
     row.utc_offset_minutes = (local.utcoffset() or timedelta(0)) // timedelta(minutes=1)
     size = item.header.width, item.header.height
     row.focal_px, row.focal_source = focal_length(

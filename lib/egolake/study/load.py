@@ -40,6 +40,7 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
         check_holds_reach(fields, folder.folders)
     defaults = {
         "timezone": settings.timezone,
+        "day_starts_at": settings.day_starts_at,
         "study_start": settings.study_start,
         "study_end": settings.study_end,
     }
@@ -111,6 +112,7 @@ def participant_rows(study: Mapping[str, Participant]) -> pd.DataFrame:
             "timezone": each.timezone,
             "timezone_assumed": each.timezone_assumed,
             "timezone_changes": [(at.isoformat(), zone) for at, zone in each.timezone_changes],
+            "day_starts_at": f"{each.day_starts_at:%H:%M}",
             "camera": each.camera,
             "on_hold": each.on_hold,
             "reviewed_until": each.reviewed_until,

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from datetime import date
+from datetime import date, time
 
 from pydantic import AwareDatetime, Field, NaiveDatetime
 
 from egolake.core.settings import Section
-from egolake.study.zones import Zones
+from egolake.study.zones import DEFAULT_DAY_START, Zones
 
 
 class ClockCorrection(Section):
@@ -31,6 +31,7 @@ class Participant(Section):
     timezone: str = "UTC"
     timezone_assumed: bool = False
     timezone_changes: tuple[tuple[AwareDatetime, str], ...] = ()
+    day_starts_at: time = DEFAULT_DAY_START
     camera: str | None = None
     camera_timezone: str | None = None
     """Where the camera's clock stays, if it does not follow the wearer's local time."""

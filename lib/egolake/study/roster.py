@@ -2,14 +2,14 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date, datetime
 from typing import Any
 
 import pandas as pd
 from upath import UPath
 
-from egolake.core.dates import DateOrder, parse_zone
+from egolake.core.dates import DateOrder, parse_time_of_day, parse_zone
 from egolake.core.spreadsheets import YES_NO, Sheet, read_sheet
 from egolake.study.participant import matching_ids
 from egolake.study.surveys import without_repeated_measures, without_survey_parts
@@ -21,6 +21,7 @@ ID_ALIASES = dict.fromkeys(
 _COLUMNS = (
     "participant_id",
     "timezone",
+    "day_starts_at",
     "camera",
     "camera_timezone",
     "field_of_view",
@@ -34,6 +35,8 @@ _ALIASES = {
     **ID_ALIASES,
     "tz": "timezone",
     "zone": "timezone",
+    "day_start": "day_starts_at",
+    "day_starts": "day_starts_at",
     "start_date": "study_start",
     "end_date": "study_end",
     "on_hold": "hold",
@@ -75,13 +78,20 @@ def read_roster(
 
 
 def zone_names(sheet: Sheet, column: str, required: bool = False) -> pd.Series:
-    names = sheet.text(column, required)
-    for line, name in names[names != ""].items():
+    return _parsed(sheet, column, lambda name: str(parse_zone(name)), required)
+
+
+def _parsed(
+    sheet: Sheet, column: str, parse: Callable[[str], object], required: bool = False
+) -> pd.Series:
+    """Empty cells stay empty strings. A ValueError becomes an error that names the line."""
+    cells = sheet.text(column, required)
+    for line, cell in cells[cells != ""].items():
         try:
-            names[line] = str(parse_zone(name))
+            cells[line] = parse(cell)
         except ValueError as error:
             raise sheet.error(line, str(error)) from None
-    return names
+    return cells
 
 
 def within(sheet: Sheet, column: str, low: float, high: float) -> pd.Series:
@@ -110,6 +120,7 @@ def _our_columns(sheet: Sheet, order: DateOrder | None) -> dict[str, pd.Series]:
     columns = {
         "timezone": zone_names(sheet, "timezone"),
         "camera_timezone": zone_names(sheet, "camera_timezone"),
+        "day_starts_at": _parsed(sheet, "day_starts_at", parse_time_of_day),
         "camera": sheet.text("camera"),
         "on_hold": sheet.choices("hold", YES_NO),
         "field_of_view": within(sheet, "field_of_view", 10, 220),

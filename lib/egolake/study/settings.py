@@ -1,16 +1,19 @@
 """Settings for reading cards."""
 
-from datetime import date
+from datetime import date, time
 
 from pydantic import Field, field_validator
 
-from egolake.core.dates import DateOrder, parse_datetime, parse_zone
+from egolake.core.dates import DateOrder, parse_datetime, parse_time_of_day, parse_zone
 from egolake.core.settings import Section
+from egolake.study.zones import DEFAULT_DAY_START
 
 
 class IngestSettings(Section):
     timezone: str = "UTC"
     """Time zone assumed for participants who have none in participants.csv."""
+    day_starts_at: time = DEFAULT_DAY_START
+    """Local time at which a day starts, for participants who have none in participants.csv."""
     study_start: date | None = None
     """First day of the study, for participants who have none in participants.csv."""
     study_end: date | None = None
@@ -28,6 +31,11 @@ class IngestSettings(Section):
     @classmethod
     def _known_zone(cls, name: str) -> str:
         return str(parse_zone(name))
+
+    @field_validator("day_starts_at", mode="before")
+    @classmethod
+    def _time_of_day(cls, given: object) -> time:
+        return parse_time_of_day(str(given))
 
     @field_validator("study_start", "study_end", mode="before")
     @classmethod

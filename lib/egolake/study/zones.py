@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from egolake.core.dates import parse_zone
 
 DAY_STARTS = timedelta(hours=4)
+DEFAULT_DAY_START = time(4)
 
 
 class Zones:
@@ -48,5 +49,11 @@ def end_of(when: date | datetime) -> datetime:
     return when if isinstance(when, datetime) else datetime.combine(when, time(23, 59, 59))
 
 
-def local_day(local: datetime) -> date:
-    return (local.replace(tzinfo=None) - DAY_STARTS).date()
+def local_day(local: datetime, day_starts_at: time = DEFAULT_DAY_START) -> date:
+    """The date on which the participant's day that contains this local time started."""
+    return local.date() - timedelta(days=local.time() < day_starts_at)
+
+
+def stored_day_start(text: str | None) -> time:
+    """Reads `participants.day_starts_at`."""
+    return time.fromisoformat(text) if text else DEFAULT_DAY_START

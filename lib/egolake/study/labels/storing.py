@@ -20,7 +20,7 @@ def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) ->
     A label belongs to its coder and its file's name, whoever else has said the same.
     """
     # In this order a span inside another wins, whatever the order of the rows.
-    rows = label_rows(sorted(dict.fromkeys(labels), key=_outer_first), source)
+    rows = label_rows(sorted(dict.fromkeys(labels), key=_outer_first), source).assign(is_blind=True)
     new, superseded, removed = [], {}, 0
     for participant_id, own in rows.groupby("participant_id"):
         photos = _accepted_photos(lake, participant_id)
