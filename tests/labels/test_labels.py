@@ -99,6 +99,17 @@ def test_spans_are_in_the_participants_local_time_and_import_once(lake, labels):
     assert lake.version("labels") == version
 
 
+def test_a_social_context_is_read_as_people_type_it_and_an_import_is_blind(lake, labels):
+    rows = ["Social context,Among others", "social_context,ALONE", "social-context,accompanied"]
+    spans = [f"007,2024-07-14 12:0{n},2024-07-14 12:0{n},{row}\n" for n, row in enumerate(rows)]
+    assert labels(OWN + "".join(spans))[0] == 0
+    assert per_photo(lake, "007", "social_context")[:3] == ["among_others", "alone", "accompanied"]
+    assert lake.read("labels").is_blind.all()
+    code, output = labels(OWN + "007,2024-07-14 12:00,2024-07-14 12:00,social_context,crowd\n")
+    assert code == 1
+    assert "not interacting, accompanied, among_others or alone" in output
+
+
 @pytest.mark.parametrize("hour", ["10", "11"])
 def test_times_copied_from_photos_label_those_photos_in_utc_as_in_local_time(lake, labels, hour):
     _, output = labels(

@@ -1,5 +1,6 @@
 """Kinds of label, and the values that each allows."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
@@ -54,9 +55,15 @@ def _normalised(text: str) -> str:
     return " ".join(text.lower().split())
 
 
+def _as_words(text: str) -> str:
+    """People type `among others` for `among_others`."""
+    return _normalised(re.sub(r"_|(?<=[a-z])-(?=[a-z])", " ", text.lower()))
+
+
 def _one_of(name: str, written: str, allowed: Collection[str]) -> str:
-    for each in allowed:
-        if _normalised(each) == _normalised(written):
-            return each
+    for simplify in (_normalised, _as_words):
+        for each in allowed:
+            if simplify(each) == simplify(written):
+                return each
     *most, last = allowed
     raise ValueError(f"{name} is {written!r}, not {', '.join(most)}{' or ' * bool(most)}{last}")

@@ -15,6 +15,9 @@ def _head_count(text: str) -> str:
 
 
 INTERACTING = LabelKind("interacting", parse=yes_or_no, applies_to_faces=True)
+SOCIAL_CONTEXT = LabelKind(
+    "social_context", answers=("interacting", "accompanied", "among_others", "alone")
+)
 CATEGORY = LabelKind("category", answers=("formal", "informal"))
 PEOPLE = LabelKind("people", parse=_head_count)
 PRESENT = LabelKind("present", parse=yes_or_no)

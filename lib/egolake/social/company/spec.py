@@ -1,7 +1,7 @@
 """What the company task declares."""
 
 from egolake.core.task_spec import TaskSpec
-from egolake.social.label_kinds import INTERACTING, PEOPLE, PRESENT, SPLIT
+from egolake.social.label_kinds import INTERACTING, PEOPLE, PRESENT, SOCIAL_CONTEXT, SPLIT
 
 
 def _task_class() -> type:
@@ -13,7 +13,7 @@ def _task_class() -> type:
 SPEC = TaskSpec(
     name="company",
     task_class=_task_class,
-    label_kinds=(INTERACTING, PEOPLE, PRESENT, SPLIT),
+    label_kinds=(INTERACTING, SOCIAL_CONTEXT, PEOPLE, PRESENT, SPLIT),
     version_columns=(("interactions", "company_version"), ("company", "model_version")),
     validation_subject="interacting",
     also_affects=("people", "category"),
