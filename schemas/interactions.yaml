@@ -33,7 +33,7 @@ columns:
   probability:
     type: double
     nullable: true
-    meaning: The detection model's mean score over its people's faces; NULL with no face
+    meaning: A score of faces, not the probability that this was an interaction. It is the mean, over its people's faces, of the detection model's score that a face is engaged with the wearer; NULL with no face
   formal_probability:
     type: double
     meaning: The category model's mean score over its photos

@@ -24,8 +24,16 @@ columns:
   interaction_id:
     type: string
     nullable: true
-    meaning: "As in `interactions`; NULL when the wearer is alone"
+    meaning: "As in `interactions`; NULL outside an interaction"
   model_interaction_id:
     type: string
     nullable: true
-    meaning: "As in `model_interactions`; NULL when the models find the wearer alone"
+    meaning: "As in `model_interactions`; NULL when the models find no interaction"
+  social_context:
+    type: string
+    nullable: true
+    meaning: "interacting (engaged with someone), accompanied (with a companion, but not visibly engaged), among_others (only strangers are near) or alone (nobody is near); NULL until the first run after an upgrade"
+  model_social_context:
+    type: string
+    nullable: true
+    meaning: "The same as the models find it, without coders' labels of it"

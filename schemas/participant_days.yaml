@@ -31,6 +31,21 @@ columns:
     nullable: true
     unit: minutes
     meaning: The same as the models alone find it, whatever coders have said
+  accompanied_minutes:
+    type: double
+    nullable: true
+    unit: minutes
+    meaning: Time with a companion, but outside interactions; NULL when nothing was observed
+  among_others_minutes:
+    type: double
+    nullable: true
+    unit: minutes
+    meaning: Time with only strangers near; NULL when nothing was observed
+  alone_minutes:
+    type: double
+    nullable: true
+    unit: minutes
+    meaning: Time with nobody near; NULL when nothing was observed
   lifestyle_score:
     type: double
     nullable: true

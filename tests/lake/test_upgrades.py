@@ -52,7 +52,7 @@ def assert_whole(released):
     assert_rows_as_released(released)
     assert lake.withdrawn() == {"gone"}
     settings = lake.last_settings(Settings)
-    assert (settings.summary.valid_day_hours, settings.summary.absence_minutes) == (0.1, 12)
+    assert settings.summary.valid_day_hours == 0.1  # It was stored beside summary.absence_minutes.
     registry = Registry.of(lake.root, settings)
     for task, numbers in VERSIONS.items():
         assert sorted(version.version for version in registry.versions(task)) == numbers
@@ -150,16 +150,6 @@ def test_its_champion_is_evaluated_even_when_read_only(released, capsys):
     with read_only(Lake(released / "lake")):
         assert main(["evaluate", "detection", "--lake", f"{released}/lake"]) == 0
     assert "version 2" in capsys.readouterr().out
-
-
-def test_a_default_that_was_only_stored_gives_way_to_the_new_one(released):
-    path = released / "lake" / "inputs.json"
-    inputs = json.loads(path.read_text())
-    inputs["settings"]["summary"] |= {"absence_minutes": 10.0}
-    path.write_text(json.dumps(inputs))
-    summary = Lake.open(released / "lake").last_settings(Settings).summary
-    assert "absence_minutes" not in summary.model_fields_set
-    assert summary.valid_day_hours == 0.1
 
 
 def test_a_lost_table_of_entries_is_not_taken_for_a_new_one(released):

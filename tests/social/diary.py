@@ -88,6 +88,14 @@ class Diary:
         self.answers |= dict.fromkeys(map(str, self.times(start, end)), answers)
         return self
 
+    def be_at(self, start, end, place):
+        """The answer to the built-in question `place`."""
+        rows = [{"photo_id": str(time), "taken_at": time} for time in self.times(start, end)]
+        fixed = {"day": START.date(), "question": "place", "answer": place, "source": "model"}
+        earlier = self.tables["answers"].to_dict("records")
+        by_photo = {row["photo_id"]: row for row in [*earlier, *(row | fixed for row in rows)]}
+        return self.store("answers", by_photo.values())
+
     def label(self, kind, value, start, end, face=None):
         """Later labels win. A face is a name and a minute."""
         number = len(self.tables["labels"])

@@ -66,8 +66,3 @@ def test_someone_who_was_always_in_view_and_then_is_not_has_left():
     diary = Diary().wear(0, 40).see("A", 0, 6).see("A", 21, 27)
     diary.show(0, 6, together=0.9).show(21, 27, together=0.9)
     assert diary.run().interactions() == [(0, 6, 1), (21, 27, 1)]
-
-
-def test_a_study_may_still_limit_the_time_without_a_face():
-    found = coffee().run(absence_minutes=10).interactions()
-    assert [end - start for start, end, _ in found] == pytest.approx([4, 12, 4], abs=2)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from social.diary import FAR, START, Diary, at
 
+from egolake.social.interactions.bouts import members
 from egolake.social.interactions.settings import SummarySettings
-from egolake.social.interactions.spells import members
 
 
 @pytest.mark.parametrize("every", [3, 30, 60])

@@ -30,7 +30,7 @@ FORMAT_VERSION = 2
 MIGRATIONS = {
     "signals": "egolake.nightly.upgrade:name_signals",
     "models": "egolake.training.registry.models:migrate_models",
-    "settings": "egolake.nightly.old_settings:drop_old_defaults",
+    "absence_minutes": "egolake.nightly.old_settings:drop_absence_minutes",
 }
 
 log = logging.getLogger(__name__)

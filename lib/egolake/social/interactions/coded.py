@@ -1,4 +1,4 @@
-"""Where a coder has spoken, the results are the coder's."""
+"""Manual labels, which override the models."""
 
 from functools import cached_property
 
@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.boxes import BOX, faces_under
-from egolake.social.interactions.spells import ALONE, numbered, spells
+from egolake.social.interactions.bouts import NO_INTERACTION, bouts, numbered
+from egolake.social.interactions.social_context import with_implied_labels
 from egolake.study.labels.spans import label_at
 
-KINDS = ("interacting", "category", "people", "present", "split")
+KINDS = ("interacting", "category", "people", "present", "split", "social_context")
 
 
 class Coded:
     """What labels say of one wearer's moments. `faces` has each face's person and its window."""
 
     def __init__(self, labels: pd.DataFrame, moments: pd.DataFrame, faces: pd.DataFrame) -> None:
-        self._labels, self._moments = labels, moments
+        self._labels, self._moments = with_implied_labels(labels), moments
         self._times = moments["taken_at"]
         on_faces = labels[labels["kind"].isin(["interacting", "present"])].dropna(subset="point_x")
         columns = ["photo_id", *BOX, "person_id", "window_start", "window_end"]
@@ -28,7 +29,7 @@ class Coded:
 
     def numbers(self, model: np.ndarray, people: pd.DataFrame) -> np.ndarray:
         """Each moment's interaction, given the models' interactions and their members."""
-        in_company = model != ALONE
+        in_company = model != NO_INTERACTION
         kept = set(self.members(model, people)["interaction"])
         in_company &= ~np.isin(model, list(set(people["interaction"]) - kept))
         in_company = np.where(self._company.notna(), self._company == "yes", in_company)
@@ -46,7 +47,7 @@ class Coded:
         """The models' members, with those whom coders added and without those they denied."""
         rows = {(row["interaction"], row["person_id"]): row for row in people.to_dict("records")}
         for label, covered in self._covered():
-            for number in set(numbers[covered].tolist()) - {ALONE}:
+            for number in set(numbers[covered].tolist()) - {NO_INTERACTION}:
                 key, own = (number, label.person_id), covered[numbers[covered] == number]
                 if label.value == "no" and label.kind == "interacting":
                     rows.pop(key, None)
@@ -69,8 +70,8 @@ class Coded:
             spoken |= self.said(kind).notna().to_numpy()
         for _, covered in self._covered():
             spoken[covered] = True
-        spoken |= np.isin(model, model[spoken & (model != ALONE)])
-        return [bool(spoken[own].any()) for own in spells(numbers)]
+        spoken |= np.isin(model, model[spoken & (model != NO_INTERACTION)])
+        return [bool(spoken[own].any()) for own in bouts(numbers)]
 
     @cached_property
     def _company(self) -> pd.Series:

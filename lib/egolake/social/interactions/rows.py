@@ -6,12 +6,16 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.digest import digest
-from egolake.social.interactions.spells import ALONE
+from egolake.social.interactions.bouts import NO_INTERACTION
 
 
 def interaction_ids(participant_id: str, moments: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
-    """For each moment; None when alone."""
-    firsts = moments["photo_id"][numbers != ALONE].groupby(numbers[numbers != ALONE]).first()
+    """For each moment; None outside an interaction."""
+    firsts = (
+        moments["photo_id"][numbers != NO_INTERACTION]
+        .groupby(numbers[numbers != NO_INTERACTION])
+        .first()
+    )
     ids = [digest(participant_id, "interaction", photo_id) for photo_id in firsts]
     return np.array([*ids, None], object)[numbers]
 
@@ -20,7 +24,7 @@ def interaction_rows(
     moments: pd.DataFrame, numbers: np.ndarray, people: pd.DataFrame, faces: pd.DataFrame
 ) -> pd.DataFrame:
     """Indexed by number. The moments have their `interaction_id` and every score."""
-    inside = moments.assign(interaction=numbers)[numbers != ALONE]
+    inside = moments.assign(interaction=numbers)[numbers != NO_INTERACTION]
     rows = inside.groupby("interaction").agg(
         interaction_id=("interaction_id", "first"),
         day=("day", "first"),
@@ -49,7 +53,7 @@ def longest(values: pd.Series, moments: pd.DataFrame, numbers: np.ndarray) -> pd
     """By interaction, the value that holds for most of its time, where any holds."""
     minutes = moments["minutes"].groupby([numbers, values.to_numpy()]).sum()
     ranked = minutes.sort_values(kind="stable").index.to_frame(index=False, name=["of", "value"])
-    return ranked.groupby("of")["value"].last().drop(ALONE, errors="ignore")
+    return ranked.groupby("of")["value"].last().drop(NO_INTERACTION, errors="ignore")
 
 
 def encounter_rows(

@@ -12,8 +12,6 @@ class SummarySettings(Section):
     """Observed hours that make a day valid."""
     wear_gap_minutes: float = Field(default=5, gt=0)
     """A longer time without an observed photo ends a wear period, and any interaction in it."""
-    absence_minutes: float | None = Field(default=None, gt=0)
-    """A longer time with no face in view is never company. Unset, the model decides."""
     handover_minutes: float = Field(default=2, ge=0)
     """Interactions that are at most this far apart are one."""
     min_sightings: int = Field(default=3, ge=1)

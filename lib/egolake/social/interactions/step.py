@@ -6,6 +6,13 @@ import pandas as pd
 from egolake.core.boxes import BOX
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames, Step, Work
+from egolake.social.interactions.bouts import (
+    NO_INTERACTION,
+    members,
+    numbered,
+    stays,
+    with_bout_rules,
+)
 from egolake.social.interactions.coded import KINDS, Coded
 from egolake.social.interactions.rows import (
     encounter_rows,
@@ -13,7 +20,14 @@ from egolake.social.interactions.rows import (
     interaction_rows,
     longest,
 )
-from egolake.social.interactions.spells import members, numbered, settled, stays
+from egolake.social.interactions.social_context import (
+    ACCOMPANIED,
+    ALONE,
+    AMONG_OTHERS,
+    INTERACTING,
+    social_contexts,
+    with_implied_labels,
+)
 from egolake.social.interactions.wear import observed_moments, wear_periods
 from egolake.study.labels.spans import label_at
 
@@ -43,7 +57,7 @@ def _moments(work: Work) -> pd.DataFrame:
     """With what every model says of each."""
     tables = work.tables
     photos = tables["photos"].sort_values(["taken_at", "photo_id"], ignore_index=True)
-    spans = tables["labels"].query("kind == 'interacting' and point_x.isna()")
+    spans = with_implied_labels(tables["labels"]).query("kind == 'interacting' and point_x.isna()")
     # Only worn photos are scored, but a coder who saw company knows better.
     is_worn = photos["photo_id"].isin(tables["company"]["photo_id"])
     is_worn |= label_at(photos["taken_at"], spans) == "yes"
@@ -59,7 +73,11 @@ def _moments(work: Work) -> pd.DataFrame:
     windows = tables["event_scores"].sort_values(["started_at", "window_id"], ignore_index=True)
     window = windows["started_at"].searchsorted(moments["taken_at"], "right") - 1
     scores = windows.reindex(window.clip(0)).set_axis(moments.index)
+    places = tables["answers"].query("question == 'place'").set_index("photo_id")["answer"]
+    people_shown = tables["surroundings"].set_index("photo_id").astype(float).sum(axis=1)
     return moments.assign(
+        place=moments["photo_id"].map(places),
+        others_near=moments["photo_id"].map(people_shown).fillna(0),
         in_company=of_photo("company", "in_company").eq(True),
         company_version=of_photo("company", "model_version"),
         cohesion=of_photo("cohesion", "score").astype(float),
@@ -102,7 +120,9 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     faces = faces[faces["moment"] >= 0]
     partners = faces.merge(work.tables["partner_faces"])
 
-    in_company = settled(moments, moments.index.isin(partners["moment"]), work.settings)
+    moments.loc[partners["moment"], "others_near"] = 1.0
+
+    in_company = with_bout_rules(moments, work.settings)
     model = numbered(in_company, (moments["period"].diff() == 0).to_numpy())
     model_ids = interaction_ids(work.participant_id, moments, model)
     model_people = members(model, seconds, partners, work.settings)
@@ -119,31 +139,53 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     rows["n_people"] = counts.reindex(rows.index).fillna(rows["n_people"])
     rows["source"] = np.where(coded.touched(final, model), "coder", "model")
     there = [coded.there(stay) for stay in stays(people, final).to_dict("records")]
+    contexts = _social_contexts(moments, final, people, partners)
+    said = coded.said("social_context")
+    is_said = said.notna() & (said != INTERACTING) & (final == NO_INTERACTION)
     return {
-        "moments": moments[[*MOMENT, "interaction_id"]].assign(model_interaction_id=model_ids),
+        "moments": moments[[*MOMENT, "interaction_id"]].assign(
+            model_interaction_id=model_ids,
+            social_context=np.where(is_said, said, contexts),
+            model_social_context=_social_contexts(moments, model, model_people, partners),
+        ),
         "model_interactions": model_rows,
         "interactions": rows,
         "encounters": encounter_rows(moments, people["person_id"], there),
     }
 
 
+def _social_contexts(
+    moments: pd.DataFrame, numbers: np.ndarray, people: pd.DataFrame, partners: pd.DataFrame
+) -> np.ndarray:
+    ends = stays(people, numbers).melt("person_id", ["first", "last"], value_name="moment")
+    seen = pd.concat([ends, partners])[["person_id", "moment"]].astype({"moment": int})
+    seen["day"] = moments["day"].to_numpy()[seen["moment"]]
+    companions = seen[: len(ends)][["person_id", "day"]].drop_duplicates()
+    return social_contexts(moments, numbers != NO_INTERACTION, seen.merge(companions))
+
+
 def _days(moments: pd.DataFrame, work: Work) -> pd.DataFrame:
     days = work.tables["photos"].groupby("day").size().to_frame("n_photos")
-    moments = moments.reindex(columns=["day", "minutes", "interaction_id", "model_interaction_id"])
+    columns = ["day", "minutes", "interaction_id", "model_interaction_id", "social_context"]
+    moments = moments.reindex(columns=columns)
 
-    def minutes(column: str) -> pd.Series:
+    def minutes(is_counted: pd.Series) -> pd.Series:
         # Rounded, so that a day of exactly the required hours is not a hair short.
-        totals = (moments["minutes"] * moments[column].notna()).groupby(moments["day"]).sum()
+        totals = (moments["minutes"] * is_counted).groupby(moments["day"]).sum()
         return totals.astype(float).round(6).reindex(days.index)
 
-    hours = minutes("day") / 60
+    hours = minutes(moments["day"].notna()) / 60
     return (
         days.assign(
             usable_hours=hours.fillna(0),
             is_valid=hours >= work.settings.valid_day_hours,
             n_interactions=moments.groupby("day")["interaction_id"].nunique(),
-            social_minutes=minutes("interaction_id"),
-            model_social_minutes=minutes("model_interaction_id"),
+            social_minutes=minutes(moments["interaction_id"].notna()),
+            model_social_minutes=minutes(moments["model_interaction_id"].notna()),
+            **{
+                f"{context}_minutes": minutes(moments["social_context"] == context)
+                for context in (ACCOMPANIED, AMONG_OTHERS, ALONE)
+            },
         )
         .join(work.tables["lifestyle_days"].set_index("day"))
         .reset_index()
@@ -152,7 +194,7 @@ def _days(moments: pd.DataFrame, work: Work) -> pd.DataFrame:
 
 STEP = Step(
     name="summary",
-    version=2,
+    version=3,
     grain="participant",
     reads={
         "photos": ("photo_id", "taken_at", "day", "utc_offset_minutes", "is_usable"),
@@ -165,6 +207,8 @@ STEP = Step(
         "track_windows": ("window_id", "face_ids", "started_at", "ended_at"),
         "track_scores": ("window_id", "probability", "model_version"),
         "event_scores": ("window_id", "started_at", "formal_probability", "model_version"),
+        "surroundings": ("photo_id", "together", "meeting", "someone", "strangers"),
+        "answers": ("photo_id", "question", "answer"),
         "activities": ("photo_id", "activity"),
         "lifestyle_days": (
             "day",

@@ -6,34 +6,30 @@ import pandas as pd
 from egolake.core.runs import groups_of, seconds_of
 from egolake.social.interactions.settings import SummarySettings
 
-ALONE = -1
+NO_INTERACTION = -1
 
 
 def numbered(in_company: np.ndarray, continues: np.ndarray) -> np.ndarray:
-    """Each moment's interaction, or ALONE. `continues` is False where a new one must start."""
+    """The number of each moment's interaction. A new one starts where `continues` is False."""
     starts = in_company & ~(continues & np.append(False, in_company[:-1]))
-    return np.where(in_company, np.cumsum(starts) - 1, ALONE)
+    return np.where(in_company, np.cumsum(starts) - 1, NO_INTERACTION)
 
 
-def spells(numbers: np.ndarray) -> list[np.ndarray]:
+def bouts(numbers: np.ndarray) -> list[np.ndarray]:
     """Positions of each interaction's moments."""
-    return [own for own in groups_of(numbers) if numbers[own[0]] != ALONE]
+    return [own for own in groups_of(numbers) if numbers[own[0]] != NO_INTERACTION]
 
 
-def settled(moments: pd.DataFrame, seen: np.ndarray, settings: SummarySettings) -> np.ndarray:
-    """`in_company` under the study's own limits. `seen` marks the moments with a partner's face."""
+def with_bout_rules(moments: pd.DataFrame, settings: SummarySettings) -> np.ndarray:
+    """`in_company` without the bouts and the pauses that the study's settings call too short."""
     seconds, periods = seconds_of(moments["taken_at"]), moments["period"].to_numpy()
     in_company = moments["in_company"].to_numpy(bool).copy()
     continues = np.diff(periods, prepend=-1) == 0
-    if settings.absence_minutes:
-        for run in spells(numbered(in_company & ~seen, continues)):
-            before, after = max(run[0] - 1, 0), min(run[-1] + 1, len(seconds) - 1)
-            in_company[run] = seconds[after] - seconds[before] <= settings.absence_minutes * 60
-    for run in spells(numbered(in_company, continues)):
+    for run in bouts(numbered(in_company, continues)):
         # Where wear starts or ends, the rest of it may have gone unseen.
         if _is_enclosed(run, continues) and np.ptp(seconds[run]) < settings.min_seconds:
             in_company[run] = False
-    for run in spells(numbered(~in_company, continues)):
+    for run in bouts(numbered(~in_company, continues)):
         if _is_enclosed(run, continues):
             pause = seconds[run[-1] + 1] - seconds[run[0] - 1]
             in_company[run] = pause <= settings.handover_minutes * 60
@@ -54,7 +50,7 @@ def members(
     """
     seen = (
         partners.assign(interaction=numbers[partners["moment"]])
-        .query(f"interaction != {ALONE}")
+        .query(f"interaction != {NO_INTERACTION}")
         # Ties go by faces, since person ids depend on the order in which cards came.
         .sort_values(["moment", "face_id"])
         .groupby(["interaction", "person_id"], as_index=False, sort=False)
@@ -83,7 +79,7 @@ def stays(people: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
 
     What is left at either end of an interaction goes to whoever was seen nearest to it.
     """
-    inside = np.flatnonzero(numbers != ALONE)
+    inside = np.flatnonzero(numbers != NO_INTERACTION)
     start = inside[np.searchsorted(numbers[inside], people["interaction"])]
     end = inside[np.searchsorted(numbers[inside], people["interaction"], "right") - 1]
     unseen = (people["last"] - people["first"]) // (people["sightings"] - 1).clip(lower=1) - 1
