@@ -60,3 +60,11 @@ columns:
     type: string
     nullable: true
     meaning: "model, or coder where a label says anything of its time, people or category"
+  category_source:
+    type: string
+    nullable: true
+    meaning: "coder if a coder gave `category`, otherwise model; NULL until the first run after an upgrade"
+  n_people_source:
+    type: string
+    nullable: true
+    meaning: "coder if a coder gave `n_people`, otherwise model; NULL until the first run after an upgrade"

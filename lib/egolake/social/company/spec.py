@@ -16,5 +16,5 @@ SPEC = TaskSpec(
     label_kinds=(INTERACTING, SOCIAL_CONTEXT, PEOPLE, PRESENT, SPLIT),
     version_columns=(("interactions", "company_version"), ("company", "model_version")),
     validation_subject="interacting",
-    also_affects=("people", "category"),
+    also_affects=("people", "category", "social_context"),
 )

@@ -11,11 +11,8 @@ from egolake.social.interactions.bouts import NO_INTERACTION
 
 def interaction_ids(participant_id: str, moments: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
     """For each moment; None outside an interaction."""
-    firsts = (
-        moments["photo_id"][numbers != NO_INTERACTION]
-        .groupby(numbers[numbers != NO_INTERACTION])
-        .first()
-    )
+    inside = numbers != NO_INTERACTION
+    firsts = moments["photo_id"][inside].groupby(numbers[inside]).first()
     ids = [digest(participant_id, "interaction", photo_id) for photo_id in firsts]
     return np.array([*ids, None], object)[numbers]
 

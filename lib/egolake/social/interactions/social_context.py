@@ -4,13 +4,9 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.runs import seconds_of
+from egolake.social.label_kinds import SOCIAL_CONTEXT
 
-INTERACTING, ACCOMPANIED, AMONG_OTHERS, ALONE = (
-    "interacting",
-    "accompanied",
-    "among_others",
-    "alone",
-)
+INTERACTING, ACCOMPANIED, AMONG_OTHERS, ALONE = SOCIAL_CONTEXT.answers
 
 OUT_OF_VIEW_MINUTES, OUTING_MINUTES = 5, 120
 """How long a companion may be out of view and still be there: anywhere, and on an outing."""

@@ -134,9 +134,12 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     moments = moments.assign(interaction_id=interaction_ids(work.participant_id, moments, final))
     people = coded.members(final, members(final, seconds, partners, work.settings))
     rows = interaction_rows(moments, final, people, faces)
-    rows.update(longest(coded.said("category"), moments, final).rename("category"))
+    categories = longest(coded.said("category"), moments, final)
+    rows.update(categories.rename("category"))
     counts = longest(coded.said("people"), moments, final).astype(int)
     rows["n_people"] = counts.reindex(rows.index).fillna(rows["n_people"])
+    for column, is_coded in {"category": categories.index, "n_people": counts.index}.items():
+        rows[f"{column}_source"] = np.where(rows.index.isin(is_coded), "coder", "model")
     rows["source"] = np.where(coded.touched(final, model), "coder", "model")
     there = [coded.there(stay) for stay in stays(people, final).to_dict("records")]
     contexts = _social_contexts(moments, final, people, partners)
