@@ -30,19 +30,6 @@ SAME_WEARER = {"evening": "p001"}
 WELL_COVERED, CUT = 0.5, 0.3
 
 
-def starter(data: Path, folder: Path) -> None:
-    """The default job's own answers for the labelled photos."""
-    rows = labelled_lake(data, folder).read("activities").query("source == 'label'")
-    rows = rows.assign(truth=rows["activity"], prediction=rows["model_activity"].fillna("unworn"))
-    wearers = rows.groupby(rows["participant_id"].replace(SAME_WEARER))
-    scores = {name: recalls(own) for name, own in [("all", rows), *wearers]}
-    print(
-        pd.DataFrame(scores).T.round(3),
-        find_task("activity").tables(rows)["each_activity"],
-        sep="\n",
-    )
-
-
 def curve(data: Path, folder: Path) -> None:
     """Trains on ever more of the other wearers' coded days, with each wearer held out in turn."""
     task, job = find_task("activity"), Fitting(UPath(folder), quiet=True)
@@ -114,6 +101,27 @@ def gaps(data: Path, folder: Path) -> None:
     print(f"{len(changes[7]) // 10} days", pd.DataFrame(means).round(3), sep="\n")
 
 
+def short(data: Path, folder: Path) -> None:
+    """The mean change of long days' scores when only their first or last five hours are kept."""
+    rows, changes = pd.read_csv(data / "activities.csv"), []
+    rows["taken_at"] = pd.to_datetime(rows["time"], utc=True)
+    for _, day in rows.groupby(["participant_id", rows["time"].str[:10]]):
+        times, hours = day["taken_at"], pd.Timedelta(hours=5)
+        cuts = {"first": times <= times.min() + hours, "last": times >= times.max() - hours}
+        for unseen in (0, LifestyleSettings().unseen_start_hours):
+            settings = LifestyleSettings(unseen_start_hours=unseen)
+            whole = score_day(day, settings)[1]
+            row = {"unseen_start_hours": unseen, "coverage": whole["lifestyle_coverage"]}
+            for name, kept in cuts.items():
+                cut = score_day(day[kept], settings)[1]
+                row[name] = cut["lifestyle_score"] - whole["lifestyle_score"]
+            changes.append(row)
+    for lowest in (0.4, WELL_COVERED, 0.6):
+        days = pd.DataFrame(changes).query(f"coverage >= {lowest}").groupby("unseen_start_hours")
+        means = days[["first", "last"]].agg(["mean", "std"]).assign(days=days.size())
+        print(f"Coverage of {lowest} or more", means.round(3), sep="\n")
+
+
 def with_gaps(day: pd.DataFrame, length: float, random: np.random.Generator) -> pd.DataFrame:
     seconds = seconds_of(day["taken_at"])
     kept = np.ones(len(day), bool)
@@ -177,13 +185,11 @@ def resampled(day: pd.DataFrame, every: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (starter, curve, gaps, activities, days)}
+    parts = {part.__name__: part for part in (curve, gaps, short, activities, days)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "--folder", type=Path, help="keeps the lake, for starter and curve to share"
-    )
+    parser.add_argument("--folder", type=Path, help="keeps the lake of curve")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         parts[args.part](args.data, args.folder or Path(scratch))

@@ -15,10 +15,10 @@ columns:
     meaning: When the photo was taken
   question:
     type: string
-    meaning: setting, or the name of one of the study's own questions, in lower case
+    meaning: setting, place, or the name of one of the study's own questions, in lower case
   answer:
     type: string
-    meaning: indoors or outdoors for setting; otherwise one of the question's answers
+    meaning: indoors or outdoors for setting; for place, home, work_or_school, cafe_or_restaurant, shop, vehicle, street, green_space or other; otherwise one of the question's answers
   model_answer:
     type: string
     nullable: true

@@ -29,6 +29,7 @@ questions:
     yes: [a photo of a pagoda]
     no: a photo with no pagoda
 """
+REDONE = {"questions": 1, "summary": 1, "episodes": 1}
 
 
 @pytest.fixture(scope="module")
@@ -68,20 +69,35 @@ def test_with_no_labels_photos_have_activities_and_the_day_a_score(lake):
     assert 0 < day.lifestyle_score_low < day.lifestyle_score < day.lifestyle_score_high < 1
 
 
-def test_a_new_question_redoes_only_the_answers_and_takes_labels(
-    study, lake, tmp_path, monkeypatch
-):
+def test_a_new_question_opens_no_photo_and_takes_labels(study, lake, tmp_path, monkeypatch):
     monkeypatch.setattr(decode, "decode", lambda *_: pytest.fail("A photo was opened."))
     (tmp_path / "study.yaml").write_text(TEMPLE)
     settings = load_settings(tmp_path / "study.yaml")
-    assert run_in_process(study / "photos", lake, settings).step_units == {"questions": 1}
+    assert run_in_process(study / "photos", lake, settings).step_units == REDONE
 
     add_label(lake, tmp_path, "old temple", "Yes")
-    assert run_in_process(study / "photos", lake, settings).step_units == {"questions": 1}
+    assert run_in_process(study / "photos", lake, settings).step_units == REDONE
     temple = answers(lake, "old temple")
     assert temple["model_answer"].tolist() == ["no"] * 5 + ["yes"] * 5
     assert temple["answer"].tolist() == ["yes"] * 2 + ["no"] * 3 + ["yes"] * 5
     assert temple["source"].tolist() == ["label"] * 2 + ["model"] * 8
+
+
+def test_activities_places_and_episodes_add_up_to_the_observed_time(lake):
+    moments, episodes = lake.read("moments"), lake.read("episodes").sort_values("started_at")
+    both = moments.merge(lake.read("activities"), on="photo_id")
+    assert both["minutes_x"].tolist() == both["minutes_y"].tolist() == [1] * 10
+    assert set(answers(lake, "place")["photo_id"]) == set(moments["photo_id"])
+    assert episodes["minutes"].tolist() == [5, 5]
+    assert episodes["place"].tolist() == answers(lake, "place")["answer"].tolist()[::5]
+
+
+def test_a_study_s_own_question_called_place_replaces_the_built_in_one(study, lake, tmp_path):
+    own = {"place": {"temple": ["a photo of a pagoda"], "room": ["a photo of a room"]}}
+    run_in_process(study / "photos", lake, Settings(questions=own))
+    add_label(lake, tmp_path, "place", "Temple")
+    assert answers(lake, "place")["answer"].tolist() == ["room"] * 5 + ["temple"] * 5
+    assert lake.read("episodes").sort_values("started_at")["place"].tolist() == ["room", "temple"]
 
 
 def test_without_the_image_text_model_only_labels_answer(study, lake, tmp_path):

@@ -1,7 +1,10 @@
-"""Models of phrases, on embeddings made from the starter's own vectors."""
+"""The shipped classifiers, on the embeddings of real photos."""
+
+from functools import cache
 
 import numpy as np
 import pytest
+from PIL import Image
 from upath import UPath
 
 from egolake.core.errors import EgolakeError
@@ -10,42 +13,90 @@ from egolake.lifestyle.activity.model import ActivityPredictor
 from egolake.lifestyle.activity.network import ActivityNetwork
 from egolake.lifestyle.activity.phrases import PHRASES
 from egolake.lifestyle.activity.start import starter
+from egolake.lifestyle.movement import movement
+from egolake.lifestyle.questions.models import question_model
+from egolake.lifestyle.questions.phrases import BUILT_IN
 from egolake.lifestyle.ticks import TICK_SECONDS
 from egolake.nightly.catalogue import find_task
 from egolake.training.examples import Dataset, Example
 from egolake.training.task import Fitting
 from egolake.vision.context.settings import ContextSettings
+from egolake.vision.context.step import embed
+from egolake.vision.context.weights import image_model
+from egolake.vision.network import CPU, Network
 
 STARTER = starter(ContextSettings())
+FRAMES = {"screen": "283", "eating": "163", "walking": "183", "cooking": "071"}
 
 
-def stretch(*script, every=30):
-    """From (activity, minutes) pairs: features that look like them, and each photo's activity."""
-    names, minutes = zip(*script, strict=True)
-    ends = np.cumsum(minutes) * 60
-    seconds = np.arange(0, ends[-1], every)
-    truth = np.array(names)[ends.searchsorted(seconds, "right")]
-    phrases = STARTER.meanings.argmax(axis=0)[[STARTER.classes.index(name) for name in truth]]
-    looks = STARTER.vectors[phrases] / np.linalg.norm(STARTER.vectors[0])
-    return {"context": looks, "seconds": seconds[:, None]}, truth
+@pytest.fixture(scope="module")
+def stretch(shared_data):
+    """From (activity, minutes) pairs: a stretch of real frames, and each photo's activity."""
+    network = Network(image_model(ContextSettings()))
+
+    @cache
+    def embedding(activity):
+        frame = Image.open(shared_data / "many_wearers" / "asked" / f"{FRAMES[activity]}.webp")
+        return embed(network, frame.convert("RGB"), CPU)
+
+    def of(*script, every=30):
+        names, minutes = zip(*script, strict=True)
+        ends = np.cumsum(minutes) * 60
+        seconds = np.arange(0, ends[-1], every)
+        truth = np.array(names)[ends.searchsorted(seconds, "right")]
+        return {"context": np.stack([*map(embedding, truth)]), "seconds": seconds[:, None]}, truth
+
+    return of
 
 
-def named(model, *script, every=30):
-    return model.predict([stretch(*script, every=every)[0]])["prediction"].tolist()
+def named(model, features):
+    return model.predict([features])["prediction"].tolist()
 
 
-def test_the_starter_has_its_phrases_and_every_activity_counts_in_the_score():
-    counts = dict(zip(STARTER.classes, STARTER.meanings.sum(axis=0), strict=True))
-    assert counts == {name: len(some) for name, some in PHRASES.items()}
-    assert all(map(ActivityGroups({}).group, STARTER.classes))
+def test_the_shipped_models_have_their_phrases():
+    models = [(STARTER, PHRASES)]
+    models += [(question_model(*each, ContextSettings()), each[1]) for each in BUILT_IN.items()]
+    for model, phrases in models:
+        counts = dict(zip(model.classes, model.meanings.sum(axis=0), strict=True))
+        assert counts == {name: len(some) for name, some in phrases.items()}
+
+
+def test_every_activity_has_its_group():
+    groups = {name: ActivityGroups({}).group(name) for name in STARTER.classes}
+    assert all(groups.values())
+    assert {groups[name] for name in ("gardening", "manual_work", "personal_care")} == {"moving"}
+    assert {groups[name] for name in ("crafts", "games", "socialising")} == {"sedentary"}
 
 
 @pytest.mark.parametrize("every", [2, 10, 30])
-def test_a_glance_is_smoothed_away_and_five_minutes_are_not_at_any_rate(every):
+def test_a_glance_is_smoothed_away_and_five_minutes_are_not_at_any_rate(stretch, every):
     script = [("screen", 10), ("walking", 0.2), ("screen", 9.8), ("eating", 5), ("screen", 5)]
-    found = named(STARTER, *script, every=every)
+    found = named(STARTER, stretch(*script, every=every)[0])
     assert "walking" not in found
     assert found.count("eating") * every == pytest.approx(300, abs=30)
+
+
+@pytest.mark.parametrize("every", [1, 30, 120])
+def test_movement_is_the_same_at_any_rate(every):
+    seconds = np.arange(0.0, 1200, every)
+    # The view is steady for ten minutes, and then wholly new every 15 seconds.
+    scenes = np.eye(80)[np.where(seconds < 600, 0, seconds // 15).astype(int)]
+    found = movement(seconds, scenes)
+    assert found[seconds < 450] == pytest.approx(-0.6)
+    assert found[seconds > 750] == pytest.approx(0.4)
+
+
+def test_a_photo_with_no_neighbour_says_nothing_of_movement():
+    assert movement(np.array([0.0, 5, 600]), np.eye(3)).tolist() == [0, 0, 0]
+
+
+def test_travelling_is_less_likely_when_the_view_is_steady(stretch):
+    features = stretch(("walking", 1))[0]
+    steady, changing = (
+        STARTER.scores(features | {"movement": np.full((2, 1), value)}) for value in (-0.5, 0.3)
+    )
+    walking = STARTER.classes.index("walking")
+    assert (steady[:, walking] < changing[:, walking]).all()
 
 
 def test_the_window_is_a_length_of_time():
@@ -61,7 +112,7 @@ def test_the_window_is_a_length_of_time():
     assert lengths == [21] * 3
 
 
-def test_a_little_coding_renames_activities_and_forgets_none(tmp_path):
+def test_a_little_coding_renames_activities_and_forgets_none(stretch, tmp_path):
     features, truth = stretch(("screen", 40), ("eating", 15), ("walking", 15))
     labels = np.array([{"screen": "working", "eating": "mittagessen"}.get(a, a) for a in truth])
     task, folder = find_task("activity"), UPath(tmp_path)
@@ -70,8 +121,9 @@ def test_a_little_coding_renames_activities_and_forgets_none(tmp_path):
 
     model = task.fit(coded, quick, Fitting(folder))
 
-    found = named(model, ("cycling", 5), ("screen", 5), ("eating", 5), ("walking", 5), every=60)
-    assert found == np.repeat(["cycling", "working", "mittagessen", "walking"], 5).tolist()
+    script = [("cooking", 5), ("screen", 5), ("eating", 5), ("walking", 5)]
+    found = named(model, stretch(*script, every=60)[0])
+    assert found == np.repeat(["cooking", "working", "mittagessen", "walking"], 5).tolist()
     assert task.extractors(model, task.settings) == ContextSettings().extractors()
 
 

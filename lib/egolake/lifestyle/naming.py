@@ -18,12 +18,17 @@ READS = {
 
 
 class Day:
+    """One day's usable photos, to be classified by labels and a model."""
+
     def __init__(self, tables: Frames, max_gap_minutes: float) -> None:
         self._tables, self._max_gap = tables, max_gap_minutes
         self._photos = usable_in_order(tables["photos"])
 
     def named(self, labels: pd.DataFrame, model: Scorer | None) -> pd.DataFrame:
-        """In order, with `name`, `model_name` and `source`. Only a coder names an unworn photo."""
+        """The photos in order, with `name`, `model_name` and `source`.
+
+        A label overrides the model. Photos of non-wear are left out unless they have a label.
+        """
         photos = self._photos
         coded, own = label_at(photos["taken_at"], labels), None
         if model is not None and len(photos):

@@ -1,4 +1,4 @@
-"""Naming photos with no labels: by the phrases that they fit, smoothed over time by a CRF."""
+"""Classifying photos by the phrases that their embeddings match, smoothed over time by a CRF."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,24 +14,33 @@ from egolake.training.predictor import Input, Series, saved_as
 from egolake.vision.context.answers import Answers
 
 CONTEXT = "context"
+"""The input that holds each photo's embedding by the image-text model."""
+MOVEMENT = "movement"
+"""The input that is positive while the view keeps changing, negative while not, 0 if unknown."""
 SHARPNESS = 70.0
-"""Below SigLIP's own, so that an answer's several phrases count, and not just its best."""
-DOUBT = 0.02
-"""The chance that a photo says nothing of its class, so that no single one is proof."""
+"""Turns a cosine into a logit. It is below SigLIP's own factor, so that all of a class's phrases
+count, and not just the closest."""
+LABEL_SMOOTHING = 0.02
+"""The probability that is spread over all classes, so that no single photo rules a class out."""
+OPTIONAL_INPUTS = dict.fromkeys([SECONDS, MOVEMENT], Input(required=False))
 
 
 @saved_as("phrase-crf")
 @dataclass(frozen=True)
 class PhraseModel:
+    """A classifier of embeddings with one linear score for each phrase, and a CRF over time."""
+
     classes: tuple[str, ...]
     vectors: np.ndarray
-    """Each phrase's embedding, scaled so that its product with a photo's is a logit."""
+    """Each phrase's embedding, scaled and trained. Its product with a photo's is a logit."""
     meanings: np.ndarray
     """[phrases, classes]: the chance of each class in a photo that the phrase fits."""
     transitions: np.ndarray
     """From one tick to the next."""
     offsets: np.ndarray | float = 0.0
     """Added to the phrases' logits."""
+    movement_weights: np.ndarray | float = 0.0
+    """Times a photo's MOVEMENT, added to the phrases' logits."""
 
     @classmethod
     def of(cls, answers: Answers, change_cost: float) -> "PhraseModel":
@@ -39,7 +48,7 @@ class PhraseModel:
         return cls(answers.names, vectors, same[answers.answer_of], change_cost * (same - 1))
 
     def otherwise(self, name: str, cosine: float) -> "PhraseModel":
-        """With one more phrase for that class, which fits every photo just so well."""
+        """Makes `name` the class of photos whose cosine to every phrase is below `cosine`."""
         return replace(
             self,
             vectors=np.pad(self.vectors, ((0, 1), (0, 0))),
@@ -49,25 +58,31 @@ class PhraseModel:
 
     @property
     def inputs(self) -> Mapping[str, Input]:
-        return {CONTEXT: Input(self.vectors.shape[1]), SECONDS: Input(required=False)}
+        return {CONTEXT: Input(self.vectors.shape[1]), **OPTIONAL_INPUTS}
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         """Each series is an unbroken stretch of wear, and is decoded whole."""
         paths = []
         for stretch in series:
             ticks = Ticks.of(stretch)
-            emissions = ticks.means(self.scores(feature(stretch, CONTEXT)))
+            emissions = ticks.means(self.scores(stretch))
             paths.append(viterbi(emissions, self.transitions)[ticks.of_photo])
         return predictions(self.classes, paths)
 
-    def fits(self, embeddings: np.ndarray) -> np.ndarray:
-        """[photos, phrases]: shares that sum to 1."""
-        return softmax(embeddings @ self.vectors.T + self.offsets, axis=1)
+    def matches(self, embeddings: np.ndarray, movement: np.ndarray | float = 0.0) -> np.ndarray:
+        """[photos, phrases]: the probability that each phrase is the one that describes a photo."""
+        logits = embeddings @ self.vectors.T + self.offsets + movement * self.movement_weights
+        return softmax(logits, axis=1)
 
-    def scores(self, embeddings: np.ndarray) -> np.ndarray:
-        """[photos, classes]: log probabilities."""
-        chances = self.fits(embeddings) @ self.meanings
-        return np.log((1 - DOUBT) * chances + DOUBT / len(self.classes), dtype=np.float32)
+    def probabilities(self, embeddings: np.ndarray, movement: np.ndarray | float = 0) -> np.ndarray:
+        """[photos, classes], each photo by itself."""
+        return self.matches(embeddings, movement) @ self.meanings
+
+    def scores(self, stretch: Series) -> np.ndarray:
+        """[photos, classes]: smoothed log probabilities."""
+        chances = self.probabilities(feature(stretch, CONTEXT), stretch.get(MOVEMENT, 0.0))
+        floor = LABEL_SMOOTHING / len(self.classes)
+        return np.log((1 - LABEL_SMOOTHING) * chances + floor, dtype=np.float32)
 
 
 def feature(stretch: Series, name: str) -> np.ndarray:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from egolake.core.runs import seconds_of, split_at_gaps
 from egolake.core.step import Frames
-from egolake.lifestyle.phrase_model import CONTEXT
+from egolake.lifestyle.movement import movement
+from egolake.lifestyle.phrase_model import CONTEXT, MOVEMENT
 from egolake.lifestyle.ticks import SECONDS
 from egolake.training.predictor import Series
 from egolake.vision.context.step import photo_contexts
@@ -28,7 +29,10 @@ def day_features(photos: pd.DataFrame, tables: Frames) -> Series:
         if len(tables.get(table, ()))
     }
     contexts = photo_contexts(photos, tables["scenes"], tables["contexts"])
-    return features if contexts is None else {CONTEXT: contexts, **features}
+    if contexts is None:
+        return features
+    moving = movement(seconds_of(photos["taken_at"]), features["scene"])
+    return {CONTEXT: contexts, **features, MOVEMENT: moving[:, None]}
 
 
 def stretches(

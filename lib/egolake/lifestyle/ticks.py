@@ -1,4 +1,4 @@
-"""A steady clock under a camera's uneven photos, so that models work alike at any photo rate."""
+"""Resampling photos to equal time steps, or ticks, so that models work at any photo rate."""
 
 from dataclasses import dataclass
 
@@ -13,12 +13,16 @@ SECONDS = "seconds"
 
 @dataclass(frozen=True)
 class Ticks:
+    """The equal time steps of one stretch, and how its photos map onto them."""
+
     of_photo: np.ndarray
+    """Each photo's tick."""
     nearest_photo: np.ndarray
+    """Each tick's nearest photo."""
 
     @classmethod
     def of(cls, stretch: Series, tick_seconds: float | None = TICK_SECONDS) -> "Ticks":
-        """With no times, or no length of a tick, each photo is one."""
+        """Without times or `tick_seconds`, each photo is a tick."""
         photos = np.arange(len(next(iter(stretch.values()))))
         if SECONDS not in stretch or not tick_seconds:
             return cls(photos, photos)
@@ -31,7 +35,7 @@ class Ticks:
         return len(self.nearest_photo)
 
     def means(self, rows: np.ndarray) -> np.ndarray:
-        """Of each tick's photos. One that has none takes the nearest photo's row."""
+        """The mean row of each tick's photos. A tick with none takes the nearest photo's row."""
         means = rows[self.nearest_photo]
         ticks, firsts, counts = np.unique(self.of_photo, return_index=True, return_counts=True)
         means[ticks] = np.add.reduceat(rows, firsts) / counts[:, None]

@@ -15,23 +15,23 @@ BUILT_IN = {
         writing, studying, tv, television, watching tv, watching television, gaming, talking,
         socializing, socialising, meeting, class, attending class, lecture, seminar,
         attending a seminar, laboratory work, driving, car, bus, train, plane, public transport,
-        transport, screen, screen time, other""",
+        transport, screen, screen time, crafts, knitting, sewing, games, other""",
     "moving": """move, motion, walk, walking, walking indoor, walking indoors, walking outdoor,
         walking outdoors, run, running, jogging, hiking, stairs, biking, cycling, bicycling,
         swimming, dancing, exercise, exercising, sport, sports, gym, shopping, cooking, cleaning,
-        chores, cleaning and chores, housework, gardening""",
+        chores, cleaning and chores, housework, gardening, manual work, diy, personal care""",
 }
 GROUPS = tuple(BUILT_IN)
 _WITH_GROUP = re.compile(rf"(?P<name>.+) \((?P<group>{'|'.join(GROUPS)})\)")
 
 
 def class_name(label: str) -> str:
-    """One spelling for what coders typed in several."""
+    """In lower case with single spaces, so that coders' spellings agree."""
     return " ".join(label.casefold().split())
 
 
 def without_group(label: str) -> str:
-    """`commuting` for `commuting (sedentary)`, by which a group stays with a name into a model."""
+    """`commuting` for `commuting (sedentary)`. A model's class keeps the long form."""
     return given["name"] if (given := _WITH_GROUP.fullmatch(label)) else label
 
 
@@ -42,6 +42,8 @@ def given_groups(labels: Iterable[str]) -> dict[str, str]:
 
 
 class ActivityGroups:
+    """Finds an activity's group, in the study's settings first and then in the built-in names."""
+
     def __init__(self, study: Mapping[str, str]) -> None:
         self._study = {_words(name): group for name, group in study.items()}
         self._built_in = {

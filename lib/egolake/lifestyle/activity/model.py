@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel, feature, predictions
-from egolake.lifestyle.ticks import SECONDS, Ticks
+from egolake.lifestyle.phrase_model import OPTIONAL_INPUTS, PhraseModel, feature, predictions
+from egolake.lifestyle.ticks import Ticks
 from egolake.training.crf import viterbi
 from egolake.training.predictor import Input, Series, saved_as
 
@@ -26,9 +26,11 @@ def network_input(stretch: Series, names: Sequence[str], classes: Sequence[str])
 @saved_as("activity-network")
 @dataclass(frozen=True)
 class ActivityPredictor:
+    """A study's trained BiLSTM-CRF, which names the activity in each photo of a stretch."""
+
     classes: tuple[str, ...]
     reads: tuple[str, ...]
-    """CONTEXT, `scene` or ANSWERS, then `objects` if it has that branch."""
+    """`context`, `scene` or ANSWERS, then `objects` if it has that branch."""
     window: int
     """In ticks."""
     weights: dict[str, np.ndarray]
@@ -41,7 +43,7 @@ class ActivityPredictor:
     def inputs(self) -> Mapping[str, Input]:
         layers = zip(self.reads, ("scene", "objects"), strict=False)
         widths = {name: Input(self.weights[f"{layer}.weight"].shape[1]) for name, layer in layers}
-        return widths | {SECONDS: Input(required=False)}
+        return widths | OPTIONAL_INPUTS
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         """Each series is an unbroken stretch of wear, and is decoded whole."""
@@ -50,7 +52,7 @@ class ActivityPredictor:
             ticks = Ticks.of(stretch, self.tick_seconds)
             scores = self.emissions(ticks.means(network_input(stretch, self.reads, self.classes)))
             if self.start:
-                scores += ticks.means(self.start.scores(stretch[CONTEXT]))
+                scores += ticks.means(self.start.scores(stretch))
             paths.append(viterbi(scores, self.weights["transitions"])[ticks.of_photo])
         return predictions(self.classes, paths)
 
@@ -88,9 +90,10 @@ class ActivityPredictor:
         total, count = np.zeros((len(combined), units)), np.zeros((len(combined), 1))
         for step in range(self.window):
             rows = slice(step, step + windows)
-            admit, keep, new, show = np.hsplit(inputs[rows] + state @ from_state.T, 4)
-            cell = expit(keep) * cell + expit(admit) * np.tanh(new)
-            state = expit(show) * np.tanh(cell)
+            gates = inputs[rows] + state @ from_state.T
+            input_gate, forget_gate, candidate, output_gate = np.hsplit(gates, 4)
+            cell = expit(forget_gate) * cell + expit(input_gate) * np.tanh(candidate)
+            state = expit(output_gate) * np.tanh(cell)
             total[rows] += state
             count[rows] += 1
         return total / count

@@ -8,16 +8,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 SCENE_UNITS, OBJECT_UNITS, COMBINED_UNITS = 500, 400, 500
-RESTRAINT = 0.01
+CORRECTION_PENALTY = 0.01
 """The penalty on the squares of corrections to the starter's or another classifier's answers."""
 TRUSTED_TICKS = 3000
-"""About three coded days. Unrestrained, a network learns so few by heart."""
+"""About three coded days. With fewer, the penalty is above 1, or the network would overfit."""
 PADDING = -1
 """The label of the steps that fill up a short window."""
 
 
 def crf_log_likelihood(emissions: Tensor, transitions: Tensor, labels: Tensor) -> Tensor:
-    """Of each window's labels, given [windows, steps, classes] scores."""
+    """The log likelihood of each window's labels, given [windows, steps, classes] scores."""
     present, path = labels != PADDING, labels.clamp(min=0)
     emitted = emissions.gather(2, path[..., None])[..., 0] * present
     followed = transitions[path[:, :-1], path[:, 1:]] * present[:, 1:]
@@ -29,14 +29,15 @@ def crf_log_likelihood(emissions: Tensor, transitions: Tensor, labels: Tensor) -
 
 
 class ActivityNetwork(nn.Module):
-    """Without `transitions` it is the BiLSTM alone: they stay 0, and photos are independent.
+    """The BiLSTM-CRF, whose forward pass gives the training loss.
 
+    Without `transitions` it is the BiLSTM alone, and each tick is decoded by itself.
     With `answers`, the input is another classifier's answer, and each answer starts with that row
     of class scores. The network learns corrections to them, as it does to a batch's `start`.
     """
 
     answers: Tensor | None
-    restraint = RESTRAINT
+    correction_penalty = CORRECTION_PENALTY
 
     def __init__(
         self,
@@ -61,8 +62,8 @@ class ActivityNetwork(nn.Module):
         self.register_buffer("answers", None if answers is None else torch.tensor(answers).float())
 
     def defer_to_start(self, labelled_ticks: int) -> None:
-        """It begins with no correction, and makes larger ones the more it has to learn from."""
-        self.restraint = RESTRAINT + TRUSTED_TICKS / labelled_ticks
+        """Starts with no correction, and allows larger ones the more labels there are."""
+        self.correction_penalty = CORRECTION_PENALTY + TRUSTED_TICKS / labelled_ticks
         for weights in self.output.parameters():
             nn.init.zeros_(weights)
 
@@ -83,16 +84,16 @@ class ActivityNetwork(nn.Module):
         if self.answers is None:
             own, start = self.scores(features, present), batch.get("start")
         else:
-            # Shown the classes in a new order each time, the network cannot learn which of them
-            # its few days happen to hold, only how answers follow each other.
+            # The classes are shuffled in each window, so the network learns how answers follow
+            # each other, and not which classes its few days happen to hold.
             order = torch.rand_like(features[:, :1]).argsort(dim=2).expand_as(features)
             own = self.scores(features.gather(2, order), present).gather(2, order.argsort())
             start = features @ self.answers
         scores = own if start is None else own + start
-        penalty = 0 if start is None else self.restraint * own.square().sum(dim=2).mean()
+        penalty = 0 if start is None else self.correction_penalty * own.square().sum(dim=2).mean()
         together = -crf_log_likelihood(scores, self.transitions, labels).sum() / present.sum()
-        # The CRF's loss alone is content with faint scores, which suffice in a window but, over
-        # a whole stretch, let short activities be smoothed away.
+        # The CRF's loss alone leaves the scores weak. They suffice in a window, but over a whole
+        # stretch short activities would be smoothed away.
         alone = functional.cross_entropy(scores.transpose(1, 2), labels, ignore_index=PADDING)
         return together + alone + penalty
 

@@ -38,7 +38,7 @@ from egolake.vision.context.settings import ContextSettings
 
 MOST_CLASSES = 300
 TRANSITION_PRIOR, ANSWER_PRIOR = 100, 300
-"""Photos that a class needs before its own counts weigh as much as all classes'."""
+"""Pseudo-counts, in photos, that shrink a class's estimates towards those of all classes."""
 NO_GROUP = "no group"
 FEATURE_TABLES = (*FEATURE_COLUMNS, "objects")
 
@@ -46,6 +46,8 @@ log = logging.getLogger(__name__)
 
 
 class ActivityConfiguration(NetworkConfiguration):
+    """The hyperparameters of the BiLSTM-CRF."""
+
     window: int = Field(15, ge=1, le=200)
     """In ticks of half a minute, whatever the camera's rate."""
     stride: int = Field(5, ge=1)
@@ -59,7 +61,7 @@ class ActivityConfiguration(NetworkConfiguration):
 
 @dataclass(frozen=True)
 class PhotoByPhoto:
-    """The file's classifier alone or, given a class, that class for every photo."""
+    """A baseline that repeats the file's classifier or, given a class, always answers that."""
 
     always: str | None = None
 
@@ -70,6 +72,8 @@ class PhotoByPhoto:
 
 
 class Activity(Task):
+    """Trains and scores a study's own activity model."""
+
     name = label_kind = "activity"
     configuration_type = ActivityConfiguration
     reads = ("photos", *FEATURE_TABLES)
@@ -210,7 +214,7 @@ def _each_activity(truth: pd.Series, prediction: pd.Series) -> pd.DataFrame:
 
 
 def _classes(train: Dataset, main_input: str) -> tuple[str, ...]:
-    """The coders', and those of what it starts from, which a few days may well lack."""
+    """The labelled classes, plus the starter's or the classifier's, which few days may lack."""
     names = set(train.label_counts)
     if main_input == CONTEXT:
         names.update(PHRASES)
@@ -257,7 +261,7 @@ def _windows(
         ticks = Ticks.of(example.features)
         inputs = {"features": network_input(example.features, reads, classes)}
         if start:
-            inputs["start"] = start.scores(example.features[CONTEXT])
+            inputs["start"] = start.scores(example.features)
         labels = _labels(example, classes, ticks)
         short = (0, max(0, size - len(labels)))
         columns = {

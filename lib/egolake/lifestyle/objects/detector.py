@@ -18,6 +18,8 @@ FOUND_FROM = 0.7
 
 @dataclass(frozen=True)
 class ObjectDetector:
+    """A loaded DETR model, which describes the objects in a photo."""
+
     name: str
     processor: Any
     network: Any

@@ -1,1 +1,1 @@
-"""Indoors or outdoors, and whatever else a study asks of its photos."""
+"""The place, indoors or outdoors, and whatever else a study asks of its photos."""

@@ -6,38 +6,8 @@ from typing import Any
 from pydantic import ConfigDict, Field, model_validator
 
 from egolake.core.settings import Section
+from egolake.lifestyle.questions.phrases import BUILT_IN, Question
 
-Question = dict[str, tuple[str, ...]]
-
-SETTING: Question = {
-    "indoors": (
-        "a photo taken indoors.",
-        "a photo of a room inside a home.",
-        "a photo of a kitchen.",
-        "a photo inside an office.",
-        "a photo of a computer or television screen in a room.",
-        "a photo inside a shop.",
-        "a photo inside a cafe, bar or restaurant.",
-        "a photo of a corridor or a station hall.",
-        "a photo of a ceiling with lamps.",
-        "a photo inside a car.",
-        "a photo of the road through a car's windscreen.",
-        "a photo inside a bus or a train.",
-    ),
-    "outdoors": (
-        "a photo taken outdoors.",
-        "a photo of a street.",
-        "a photo of a street at night.",
-        "a photo of buildings and the sky.",
-        "a photo of a square with people.",
-        "a photo of a car park.",
-        "a photo of a park or a garden.",
-        "a photo of the countryside.",
-        "a photo of a beach or a river.",
-        "a photo of a cafe terrace in the open air.",
-        "a photo taken from a bicycle on a road.",
-    ),
-}
 MOST_QUESTIONS, MOST_PHRASES, LONGEST_PHRASE = 50, 200, 250
 EXAMPLE = "{yes: [a photo of a glass of wine], no: [a photo of a table, a photo of a street]}"
 
@@ -58,8 +28,11 @@ class QuestionsSettings(Section):
         return {name: _question(name, answers) for name, answers in _by_name(given, "").items()}
 
     def asked(self) -> dict[str, Question]:
-        """With the built-in one. A question's name is also the kind of its labels."""
-        return {"setting": SETTING, **self.__pydantic_extra__}
+        """The built-in questions and the study's, whose own `place` replaces the built-in one.
+
+        A question's name is also the kind of its labels.
+        """
+        return BUILT_IN | self.__pydantic_extra__
 
 
 def _by_name(given: dict, where: str) -> dict[str, Any]:

@@ -1,0 +1,107 @@
+"""The built-in questions, as the phrases that their classifiers start from."""
+
+Question = dict[str, tuple[str, ...]]
+"""The phrases of each answer."""
+
+SETTING: Question = {
+    "indoors": (
+        "a photo taken indoors.",
+        "a photo of a room inside a home.",
+        "a photo of a kitchen.",
+        "a photo inside an office.",
+        "a photo of a computer or television screen in a room.",
+        "a photo inside a shop.",
+        "a photo inside a cafe, bar or restaurant.",
+        "a photo of a corridor or a station hall.",
+        "a photo of a ceiling with lamps.",
+        "a photo inside a car.",
+        "a photo of the road through a car's windscreen.",
+        "a photo inside a bus or a train.",
+    ),
+    "outdoors": (
+        "a photo taken outdoors.",
+        "a photo of a street.",
+        "a photo of a street at night.",
+        "a photo of buildings and the sky.",
+        "a photo of a square with people.",
+        "a photo of a car park.",
+        "a photo of a park or a garden.",
+        "a photo of the countryside.",
+        "a photo of a beach or a river.",
+        "a photo of a cafe terrace in the open air.",
+        "a photo taken from a bicycle on a road.",
+    ),
+}
+PLACE: Question = {
+    "home": (
+        "a photo of a room inside a home.",
+        "a photo of a kitchen at home.",
+        "a photo of a living room with a sofa or a television.",
+        "a photo of a bedroom.",
+        "a photo of a bathroom at home.",
+        "a photo of a dining table at home.",
+        "a photo of a hallway or the stairs in a house.",
+        "a photo of the ceiling of a flat.",
+        "a photo of the yard or balcony of a house.",
+    ),
+    "work_or_school": (
+        "a photo inside an office.",
+        "a photo of computer monitors on an office desk.",
+        "a photo of a meeting room.",
+        "a photo of a classroom or a lecture hall.",
+        "a photo of a corridor in an office building or a university.",
+        "a photo of a laboratory.",
+        "a photo of a workshop, a garage or a factory.",
+        "a photo of a commercial kitchen.",
+        "a photo of a building site.",
+    ),
+    "cafe_or_restaurant": (
+        "a photo inside a cafe.",
+        "a photo of a table in a restaurant.",
+        "a photo of drinks in a bar or a pub.",
+        "a photo of a cafe terrace in the open air.",
+        "a photo of a canteen or a food court.",
+    ),
+    "shop": (
+        "a photo inside a shop.",
+        "a photo of shelves in a supermarket.",
+        "a photo of racks of clothes in a store.",
+        "a photo of the checkout counter of a shop.",
+        "a photo of a market stall.",
+        "a photo inside a shopping centre.",
+    ),
+    "vehicle": (
+        "a photo inside a car.",
+        "a photo of a steering wheel and a dashboard.",
+        "a photo of the road through a car's windscreen.",
+        "a photo inside a bus or a tram.",
+        "a photo inside a train.",
+        "a photo of the cabin of an aeroplane.",
+    ),
+    "street": (
+        "a photo of a street.",
+        "a photo of a street at night.",
+        "a photo of buildings and the sky.",
+        "a photo of a square with people.",
+        "a photo of a car park.",
+        "a photo taken from a bicycle on a road.",
+    ),
+    "green_space": (
+        "a photo of a park.",
+        "a photo of a garden with a lawn and plants.",
+        "a photo of fields in the countryside.",
+        "a photo of a trail in a forest or the mountains.",
+        "a photo of a beach, a lake or a river.",
+        "a photo of a playground or a playing field.",
+    ),
+    "other": (
+        "a photo of the hall or platform of a station or an airport.",
+        "a photo inside a gym or a sports hall.",
+        "a photo inside a museum or a gallery.",
+        "a photo inside a church, a mosque or a temple.",
+        "a photo inside a hospital or a clinic.",
+        "a photo inside a theatre or a cinema.",
+        "a photo of a hotel lobby.",
+    ),
+}
+BUILT_IN = {"setting": SETTING, "place": PLACE}
