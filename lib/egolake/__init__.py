@@ -22,11 +22,11 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 def open(lake: str | os.PathLike[str]) -> "Cohort":
     """The lake's tables and views as DataFrames, for a notebook."""
-    from egolake.lake.temporary_copy import opened_to_read
+    from egolake.nightly.migrations import open_to_read
     from egolake.results.cohort import Cohort
 
     atexit.register((until_exit := ExitStack()).close)
-    return Cohort(until_exit.enter_context(opened_to_read(lake)))
+    return Cohort(until_exit.enter_context(open_to_read(lake)))
 
 
 def _load_pyfunc(bundle: str) -> "SeriesModel":
@@ -42,8 +42,8 @@ def register(spark: "SparkSession", lake: str | os.PathLike[str], schema: str = 
 
     They go into `schema`, which becomes the session's current one.
     """
-    from egolake.lake.store import Lake
+    from egolake.nightly.migrations import open_lake
     from egolake.results.catalog import statements
 
-    for statement in statements(Lake.open(lake), schema):
+    for statement in statements(open_lake(lake), schema):
         spark.sql(statement)

@@ -6,6 +6,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from support.entries import enter_label
 from support.nightly import run_in_process
 
 from egolake.cli import main
@@ -13,6 +14,8 @@ from egolake.lake import upgrades
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import Difference, difference
 from egolake.lake.store import Lake
+from egolake.nightly.freshness import check_freshness
+from egolake.nightly.migrations import open_lake
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 
@@ -64,8 +67,15 @@ def test_it_opens_whole(released):
     assert_models_as_released(lake)
 
 
+def test_its_results_are_behind_only_what_is_entered_after_its_last_run(released, tmp_path):
+    lake = open_lake(shutil.copytree(released / "lake", tmp_path / "lake"))
+    assert not check_freshness(lake).problems
+    enter_label(lake, "007", lake.read("photos", "007"))
+    assert "labels of 007 have changed" in check_freshness(lake).behind[0]
+
+
 def test_the_next_run_keeps_entries_person_ids_and_models(released, tmp_path):
-    lake = Lake.open(shutil.copytree(released / "lake", tmp_path / "lake"))
+    lake = open_lake(shutil.copytree(released / "lake", tmp_path / "lake"))
     settings = lake.last_settings(Settings)
     photos = set(lake.read("photos").photo_id)
     assert run_in_process(released / "photos", lake, settings).photos == 0

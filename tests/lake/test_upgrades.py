@@ -19,6 +19,7 @@ from egolake.lake.evolution import Difference, difference
 from egolake.lake.lock import Busy
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
+from egolake.nightly.migrations import open_lake
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 
@@ -47,7 +48,7 @@ def assert_rows_as_released(released, tables=None, columns=None):
 def assert_whole(released):
     lake = Lake(released / "lake")
     state = upgrades.read_state(lake)
-    assert (state.format_version, state.migrations) == (2, list(upgrades.MIGRATIONS))
+    assert (state.format_version, state.migrations) == (3, list(upgrades.MIGRATIONS))
     assert {difference(lake.table(name)) for name in contracts()} == {Difference()}
     assert_rows_as_released(released)
     assert lake.withdrawn() == {"gone"}
@@ -65,7 +66,7 @@ def test_a_command_that_only_reads_opens_it_whole(released, capsys):
     assert "c/2025/05/15/110300.jpg" in capsys.readouterr().out
     assert_whole(released)
     with read_only(Lake(released / "lake")):
-        Lake.open(released / "lake")
+        open_lake(released / "lake")
 
 
 def test_an_upgrade_can_be_killed_after_any_write(released, monkeypatch):
@@ -89,16 +90,16 @@ def test_an_upgrade_can_be_killed_after_any_write(released, monkeypatch):
         patch.setattr(Table, "create", dying(Table.create, lambda table: table.folder.name < "m"))
         for _ in range(200):
             try:
-                Lake.open(released / "lake")
+                open_lake(released / "lake")
                 break
             except KeyboardInterrupt:
-                assert upgrades.read_state(Lake(released / "lake")).format_version == 2
+                assert upgrades.read_state(Lake(released / "lake")).format_version == 3
     assert len(passed) > 4 + len(upgrades.MIGRATIONS)
     assert_whole(released)
 
 
 def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
-    lake = Lake.open(released / "lake")
+    lake = open_lake(released / "lake")
     stored = lake.last_settings(Settings).model_dump()
     settings = Settings(**stored | {"context": {"enabled": False}})
     faces = lake.read("faces").set_index("face_id").embedding.map(tuple)
@@ -152,27 +153,32 @@ def test_its_champion_is_evaluated_even_when_read_only(released, capsys):
     assert "version 2" in capsys.readouterr().out
 
 
+def test_only_an_entry_point_that_has_the_migrations_upgrades_it(released):
+    with pytest.raises(EgolakeError, match="`egolake status` upgrades it"):
+        Lake.open(released / "lake")
+
+
 def test_a_lost_table_of_entries_is_not_taken_for_a_new_one(released):
     shutil.rmtree(released / "lake/tables/exclusions")
     with pytest.raises(EgolakeError, match=r"lost .*exclusions"):
-        Lake.open(released / "lake")
+        open_lake(released / "lake")
     (released / "lake/tables/exclusions").mkdir()
-    assert Lake.open(released / "lake").read("exclusions").empty
+    assert open_lake(released / "lake").read("exclusions").empty
 
 
 def test_a_damaged_file_of_derived_rows_does_not_stop_the_upgrade(released):
     for file in Lake(released / "lake").table("photos").files():
         Path(file.path).write_bytes(b"PAR1")
-    assert upgrades.is_current(Lake.open(released / "lake"))
+    assert upgrades.is_current(open_lake(released / "lake"))
     assert_rows_as_released(released, ENTRIES)
 
 
 def test_nothing_is_upgraded_without_the_lock(released):
     lake = Lake(released / "lake")
     with lake.lock(), pytest.raises(Busy):
-        Lake.open(lake.root)
+        open_lake(lake.root)
     with read_only(lake), pytest.raises(EgolakeError, match="have its owner"):
-        Lake.open(lake.root)
+        open_lake(lake.root)
     assert upgrades.read_state(lake).format_version == 1
 
 
@@ -181,7 +187,7 @@ def test_a_new_column_needs_no_migration(lake, monkeypatch):
     mood = Column(type="string", meaning="How it felt", nullable=True)
     new = old.model_copy(update={"columns": old.columns | {"mood": mood}})
     monkeypatch.setitem(contracts(), "events", new)
-    Lake.open(lake.root).replace("events", ["007"], lake.read("events", "007").assign(mood="calm"))
+    open_lake(lake.root).replace("events", ["007"], lake.read("events", "007").assign(mood="calm"))
     after = lake.read("events")
     pd.testing.assert_frame_equal(after.drop(columns="mood"), before)
     assert after.mood.tolist() == ["calm", "calm", None]

@@ -107,3 +107,24 @@ def test_a_model_trained_on_other_scene_features_stops_the_run(study, monkeypatc
     stage_talk(photos, "007", LATE)
     with pytest.raises(EgolakeError, match="category model was trained on scene features"):
         run_in_process(photos, lake)
+
+
+@pytest.mark.parametrize("was", ["day", "participant"])
+def test_a_step_whose_grain_changes_replaces_its_earlier_rows(small_study, lake, tmp_path, was):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "shots.yaml").write_text(
+        "grain: day\nkey: [participant_id, day]\ncolumns:\n"
+        "  participant_id: {type: string, meaning: Who}\n  day: {type: date, meaning: When}\n"
+        "  n: {type: int, meaning: Photos}\n"
+    )
+    settings = quick_settings(runner={"extensions": tmp_path / "own", "batch_photos": 1})
+    for grain in (was, {"day": "participant", "participant": "day"}[was]):
+        (tmp_path / "own" / "shots.py").write_text(
+            "from egolake.core.step import Step\n"
+            "def run(work):\n"
+            "    return {'shots': work.tables['photos'].value_counts().reset_index(name='n')}\n"
+            f"STEP = Step('shots', 1, {grain!r}, {{'photos': ('day',)}}, ('shots',), run)\n"
+        )
+        run_in_process(small_study[0], lake, settings)
+        assert lake.read("shots").n.tolist() == [5, 5, 5]
+    assert not run_in_process(small_study[0], lake, settings).step_units

@@ -12,7 +12,7 @@ from egolake import __version__
 from egolake.core.errors import EgolakeError
 from egolake.lake.failures import plain_failures
 from egolake.lake.store import Lake
-from egolake.lake.temporary_copy import opened_to_read
+from egolake.nightly.migrations import open_lake, open_to_read
 from egolake.nightly.settings import Settings, load_settings
 
 # Only the chosen command's module is imported: some take seconds.
@@ -92,16 +92,16 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 @contextmanager
 def _opened(args: argparse.Namespace) -> Iterator[Lake | None]:
-    """A command that only reads may be given a stand-in as its --lake."""
+    """A command that only reads may be given a temporary copy as its --lake."""
     dry_run = args.command == "run" and args.dry_run
     if not (args.lake and Lake(args.lake).exists()):
         yield None
     elif dry_run or args.command in ONLY_READING or (args.command == "exclude" and args.list):
-        with opened_to_read(args.lake, dry_run, needs_room=args.command == "evaluate") as lake:
+        with open_to_read(args.lake, dry_run, needs_room=args.command == "evaluate") as lake:
             args.lake = str(lake.root)
             yield lake
     else:
-        yield Lake.open(args.lake)
+        yield open_lake(args.lake)
 
 
 def _settings(command: str, given: Settings | None, lake: Lake | None) -> Settings:

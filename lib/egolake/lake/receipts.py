@@ -44,8 +44,6 @@ class Receipts(BaseModel):
     inputs: dict[str, str | int | None] = {}
     """Digests of the study's files and of each table of manual entries, as they were in the last
     run that finished this participant."""
-    has_digests: bool = False
-    """False for receipts of format 1, which did not describe the rows."""
 
     def done(self, step: str) -> dict[date | None, str]:
         return {

@@ -45,10 +45,13 @@ class Lake:
         self.is_temporary_copy = temporary_files.is_temporary_copy(self.root)
 
     @classmethod
-    def open(cls, location: Location) -> "Lake":
-        """First upgrades it, honours its withdrawals and clears what killed commands have left."""
+    def open(cls, location: Location, migrate: upgrades.Migrate | None = None) -> "Lake":
+        """Upgrades it, finishes its erasures and clears what killed commands have left.
+
+        A lake of an earlier format needs `migrate`, which `nightly.migrations.open_lake` passes.
+        """
         lake = cls(location)
-        upgrades.upgrade(lake)
+        upgrades.upgrade(lake, migrate)
         erasure.honour_withdrawals(lake)
         temporary_files.clear_if_free(lake.root)
         return lake

@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def opened_to_read(
-    location: Location, dry_run: bool = False, needs_room: bool = False
+    location: Location, migrate: upgrades.Migrate, dry_run: bool, needs_room: bool
 ) -> Iterator[Lake]:
     """The lake itself where that serves. `needs_room` is for one that keeps working files in it."""
     lake = Lake(location)
     is_writable = is_permitted(lake.root)
     pending = _pending_change(lake) if dry_run or not is_writable else None
     if not pending and (is_writable or not needs_room):
-        yield Lake.open(location)
+        yield Lake.open(location, migrate)
         return
     if is_remote(lake.root):
         raise EgolakeError(
@@ -52,7 +52,7 @@ def opened_to_read(
         if before != _commits(lake.root):
             raise Busy(lake.root)
         try:
-            yield Lake.open(folder)
+            yield Lake.open(folder, migrate)
         except EgolakeError as error:
             raise EgolakeError(str(error).replace(str(folder), str(lake.root))) from error
 

@@ -5,9 +5,8 @@ upgrade that was killed.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
@@ -23,15 +22,12 @@ from egolake.lake.storage import documents_in, names_in, read_json, write_json
 if TYPE_CHECKING:
     from egolake.lake.store import Lake
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
-# What the contracts cannot say. Each is a function of the lake, kept with its own subject and
-# imported only when a lake needs it. lake.json records the keys, so they never change.
-MIGRATIONS = {
-    "signals": "egolake.nightly.upgrade:name_signals",
-    "models": "egolake.training.registry.models:migrate_models",
-    "absence_minutes": "egolake.nightly.old_settings:drop_absence_minutes",
-}
+MIGRATIONS = ("signals", "models", "settings-3", "receipts-3")
+"""The keys of the functions in `nightly.migrations`. lake.json has them, so they never change."""
+
+Migrate = Callable[["Lake", str], None]
 
 log = logging.getLogger(__name__)
 
@@ -57,14 +53,14 @@ def count_withdrawals(lake: "Lake") -> None:
     _save(lake, read_state(lake))
 
 
-def upgrade(lake: "Lake") -> None:
+def upgrade(lake: "Lake", migrate: Migrate | None) -> None:
     """Takes the lock only if there is something to do."""
     if is_current(lake):
         return
     try:
         with lake.lock() as check_lock:
             check_lock()
-            _upgrade(lake, check_lock)
+            _upgrade(lake, migrate, check_lock)
     except ReadOnly:
         raise EgolakeError(
             f"The lake {lake.root} is from an earlier egolake and is read-only to you, so it "
@@ -74,7 +70,7 @@ def upgrade(lake: "Lake") -> None:
 
 def is_current(lake: "Lake") -> bool:
     state = read_state(lake)
-    if state.format_version < FORMAT_VERSION or MIGRATIONS.keys() - state.migrations:
+    if state.format_version < FORMAT_VERSION or _pending(state):
         return False
     # Opening every table of a large lake takes seconds. One restored from an older backup
     # is known by the tables that it lacks, or else mended by the next run.
@@ -85,8 +81,16 @@ def is_current(lake: "Lake") -> bool:
     )
 
 
-def _upgrade(lake: "Lake", check_lock: Callable[[], None]) -> None:
+def _pending(state: State) -> list[str]:
+    return [key for key in MIGRATIONS if key not in state.migrations]
+
+
+def _upgrade(lake: "Lake", migrate: Migrate | None, check_lock: Callable[[], None]) -> None:
     state = read_state(lake)
+    if _pending(state) and not migrate:
+        raise EgolakeError(
+            f"The lake {lake.root} is from an earlier egolake; `egolake status` upgrades it."
+        )
     was, state.format_version = state.format_version, FORMAT_VERSION
     if was == 1 and lake.has_run():  # It had no list of its tables.
         for name in {"labels", "corrections", "exclusions"} - set(names_in(lake.root / "tables")):
@@ -101,12 +105,12 @@ def _upgrade(lake: "Lake", check_lock: Callable[[], None]) -> None:
             check_lock()
             evolve(lake.table(name))
     _note_tables(lake, state)
-    for name, function in MIGRATIONS.items():
-        if name not in state.migrations:
-            check_lock()
-            resolve_name(function)(lake)
-            state.migrations.append(name)
-            _save(lake, state)
+    for key in _pending(state):
+        assert migrate
+        check_lock()
+        migrate(lake, key)
+        state.migrations.append(key)
+        _save(lake, state)
     if was < FORMAT_VERSION and not lake.is_temporary_copy:
         log.warning(f"Upgraded the lake from format {was} to {FORMAT_VERSION}.")
 
@@ -127,6 +131,13 @@ def prepare_for_writing(lake: "Lake") -> None:
                 check_lock()
                 evolve(lake.table(name))
             _note_tables(lake, read_state(lake))
+
+
+def forget_tables(lake: "Lake", names: Collection[str]) -> None:
+    """For tables that were dropped on purpose. The caller holds the lock."""
+    state = read_state(lake)
+    state.tables = [name for name in state.tables if name not in names]
+    _save(lake, state)
 
 
 def _note_tables(lake: "Lake", state: State) -> None:

@@ -6,7 +6,7 @@ knows them without the study's code.
 
 import re
 import runpy
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from importlib.resources import files
@@ -50,8 +50,10 @@ class Extensions:
 
     def install(self, lake: Lake, receipts: Mapping[str, Receipts]) -> None:
         """A table that is no longer described goes, or excluded photos would live on in it."""
+        done = {step for own in receipts.values() for step in own.steps}
+        own_steps = done - {step.name for step in STEPS}
         for name in lake.contracts().keys() - contracts().keys() - self.tables.keys():
-            _drop(lake, name, receipts)
+            drop_table(lake, name, receipts, own_steps)
         for folder in ("", "views/"):
             for name in names_in(lake.root / "schemas" / folder):
                 if name != "views" and folder + name not in self.described:
@@ -61,19 +63,20 @@ class Extensions:
         for name in self.tables:
             found = difference(lake.table(name))
             if found.conflicts:
-                _drop(lake, name, receipts)
+                drop_table(lake, name, receipts, own_steps)
             if found != Difference():
                 evolve(lake.table(name))
 
 
-def _drop(lake: Lake, table: str, receipts: Mapping[str, Receipts]) -> None:
-    remove_folder(lake.table(table).folder)
-    # Its steps' receipts go too, so that they are done again if the table returns.
-    ours = {step.name for step in STEPS}
-    for done in receipts.values():
-        done.rows.pop(table, None)
-        done.seals.pop(table, None)
-        done.steps = {name: units for name, units in done.steps.items() if name in ours}
+def drop_table(
+    lake: Lake, table: str, receipts: Mapping[str, Receipts], steps: Collection[str]
+) -> None:
+    """Deletes a derived table, and the receipts of the `steps` that would make it again."""
+    remove_folder(lake.root / "tables" / table)
+    for own in receipts.values():
+        own.rows.pop(table, None)
+        own.seals.pop(table, None)
+        own.steps = {name: units for name, units in own.steps.items() if name not in steps}
     lake.receipts.save(receipts.values())
 
 

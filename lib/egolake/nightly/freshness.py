@@ -18,6 +18,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.settings import Sections
 from egolake.lake.contracts import contracts
+from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake
 from egolake.nightly.checks.losses import read_intact
 from egolake.nightly.planning.inputs import (
@@ -36,6 +37,8 @@ from egolake.study.settings import IngestSettings
 
 HALF_UPDATED = "The lake is half-updated, so its tables may disagree."
 _SHEETS = (".csv", ".xlsx")
+_COMPARED = ("timezone", "timezone_changes", "on_hold", "reviewed_until", "attributes")
+"""The columns of `participants` that every release has filled in."""
 _CHANGES = {
     STUDY_FILES: "The study's files or settings have changed for {} since the last run.",
     "labels": "The labels of {} have changed since the last run.",
@@ -96,8 +99,10 @@ def check_freshness(lake: Lake) -> Freshness:
             f"The photo folder {lake.photos_root} is not available here, so changes to its "
             "participants.csv and exclusions.csv since the last run were not checked."
         )
-    changed = _changed_inputs(lake, study_files)
-    at_risk = changed[STUDY_FILES] | changed["exclusions"]
+    receipts = lake.receipts.load()
+    changed = _changed_inputs(lake, receipts, study_files)
+    unrecorded = {name for name, own in receipts.items() if STUDY_FILES not in own.inputs}
+    at_risk = changed[STUDY_FILES] | changed["exclusions"] | unrecorded
     if withheld := [name for name in sorted(at_risk) if _has_withheld(lake, name, study_files)]:
         found.withheld.append(
             f"The results of {some(withheld)} include photos that are now excluded, on hold or "
@@ -155,14 +160,16 @@ def _has_withheld(lake: Lake, participant_id: str, study_files: _StudyFiles | No
     withheld = _withheld(lake, participant_id, study_files).index
     if withheld.empty:
         return False
-    if lake.is_half_updated():  # The photos may have left some tables and not yet the others.
-        return True
-    return bool(lake.read("photos", participant_id, ["photo_id"]).photo_id.isin(withheld).any())
+    # In a half-updated lake they may have left the first of these tables and not yet the last.
+    stored = (lake.read(table, participant_id, ["photo_id"]) for table in ("photos", "moments"))
+    return any(rows.photo_id.isin(withheld).any() for rows in stored)
 
 
-def _changed_inputs(lake: Lake, study_files: _StudyFiles | None) -> Mapping[str, set[str]]:
+def _changed_inputs(
+    lake: Lake, receipts: Mapping[str, Receipts], study_files: _StudyFiles | None
+) -> Mapping[str, set[str]]:
     """For each kind of input, the participants whose results came from another version of it."""
-    receipts, changed = lake.receipts.load(), defaultdict[str, set[str]](set)
+    changed = defaultdict[str, set[str]](set)
     entries, tables = ManualEntries(), _CHANGES.keys() - {STUDY_FILES}
     entries.pin(lake, tables)
     participants = participant_records(read_intact(lake, "participants"))
@@ -176,7 +183,8 @@ def _changed_inputs(lake: Lake, study_files: _StudyFiles | None) -> Mapping[str,
         for name, row in participant_records(participant_rows(known)).items():
             now = study_digest(known[name], study_files.ingest)
             used = receipts[name].inputs if name in receipts else {}
-            if row != participants[name] or used.get(STUDY_FILES, now) != now:
+            is_same = all(row[column] == participants[name][column] for column in _COMPARED)
+            if not is_same or used.get(STUDY_FILES, now) != now:
                 changed[STUDY_FILES].add(name)
         in_file, stored = study_files.exclusions, read_intact(lake, "exclusions")
         new = in_file.participant_id[~in_file.exclusion_id.isin(stored.exclusion_id)]

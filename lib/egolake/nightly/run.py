@@ -16,9 +16,11 @@ from egolake.core.step import Step
 from egolake.lake.store import Lake, Location
 from egolake.nightly.champions import Champions
 from egolake.nightly.checks import privacy
-from egolake.nightly.checks.audit import Audit
+from egolake.nightly.checks.audit import audit
 from egolake.nightly.checks.losses import accept_losses, check_entries, find_losses, manual_tables
 from egolake.nightly.extensions import Extensions
+from egolake.nightly.migrations import open_lake
+from egolake.nightly.migrations.format_3 import drop_outdated_tables
 from egolake.nightly.planning.guards import (
     check_chosen,
     check_lake_outside_photos,
@@ -66,6 +68,8 @@ def run_nightly(
     read_study = cache(partial(load_study, str(photos_root), settings.ingest))
     if not lake.exists():
         read_study()  # A mistyped folder must leave no lake.
+    elif open_lake(lake.root).has_earlier_results():
+        drop_outdated_tables(lake)
     lake = Lake.create(lake.root)
     summary = summary or Summary()
     summary.versions["egolake"] = __version__
@@ -141,8 +145,9 @@ class _Night:
         lake, inputs, options = self.lake, self.inputs, self.options
         losses = check_entries(lake, self.plan.steps, options.accept_losses)
         accept_losses(lake, find_losses(lake, ["participants"]))
-        audit = Audit(self.runner.table_files, self.receipts)
-        self.summary.notes += audit.check(self.plan.steps, repair=True)
+        self.summary.notes += audit(
+            self.runner.table_files, self.plan.steps, self.receipts, repair=True
+        )
         self.summary.is_first = not any(done.days for done in self.receipts.values())
         skip_missing_folders(inputs, self.receipts, options.allow_emptied)
         check_still_held(lake, inputs, self.receipts, options.allow_emptied)
@@ -150,6 +155,7 @@ class _Night:
 
     def _redo(self, steps: Sequence[Step], champions: Champions) -> None:
         for step in steps:
+            self.runner.clear_other_grain(step)
             if stale := self.plan.stale(step):
                 started = time.perf_counter()
                 job = self._job(step, champions, has_work=any(stale.values()))

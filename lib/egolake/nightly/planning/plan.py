@@ -37,7 +37,7 @@ class Plan:
         """Once the earlier steps' receipts are up to date. By default, of those in the run."""
         if participants is None:
             for name in filter(self._is_in, self.inputs.study.keys() - self.receipts.keys()):
-                self.receipts[name] = Receipts(participant_id=name, has_digests=True)
+                self.receipts[name] = Receipts(participant_id=name)
             participants = list(filter(self.inputs.is_in_run, self.receipts))
         recipe = [step.version, step.code, self.models.get(step.model or "")]
         recipe += map(_recipe, self.inputs.sections(step))

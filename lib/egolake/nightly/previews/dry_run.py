@@ -12,6 +12,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Work
 from egolake.lake.contracts import contracts
+from egolake.lake.parquet import as_frame
 from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake, Location
 from egolake.nightly.checks.losses import read_intact
@@ -21,6 +22,7 @@ from egolake.nightly.planning.plan import Plan
 from egolake.nightly.previews.planned_work import plan_without_writing
 from egolake.nightly.run import Options
 from egolake.nightly.running.notes import study_notes
+from egolake.nightly.running.step_inputs import frame_reader, lake_reader, read_inputs
 from egolake.nightly.running.task_report import summarise_files
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import SHOWN_FAILURES, count, left_out_sentences
@@ -45,12 +47,13 @@ class Preview:
 
 def preview(photos: Location, location: Location, settings: Settings, options: Options) -> Preview:
     check_lake_outside_photos(locate(photos), locate(location))
-    lake = Lake.open(location) if Lake(location).exists() else None
-    ahead = plan_without_writing(photos, lake or Lake(location), settings, options)
+    exists = Lake(location).exists()
+    lake = Lake.open(location) if exists else Lake(location)
+    ahead = plan_without_writing(photos, lake, settings, options)
     plan, inputs = ahead.plan, ahead.plan.inputs
-    if lake:
+    if exists:
         check_still_held(lake, inputs, plan.receipts, options.allow_emptied)
-    exclusions = inputs.exclusions(read_intact(lake, "exclusions") if lake else None)
+    exclusions = inputs.exclusions(read_intact(lake, "exclusions") if exists else None)
 
     def survey(name: str) -> list[str]:
         try:
@@ -70,17 +73,14 @@ def preview(photos: Location, location: Location, settings: Settings, options: O
 
 
 def _ingest(
-    lake: Lake | None, inputs: Inputs, participant_id: str, typed: pd.DataFrame, allow_emptied: bool
+    lake: Lake, inputs: Inputs, participant_id: str, in_file: pd.DataFrame, allow_emptied: bool
 ) -> pd.DataFrame:
-    tables = {
-        table: read_intact(lake, table, participant_id)
-        if lake
-        else contracts()[table].arrow.empty_table().to_pandas()
-        for table in ingest.STEP.reads
-    }
-    own = contracts()["exclusions"].conform(typed[typed.participant_id == participant_id])
-    stored = contracts()["exclusions"].conform(tables["exclusions"])
-    tables["exclusions"] = pa.concat_tables([stored, own]).to_pandas()
+    """`in_file` has the rows of exclusions.csv, which a run would store first."""
+    stored = lake_reader(lake, participant_id)
+    both = (stored("exclusions"), in_file[in_file.participant_id == participant_id])
+    exclusions = as_frame(pa.concat_tables(map(contracts()["exclusions"].conform, both)))
+    read = frame_reader({"exclusions": exclusions}, stored)
+    tables = read_inputs(ingest.STEP, inputs.settings.ingest, read)
     work = Work(
         participant_id,
         tables=tables,

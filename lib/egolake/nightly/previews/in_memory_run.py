@@ -1,8 +1,5 @@
 """The results that another version of one model would give, made in memory by the real steps."""
 
-from collections.abc import Callable, Iterator
-from datetime import date
-from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -15,16 +12,16 @@ from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.planning.inputs import sections_of
+from egolake.nightly.running.executor import conform_output
+from egolake.nightly.running.step_inputs import Reader, file_reader, frame_reader, read_inputs
+from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import ModelVersion
 
-Read = Callable[..., pd.DataFrame]
-"""One participant's rows of a table, given its name and perhaps its columns."""
-
 
 def steps_from(task: str) -> list[Step]:
-    """The task's step, and those that read what it changes."""
+    """The task's step, and the later steps that depend on it."""
     steps: list[Step] = []
     for step in STEPS:
         if step.model == task or any(set(done.writes) & set(step.reads) for done in steps):
@@ -33,11 +30,13 @@ def steps_from(task: str) -> list[Step]:
 
 
 class InMemoryRun:
-    """It writes nothing and holds one participant at a time. With no version it changes nothing."""
+    """Runs the steps that a model version affects, for one participant at a time.
+
+    It writes nothing. Without a version it gives the lake's own results.
+    """
 
     def __init__(self, lake: Lake, settings: Settings, version: ModelVersion | None) -> None:
-        self._readers = cache(lake.readers)
-        self._lake = lake
+        self._lake, self._table_files = lake, TableFiles(lake)
         self._steps: list[tuple[Step, dict[str, Any]]] = []
         if version is None:
             return
@@ -56,43 +55,24 @@ class InMemoryRun:
                 given = {"settings": section, "tools": tools, "model": model}
                 self._steps.append((step, given | {"model_version": number}))
 
-    def results(self, participant_id: str) -> Read:
+    def results(self, participant_id: str) -> Reader:
         made: dict[str, pd.DataFrame] = {}
-
-        def read(table: str, columns: tuple[str, ...] | None = None) -> pd.DataFrame:
-            if table not in made and (stored := self._readers(table, columns).get(participant_id)):
-                return stored()
-            rows = (
-                made[table] if table in made else as_frame(contracts()[table].arrow.empty_table())
-            )
-            return rows[list(columns or rows.columns)]
-
+        stored = file_reader(
+            self._lake.root,
+            contracts(),
+            lambda table: self._table_files.of(table).get(participant_id, []),
+        )
+        read = frame_reader(made, stored)
+        times = read("photos", ("day", "taken_at")).groupby("day").taken_at
+        days = {day: (own.min(), own.max()) for day, own in times}
         for step, given in self._steps:
-            parts: dict[str, list[pa.Table]] = {table: [] for table in step.writes}
-            for day, tables in _units(step, given["settings"], read):
-                outputs = step.run(Work(participant_id, day, tables, **given))
-                unit = {"participant_id": participant_id} | ({"day": day} if day else {})
-                for table in step.writes:
-                    parts[table].append(contracts()[table].conform(outputs[table].assign(**unit)))
+            parts = {table: [contracts()[table].arrow.empty_table()] for table in step.writes}
+            for day in days if step.grain == "day" else [None]:
+                tables = read_inputs(step, given["settings"], read, day, days.get(day))
+                outputs = step.run(work := Work(participant_id, day, tables, **given))
+                for table, own in parts.items():
+                    own.append(conform_output(contracts()[table], outputs[table], work))
             for table, own in parts.items():
-                contract = contracts()[table]
-                rows = pa.concat_tables([contract.arrow.empty_table(), *own])
-                made[table] = as_frame(rows.sort_by([(key, "ascending") for key in contract.key]))
+                order = [(key, "ascending") for key in contracts()[table].key]
+                made[table] = as_frame(pa.concat_tables(own).sort_by(order))
         return read
-
-
-def _units(
-    step: Step, section: Any, read: Read
-) -> Iterator[tuple[date | None, dict[str, pd.DataFrame]]]:
-    """Each unit's tables, as the runner hands them to the step."""
-    whole = {}
-    for table, columns in step.reads.items():
-        further = [name for name in ("day", "kind") if name in contracts()[table].columns]
-        rows = read(table, columns and tuple(dict.fromkeys([*columns, *further])))
-        whole[table] = rows[rows["kind"].isin(step.kinds(section))] if table == "labels" else rows
-    for day in sorted(set(read("photos", ("day",))["day"])) if step.grain == "day" else [None]:
-        tables = {}
-        for table, rows in whole.items():
-            own = rows[rows["day"] == day] if day and "day" in rows else rows
-            tables[table] = own[list(step.reads[table] or own.columns)].reset_index(drop=True)
-        yield day, tables

@@ -6,7 +6,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.lake.store import Lake, Location
 from egolake.nightly.champions import Champions
-from egolake.nightly.checks.audit import Audit
+from egolake.nightly.checks.audit import audit
 from egolake.nightly.checks.losses import find_losses, manual_tables
 from egolake.nightly.extensions import Extensions
 from egolake.nightly.planning.guards import check_chosen, skip_missing_folders
@@ -46,7 +46,7 @@ def plan_without_writing(
                 f"The lake has lost the tables {some(lost)}. Restore them, or a run rebuilds "
                 "what it can."
             )
-        damage = Audit(TableFiles(lake), plan.receipts).check(made)
+        damage = audit(TableFiles(lake), made, plan.receipts, repair=False)
         damage += find_losses(lake, tables).values()
         inputs.manual_entries.pin(lake, tables)
     skip_missing_folders(inputs, plan.receipts, options.allow_emptied)

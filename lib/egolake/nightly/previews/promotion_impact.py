@@ -7,7 +7,8 @@ from tqdm import tqdm
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.nightly.previews.in_memory_run import InMemoryRun, Read, steps_from
+from egolake.nightly.previews.in_memory_run import InMemoryRun, steps_from
+from egolake.nightly.running.step_inputs import Reader
 from egolake.nightly.settings import Settings
 from egolake.study.labels.spans import label_at
 from egolake.training.minutes import Minutes
@@ -84,7 +85,7 @@ def changes(
     return "\n".join(lines)
 
 
-def _totals(read: Read) -> dict[str, float]:
+def _totals(read: Reader) -> dict[str, float]:
     """As they would be published: over all observed time, and with coders' labels applied."""
     moments, interactions, encounters = map(read, ("moments", "interactions", "encounters"))
     category = moments["interaction_id"].map(interactions.set_index("interaction_id")["category"])

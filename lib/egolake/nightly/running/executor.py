@@ -15,8 +15,9 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Step, Work
 from egolake.lake.contracts import Contract
-from egolake.lake.parquet import DataFile, as_frame, scan_files, write_file
+from egolake.lake.parquet import DataFile, scan_files, write_file
 from egolake.lake.row_digests import Digests, day_digests, row_hashes
+from egolake.nightly.running.step_inputs import file_reader, read_inputs
 from egolake.nightly.running.task_report import TaskReport, report_on
 from egolake.study.cameras.listing import list_files
 
@@ -90,8 +91,7 @@ def _run(job: StepRun, task: Part) -> Result:
     outputs = job.step.run(work)
     result = Result(task.participant_id, task.day, report=report_on(work, outputs))
     for table in job.step.writes:
-        frame = outputs[table].assign(participant_id=task.participant_id)
-        rows = job.contracts[table].conform(frame.assign(day=task.day) if task.day else frame)
+        rows = conform_output(job.contracts[table], outputs[table], work)
         hashes = row_hashes(rows)
         result.digests[table] = day_digests(rows, hashes)
         result.files[table] = _store(job, table, rows, hashes, task.keepable.get(table, []))
@@ -108,10 +108,11 @@ def _check_mounted(job: StepRun, task: Part) -> None:
 
 
 def _work(job: StepRun, task: Part) -> Work:
+    read = file_reader(locate(job.tables_root), job.contracts, task.inputs.__getitem__)
     return Work(
         participant_id=task.participant_id,
         day=task.day,
-        tables={table: _read(job, task, table) for table in job.step.reads},
+        tables=read_inputs(job.step, job.settings, read, task.day, task.span, task.earlier_days),
         settings=job.settings,
         tools=job.tools,
         model=job.model,
@@ -124,16 +125,10 @@ def _work(job: StepRun, task: Part) -> Work:
     )
 
 
-def _read(job: StepRun, task: Part, table: str) -> pd.DataFrame:
-    root, contract, columns = locate(job.tables_root), job.contracts[table], job.step.reads[table]
-    days = task.earlier_days.get(table, [task.day]) if task.day else None
-    if table != "labels":
-        return as_frame(scan_files(root, contract, task.inputs[table], columns, days))
-    labels = as_frame(scan_files(root, contract, task.inputs[table]))
-    is_wanted = labels.kind.isin(job.step.kinds(job.settings))
-    if task.span:
-        is_wanted &= (labels.ended_at >= task.span[0]) & (labels.started_at <= task.span[1])
-    return labels.loc[is_wanted, list(columns or labels.columns)].reset_index(drop=True)
+def conform_output(contract: Contract, rows: pd.DataFrame, work: Work) -> pa.Table:
+    """A step's rows as they are stored, with the unit's participant and day filled in."""
+    rows = rows.assign(participant_id=work.participant_id)
+    return contract.conform(rows.assign(day=work.day) if work.day else rows)
 
 
 def _store(

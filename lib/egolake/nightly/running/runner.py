@@ -8,7 +8,7 @@ from datetime import date
 from egolake.core.step import Step
 from egolake.lake.parquet import DataFile
 from egolake.lake.receipts import PENDING
-from egolake.lake.row_digests import Digests, combined
+from egolake.lake.row_digests import WHOLE, Digests, combined
 from egolake.lake.tables import Unit
 from egolake.nightly.planning.plan import Plan, Stale
 from egolake.nightly.running.batches import batches
@@ -54,6 +54,19 @@ class Runner:
             (name, day) for name, done in self.plan.receipts.items() for day in done.done(step.name)
         ]
         self._commit(step, dict.fromkeys(units, ()), dict.fromkeys(units, PENDING))
+
+    def clear_other_grain(self, step: Step) -> None:
+        """Removes the rows that the step made while its units were days, or participants."""
+        units: list[Unit] = []
+        for name in filter(self.plan.inputs.is_in_run, self.plan.receipts):
+            receipts = self.plan.receipts[name]
+            if any(
+                (key == WHOLE) == (step.grain == "day") for key in receipts.steps.get(step.name, ())
+            ):
+                receipts.steps[step.name] = {WHOLE: PENDING}
+                units.append((name, None))
+        if units:
+            self._commit(step, dict.fromkeys(units, ()), dict.fromkeys(units))
 
     def _without_failures(self, step: Step, results: Results) -> Results:
         done = {}

@@ -30,8 +30,13 @@ class TableFiles:
         # A new dictionary, since tasks go on reading the files that their step began with.
         self._tables[table] = held | {name: list(files) for name, files in wanted.items()}
 
+    def adopt(self, tables: Iterable[str]) -> None:
+        """Renames the files that Spark wrote now, since a later commit would do it unseen."""
+        for table in tables:
+            self.lake.table(table).adopt()
+            self._tables.pop(table, None)
+
     def forget(self, table: str) -> None:
-        """For when something else has changed the table."""
         self._tables.pop(table, None)
 
 

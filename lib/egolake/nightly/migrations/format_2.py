@@ -1,5 +1,6 @@
-"""Lets a lake of format 1 keep its signals, though their receipts were of another kind."""
+"""Migrations from format 1 to format 2."""
 
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from egolake.lake.parquet import DamagedFile, read_files, write_file
 from egolake.lake.receipts import Receipts
 from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
+from egolake.nightly import catalogue  # noqa: F401  It registers the classes of saved models.
 from egolake.nightly.running.table_files import TableFiles
+from egolake.training.registry.models import migrate_models
 from egolake.vision.settings import content_of
 from egolake.vision.signals import Recipe
 
@@ -20,7 +23,7 @@ _ROLES = ("detector", "identity", "scene", "expression", "pose")
 
 
 def name_signals(lake: Lake) -> None:
-    """Fills in `photos.signals_id` for the days that the last run's settings made."""
+    """Fills in `photos.signals_id`, so that the next run need not measure the photos again."""
     inputs = read_json(lake.root / "inputs.json") or {}
     if not (vision := inputs.get("settings", {}).get("vision")):
         return
@@ -69,3 +72,6 @@ def _whole(table_files: TableFiles, table: str, participant_id: str) -> pd.DataF
     except (FileNotFoundError, DamagedFile, ValueError):
         return None
     return rows
+
+
+MIGRATIONS: dict[str, Callable[[Lake], None]] = {"signals": name_signals, "models": migrate_models}

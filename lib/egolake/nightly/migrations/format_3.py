@@ -1,0 +1,80 @@
+"""Migrations from format 2 to format 3."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from egolake.lake import upgrades
+from egolake.lake.contracts import contracts
+from egolake.lake.evolution import difference
+from egolake.lake.row_digests import row_hashes
+from egolake.lake.storage import read_json, write_json
+from egolake.lake.store import Lake
+from egolake.nightly.catalogue import STEPS
+from egolake.nightly.checks.audit import trust_stored_rows
+from egolake.nightly.checks.losses import read_intact
+from egolake.nightly.extensions import drop_table
+from egolake.nightly.running.history import GOOD, past_runs
+from egolake.nightly.running.table_files import TableFiles
+
+REMOVED_SETTINGS = [("summary", "absence_minutes")]
+OLD_DEFAULTS: dict[tuple[str, str], object] = {("ingest", "timezone"): "UTC"}
+"""Defaults that have changed. Every setting was stored, so an old default would hold for ever."""
+
+
+def update_settings(lake: Lake) -> None:
+    path = lake.root / "inputs.json"
+    if inputs := read_json(path):
+        settings = inputs["settings"]
+        for section, name in REMOVED_SETTINGS:
+            settings.get(section, {}).pop(name, None)
+        for (section, name), default in OLD_DEFAULTS.items():
+            if settings.get(section, {}).get(name, ...) == default:
+                del settings[section][name]
+        write_json(path, inputs)
+
+
+def complete_receipts(lake: Lake) -> None:
+    """Adds what earlier receipts did not record: their rows, and the entries that they used."""
+    receipts, table_files = lake.receipts.load(), TableFiles(lake)
+    if of_format_1 := [own for own in receipts.values() if not own.seals]:
+        steps = [step for step in STEPS if all(lake.table(t).exists() for t in step.writes)]
+        table_files.adopt(table for step in steps for table in step.writes)
+        for own in of_format_1:
+            trust_stored_rows(table_files, steps, own)
+    runs = past_runs(lake) if lake.table("runs").exists() else pd.DataFrame({"outcome": []})
+    good = runs[runs.outcome.isin(GOOD)]
+    for table in ("labels", "corrections", "exclusions"):
+        if len(good) and lake.table(table).exists():
+            rows = read_intact(lake, table)
+            is_used = rows.entered_at <= good.started_at.iloc[-1]
+            if table == "exclusions":  # A run enters these itself.
+                is_used |= rows.source.isin(["exclusions.csv", "shared"])
+            for name, used in rows[is_used].groupby("participant_id"):
+                if name in receipts:
+                    hashes = row_hashes(contracts()[table].conform(used))
+                    receipts[name].inputs[table] = int(hashes.sum())
+    lake.receipts.save(receipts.values())
+
+
+def drop_outdated_tables(lake: Lake) -> None:
+    """Drops the derived tables that this release no longer has, or has in another shape.
+
+    The first run calls it, not the upgrade, so that the earlier results stay readable until then.
+    """
+    with lake.lock():
+        receipts = lake.receipts.load()
+        derived = {table for own in receipts.values() for table in own.rows}
+        removed = derived.intersection(upgrades.read_state(lake).tables) - contracts().keys()
+        writers = {table: step.name for step in STEPS for table in step.writes}
+        reshaped = [table for table in writers if difference(lake.table(table)).conflicts]
+        for table in (*removed, *reshaped):
+            lake.mark_half_updated(True)
+            drop_table(lake, table, receipts, [writers[table]] if table in writers else [])
+        upgrades.forget_tables(lake, removed)
+
+
+MIGRATIONS: dict[str, Callable[[Lake], None]] = {
+    "settings-3": update_settings,
+    "receipts-3": complete_receipts,
+}
