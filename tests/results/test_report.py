@@ -163,6 +163,17 @@ def test_temporal_map_is_in_local_time_and_shades_what_was_not_observed(page, si
 
 
 @pytest.mark.spark
+def test_the_diary_lists_each_episode_in_local_time_also_in_print(page, site, tmp_path):
+    visit(page, site, "weekender")
+    sheets = "".join(printed(page, tmp_path))
+    assert "Fri 7 Mar 2025 Minutes Activity Place Company Interaction with" in sheets
+    assert re.search("09:00.09:30 30 eating cafe or restaurant interacting a\n", sheets)
+    assert re.search("13:00.13:30 30 eating cafe or restaurant alone\n", sheets)
+    visit(page, site, "alone")
+    assert page.locator("#diary").count() == 0
+
+
+@pytest.mark.spark
 def test_lifestyle_curves_break_at_a_gap_and_run_forwards_on_a_flight_west(
     page, findings, tmp_path
 ):

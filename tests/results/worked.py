@@ -147,6 +147,15 @@ def rows_of(participant_id, day):
             yield "activities", photo | offset | doing
             where = {"question": "setting", "answer": setting, "model_answer": setting}
             yield "answers", photo | where
+    for hour in day.meals or ():
+        talk = next((talk for talk in day.talks if talk.hour == hour), None)
+        company = {
+            "social_context": "interacting" if talk else "alone",
+            "social_minutes": min(30, talk.minutes) if talk else 0,
+            "interaction_id": talk and name(talk),
+        }
+        meal = {"activity": MEAL[0], "activity_group": MEAL[1], "place": "cafe_or_restaurant"}
+        yield "episodes", span(hour, 30) | offset | meal | company | {"minutes": 30}
     for talk in day.talks:
         shared = span(talk.hour, talk.minutes) | {
             "interaction_id": name(talk),

@@ -50,7 +50,7 @@ class ReportSettings(Section):
     min_valid_days: PositiveInt = 2
     """Participants with fewer valid days are flagged. Their valid days still count."""
     lifestyle_days: int = Field(default=14, ge=0)
-    """How many of a participant's latest days have their hunger, thirst and fatigue drawn."""
+    """How many of a participant's latest days have their lifestyle curves and diary shown."""
 
 
 MAX_BYTES = 2**20

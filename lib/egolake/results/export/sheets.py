@@ -42,6 +42,7 @@ def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
     if cohort.lake.has_earlier_results():  # The rest would say that no time was observed.
         return
     yield _with_local_times(_view(cohort, "epochs", ["started_at"]))
+    yield _with_local_times(_stored(cohort, "episodes", ["started_at"]))
     yield _view(cohort, "activity_minutes", ["day", "activity"])
     yield _view(cohort, "answer_minutes", ["day", "question", "answer"])
     yield _view(cohort, "time_use", ["question", "answer"])

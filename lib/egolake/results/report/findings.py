@@ -59,7 +59,7 @@ def gather(cohort: Cohort, by: Sequence[str] = ()) -> Findings:
     cohort = cohort.pinned()
     is_half_updated = was_half_updated or lake.is_half_updated()
     settings = lake.last_settings(Settings)
-    frames = {name: cohort.stored(name) for name in (*TABLES, "lifestyle_days")}
+    frames = {name: cohort.stored(name) for name in (*TABLES, "lifestyle_days", "episodes")}
     for name in tqdm(VIEWS, "Statistics", unit="view", leave=False, disable=None):
         frames[name] = cohort.table(name)
     photos = cohort.stored_by_participant("photos", ["is_usable"])

@@ -12,8 +12,9 @@ from egolake.results.report.findings import Findings
 from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import (
     Clocks,
+    diary,
     lifestyle_days,
-    listed_interactions,
+    listed_spans,
     temporal_map,
     unmapped_activities,
 )
@@ -72,7 +73,8 @@ def _page(
         "colours": {person: f"person-{rank}" for rank, person in enumerate(most_met, 1)},
         "person_patterns": contacts[["person_id"]].merge(own["person_patterns"]),
         "temporal_map": temporal_map(days, own["wear_periods"], *meetings, clocks),
-        "interactions": listed_interactions(*meetings, clocks),
+        "interactions": listed_spans(*meetings, clocks),
+        "diary": diary(own["episodes"], own["encounters"], clocks, settings.lifestyle_days),
         "weeks": own["weekly_contact"],
         "time_use": time_use(own["time_use"]),
         "n_scored_days": len(scored),

@@ -7,7 +7,7 @@ import pandas as pd
 from egolake.results.report.charts import Row, Rows, scale_from_zero
 from egolake.results.report.wording import number
 
-_TITLES = {"activity": "Activities", "setting": "Indoors and outdoors"}
+_TITLES = {"activity": "Activities", "place": "Places", "setting": "Indoors and outdoors"}
 _MINUTES = ["minutes_per_day", "social_minutes_per_day", "alone_minutes_per_day"]
 
 
@@ -32,7 +32,12 @@ def _answers(question: str, rows: pd.DataFrame) -> TimeUse:
     if question == "activity":
         means = means[means["minutes_per_day"] > 0]
     bars = [
-        Row(answer, 18, (social, alone), value=f"{number(total)} ({number(social)})")
+        Row(
+            answer.replace("_", " "),
+            18,
+            (social, alone),
+            value=f"{number(total)} ({number(social)})",
+        )
         for answer, total, social, alone in means.itertuples(name=None)
     ]
     return TimeUse(

@@ -82,12 +82,12 @@ def temporal_map(
     return Rows(clock_scale(*reach), rows)
 
 
-def listed_interactions(
-    interactions: pd.DataFrame, encounters: pd.DataFrame, clocks: Clocks
+def listed_spans(
+    spans: pd.DataFrame, encounters: pd.DataFrame, clocks: Clocks
 ) -> list[dict[str, Any]]:
-    """In order, each at the local time where it began."""
+    """Interactions or episodes in order, each with its local times and the people met in it."""
     people = encounters.sort_values("started_at").groupby("interaction_id")["person_id"].agg(list)
-    rows = interactions.sort_values("started_at")
+    rows = spans.sort_values("started_at")
     offsets = rows["utc_offset_minutes"]
     rows = rows.assign(
         start=_hours(rows, "started_at", offsets), end=_hours(rows, "ended_at", offsets)
@@ -101,6 +101,19 @@ def listed_interactions(
         }
         for row in rows.to_dict("records")
     ]
+
+
+def diary(
+    episodes: pd.DataFrame, encounters: pd.DataFrame, clocks: Clocks, most_days: int
+) -> dict[str, Any]:
+    """The episodes of the latest days, by day."""
+    days = episodes["day"].drop_duplicates().sort_values()
+    shown = defaultdict(list)
+    for row in listed_spans(
+        episodes[episodes["day"].isin(days.tail(most_days))], encounters, clocks
+    ):
+        shown[row["day"]].append(row)
+    return {"days": shown, "n_days": len(days)}
 
 
 def lifestyle_days(summaries: pd.DataFrame, activities: pd.DataFrame, clocks: Clocks) -> Rows:
