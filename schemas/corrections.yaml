@@ -24,6 +24,10 @@ columns:
     type: int
     unit: px
     meaning: The same point, from the top
+  photo_anchor:
+    type: string
+    nullable: true
+    meaning: The picture that `photo_id` names, as JSON, by which a run renews that id if the photo's camera time changes
   coder:
     type: string
     nullable: true
