@@ -33,7 +33,7 @@ def test_lost_tables_and_files_are_rebuilt_and_nothing_else(small_study, lake, o
 def test_a_command_that_meets_a_damaged_file_says_what_mends_it(lake, capsys):
     Path(lake.table("people").files()[0].path).write_bytes(b"PAR1")
     assert main(["correct", "wearer", "007-P001", "--lake", str(lake.root)]) == 1
-    assert "table people is damaged; `egolake run` rebuilds it" in capsys.readouterr().err
+    assert "table people is damaged; `egolake maintain` and then" in capsys.readouterr().err
 
 
 def test_lost_receipts_open_no_photo_and_keep_the_results_of_a_missing_folder(study, opened):

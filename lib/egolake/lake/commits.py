@@ -53,11 +53,12 @@ def _metadata() -> dict[str, str]:
 
 
 def _removable(folder: UPath) -> DeltaTable:
-    """The table, once delta-rs can remove each of its files.
+    """Opens the table, first renaming any file that delta-rs could not remove.
 
-    A removal must spell a path as the log has it, and delta-rs always escapes what Spark leaves
-    alone, such as an accent. The rows would stay beside those that replace them. No call of
-    delta-rs can name such a file, so one commit that gives it a plain name is written here.
+    A removal must spell a path exactly as the log has it. Spark leaves an accented letter as it
+    is, and delta-rs always percent-encodes it: in delete, overwrite, repair, restore and
+    `create_write_transaction` alike. The old rows would then stay beside their replacements.
+    So this one commit, needed only after a user's own Spark has written, bypasses delta-rs.
     """
     table = DeltaTable(str(folder))
     files = pa.table(table.get_add_actions(flatten=True))

@@ -1,5 +1,6 @@
 """The Parquet files under a Delta table, which executors read and write without opening its log."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -18,9 +19,13 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 from egolake.lake.contracts import Contract, contracts
 
+_FORMAT = ds.ParquetFileFormat(page_checksum_verification=True)
+# Arrow raises a plain OSError for a damaged page, as storage does when it fails.
+_DAMAGED_PAGE = re.compile("CRC checksum|deserialize thrift|page header|corrupt", re.IGNORECASE)
+
 
 class DamagedFile(EgolakeError):
-    pass
+    """A data file is not valid Parquet, or one of its pages fails its checksum."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +81,7 @@ def scan_files(
     dataset = ds.FileSystemDataset.from_paths(
         [file.path for file in files],
         schema=contract.arrow,
-        format=ds.ParquetFileFormat(),
+        format=_FORMAT,
         filesystem=_arrow_filesystem(root),
         partitions=[
             pc.field("participant_id") == file.participant_id
@@ -87,10 +92,12 @@ def scan_files(
     )
     try:
         rows = dataset.to_table(columns=scanned, filter=on_those_days, use_threads=False)
-    except pa.ArrowInvalid as error:
+    except (pa.ArrowInvalid, OSError) as error:
+        if isinstance(error, OSError) and not _DAMAGED_PAGE.search(str(error)):
+            raise
         raise DamagedFile(
-            f"A file of the table {contract.name} is damaged; `egolake run` rebuilds it, or says "
-            f"what to restore. {error}"
+            f"A file of the table {contract.name} is damaged; `egolake maintain` and then "
+            f"`egolake run` rebuild it, or say what to restore. {error}"
         ) from error
     if not in_order:
         return rows
@@ -98,7 +105,7 @@ def scan_files(
 
 
 def write_file(folder: UPath, contract: Contract, rows: pa.Table) -> DataFile:
-    """Puts one participant's rows into a table's folder. They count once a commit names them."""
+    """Writes one participant's rows into a table's folder. A commit must then add the file."""
     participant_id = rows["participant_id"][0].as_py()
     # A retried task may overlap its first attempt, so each attempt has its own file.
     path = folder / f"participant_id={quote(participant_id, safe='')}" / f"{uuid4().hex}.parquet"
@@ -111,6 +118,7 @@ def write_file(folder: UPath, contract: Contract, rows: pa.Table) -> DataFile:
             row_group_size=group_rows(contract),
             use_dictionary=[name for name, c in contract.columns.items() if c.type == "string"],
             write_statistics=["day"],
+            write_page_checksum=True,
         )
         size = file.tell()
     days = rows["day"] if "day" in contract.columns else pa.nulls(len(rows), pa.date32())

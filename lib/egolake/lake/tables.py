@@ -3,7 +3,8 @@
 import json
 import re
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from urllib.parse import unquote
@@ -16,12 +17,14 @@ from upath import UPath
 
 from egolake.lake.commits import commit
 from egolake.lake.contracts import Contract
-from egolake.lake.parquet import DataFile, group_rows, scan_files, write_file
+from egolake.lake.parquet import DamagedFile, DataFile, group_rows, scan_files, write_file
 from egolake.lake.storage import names_in
 from egolake.lake.watermarks import Watermarks
 
 Unit = tuple[str, date | None]
 """A participant's day, or the whole participant."""
+MERGED_BYTES = 64 * 2**20
+"""The largest file that compaction makes. Its rows are in memory together."""
 _FILE_FIELDS = (
     "partition.participant_id",
     "min.day",
@@ -68,7 +71,10 @@ class Table:
         return max(commits) if commits else self._open().version()
 
     def files(self, version: int | None = None) -> list[DataFile]:
-        actions = pa.table(self._open(version).get_add_actions(flatten=True))
+        return self._files(self._open(version))
+
+    def _files(self, table: DeltaTable) -> list[DataFile]:
+        actions = pa.table(table.get_add_actions(flatten=True))
         paths = [f"{self._prefix}{unquote(path)}" for path in actions["path"].to_pylist()]
         fields = [
             actions[name].to_pylist() if name in actions.column_names else [None] * len(paths)
@@ -77,14 +83,21 @@ class Table:
         return list(map(DataFile, paths, *fields))
 
     def append(self, rows: pa.Table) -> None:
-        self.watermarks.enter(
-            lambda table, properties: write_deltalake(
-                table,
-                rows,
-                mode="append",
-                writer_properties=self._layout(),
-                commit_properties=properties,
+        if not is_partitioned(self.contract):
+            self.watermarks.enter(
+                lambda table, properties: write_deltalake(
+                    table, rows, mode="append", commit_properties=properties
+                )
             )
+            return
+        # delta-rs's own writer adds no page checksums.
+        owners = rows["participant_id"]
+        added = [
+            write_file(self.folder, self.contract, rows.filter(pc.equal(owners, owner)))
+            for owner in owners.unique()
+        ]
+        self.watermarks.enter(
+            lambda table, properties: _act(table, self._actions([], added), properties)
         )
 
     def replace(self, units: Collection[Unit], rows: pa.Table) -> None:
@@ -103,16 +116,7 @@ class Table:
 
     def swap(self, removed: Collection[DataFile], added: Collection[DataFile]) -> None:
         """One commit that only names files. Those that it adds are in the folder already."""
-        now = time.time_ns() // 10**6
-        actions: list[AddAction | RemoveAction] = [
-            RemoveAction(self._name(file), True, now, file.size_bytes, _partition(file))
-            for file in removed
-        ]
-        actions += [
-            AddAction(self._name(file), file.size_bytes, _partition(file), now, True, _stats(file))
-            for file in added
-        ]
-        if actions:
+        if actions := self._actions(removed, added):
             commit(self.folder, lambda table, properties: _act(table, actions, properties))
 
     def without(self, file: DataFile, days: Collection[date]) -> list[DataFile]:
@@ -162,13 +166,36 @@ class Table:
 
     def compact(self) -> int:
         """Merges each participant's small files, and returns how many fewer there are."""
-        counts = commit(
-            self.folder,
-            lambda table, properties: table.optimize.compact(
-                writer_properties=self._layout(), commit_properties=properties
-            ),
-        )
-        return int(counts["numFilesRemoved"] - counts["numFilesAdded"])
+
+        def merge(table: DeltaTable, properties: CommitProperties) -> int:
+            unknown_columns = {field.name for field in table.schema().fields}.difference(
+                self.contract.columns
+            )
+            if unknown_columns or not is_partitioned(self.contract):
+                counts = table.optimize.compact(commit_properties=properties)
+                return int(counts["numFilesRemoved"] - counts["numFilesAdded"])
+            # delta-rs's own compaction would drop the page checksums.
+            removed, added = [], []
+            for group in _mergeable(self._files(table)):
+                rows = scan_files(self.folder, self.contract, group, in_order=False)
+                by_day = rows.sort_by("day") if "day" in self.contract.columns else rows
+                added += [write_file(self.folder, self.contract, by_day)] if len(rows) else []
+                removed += group
+            if removed:
+                _act(table, self._actions(removed, added, changes_rows=False), properties)
+            return len(removed) - len(added)
+
+        return commit(self.folder, merge)
+
+    def unreadable_files(self) -> list[DataFile]:
+        """Reads every file, and returns those that are missing or damaged."""
+        unreadable = []
+        for file in self.files():
+            try:
+                scan_files(self.folder, self.contract, [file], in_order=False)
+            except (DamagedFile, FileNotFoundError):
+                unreadable.append(file)
+        return unreadable
 
     def adopt(self) -> None:
         """Gives a name that delta-rs can remove to each file that Spark wrote."""
@@ -183,6 +210,20 @@ class Table:
         name = f"participant_id={participant_id}"
         return [folder for folder in self.folder.iterdir() if unquote(folder.name) == name]
 
+    def _actions(
+        self, removed: Collection[DataFile], added: Collection[DataFile], changes_rows: bool = True
+    ) -> list[AddAction | RemoveAction]:
+        now = time.time_ns() // 10**6
+        return [
+            RemoveAction(self._name(file), changes_rows, now, file.size_bytes, _partition(file))
+            for file in removed
+        ] + [
+            AddAction(
+                self._name(file), file.size_bytes, _partition(file), now, changes_rows, _stats(file)
+            )
+            for file in added
+        ]
+
     def _open(self, version: int | None = None) -> DeltaTable:
         return DeltaTable(str(self.folder), version=version)
 
@@ -195,6 +236,17 @@ class Table:
 
     def _layout(self) -> WriterProperties:
         return WriterProperties(max_row_group_size=group_rows(self.contract), compression="SNAPPY")
+
+
+def _mergeable(files: Iterable[DataFile]) -> Iterator[list[DataFile]]:
+    """Groups of two or more files of one participant, in order of day, that fit in one file."""
+    groups: dict[str | None, list[list[DataFile]]] = defaultdict(list)
+    for file in sorted(files, key=lambda file: file.first_day or date.min):
+        own = groups[file.participant_id]
+        if not own or sum(each.size_bytes for each in [*own[-1], file]) > MERGED_BYTES:
+            own.append([])
+        own[-1].append(file)
+    return (group for own in groups.values() for group in own if len(group) > 1)
 
 
 def _act(
