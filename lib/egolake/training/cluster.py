@@ -1,18 +1,22 @@
-"""The two uses that training makes of Spark."""
+"""The two uses that training makes of Spark: parallel trials, and data-parallel training."""
 
 import os
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from ipaddress import ip_address
 from typing import Any
 
-from pyspark import BarrierTaskContext
+from pyspark import BarrierTaskContext, SparkConf
 from torch import distributed
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.spark import context, is_local
 
-# The name under which Spark's own TorchDistributor takes the same consent.
+# Spark's own TorchDistributor asks for the same consent under this name.
 IGNORE_SSL = "pytorch.spark.distributor.ignoreSsl"
+DYNAMIC_ALLOCATION = "spark.dynamicAllocation.enabled"
 
 
 def map_in_parallel(function: Callable, items: Sequence) -> list:
@@ -27,36 +31,77 @@ def run_distributed(workers: int, function: Callable, *arguments: Any) -> Any:
             f"{workers} workers must all run at once, and Spark has "
             f"{spark.defaultParallelism} cores here."
         )
-    settings = {name: value.lower() for name, value in spark.getConf().getAll()}
-    if settings.get("spark.ssl.enabled") == "true" and settings.get(IGNORE_SSL) != "true":
+    check_settings(spark.getConf())
+    # TorchDistributor would start a log server and torchrun, which listen on every interface.
+    tasks = spark.parallelize(range(workers), workers).barrier()
+    return tasks.mapPartitions(lambda _: [_run_task(function, arguments)]).collect()[0]
+
+
+def check_settings(conf: SparkConf) -> None:
+    enabled = {name for name, value in conf.getAll() if value.lower() == "true"}
+    if "spark.ssl.enabled" in enabled and IGNORE_SSL not in enabled:
         raise EgolakeError(
             "This Spark encrypts its traffic, and torch's workers cannot; train with one worker, "
             f"or set {IGNORE_SSL}=true."
         )
-    # TorchDistributor would start a log server and torchrun, which listen on every interface.
-    tasks = spark.parallelize(range(workers), workers).barrier()
-    return tasks.mapPartitions(lambda _: [_in_group(function, arguments)]).collect()[0]
+    if DYNAMIC_ALLOCATION in enabled and not is_local(conf):
+        raise EgolakeError(
+            "The workers must all run at once, which Spark refuses under dynamic allocation; "
+            f"submit with --conf {DYNAMIC_ALLOCATION}=false and a core for each worker."
+        )
 
 
-def _in_group(function: Callable, arguments: tuple) -> Any:
-    """Joins the other tasks at the first's own address, which in local mode is loopback."""
+def _run_task(function: Callable, arguments: tuple) -> Any:
     task = BarrierTaskContext.get()
-    rank, group = task.partitionId(), task.getTaskInfos()
-    address = group[0].address.rpartition(":")[0]
-    if address in ("127.0.0.1", "localhost"):
-        os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
-    listener = socket.create_server((address, 0)) if rank == 0 else None
-    ports = task.allGather(str(listener.getsockname()[1]) if listener else "")
+    hosts = [each.address.rpartition(":")[0].strip("[]") for each in task.getTaskInfos()]
+    with process_group(task.partitionId(), hosts, task.allGather):
+        result = function(*arguments)
+    return result if task.partitionId() == 0 else None
+
+
+@contextmanager
+def process_group(
+    rank: int, hosts: Sequence[str], all_gather: Callable[[str], Sequence[str]]
+) -> Iterator[None]:
+    """Joins torch's default process group. `hosts` has each worker's host, by rank."""
+    family, address = _reachable_address([hosts[rank], *hosts])
+    listener = socket.create_server((address, 0), family=family) if rank == 0 else None
+    first = all_gather(f"{address} {listener.getsockname()[1]}" if listener else "")[0].split()
     store = distributed.TCPStore(
-        address,
-        int(ports[0]),
-        len(group),
+        first[0],
+        int(first[1]),
+        len(hosts),
         is_master=bool(listener),
         master_listen_fd=listener.detach() if listener else None,
     )
-    distributed.init_process_group("gloo", store=store, rank=rank, world_size=len(group))
+    backend = "gloo" if "GLOO_SOCKET_IFNAME" in os.environ else _gloo_at(address)
+    distributed.init_process_group(backend, store=store, rank=rank, world_size=len(hosts))
     try:
-        result = function(*arguments)
-        return result if rank == 0 else None
+        yield
     finally:
         distributed.destroy_process_group()
+
+
+def _reachable_address(hosts: Sequence[str]) -> tuple[socket.AddressFamily, str]:
+    """This machine's address on the route to these hosts. It is loopback only if all of theirs are.
+
+    A machine's own name does not tell: on stock Debian it resolves to 127.0.1.1.
+    """
+    found = [socket.getaddrinfo(host, 1, type=socket.SOCK_DGRAM)[0] for host in hosts]
+    family, *_, peer = min(found, key=lambda each: ip_address(each[-1][0]).is_loopback)
+    with socket.socket(family, socket.SOCK_DGRAM) as probe:
+        probe.connect(peer)  # This chooses a route and sends nothing.
+        return family, probe.getsockname()[0]
+
+
+def _gloo_at(address: str) -> str:
+    """Registers a Gloo backend that listens at the address. Torch's listens at the host name's."""
+
+    def create(store: Any, rank: int, size: int, timeout: timedelta) -> Any:
+        gloo: Any = distributed.ProcessGroupGloo
+        options = gloo._Options()
+        options._devices, options._timeout = [gloo.create_device(hostname=address)], timeout
+        return gloo(store, rank, size, options)
+
+    distributed.Backend.register_backend("gloo_at_address", create, devices=["cpu"])
+    return "gloo_at_address"
