@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.lakes import ODD_ID, assert_same, contents
+from support.models import empty_registry
 from support.nightly import quick_config, run_in_process
 from support.processes import call, free_port, is_listening, kill, start, wait_until
 
@@ -20,6 +21,7 @@ from egolake.core.locations import locate
 from egolake.lake import lock
 from egolake.lake.storage import files_under
 from egolake.lake.store import Lake
+from egolake.training.registry.models import Registry
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +48,7 @@ def bucket(tmp_path_factory):
         "AWS_EC2_METADATA_DISABLED": "true",
         "MLFLOW_TRACKING_URI": f"sqlite:///{folder}/registry.db",
     }
+    empty_registry(folder / "registry.db")
     try:
         wait_until(lambda: is_listening(ports["s3"]), "the S3 server", server)
         with pytest.MonkeyPatch.context() as patch:
@@ -101,6 +104,26 @@ def test_of_two_writers_that_start_together_one_is_refused(bucket, monkeypatch):
         monkeypatch.setattr(lake.root.fs, "find", lambda _: [])
         with pytest.raises(EgolakeError, match="Another egolake"), lake.lock():
             pass
+
+
+def test_a_store_that_ignores_conditional_writes_is_refused(bucket, monkeypatch):
+    lake = Lake(f"{bucket}/unconditional")
+    write = lake.root.fs.pipe_file
+    with monkeypatch.context() as patch:
+        patch.setattr(lake.root.fs, "pipe_file", lambda path, data, mode: write(path, data))
+        with pytest.raises(EgolakeError, match="ignores conditional writes"), lake.lock():
+            pytest.fail("the lock was given")
+    with lake.lock():
+        pass
+
+
+def test_a_registry_keeps_its_models_in_the_bucket(bucket):
+    registry = Registry(f"{bucket}/lake", "bucketed")
+    registry._tracking._client.create_experiment("bucketed", "s3://study/artifacts")
+    registry._offer_starter("detection")
+    champion = registry.champion("detection")
+    assert champion.source.startswith("s3://study/artifacts/")
+    assert registry.load(champion).inputs
 
 
 def test_a_dropped_connection_ends_no_renewal_and_is_one_sentence(bucket, monkeypatch, capsys):

@@ -1,11 +1,27 @@
-"""Other champions than the starters, without training."""
+"""Registries and champions for tests, without training."""
 
 import dataclasses
+import os
+import shutil
+from importlib import metadata
 
 import numpy as np
 
+from egolake.core.locations import cache_dir
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import Lineage
+
+
+def empty_registry(database):
+    """Copies an empty MLflow database to that path. Making one takes seconds, so it is cached."""
+    from egolake.training.registry.tracking import Tracking, sqlite_uri
+
+    empty = cache_dir() / f"empty-mlflow-{metadata.version('mlflow')}.db"
+    if not empty.exists():
+        Tracking(sqlite_uri(database), "unused", None).listings()
+        shutil.copyfile(database, draft := empty.with_suffix(f".{os.getpid()}"))
+        draft.replace(empty)
+    shutil.copyfile(empty, database)
 
 
 def promote_variant(lake, task, random):

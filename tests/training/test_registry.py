@@ -2,16 +2,18 @@ import json
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tarfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pandas as pd
 import psutil
 import pytest
+from support.models import empty_registry
 from support.series import QUICK
 
 from egolake.core.errors import EgolakeError
@@ -186,6 +188,34 @@ def test_a_champion_that_did_not_come_through_the_gate_is_named(trained_lake, eg
     assert registry.champion("detection").caution is None
 
 
+def test_a_version_copied_in_mlflow_is_read_and_moves_with_the_lake(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    registry = Registry(str(tmp_path / "original"))
+    registry.ensure_starters()
+    client = registry._tracking._client
+    copy = client.copy_model_version("models:/egolake-detection/1", "egolake-detection")
+    client.set_registered_model_alias("egolake-detection", "champion", copy.version)
+    moved = Registry(str((tmp_path / "original").rename(tmp_path / "moved")))
+    moved.ensure_starters()
+    assert moved.champion("detection").version == 2
+    assert moved.load(moved.champion("detection")).inputs
+    assert [path.name for path in tmp_path.iterdir()] == ["moved"]
+    with closing(sqlite3.connect(tmp_path / "moved/mlflow/mlflow.db")) as database:
+        assert [row for row in database.iterdump() if "/original/" in row] == []
+
+
+def test_a_deleted_experiment_is_named_with_the_command_that_restores_it(tmp_path):
+    (registry := Registry(str(tmp_path))).ensure_starters()
+    client = registry._tracking._client
+    client.delete_experiment(number := client.get_experiment_by_name("egolake").experiment_id)
+    advice = f"egolake has been deleted; .* `mlflow experiments restore -x {number}`"
+    with pytest.raises(EgolakeError, match=advice), Registry(str(tmp_path)).run("training"):
+        pass
+    client.restore_experiment(number)
+    with Registry(str(tmp_path)).run("training"):
+        pass
+
+
 def test_a_lake_keeps_to_its_registry(trained_lake, tmp_path, monkeypatch):
     lake = Lake.open(trained_lake)
 
@@ -241,6 +271,7 @@ def server(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (folder := tmp_path / "server").mkdir()
+    empty_registry(folder / "server.db")
     command = f"-m mlflow server --host 127.0.0.1 --port {port} --workers 1"
     process = psutil.Popen(
         [sys.executable, *command.split(), "--backend-store-uri", "sqlite:///server.db"],

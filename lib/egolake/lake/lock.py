@@ -18,6 +18,8 @@ LEASE_SECONDS = 120.0
 
 
 class Busy(EgolakeError):
+    """Another command holds the lake's lock."""
+
     def __init__(self, root: UPath) -> None:
         super().__init__(f"Another egolake command is changing the lake {root}; try again later.")
 
@@ -77,6 +79,14 @@ def _leased(root: UPath) -> Iterator[Callable[[], None]]:
         if not is_taken(last + 1):
             raise
         raise Busy(root) from None
+    with suppress(OSError):  # Creating the same lease again must fail.
+        write(time.time() + LEASE_SECONDS, "create")
+        write(0)
+        raise EgolakeError(
+            f"The store of the lake {root} ignores conditional writes (If-None-Match), so two "
+            "commands could overwrite each other; use a store that supports them, and s3fs "
+            "2024.12.0 or later."
+        )
 
     def renew() -> None:
         while not released.wait(LEASE_SECONDS / 6):

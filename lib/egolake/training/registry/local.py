@@ -1,6 +1,5 @@
 """The registry that a lake keeps in its own folder."""
 
-import re
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -15,11 +14,18 @@ from egolake.core.digest import file_digest
 from egolake.lake.storage import write_document
 from egolake.training.registry.versions import Listing
 
-_ARTIFACTS = re.compile(r"file:[^'\s]*/mlflow/artifacts/")
+URI_COLUMNS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
+"""Where MLflow's database holds the absolute addresses of files."""
 
 
 class Index(BaseModel):
-    """What MLflow's client said of a database. Importing it takes longer than an idle night."""
+    """A cached listing of a registry, since importing MLflow takes longer than an idle run."""
 
     database_digest: str
     root: Path
@@ -28,6 +34,8 @@ class Index(BaseModel):
 
 @dataclass(frozen=True)
 class LocalStore:
+    """The files of a lake's own registry: a SQLite database, the artifacts and the index."""
+
     root: Path
     """The folder that holds `mlflow/`."""
 
@@ -52,8 +60,10 @@ class LocalStore:
         with self._lock():
             write_document(UPath(self._index_file), index.model_dump_json())
 
-    def here(self, text: str) -> str:
-        return _ARTIFACTS.sub(f"{self.artifacts.as_uri()}/", text)
+    def relocated(self, uri: str) -> str:
+        """The address in this lake of a file in any lake's artifacts. Others stay as they are."""
+        before, found, inside = uri.rpartition("/mlflow/artifacts/")
+        return f"{self.artifacts.as_uri()}/{inside}" if found and before[:5] == "file:" else uri
 
     def copy_from(self, other: "LocalStore") -> None:
         """The database comes last and in one step, so a killed copy is simply made again."""
@@ -67,17 +77,17 @@ class LocalStore:
     def relocate(self) -> None:
         """MLflow keeps absolute paths, which would lead a copied lake back to the original.
 
-        Its client cannot change them, so the database is dumped and restored with the new ones.
+        Its client cannot change them, so they are updated in SQL, in one transaction.
         """
         index = self.index()
         if (index and index.root == self.root) or not self.database.exists():
             return
         with self._lock(), closing(sqlite3.connect(self.database, timeout=60)) as stored:
-            dump = "\n".join(stored.iterdump())
-            if (moved := self.here(dump)) != dump:
-                with closing(sqlite3.connect(":memory:")) as restored:
-                    restored.executescript(moved)
-                    restored.backup(stored)
+            stored.create_function("relocated", 1, lambda uri: uri and self.relocated(uri))
+            with stored:
+                for table, column in URI_COLUMNS:
+                    new = f"relocated({column})"
+                    stored.execute(f"UPDATE {table} SET {column} = {new} WHERE {column} != {new}")
             database_digest = file_digest(self.database)
         if index:
             self.keep_index(database_digest, index.models)

@@ -251,7 +251,7 @@ class Registry:
     def _fetched(self, task: str, listed: Listed, name: str) -> Iterator[Path]:
         """A file of that version, or with no name its whole folder."""
         uri = f"{listed.source}/{name}"
-        uri = (self._local.here(uri) if self._local else uri).rstrip("/")
+        uri = (self._local.relocated(uri) if self._local else uri).rstrip("/")
         if not uri.startswith("file:"):
             with self._tracking.downloaded(uri) as path:
                 yield path

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from mlflow.entities import Metric, Param
-from mlflow.entities.model_registry import RegisteredModel
+from mlflow.entities import LifecycleStage, Metric, Param
+from mlflow.entities.model_registry import ModelVersion, RegisteredModel
 from mlflow.exceptions import MlflowException
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
@@ -42,6 +42,11 @@ def _plain_errors() -> Iterator[None]:
         raise EgolakeError(
             f"The MLflow registry could not be reached or refused a request ({cause}); check "
             "MLFLOW_TRACKING_URI and that its server is running."
+        ) from error
+    except ModuleNotFoundError as error:
+        raise EgolakeError(
+            f"MLflow needs the package {error.name} for this registry; install it. For artifacts "
+            'on s3://, install egolake with ".[s3]".'
         ) from error
 
 
@@ -136,7 +141,7 @@ class Tracking:
         versions = [
             Listed(
                 version=int(one.version),
-                source=one.source or "",
+                source=self._location(one),
                 run_id=one.run_id or "",
                 decisions=tuple(v for k, v in sorted(one.tags.items()) if k.startswith(DECISION)),
             )
@@ -147,6 +152,12 @@ class Tracking:
             champion=model.aliases.get(CHAMPION),
             has_stable_names=STABLE_NAMES in model.tags,
         )
+
+    def _location(self, version: ModelVersion) -> str:
+        """Where its files are. The source of a copied version only names the original."""
+        if (version.source or "").startswith("models:"):
+            return self._client.get_model_version_download_uri(version.name, version.version)
+        return version.source or ""
 
     def mark_stable_names(self, name: str) -> None:
         with _plain_errors():
@@ -166,7 +177,7 @@ class Tracking:
         try:
             with _plain_errors():
                 path = mlflow.artifacts.download_artifacts(
-                    uri, dst_path=folder, tracking_uri=self._uri
+                    uri, dst_path=folder, tracking_uri=self._uri, registry_uri=self._uri
                 )
             yield Path(path)
         finally:
@@ -177,6 +188,11 @@ class Tracking:
         if self._local:
             self._local.relocate()
         found = self._client.get_experiment_by_name(self._experiment)
+        if found and found.lifecycle_stage == LifecycleStage.DELETED:
+            raise EgolakeError(
+                f"The MLflow experiment {found.name} has been deleted; with MLFLOW_TRACKING_URI "
+                f"set to this registry, run `mlflow experiments restore -x {found.experiment_id}`."
+            )
         if found and self._local and found.artifact_location != self._artifacts:
             # `mlflow run` made it, before egolake could, with its files outside the lake.
             self._client.rename_experiment(found.experiment_id, f"{found.name} (mlflow run)")
