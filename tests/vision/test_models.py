@@ -1,5 +1,8 @@
 """Converted models against their originals, and models that users bring."""
 
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 import numpy as np
 import onnx
 import pytest
@@ -10,6 +13,7 @@ from pydantic import ValidationError
 from egolake.core.errors import EgolakeError
 from egolake.vision import weights
 from egolake.vision.centerface import CHIP_LANDMARKS
+from egolake.vision.context.settings import ContextSettings
 from egolake.vision.extractor import Source
 from egolake.vision.faces import aligned
 from egolake.vision.loading import load_extractor
@@ -88,6 +92,49 @@ def test_scene_features_equal_timms_also_from_a_folder(tmp_path, extractor, astr
 def test_a_cached_model_is_not_fetched_again(extractor, monkeypatch):
     monkeypatch.setattr(weights, "scene_network", lambda _: pytest.fail("fetched again"))
     assert weights.scene(VisionSettings()) == extractor.scene.model
+
+
+def test_a_proxys_refusal_is_one_sentence(tmp_path, monkeypatch):
+    from huggingface_hub import close_session, constants
+
+    asked = []
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            asked.append(self.path)
+            self.send_error(403)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Refusing) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.01]).start()
+        address = f"127.0.0.1:{proxy.server_port}"
+        monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path))
+        monkeypatch.setenv("https_proxy", f"http://{address}")
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setattr(constants, "ENDPOINT", f"https://{address}")
+        close_session()
+        try:
+            with pytest.raises(EgolakeError, match=r"^Cannot download a/b \(ProxyError\): check"):
+                weights.hub_folder("a/b", ["config.json"], "context.folder")
+        finally:
+            close_session()
+            proxy.shutdown()
+    assert set(asked) == {address}
+
+
+def test_hub_models_are_asked_for_at_a_fixed_commit(tmp_path, monkeypatch):
+    asked = []
+
+    def download(repository, revision, local_dir, allow_patterns):
+        asked.append((repository, revision))
+        local_dir.mkdir()
+
+    monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    default = ContextSettings().model
+    for name in (default, "a/b@1234"):
+        weights.hub_folder(name, [], "context.folder")
+    assert asked == [(default, "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"), ("a/b", "1234")]
+    assert ContextSettings().fingerprint() == default, "released lakes would be embedded again"
 
 
 def test_an_unreachable_or_unknown_model_is_one_sentence(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
-"""An ONNX model that travels as bytes and opens its session where it is first used."""
+"""Runs ONNX models on a CPU or a GPU."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,13 +12,18 @@ from PIL import Image
 from egolake.core.errors import EgolakeError
 
 _CUDA = "CUDAExecutionProvider"
+RECORD_PLACEMENT = "session.record_ep_graph_assignment_info"
+COSTLY_OPERATORS = ("MatMul", "Gemm", "Conv", "Attention")
 
 
 @dataclass(frozen=True)
 class Device:
+    """Where networks run: on the CPU, or on the GPU with this index."""
+
     gpu: int | None = None
     batch_size: int = 1
-    """On a CPU batches gain little, and a picture on its own always gives the same bits."""
+    """One on a CPU, where batches gain little. A quantised network also scales its input by the
+    whole batch, so a picture's result would depend on the others."""
 
 
 CPU = Device()
@@ -38,7 +43,10 @@ def task_device() -> Device:
 
 
 class Network:
-    """Takes pictures as N x channels x height x width floats from 0 to 255."""
+    """An ONNX model that is pickled as bytes, and opens its session where it is first used.
+
+    The model takes pictures as N x channels x height x width floats from 0 to 255.
+    """
 
     def __init__(self, model: bytes) -> None:
         self.model = model
@@ -93,14 +101,37 @@ def _open(model: bytes, gpu: int | None) -> Any:
     options.log_severity_level = 3
     if gpu is None:
         return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    # ONNX Runtime falls back to the CPU with only a warning, which would waste the GPU unseen.
-    if has_cuda():
-        onnxruntime.preload_dlls()
-        choices = {"device_id": gpu, "use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}
-        session = onnxruntime.InferenceSession(model, options, [(_CUDA, choices)])
-        if _CUDA in session.get_providers():
-            return session
-    raise EgolakeError(
-        "The task was given a GPU that ONNX Runtime cannot use: "
-        "install onnxruntime-gpu in place of onnxruntime, or ask for no GPU."
+    if not has_cuda():
+        raise EgolakeError(
+            "The task was given a GPU that ONNX Runtime cannot use: "
+            "install onnxruntime-gpu in place of onnxruntime, or ask for no GPU."
+        )
+    from egolake.vision.quantisation import dequantised
+
+    onnxruntime.preload_dlls()
+    options.add_session_config_entry(RECORD_PLACEMENT, "1")
+    choices = {"device_id": gpu, "use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}
+    session = onnxruntime.InferenceSession(dequantised(model), options, [(_CUDA, choices)])
+    session.disable_fallback()
+    check_placement(session, _CUDA)
+    return session
+
+
+def check_placement(session: Any, provider: str) -> None:
+    """ONNX Runtime silently leaves to the CPU any node, or whole model, that a GPU cannot run.
+
+    That is intended for arithmetic on shapes, so only the costly operators are checked.
+    """
+    misplaced = Counter(
+        node.op_type
+        for part in session.get_provider_graph_assignment_info()
+        if part.ep_name != provider
+        for node in part.get_nodes()
+        if any(name in node.op_type for name in COSTLY_OPERATORS)
     )
+    if misplaced:
+        nodes = ", ".join(f"{count} {name}" for name, count in misplaced.items())
+        raise EgolakeError(
+            f"The task was given a GPU, but ONNX Runtime left these nodes on the CPU: {nodes}. "
+            "Check that onnxruntime-gpu matches the installed CUDA and cuDNN, or ask for no GPU."
+        )

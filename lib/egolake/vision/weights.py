@@ -14,6 +14,14 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import cache_dir
 from egolake.vision.settings import MODEL_FILES, VisionSettings
 
+REVISIONS = {
+    "google/siglip-base-patch16-224": "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    "timm/mobilenetv3_large_100.ra_in1k": "96f46a1c52932f27492dff66c72378eb99b443a7",
+    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+}
+"""The commit of each default model on Hugging Face. A lake knows these models by name alone, so
+changing a commit here would mix two models' features."""
+
 
 def installed(package: str, *parts: str) -> Path:
     """A package's file. `deface` and `face_recognition_models` do not import on every server."""
@@ -122,6 +130,8 @@ def scene_network(settings: VisionSettings) -> tuple[Any, int]:
     if not timm.is_model(name) or (own is None and name not in _pretrained_names(timm, name)):
         raise EgolakeError(f"vision.scene_model: timm has no pretrained network called {name}.")
     overlay = {"file": str(own)} if own else None
+    if not own and (revision := REVISIONS.get(f"timm/{name}")):
+        overlay = {"hf_hub_id": f"timm/{name}@{revision}"}
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         network = timm.create_model(name, True, pretrained_cfg_overlay=overlay, num_classes=0)
@@ -155,7 +165,7 @@ def _pretrained_names(timm: Any, name: str) -> set[str]:
 
 
 def hub_folder(name: str, files: Sequence[str], setting: str) -> Path:
-    """A Hugging Face model's folder in the cache, which is filled on first use."""
+    """The cached folder of a Hugging Face model, `NAME` or `NAME@COMMIT`. Downloads it once."""
     folder = cache_dir() / "models" / name.replace("/", "--")
     if not folder.exists():
         from huggingface_hub import snapshot_download
@@ -166,12 +176,19 @@ def hub_folder(name: str, files: Sequence[str], setting: str) -> Path:
         folder.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
             target = Path(staging, "model")
+            repository, _, revision = name.partition("@")
             try:
-                snapshot_download(name, local_dir=target, allow_patterns=list(files))
+                snapshot_download(
+                    repository,
+                    revision=revision or REVISIONS.get(repository),
+                    local_dir=target,
+                    allow_patterns=list(files),
+                )
                 target.replace(folder)
-            except (OSError, ValueError) as error:
+            except Exception as error:  # the hub's and its HTTP client's share no base class
                 raise EgolakeError(
-                    f"Cannot download {name}: check its name and the network, or set {setting}."
+                    f"Cannot download {name} ({type(error).__name__}): check its name, the network "
+                    f"and any proxy, or set {setting}."
                 ) from error
     return folder
 

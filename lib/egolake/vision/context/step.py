@@ -1,5 +1,7 @@
 """Embeds a sample of each day's photos, so that a new question opens none."""
 
+from collections.abc import Sequence
+from itertools import islice
 from operator import attrgetter
 
 import numpy as np
@@ -34,24 +36,29 @@ def run(work: Work) -> Frames:
         for row in work.tables["contexts"].itertuples()
         if row.context_model == name
     }
-    root, device = locate(work.photos_root), Device(task_device().gpu)
-
-    def embedding(photo: tuple) -> np.ndarray:
-        return embed(network, picture_of(root, photo, network.input_shape(device)[-1]), device)
-
-    embeddings = [
-        known[key] if (key := (photo.photo_id, photo.orientation)) in known else embedding(photo)
-        for photo in own.itertuples()
-    ]
+    root, device = locate(work.photos_root), task_device()
+    keys = list(zip(own["photo_id"], own["orientation"], strict=True))
+    new = own[[key not in known for key in keys]].itertuples()
+    while batch := list(islice(new, device.batch_size)):
+        side = int(network.input_shape(device)[-1])
+        found = embed_all(network, [picture_of(root, photo, side) for photo in batch], device)
+        known.update(zip(((p.photo_id, p.orientation) for p in batch), found, strict=True))
+    embeddings = [known[key] for key in keys]
     rows = own[["photo_id", "orientation"]].assign(embedding=embeddings, context_model=name)
     return {"contexts": rows}
 
 
 def embed(network: Network, picture: Image.Image, device: Device) -> np.ndarray:
-    """The network's numbers are scaled to the batch, so each photo goes alone."""
+    return embed_all(network, [picture], device)[0]
+
+
+def embed_all(
+    network: Network, pictures: Sequence[Image.Image], device: Device
+) -> list[np.ndarray]:
+    """A unit vector for each picture."""
     side = int(network.input_shape(device)[-1])
-    [[found]] = network.run([picture.resize((side, side), Image.Resampling.BICUBIC)], device)
-    return found / np.linalg.norm(found)
+    resized = [picture.resize((side, side), Image.Resampling.BICUBIC) for picture in pictures]
+    return [found / np.linalg.norm(found) for [found] in network.run(resized, device)]
 
 
 def photo_contexts(

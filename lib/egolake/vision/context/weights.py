@@ -1,8 +1,6 @@
-"""The image-text model's two halves, each converted or run once on the driver and then cached."""
+"""The image-text model's image and text encoders. Their outputs on the driver are cached."""
 
 import json
-import logging
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,16 +19,16 @@ def image_model(settings: ContextSettings) -> bytes:
 
 
 def embed_phrases(settings: ContextSettings, phrases: Sequence[str]) -> np.ndarray:
-    """A row of length one for each phrase, to compare with the embeddings of photos."""
+    """A unit vector for each phrase, to compare with the embeddings of photos."""
     name = f"phrases-{digest(settings.fingerprint(), phrases)}.bin"
     rows = np.frombuffer(cached(name, lambda: _embed(settings, phrases)), np.float32)
     return rows.reshape(len(phrases), -1)
 
 
 def _convert(settings: ContextSettings) -> bytes:
-    import onnx
     import torch
-    from onnxruntime.quantization import quantize_dynamic
+
+    from egolake.vision.quantisation import quantised
 
     tower = _load(settings, "SiglipVisionModel")
 
@@ -42,17 +40,7 @@ def _convert(settings: ContextSettings) -> bytes:
         def forward(self, pixels: torch.Tensor) -> torch.Tensor:
             return self.tower(pixels / 127.5 - 1).pooler_output
 
-    model = onnx.load_from_string(to_onnx(Embedder().eval(), 3, tower.config.image_size))
-    del model.graph.value_info[:]
-    logging.disable(logging.WARNING)  # It advises on the root logger.
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "model.onnx")
-            # The reduced range cannot overflow on processors without VNNI.
-            quantize_dynamic(model, path, ["MatMul"], per_channel=True, reduce_range=True)
-            return path.read_bytes()
-    finally:
-        logging.disable(logging.NOTSET)
+    return quantised(to_onnx(Embedder().eval(), 3, tower.config.image_size))
 
 
 def _embed(settings: ContextSettings, phrases: Sequence[str]) -> bytes:
@@ -60,7 +48,7 @@ def _embed(settings: ContextSettings, phrases: Sequence[str]) -> bytes:
     from transformers import SiglipTokenizer
 
     tower = _load(settings, "SiglipTextModel")
-    tokenizer = SiglipTokenizer.from_pretrained(_folder(settings))
+    tokenizer = SiglipTokenizer.from_pretrained(model_folder(settings))
     # It was trained on padded text, and reads the last position.
     tokens = tokenizer(list(phrases), padding="max_length", truncation=True, return_tensors="pt")
     with torch.inference_mode():
@@ -68,16 +56,16 @@ def _embed(settings: ContextSettings, phrases: Sequence[str]) -> bytes:
     return torch.nn.functional.normalize(rows).numpy().tobytes()
 
 
-def _load(settings: ContextSettings, half: str) -> Any:
+def _load(settings: ContextSettings, class_name: str) -> Any:
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    folder = _folder(settings)
+    folder = model_folder(settings)
     problem = EgolakeError(f"{folder} does not hold a SigLIP model.")
     try:
         is_siglip = json.loads((folder / "config.json").read_bytes())["model_type"] == "siglip"
-        tower, report = getattr(transformers, half).from_pretrained(
+        tower, report = getattr(transformers, class_name).from_pretrained(
             folder, output_loading_info=True
         )
     except Exception as error:  # transformers, safetensors and torch share no base class
@@ -87,5 +75,5 @@ def _load(settings: ContextSettings, half: str) -> Any:
     return tower.eval()
 
 
-def _folder(settings: ContextSettings) -> Path:
+def model_folder(settings: ContextSettings) -> Path:
     return settings.folder or hub_folder(settings.model, MODEL_FILES, "context.folder")
