@@ -5,13 +5,11 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote
 
-import psutil
-
 from egolake.cli import main
 
 if __name__ == "__main__":
     # MLflow starts this in the project's folder, which would misplace relative paths.
-    os.chdir(psutil.Process().parent().cwd())
+    os.chdir(f"/proc/{os.getppid()}/cwd")
     # Given no registry, it passes on its own default, where the nightly job would never look.
     defaults = ("sqlite:///mlflow.db", f"sqlite:///{Path('mlflow.db').resolve()}")
     if unquote(os.environ["MLFLOW_TRACKING_URI"]) in defaults:

@@ -1,4 +1,4 @@
-# Settings that an entry leaves out have the defaults in egolake/training/detection.py.
+# Settings that an entry leaves out have the defaults in egolake/social/detection/task.py.
 default: compact
 
 # What a candidate must reach on the held-out participants.

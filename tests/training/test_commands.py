@@ -248,7 +248,7 @@ def test_mlflow_run_with_no_registry_named_trains_into_the_lakes_own(
 ):
     monkeypatch.chdir(trained_lake)
     # This process also stands for `mlflow run`; pytest's own parent may be unreadable.
-    monkeypatch.setattr("psutil.Process.parent", lambda process: process)
+    monkeypatch.setattr("os.getppid", lambda: "self")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///mlflow.db")
     monkeypatch.setenv("MLFLOW_RUN_ID", "stray")
     arguments = ["detection", f"--lake={trained_lake}", f"--series={series_file}", *QUICK]
