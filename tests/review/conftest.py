@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
-from support.reviewing import sitting
+from support.reviewing import session_of
 from waitress import wasyncore
 
 from egolake.review.app import create_app
@@ -13,7 +13,7 @@ from egolake.review.server import listen
 
 @pytest.fixture
 def client(demo_lake):
-    return create_app(demo_lake, "token", sitting(demo_lake)).test_client()
+    return create_app(demo_lake, "token", session_of(demo_lake)).test_client()
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def serve(demo_lake):
     running = []
 
     def serve(coder=None, is_blind=False):
-        server, link = listen(demo_lake, sitting=sitting(demo_lake, coder, is_blind))
+        server, link = listen(demo_lake, session=session_of(demo_lake, coder, is_blind))
         running.append((server, threading.Thread(target=server.run)))
         running[-1][1].start()
         return link

@@ -7,56 +7,20 @@ import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from support.browsing import (
+    answer,
+    choose_person,
+    go_to,
+    open_day,
+    open_dialog,
+    press,
+    settle,
+    spot,
+)
 from support.reviewing import FRIDAY, SATURDAY, THURSDAY, madrid, night, people_at, photo_at, stored
 
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.nightly.settings import Settings
-
-
-def settle(page):
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false", timeout=30_000)
-
-
-def open_day(page, link, day, wearer="p01"):
-    page.goto(f"{link}day?participant={wearer}&day={day}")
-    settle(page)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    settle(page)
-
-
-def open_dialog(page, key):
-    page.keyboard.press(key)
-    expect(page.locator("dialog")).to_be_visible(timeout=30_000)
-
-
-def choose_person(page, person):
-    page.click(f"#people [data-person='{person}']")
-
-
-def answer(page, key, *keys):
-    open_dialog(page, key)
-    press(page, *keys, "Enter")
-
-
-def spot(page, lake, clock):
-    """How far across the timeline a photo of Thursday lies."""
-    times = lake.read("photos", "p01", day=date(2025, 5, 15)).taken_at
-    axis = page.locator("#axis").bounding_box()
-    return axis["x"] + axis["width"] * ((times < madrid(THURSDAY, clock)).sum() + 0.5) / len(times)
-
-
-def go_to(page, lake, clock, until=None):
-    y = page.locator("#axis").bounding_box()["y"] + 5
-    page.mouse.move(spot(page, lake, clock), y)
-    page.mouse.down()
-    if until:
-        page.mouse.move(spot(page, lake, until), y)
-    page.mouse.up()
-    settle(page)
 
 
 def test_edits_are_seen_at_once_and_the_next_run_makes_them_the_results(page, link, demo_lake):
@@ -91,7 +55,7 @@ def test_edits_are_seen_at_once_and_the_next_run_makes_them_the_results(page, li
     shown = bars.all_text_contents()
 
     night(demo_lake)
-    assert shown == ["✎ informal 1", "✎ informal 1", "✎ formal 4"]
+    assert shown == ["✎ informal 1?", "✎ informal? 1?", "✎ formal 4"]
     assert stored(demo_lake, THURSDAY) == [
         ("09:04", "09:20", "informal", 1, "coder"),
         ("13:44", "13:59", "informal", 1, "coder"),
@@ -121,7 +85,7 @@ def test_a_blind_coder_codes_a_whole_day(serve, browser, demo_lake):
 
     expect(page.locator("#coder")).to_have_text("Coding as Ana, blind · 100% coded")
     boxes = [bar.bounding_box() for bar in page.locator("#entered .bar").all()]
-    assert len({box["y"] for box in boxes}) == 4
+    assert len({box["y"] for box in boxes}) == 3
     assert set(demo_lake.read("labels").coder) == {"Ana"}
     night(demo_lake)
     meeting, walk = stored(demo_lake, THURSDAY, columns=("category", "n_people", "cohesion"))
@@ -152,6 +116,8 @@ def test_one_click_leads_from_an_interaction_to_its_photos(page, link, demo_lake
     page.goto(link)
     page.select_option("#participant", "p01")
     page.get_by_role("link", name="Thu, 15 May 2025").click()
+    settle(page)
+    page.get_by_role("link", name="Timeline").click()
     settle(page)
     page.click("#timeline .interaction[data-value=informal]")
 
@@ -332,8 +298,9 @@ def test_a_dismissed_or_refused_entry_stores_nothing(page, link, demo_lake):
     open_dialog(page, "a")
     press(page, "Escape")
     demo_lake.note_withdrawal("p01")
-    press(page, "f")
+    press(page, "n")
     expect(page.locator("#message.error")).to_have_text("Not saved. Participant p01 has withdrawn.")
+    expect(page.locator("img")).to_have_count(0)
     assert demo_lake.read("labels").empty
 
 
@@ -341,7 +308,7 @@ def test_keys_typed_during_a_slow_save_are_carried_out_in_order(page, link, demo
     open_day(page, link, THURSDAY)
     held = []
     page.route("**/api/label?*", lambda route: held.append(route), times=1)
-    press(page, "Home")
+    page.click("#timeline .interaction[data-value=informal]")
     with page.expect_request("**/api/label?*"):
         page.keyboard.press("f")
     page.keyboard.type("aeating\ni")
@@ -352,7 +319,7 @@ def test_keys_typed_during_a_slow_save_are_carried_out_in_order(page, link, demo
 
     labels = demo_lake.read("labels").sort_values("entered_at")
     assert list(labels.value) == ["formal", "eating", "informal"]
-    assert set(labels.started_at) == {madrid(THURSDAY, "09:00")}
+    assert set(labels.started_at) == {madrid(THURSDAY, "13:50")}
     assert demo_lake.read("exclusions").empty
 
 
@@ -364,16 +331,18 @@ def test_an_entry_whose_reply_is_lost_is_stored_once_and_called_saved(page, link
     open_day(page, link, THURSDAY)
     page.route("**/api/label?*", lose_the_reply, times=2)
     page.route("**/api/day?*", lose_the_reply, times=1)
-    press(page, "Home", "f")
+    page.click("#timeline .interaction[data-value=informal]")
+    press(page, "f")
     expect(page.locator("#message")).to_contain_text("Saved: formal")
     assert len(demo_lake.read("labels")) == 1
 
 
 def test_the_page_fits_a_phone_and_an_old_link_gets_a_sentence(page, link):
     page.set_viewport_size({"width": 360, "height": 640})
-    for address in (f"{link}day?participant=p01&day={THURSDAY}", link):
+    where = f"?participant=p01&day={THURSDAY}"
+    for address in (f"{link}day{where}", f"{link}grid{where}", link):
         page.goto(address)
-        expect(page.locator("#timeline .bar, #days a").first).to_be_visible(timeout=30_000)
+        expect(page.locator("#timeline .bar, .tile, #days a").first).to_be_visible(timeout=30_000)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.goto(link[:-1] + "old/day")
     expect(page.locator("body")).to_have_text(
@@ -440,6 +409,6 @@ def test_a_day_of_2500_photos_draws_and_fetches_only_what_is_in_view(page, link,
 
     shown = {url for url in fetched if "size=" in url}
     del fetched[:]
-    press(page, "f")
+    press(page, "n")
     assert len(demo_lake.read("labels")) == 1
     assert shown.isdisjoint(fetched)

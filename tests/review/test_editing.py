@@ -3,9 +3,9 @@
 import random
 from datetime import date
 
-from support.reviewing import THURSDAY, night, sitting, stored
+from support.reviewing import THURSDAY, night, session_of, stored
 
-from egolake.review import entries
+from egolake.review import confirming, entries
 from egolake.review.editing import DayEditor
 from egolake.review.wearer import Wearer
 from egolake.social.window_labels import track_values
@@ -49,15 +49,15 @@ def random_edit(editor, rng):
 
 
 def test_random_edits_give_the_spans_meant_and_the_night_agrees(demo_lake):
-    wearer, rng = Wearer(demo_lake, "p01", sitting(demo_lake, "Ana")), random.Random(3)
+    wearer, rng = Wearer(demo_lake, "p01", session_of(demo_lake, "Ana")), random.Random(3)
     for _ in range(20):
         labels, expected = random_edit(DayEditor(wearer, DAY), rng)
         entries.store(wearer, labels)
         assert spans(DayEditor(wearer, DAY)) == sorted(expected)
 
     editor = DayEditor(wearer, DAY)
-    entries.store(wearer, editor.finish(models_are_right=True))
-    assert DayEditor(wearer, DAY).finish(models_are_right=True) == []
+    entries.store(wearer, confirming.finish_as_shown(editor))
+    assert confirming.finish_as_shown(DayEditor(wearer, DAY)) == []
     night(demo_lake)
     clocks = editor.times.dt.tz_convert("Europe/Madrid").dt.strftime("%H:%M").tolist()
     assert stored(demo_lake, THURSDAY) == [
@@ -67,17 +67,17 @@ def test_random_edits_give_the_spans_meant_and_the_night_agrees(demo_lake):
 
 
 def test_the_rest_alone_keeps_only_what_a_coder_spoke_of(demo_lake):
-    wearer = Wearer(demo_lake, "p01", sitting(demo_lake))
+    wearer = Wearer(demo_lake, "p01", session_of(demo_lake))
     editor = DayEditor(wearer, DAY)
     _, lunch = editor.results.interactions
     entries.store(wearer, editor.move(lunch, lunch.first, len(editor.photos) - 1))
-    entries.store(wearer, DayEditor(wearer, DAY).finish(models_are_right=False))
+    entries.store(wearer, confirming.finish_with_rest(DayEditor(wearer, DAY), "alone"))
     editor = DayEditor(wearer, DAY)
     assert spans(editor) == [(lunch.first, len(editor.photos) - 1)]
-    assert set(wearer.labels.kind) == {"interacting", "split"}
+    assert set(wearer.labels.kind) == {"interacting", "social_context", "split"}
 
     # It now reaches over a bystander, whom confirming it must not make a partner for training.
-    entries.store(wearer, editor.confirm(editor.results.interactions[0]))
+    entries.store(wearer, confirming.confirm(editor, editor.results.interactions[0].id))
     windows = wearer.read("track_windows", DAY).sort_values("started_at")
     labels = wearer.labels.query("kind == 'interacting'")
     values = track_values(windows, editor.photos.reset_index(), wearer.faces, labels)

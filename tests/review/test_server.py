@@ -1,5 +1,4 @@
 import io
-import shutil
 import subprocess
 import sys
 from datetime import date
@@ -18,7 +17,7 @@ from support.reviewing import (
     night,
     people_at,
     photo_at,
-    sitting,
+    session_of,
 )
 
 from egolake.cli import main
@@ -45,7 +44,7 @@ def day_after(client, name, body):
 
 
 def client_of(lake, *who):
-    return create_app(lake, "token", sitting(lake, *who)).test_client()
+    return create_app(lake, "token", session_of(lake, *who)).test_client()
 
 
 def lunch(lake):
@@ -87,7 +86,7 @@ def test_nothing_is_served_or_stored_without_the_token_or_under_another_host(cli
 def test_a_photo_is_served_only_by_its_id_and_under_its_own_wearer(client, demo_lake):
     photo = demo_lake.read("photos", "p01").iloc[0]
     small = get(client, f"photo/{photo.photo_id}", size="small")
-    assert Image.open(io.BytesIO(small.data)).size == (220, 165)
+    assert Image.open(io.BytesIO(small.data)).size == (320, 240)
     assert get(client, f"photo/{photo.path}").status_code == 404
     assert get(client, f"photo/{photo.photo_id}", participant="p02").status_code == 409
     assert photo.path not in get(client, "api/day", day=photo.day).text
@@ -161,12 +160,26 @@ def test_a_track_s_label_and_a_span_s_label_overrule_each_other_in_order(client,
     assert track(day_after(client, "label", span[1] | {"value": "yes"}))["answer"] == "yes"
 
 
-def test_confirming_the_model_leaves_what_was_answered_of_an_event(client, demo_lake):
-    span = {"kind": "activity", **lunch(demo_lake)}
-    post(client, "label", span | {"value": "reading", "first": span["last"]})
-    (row,) = day_after(client, "label", span | {"value": "eating", "only_open": True})["labels"]
-    runs = [(run["value"], run["last"] + 1 - run["first"]) for run in row]
-    assert runs == [("eating", 25), ("reading", 1)]
+def test_confirming_an_event_keeps_what_was_answered_and_what_else_the_model_found(
+    client, demo_lake
+):
+    span, photos = lunch(demo_lake), demo_lake.read("photos", "p01").sort_values("taken_at")
+    photos = photos[photos.taken_at.between(madrid(THURSDAY, "13:50"), madrid(THURSDAY, "14:15"))]
+    found = ["drinking"] * 2 + ["eating"] * 24
+    rows = photos[["participant_id", "day", "photo_id", "taken_at", "utc_offset_minutes"]]
+    rows = rows.assign(activity=found, model_activity=found, source="model")
+    demo_lake.replace("activities", ["p01"], rows)
+    day = day_after(
+        client, "label", span | {"kind": "activity", "value": "reading", "first": span["last"]}
+    )
+    event = next(item for item in day["items"] if item["guess"] == "eating")
+
+    day = day_after(client, "confirm", {"item": event["id"], "version": day["version"]})
+    runs = [
+        (it["value"], it["last"] + 1 - it["first"], it["coded"])
+        for it in day["subjects"][1]["runs"]
+    ]
+    assert runs == [("drinking", 2, False), ("eating", 23, True), ("reading", 1, True)]
 
 
 def test_a_correction_that_stops_applying_is_listed_first(client, demo_lake):
@@ -240,9 +253,9 @@ def test_sampled_days_come_first_as_drawn_until_this_coder_has_finished_them(dem
     demo_lake.add("sampled_days", drawn.assign(participant_id="p01"))
     ana = client_of(demo_lake, "Ana")
     version = get(ana, "api/day").json["version"]
-    assert day_after(ana, "finish", {"version": version, "models_are_right": True})["coded"] == 1
+    assert day_after(ana, "finish", {"version": version, "rest": "alone"})["progress"]["done"]
     assert first_days(ana) == [(SATURDAY, None), (THURSDAY, 1), (False, None)]
-    assert first_days(client_of(demo_lake, "Ben"))[:2] == [(THURSDAY, 0), (SATURDAY, None)]
+    assert first_days(client_of(demo_lake, "Ben"))[:2] == [(THURSDAY, None), (SATURDAY, None)]
     days = demo_lake.read("participant_days", "p01")
     demo_lake.replace("participant_days", ["p01"], days.assign(is_valid=False))
     assert not any(sampled for sampled, _ in first_days(ana))
@@ -289,5 +302,5 @@ def test_a_sideways_photo_of_an_awkwardly_named_wearer_is_shown_upright(tmp_path
     assert np.abs(np.asarray(shown, int) - np.asarray(upright)).mean() < 5
     assert set(tmp_path.rglob("*")) == files_before
 
-    shutil.rmtree(photos / wearer)
+    path.unlink()
     assert "Cannot read" in get(client, f"photo/{photo['id']}", participant=wearer).json["error"]

@@ -32,7 +32,7 @@ def night(lake):
     return run_in_process(lake.photos_root, lake.root, lake.last_settings(Settings))
 
 
-def sitting(lake, coder=None, is_blind=False):
+def session_of(lake, coder=None, is_blind=False):
     return CodingSession(coder, is_blind, lake.last_settings(Settings))
 
 

@@ -15,8 +15,16 @@ from egolake.study.labels.rows import coder_name
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--coder", metavar="NAME", help="who is coding; stored with each entry")
-    parser.add_argument(
-        "--blind", action="store_true", help="show neither the models' answers nor other coders'"
+    blinding = parser.add_mutually_exclusive_group()
+    blinding.add_argument(
+        "--blind",
+        action="store_true",
+        help="hide the models' and other coders' answers on every day, not only on sampled days",
+    )
+    blinding.add_argument(
+        "--unblind",
+        action="store_true",
+        help="show those answers on sampled days too; what you enter then does not validate them",
     )
     parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1 (default: any free one)")
 
@@ -30,7 +38,8 @@ def run(args: Namespace, settings: Settings) -> int:
     coder = coder_name(args.coder, known_coders(lake))
     if args.blind and not coder:
         raise EgolakeError("--blind needs --coder NAME, to tell whose answers may be shown.")
-    server, link = listen(lake, args.port, CodingSession(coder, args.blind, settings))
+    session = CodingSession(coder, args.blind, settings, unblinds_sample=args.unblind)
+    server, link = listen(lake, args.port, session)
     # No browser is started: its command line would show the token to every user of the machine.
     print("Open this link, and keep it to yourself. Ctrl+C stops.", file=sys.stderr)
     print(link, flush=True)

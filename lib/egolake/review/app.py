@@ -1,25 +1,27 @@
-"""The review pages and their requests. Every address starts with the token."""
+"""The review web application. Every address starts with a secret token."""
 
 import logging
 import secrets
-import threading
-from collections.abc import Callable
-from datetime import date
+from collections.abc import Sequence
 from html import escape
 
 from flask import Flask, Response, request
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from werkzeug.exceptions import Forbidden, HTTPException
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.review import people
-from egolake.review.changes import CHANGES
-from egolake.review.day import day_view, known_activity
-from egolake.review.days import days_to_review
-from egolake.review.images import ImageQuery, PictureQuery, blurred_jpeg, shown_jpeg
-from egolake.review.wearer import CodingSession, Wearer, Wearers
+from egolake.nightly.freshness import check_freshness, withheld_version
+from egolake.review import day_page, days, images, moments
+from egolake.review.pages import Page, Review
+from egolake.review.wearer import CodingSession, Wearers
 
+PAGES = [
+    days.page,
+    day_page.grid_page,
+    day_page.page,
+    moments.page,
+]
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
@@ -32,85 +34,34 @@ HEADERS = {
 MAX_REQUEST_BYTES = 2**20
 
 
-class Where(BaseModel):
-    participant: str
-    day: date
-
-
-def create_app(lake: Lake, token: str, sitting: CodingSession | None = None) -> Flask:
+def create_app(
+    lake: Lake, token: str, session: CodingSession | None = None, pages: Sequence[Page] = PAGES
+) -> Flask:
     # The token is in the path since a cookie would also go to other users' ports on this host.
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config.update(
         TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES
     )
     _guard(app, token)
-    sitting = sitting or CodingSession()
-    wearers, writing = Wearers(lake, sitting), threading.Lock()
-    stored: dict[str, str] = {}
+    session = session or CodingSession()
+    app.extensions["review"] = Review(lake, session, Wearers(lake, session))
+    for blueprint in (images.routes, *pages):
+        app.register_blueprint(blueprint, url_prefix=f"/{token}")
+    linked = [page for page in pages if page.link and not (session.is_blind and page.shows_models)]
 
-    def wearer() -> Wearer:
-        return wearers[request.args["participant"]]
+    @app.get(f"/{token}/api/session")
+    def header() -> dict:
+        """Open pages ask every few seconds, and reload their photos when `withheld` changes."""
+        return {
+            "coder": session.coder,
+            "blind": session.is_blind,
+            "links": [{"path": page.path, "text": page.link} for page in linked],
+            "withheld": [withheld_version(lake), len(lake.withdrawn())],
+        }
 
-    def get(path: str) -> Callable:
-        return app.get(f"/{token}/{path}")
-
-    @get("")
-    def days_page() -> Response:
-        return app.send_static_file("index.html")
-
-    @get("day")
-    def day_page() -> Response:
-        return app.send_static_file("day.html")
-
-    @get("photo/<photo_id>")
-    def photo(photo_id: str) -> Response:
-        query = ImageQuery.model_validate(request.args.to_dict())
-        return Response(shown_jpeg(wearer(), photo_id, query), mimetype="image/jpeg")
-
-    @get("picture/<photo_id>")
-    def picture(photo_id: str) -> Response:
-        query = PictureQuery.model_validate(request.args.to_dict())
-        return Response(blurred_jpeg(wearer(), photo_id, query), mimetype="image/jpeg")
-
-    @get("api/days")
-    def days() -> dict:
-        rows = days_to_review(lake, sitting)
-        return {"coder": sitting.coder, "blind": sitting.is_blind, "days": rows}
-
-    @get("api/day")
-    def day() -> dict:
-        return day_view(wearer(), Where.model_validate(request.args.to_dict()).day)
-
-    @get("api/activity")
-    def activity() -> dict:
-        return {"known": known_activity(wearer(), request.args["name"])}
-
-    @get("api/acquaintances")
-    def acquaintances() -> list[dict]:
-        return people.acquaintances(wearer(), request.args["photo"])
-
-    @get("api/lookalikes")
-    def lookalikes() -> list[dict]:
-        return people.lookalikes(wearer(), request.args["person"])
-
-    @get("api/parts")
-    def parts() -> list[dict]:
-        return people.parts_of(wearer(), request.args["person"], request.args.get("track"))
-
-    @get("api/reach")
-    def reach() -> dict:
-        return people.reach(wearer(), request.args["person"], request.args.get("track"))
-
-    @app.post(f"/{token}/api/<any({', '.join(CHANGES)}):name>")
-    def change(name: str) -> dict:
-        """A page that got no reply asks again with the same key, and nothing is stored twice."""
-        where = Where.model_validate(request.args.to_dict())
-        key = request.headers.get("Idempotency-Key") or secrets.token_hex()
-        with writing:
-            if key not in stored:
-                wanted = CHANGES[name].model_validate(request.get_json())
-                stored[key] = wanted.store(wearer(), where.day)
-            return {"entry": stored[key]}
+    @app.get(f"/{token}/api/freshness")
+    def freshness() -> dict:
+        return {"problems": check_freshness(lake).problems}
 
     return app
 

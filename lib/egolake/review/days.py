@@ -1,37 +1,52 @@
-"""The days that a coder chooses from."""
+"""The first page: the days that a coder chooses from."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from egolake.lake.store import Lake
-from egolake.review.questions import category_certainty, track_guesses
+from egolake.review import pages
+from egolake.review.moments import sample_sizes
+from egolake.review.questions import category_certainty
+from egolake.review.results import coded_values
 from egolake.review.wearer import CodingSession, placed, records
 from egolake.study.labels.rows import REVIEW
-from egolake.study.labels.spans import label_at
 
 DAY = ["participant_id", "day"]
 
+page = pages.Page("days", link="Days", path="", shows_models=False)
 
-def days_to_review(lake: Lake, sitting: CodingSession) -> list[dict]:
+
+@page.get("/api/days")
+def days() -> dict:
+    shared = pages.review()
+    rows = days_to_review(shared.lake, shared.session, shared.wearers.blind_days())
+    return {"days": rows, "moments": sample_sizes(shared.lake)}
+
+
+def days_to_review(
+    lake: Lake, session: CodingSession, blind_days: Collection[tuple[str, date]]
+) -> list[dict]:
     """Sampled days first, as they were drawn. Then those with no labels, least certain first."""
 
     def read(table: str, *columns: str) -> pd.DataFrame:
-        return sitting.visible(table, lake.read(table, columns=[*DAY, *columns])).set_index(DAY)
+        return session.visible(table, lake.read(table, columns=[*DAY, *columns])).set_index(DAY)
 
-    days = lake.read("participant_days", columns=[*DAY, "n_photos", "is_valid"]).set_index(DAY)
+    stored = lake.read("participant_days", columns=[*DAY, "n_photos", "is_valid", "n_interactions"])
+    stored = stored.set_index(DAY)
     # A drawn day that is no longer valid has left the sample.
     drawn = read("sampled_days", "entered_at")["entered_at"].rank(method="first")
-    drawn = drawn[drawn.index.isin(days.index[days.pop("is_valid")])]
-    days = days.reindex(days.index.union(_days_with_exclusions(lake)), fill_value=0)
-    scores = read("track_scores", "track_id", "probability", "is_interacting").reset_index()
-    of_tracks = track_guesses(scores, [*DAY, "track_id"])["certainty"].groupby(DAY).min()
-    of_meetings = read("interactions", "formal_probability").iloc[:, 0].pipe(category_certainty)
-    of_meetings = of_meetings.groupby(DAY).min()
-    days = days.assign(
-        n_interactions=read("participant_days", "n_interactions")["n_interactions"],
-        certainty=np.fmin(of_tracks.reindex(days.index), of_meetings.reindex(days.index)),
-        drawn=drawn,
-    ).join(_progress(lake, sitting))
+    drawn = drawn[drawn.index.isin(stored.index[stored["is_valid"].astype(bool)])]
+    days = stored[["n_photos"]].reindex(
+        stored.index.union(_days_with_exclusions(lake)), fill_value=0
+    )
+    certainty = category_certainty(read("interactions", "formal_probability")["formal_probability"])
+    models = stored[["n_interactions"]].assign(certainty=pd.Series(certainty).groupby(DAY).min())
+    models = models[~(session.is_blind | models.index.isin(list(blind_days)))]
+    days = days.join(models).assign(drawn=drawn).join(_progress(lake, session, blind_days))
     days = days.assign(
         sampled=days["drawn"].notna(),
         is_behind=np.where(days["drawn"].notna(), days["coded"] == 1, days["labels"] > 0),
@@ -42,23 +57,22 @@ def days_to_review(lake: Lake, sitting: CodingSession) -> list[dict]:
     return records(days.drop(columns=["is_behind", "drawn"]).astype({"day": str}))
 
 
-def coded_share(photos: pd.DataFrame, labels: pd.DataFrame, sitting: CodingSession) -> float:
-    """Of the usable photos, those of which the coder has said whether they were in company."""
-    spans = labels[(labels["kind"] == "interacting") & labels["point_x"].isna()]
-    spans = spans[sitting.is_own(spans)] if sitting.coder else spans
-    times = photos["taken_at"][photos["is_usable"]]
-    return float(label_at(times, spans).notna().mean()) if len(times) else 0.0
-
-
-def _progress(lake: Lake, sitting: CodingSession) -> pd.DataFrame:
-    rows = []
+def _progress(
+    lake: Lake, session: CodingSession, blind_days: Collection[tuple[str, date]]
+) -> pd.DataFrame:
+    """For each day with labels, their number and the share of its usable photos that is coded."""
+    rows, blind = [], replace(session, is_blind=True)
     read_photos = lake.readers("photos", ["day", "taken_at", "is_usable"])
     for participant_id, read_labels in lake.readers("labels").items():
-        if participant_id in read_photos:
-            labels = sitting.visible("labels", read_labels())
-            for day, photos in read_photos[participant_id]().sort_values("taken_at").groupby("day"):
-                if len(own := placed(labels, photos)):
-                    rows.append((participant_id, day, len(own), coded_share(photos, own, sitting)))
+        if participant_id not in read_photos:
+            continue
+        labels = read_labels()
+        for day, photos in read_photos[participant_id]().sort_values("taken_at").groupby("day"):
+            viewer = blind if (participant_id, day) in blind_days else session
+            if len(own := placed(viewer.visible("labels", labels), photos)):
+                company = coded_values(photos["taken_at"][photos["is_usable"]], own, "interacting")
+                share = pd.notna(company).mean() if len(company) else 0.0
+                rows.append((participant_id, day, len(own), share))
     return pd.DataFrame(rows, columns=[*DAY, "labels", "coded"]).set_index(DAY)
 
 

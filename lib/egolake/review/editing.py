@@ -1,4 +1,4 @@
-"""Edits to a day's interactions, each as the labels that bring it about."""
+"""Edits to a day's interactions. Each method returns the labels that bring its edit about."""
 
 from collections.abc import Collection
 from datetime import date
@@ -7,19 +7,27 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.review.entries import on_faces, on_photos, times_from
-from egolake.review.questions import track_guesses
-from egolake.review.results import Interaction, day_results
+from egolake.review.entries import on_photos, times_from
+from egolake.review.questions import day_faces
+from egolake.review.results import (
+    NOT_INTERACTING,
+    Interaction,
+    coded_values,
+    day_labels,
+    day_results,
+)
 from egolake.review.wearer import Wearer, largest, points
+from egolake.social.interactions.social_context import INTERACTING
 from egolake.study.labels.rows import Label
-from egolake.study.labels.spans import label_at
 
 
 class DayEditor:
+    """One wearer's day as it is now. `first` and `last` are positions among its photos."""
+
     def __init__(self, wearer: Wearer, day: date) -> None:
         self.wearer, self.day = wearer, day
         self.photos, self.results = wearer.photos_on(day), day_results(wearer, day)
-        self.times = self.photos["taken_at"]
+        self.times, self.labels = self.photos["taken_at"], day_labels(wearer, day)
 
     def interaction(self, interaction_id: str) -> Interaction:
         for interaction in self.results.interactions:
@@ -27,26 +35,68 @@ class DayEditor:
                 return interaction
         raise EgolakeError("That interaction is no longer there.")
 
+    def between(self, first: str, last: str) -> np.ndarray:
+        """Marks the photos from one photo id to the other."""
+        return self.photos.index.isin(times_from(self.wearer, first, last).index)
+
     def usable_span(self, first: str, last: str) -> tuple[int, int]:
         """Positions of the first and last photo between these that can count as observed."""
-        is_inside = self.photos.index.isin(times_from(self.wearer, first, last).index)
-        usable = np.flatnonzero(is_inside & self.photos["is_usable"])
+        usable = np.flatnonzero(self.between(first, last) & self.photos["is_usable"])
         if not len(usable):
             raise EgolakeError("Those photos are too dark or blurred to count as observed time.")
         return usable[0], usable[-1]
 
-    def add(self, first: int, last: int) -> list[Label]:
-        """It becomes one with any interaction that it overlaps."""
-        met = [it for it in self.results.interactions if it.first <= last and first <= it.last]
-        ends = [first, last, *(end for it in met for end in (it.first, it.last))]
-        return self._company(min(ends), max(ends))
+    def coded(self, kind: str) -> np.ndarray:
+        """What coders have said about each photo, or None."""
+        return coded_values(self.times, self.labels, kind)
+
+    def add(self, first: int, last: int, details: dict[str, str] | None = None) -> list[Label]:
+        """The wearer was interacting in these photos. `details` has a category and a head count.
+
+        The span joins an interaction that it overlaps or, given details, touches. It stays
+        apart from one for which a coder has entered other details.
+        """
+        details, joined = details or {}, []
+        is_company = self.coded("interacting") == "yes"
+        for it in self.results.interactions:
+            overlaps = it.first <= last and first <= it.last
+            agrees = all(details.get(k, value) == value for k, value in self._details(it).items())
+            if agrees and (overlaps or (details and self._touches(it, first, last))):
+                joined.append(it)
+        # Only a single label can bridge a gap in the photos, so it takes in the coded part.
+        for it in joined:
+            while first > it.first and is_company[first - 1]:
+                first -= 1
+            while last < it.last and is_company[last + 1]:
+                last += 1
+        labels = self._company(first, last, joined)
+        return labels + [self._label(kind, value, first, last) for kind, value in details.items()]
+
+    def not_interacting(self, chosen: np.ndarray, context: str = NOT_INTERACTING) -> list[Label]:
+        labels = on_photos(self.wearer, "interacting", "no", self.times, chosen)
+        if context != NOT_INTERACTING:
+            labels += on_photos(self.wearer, "social_context", context, self.times, chosen)
+        return labels
+
+    def describe(self, chosen: np.ndarray, kind: str, value: str) -> list[Label]:
+        """Gives a category or a head count to each interaction that has a chosen photo."""
+        met = [it for it in self.results.interactions if chosen[it.photos].any()]
+        if not met:
+            what = "category" if kind == "category" else "head count"
+            raise EgolakeError(f"There is no interaction here to give a {what}. Add one first.")
+        return [self._label(kind, value, it.first, it.last) for it in met]
 
     def move(self, interaction: Interaction, first: int, last: int) -> list[Label]:
-        """What it gives up was spent alone, and a neighbour loses what it takes."""
+        """The photos that it loses are not interacting. It takes photos from any neighbour."""
         is_left = np.zeros(len(self.times), bool)
-        is_left[interaction.first : interaction.last + 1] = True
+        is_left[interaction.photos] = True
         is_left[first : last + 1] = False
-        return self._company(first, last, interaction) + self._alone(is_left)
+        details = self._details(interaction).items()
+        return [
+            *self._company(first, last, [interaction]),
+            *(self._label(kind, value, first, last) for kind, value in details),
+            *self.not_interacting(is_left),
+        ]
 
     def split(self, interaction: Interaction, at: int) -> list[Label]:
         if self.times.iloc[at] <= self.times.iloc[interaction.first] or at > interaction.last:
@@ -54,95 +104,73 @@ class DayEditor:
         return [self._label("split", "yes", at, at)]
 
     def join(self, interaction: Interaction) -> list[Label]:
-        """With the next one, and the time between them."""
+        """Makes one interaction of this one, the next one and the time between them."""
         later = [it for it in self.results.interactions if it.first > interaction.first]
         if not later:
             raise EgolakeError("No interaction follows this one on this day.")
-        return self._company(interaction.first, later[0].last)
+        return self._company(interaction.first, later[0].last, [interaction, later[0]])
 
     def attend(self, interaction: Interaction, person_ids: Collection[str]) -> list[Label]:
-        """These people were there, and no other whose face is known."""
+        """These people were there, and nobody else whose face is known."""
         now, span = set(person_ids), (interaction.first, interaction.last)
-        labels = [] if now else self._company(*span)
+        # Denying every known person would otherwise remove the interaction.
+        labels = [] if now else self._company(*span, [interaction])
         for person_id in sorted(now ^ set(interaction.people)):
             [point] = points(largest(self.wearer.faces_of(person_id), ["person_id"])).to_numpy()
             labels.append(
                 self._label("present", "yes" if person_id in now else "no", *span, *point)
             )
-        if (counted := interaction.n_people) and self._is_counted(*span):
+        if interaction.has_coded_count and (counted := interaction.n_people):
             # A head count may include people whose faces were never found.
             count = max(counted - max(len(interaction.people) - len(now), 0), len(now), 1)
             labels += [self._label("people", str(count), *span)] if count != counted else []
         return labels
 
-    def confirm(self, interaction: Interaction) -> list[Label]:
-        """Makes it the coder's as it is shown, so no earlier answer is changed."""
-        span = interaction.first, interaction.last
-        said = {"category": interaction.category, "people": interaction.n_people}
-        labels = [self._label(kind, str(value), *span) for kind, value in said.items() if value]
-        return self._unsaid(self._company(*span) + labels) + self._bystanders(interaction)
+    def track_faces(self, track_id: str) -> pd.DataFrame:
+        faces = day_faces(self.wearer, self.day)
+        if (faces := faces[faces["track_id"] == track_id]).empty:
+            raise EgolakeError("That track is no longer in the lake.")
+        return faces
 
-    def finish(self, models_are_right: bool) -> list[Label]:
-        """Codes all of the day's time: alone, but for the interactions that are kept."""
-        labels, is_alone = [], np.ones(len(self.times), bool)
-        for it in self.results.interactions:
-            if models_are_right or it.source == "coder":
-                is_alone[it.first : it.last + 1] = False
-                labels += self.confirm(it) if models_are_right else self._company(it.first, it.last)
-        return self._unsaid(list(dict.fromkeys(labels)) + self._alone(is_alone))
+    def on_faces(self, value: str, faces: pd.DataFrame, skip: Collection[str] = ()) -> list[Label]:
+        """Whether these faces are interacting: one label for each window that is not skipped."""
+        windows = self.wearer.of_day("track_windows", self.day)[["window_id", "face_ids"]]
+        steps = windows[~windows["window_id"].isin(skip)].explode("face_ids")
+        faces = largest(faces.merge(steps, left_on="face_id", right_on="face_ids"), ["window_id"])
+        said = zip(faces["taken_at"], points(faces).to_dict("records"), strict=True)
+        return [Label(self.wearer.id, "interacting", value, at, at, **point) for at, point in said]
 
-    def _company(self, first: int, last: int, own: Interaction | None = None) -> list[Label]:
-        """Exactly one interaction from here to there, even across a gap in the photos."""
-        labels = [self._label("interacting", "yes", first, last)]
+    def _company(self, first: int, last: int, joined: Collection[Interaction]) -> list[Label]:
+        """One interaction throughout, even across a gap, and apart from those not `joined`."""
+        labels = [
+            self._label("interacting", "yes", first, last),
+            self._label("social_context", INTERACTING, first, last),
+        ]
         if (inside := self.times.searchsorted(self.times.iloc[first], "right")) <= last:
             labels.append(self._label("split", "no", inside, last))
-        moments, others = (
-            self.results.moments,
-            [it for it in self.results.interactions if it != own],
-        )
+        moments, is_cut = self.results.moments, self.coded("split") == "yes"
         edges = [(at, first) for at in moments[moments < first][-1:]]
         edges += [(at, at) for at in moments[moments > last][:1]]
         for beside, start in edges:
-            if any(it.first <= beside <= it.last for it in others):
-                labels.append(self._label("split", "yes", start, start))
+            for it in self.results.interactions:
+                if it.first <= beside <= it.last and (it not in joined or is_cut[start]):
+                    value = "no" if it in joined else "yes"
+                    labels.append(self._label("split", value, start, start))
         return labels
 
-    def _is_counted(self, first: int, last: int) -> bool:
-        return self._said(self.wearer.labels, "people", first, last).notna().any()
+    def _touches(self, interaction: Interaction, first: int, last: int) -> bool:
+        """Whether only unobserved photos, and no break in wear, lie between it and the span."""
+        before, after = sorted([(interaction.first, interaction.last), (first, last)])
+        moments, gap = self.results.moments, self.times.iloc[after[0]] - self.times.iloc[before[1]]
+        is_near = gap.total_seconds() <= 60 * self.wearer.session.settings.summary.wear_gap_minutes
+        return is_near and not ((moments > before[1]) & (moments < after[0])).any()
 
-    def _alone(self, is_alone: np.ndarray) -> list[Label]:
-        return on_photos(self.wearer, "interacting", "no", self.times, is_alone)
-
-    def _bystanders(self, interaction: Interaction) -> list[Label]:
-        """Without labels of their own, training would take their faces for partners'."""
-        faces = self.wearer.faces
-        faces = faces[
-            faces["photo_id"].isin(self.times.index[interaction.first : interaction.last + 1])
-        ]
-        guesses = track_guesses(self.wearer.of_day("track_scores", self.day), ["track_id"])["guess"]
-        is_denied = faces["track_id"].map(guesses).eq("no") & ~faces["person_id"].isin(
-            interaction.people
+    def _details(self, interaction: Interaction) -> dict[str, str]:
+        """Its category and head count, as far as a coder gave them."""
+        details = {"category": str(interaction.category)} if interaction.has_coded_category else {}
+        return details | (
+            {"people": str(interaction.n_people)} if interaction.has_coded_count else {}
         )
-        return on_faces(self.wearer, "no", faces[is_denied], only_open=True)
-
-    def _unsaid(self, labels: list[Label]) -> list[Label]:
-        """Without those that this coder has said already, and that still hold."""
-        everyones = self.wearer.labels
-        rows = everyones, everyones[self.wearer.sitting.is_own(everyones)]
-        holding = {
-            kind: [self._said(each, kind, 0, len(self.times)) for each in rows]
-            for kind in {label.kind for label in labels}
-        }
-
-        def is_said(label: Label) -> bool:
-            is_inside = self.times.between(label.started_at, label.ended_at)
-            return all((values[is_inside] == label.value).all() for values in holding[label.kind])
-
-        return [label for label in labels if label.photo_id or not is_said(label)]
-
-    def _said(self, labels: pd.DataFrame, kind: str, first: int, last: int) -> pd.Series:
-        spans = labels[(labels["kind"] == kind) & labels["point_x"].isna()]
-        return label_at(self.times.iloc[first : last + 1], spans)
 
     def _label(self, kind: str, value: str, first: int, last: int, *face: object) -> Label:
         return Label(self.wearer.id, kind, value, *self.times.iloc[[first, last]], *face)

@@ -1,4 +1,4 @@
-"""Labels and exclusions, stored as times, photos and points, so that they outlive the ids.
+"""Stores labels and exclusions. They name times, photos and points, so they outlive any id.
 
 Each function that stores an entry returns the id by which it can be undone.
 """
@@ -12,28 +12,16 @@ from numpy.typing import ArrayLike
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import find_kind
-from egolake.review.questions import window_answers
-from egolake.review.wearer import Wearer, largest, points
+from egolake.review.wearer import Wearer
 from egolake.study.exclusions import exclusion_rows, span_exclusion
 from egolake.study.labels.anchors import anchored
 from egolake.study.labels.rows import REVIEW, Label, label_rows
-from egolake.study.labels.spans import label_at, stretches
+from egolake.study.labels.spans import stretches
 
 
-def label_span(
-    wearer: Wearer, kind: str, value: str, first: str, last: str, only_open: bool = False
-) -> str:
-    """`only_open` leaves out whatever a coder has answered."""
-    times = times_from(wearer, first, last)
-    said = label_at(times, wearer.labels[wearer.labels["kind"] == kind])
-    return store(wearer, on_photos(wearer, kind, value, times, said.isna() if only_open else None))
-
-
-def label_track(wearer: Wearer, value: str, track_id: str, only_open: bool = False) -> str:
-    faces = wearer.faces[wearer.faces["track_id"] == track_id]
-    if faces.empty:
-        raise EgolakeError("That track is no longer in the lake.")
-    return store(wearer, on_faces(wearer, value, faces, only_open))
+def label_span(wearer: Wearer, kind: str, value: str, first: str, last: str) -> str:
+    """Labels the photos from `first` to `last`, which are photo ids."""
+    return store(wearer, on_photos(wearer, kind, value, times_from(wearer, first, last)))
 
 
 def exclude(wearer: Wearer, first: str, last: str) -> str:
@@ -41,14 +29,14 @@ def exclude(wearer: Wearer, first: str, last: str) -> str:
     row = span_exclusion(wearer.id, times.iloc[0], times.iloc[-1], wearer.files)
     # With an id of its own, undoing it cannot lift a participant's exclusion of the same span.
     row["exclusion_id"] = digest(row["exclusion_id"], REVIEW)
-    wearer.lake.add("exclusions", exclusion_rows([row], REVIEW).assign(coder=wearer.sitting.coder))
+    wearer.lake.add("exclusions", exclusion_rows([row], REVIEW).assign(coder=wearer.session.coder))
     return row["exclusion_id"]
 
 
 def on_photos(
     wearer: Wearer, kind: str, value: str, times: pd.Series, chosen: ArrayLike | None = None
 ) -> list[Label]:
-    """On the chosen photos, or all. It says nothing of the gaps between them."""
+    """Labels for the chosen photos, or for all. They do not cover long gaps between photos."""
     chosen = np.ones(len(times), bool) if chosen is None else np.asarray(chosen)
     return [
         Label(wearer.id, kind, value, run.iloc[0], run.iloc[-1])
@@ -57,41 +45,32 @@ def on_photos(
     ]
 
 
-def on_faces(wearer: Wearer, value: str, faces: pd.DataFrame, only_open: bool) -> list[Label]:
-    """Labels one face in each window of these faces of one day, overruling earlier labels there."""
-    if faces.empty:
-        return []
-    day = faces["day"].iloc[0]
-    steps = wearer.of_day("track_windows", day)[["window_id", "face_ids"]].explode("face_ids")
-    if only_open:
-        tracks = window_answers(wearer, day).values()
-        answered = [window for track in tracks for window, answer in track.items() if answer]
-        steps = steps[~steps["window_id"].isin(answered)]
-    faces = largest(faces.merge(steps, left_on="face_id", right_on="face_ids"), ["window_id"])
-    said = zip(faces["taken_at"], points(faces).to_dict("records"), strict=True)
-    return [Label(wearer.id, "interacting", value, at, at, **point) for at, point in said]
-
-
 def store(wearer: Wearer, labels: list[Label]) -> str:
-    """As one entry. The id is empty if there is nothing to store."""
+    """Stores the labels as one entry. The id is empty if there are none."""
     if not labels:
         return ""
-    kinds, clean = wearer.sitting.settings.label_kinds(), []
+    rows = anchored(entry_rows(wearer, labels), wearer.photos.reset_index())
+    wearer.lake.add("labels", rows)
+    return rows["label_id"].min()
+
+
+def entry_rows(wearer: Wearer, labels: list[Label]) -> pd.DataFrame:
+    """The labels as rows of one entry, with their values checked."""
+    kinds, clean = wearer.session.settings.label_kinds(), []
     try:
         for label in labels:
             kind = find_kind(label.kind, kinds)
             value = kind.value(label.value)
-            clean.append(replace(label, kind=kind.name, value=value, coder=wearer.sitting.coder))
+            clean.append(replace(label, kind=kind.name, value=value, coder=wearer.session.coder))
     except ValueError as error:
         raise EgolakeError(f"The label's {error}.") from None
-    rows = anchored(label_rows(clean, REVIEW), wearer.photos.reset_index())
-    # Rows with one time are one entry, and are undone together.
-    wearer.lake.add("labels", rows.assign(entered_at=rows["entered_at"].max()))
-    return rows["label_id"].min()
+    rows = label_rows(clean, REVIEW)
+    # Rows that share an `entered_at` are one entry, and are undone together.
+    return rows.assign(entered_at=rows["entered_at"].max(), is_blind=wearer.session.is_blind)
 
 
 def times_from(wearer: Wearer, first: str, last: str) -> pd.Series:
-    """Of all photos from one to the other."""
+    """The times of all photos from one to the other."""
     start, end = sorted(wearer.photo(photo_id)["taken_at"] for photo_id in (first, last))
     times = wearer.photos["taken_at"]
     return times[times.between(start, end)]

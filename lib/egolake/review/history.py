@@ -1,6 +1,7 @@
-"""What has been entered for a wearer, and taking it back."""
+"""The entries that coders have made for a wearer: listing, describing and undoing them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
@@ -18,113 +19,161 @@ YES_NO_NAMES = {
     "interacting": ("interacting", "not interacting"),
     "present": ("was there", "was not there"),
 }
+MOST_PARTS = 3
+"""An entry that says more different things than this is summarised."""
 
 
 @dataclass(frozen=True)
 class Entry:
-    """The rows that one act of a coder stored."""
+    """The rows that one action of a coder stored."""
 
     id: str
     entered_at: pd.Timestamp
     text: str
     about: str
+    """Which people and times it is about, and who entered it if that was someone else."""
     is_own: bool
     problem: str | None
     """Why a correction has no effect."""
 
+    def __str__(self) -> str:
+        return f"{self.text} ({self.about})" if self.about else self.text
+
 
 def entries_among(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
-    """Those labels' entries, and all corrections and exclusions. The newest first."""
-    corrections, exclusions = wearer.read("corrections"), wearer.read("exclusions")
-    if wearer.sitting.is_blind:
-        exclusions = exclusions[wearer.sitting.is_own(exclusions)]
+    """The entries of these labels, and all corrections and exclusions, newest first."""
+    # A change to either table gives a new Wearer.
+    corrections, exclusions = (
+        wearer.keep(table, None, partial(wearer.read, table))
+        for table in ("corrections", "exclusions")
+    )
+    if wearer.session.is_blind:
+        exclusions = exclusions[wearer.session.is_own(exclusions)]
     problems = wearer.keep("problems", None, lambda: unapplied(corrections, wearer.faces))
-    problems = dict(zip(problems["entered_at"], problems["reason"], strict=True))
-    entries = []
-    for column, rows in zip(ID_COLUMNS.values(), (labels, corrections, exclusions), strict=True):
-        rows = _of_review(rows)
-        people = people_named(wearer, rows, "stored_id") if "photo_id" in rows else {}
-        together: dict[pd.Timestamp, list[dict]] = {}
-        for row in rows.assign(is_own=wearer.sitting.is_own).to_dict("records"):
-            together.setdefault(row["entered_at"], []).append(row)
-        for entered_at, own in together.items():
-            is_own = own[0]["is_own"]
-            about = [
-                None if is_own else own[0]["coder"],
-                ", ".join(people.get(entered_at, ())) if _is_about_people(own) else None,
-                _when(wearer, own) if "started_at" in rows else None,
-            ]
-            entries.append(
-                Entry(
-                    id=min(row[column] for row in own),
-                    entered_at=entered_at,
-                    text=_text(own),
-                    about=" · ".join(filter(None, about)),
-                    is_own=is_own,
-                    problem=problems.get(entered_at),
-                )
-            )
-    # What has stopped applying would otherwise sink out of sight.
+    reasons = dict(zip(problems["entered_at"], problems["reason"], strict=True))
+    entries = [
+        entry
+        for table, rows in zip(ID_COLUMNS, (labels, corrections, exclusions), strict=True)
+        for entry in _entries(wearer, table, _of_review(rows), reasons)
+    ]
+    # Corrections that no longer apply come first, or nobody would see them.
     return sorted(entries, key=lambda it: (bool(it.problem), it.entered_at), reverse=True)
 
 
+def find(wearer: Wearer, entry_id: str) -> Entry:
+    return _entries(wearer, *rows_of(wearer, entry_id), {})[0]
+
+
+def rows_of(wearer: Wearer, entry_id: str) -> tuple[str, pd.DataFrame]:
+    """The entry's table, and its rows there."""
+    for table, column in ID_COLUMNS.items():
+        rows = _of_review(wearer.labels if table == "labels" else wearer.read(table))
+        entry = rows[rows["entered_at"].isin(rows["entered_at"][rows[column] == entry_id])]
+        if len(entry):
+            return table, entry
+    raise EgolakeError(f"{wearer.id} has no entry {entry_id} that can be undone.")
+
+
+def undo(wearer: Wearer, entry_id: str, anyones: bool = False) -> None:
+    """Deletes the entry's rows, so that whatever it overrode applies again."""
+    table, rows = rows_of(wearer, entry_id)
+    if not (anyones or wearer.session.is_own(rows).all()):
+        raise EgolakeError("That entry is another coder's.")
+    wearer.lake.remove(table, wearer.id, ID_COLUMNS[table], set(rows[ID_COLUMNS[table]]))
+
+
 def people_named(wearer: Wearer, rows: pd.DataFrame, column: str) -> dict[pd.Timestamp, list[str]]:
-    """Whom each entry is about, by when it was entered."""
+    """The people whom each entry is about, by the time at which it was entered."""
     if "side" in rows:
         rows = rows[(rows["side"] == 0) | (rows["kind"] == "split")]
+    if rows["photo_id"].isna().all():
+        return {}
     hits = faces_under(rows, wearer.faces[["photo_id", column, *BOX]])
     return {at: sorted(set(people)) for at, people in hits.groupby("entered_at")[column]}
 
 
 def describe(row: dict) -> str:
+    """A few words for one row of labels, corrections or exclusions."""
     if "exclusion_id" in row:
         return "excluded"
     kind = row["kind"]
     if "correction_id" in row:
         return CORRECTION_NAMES[kind]
+    value = row["value"]
     if kind in YES_NO_NAMES:
-        return YES_NO_NAMES[kind][row["value"] == "no"]
+        return YES_NO_NAMES[kind][value == "no"]
     if kind == "activity":
-        return without_group(row["value"])
-    return row["value"] if kind == "category" else f"{kind}: {row['value']}"
+        return without_group(value)
+    if kind in ("category", "social_context"):
+        return value.replace("_", " ")
+    return f"head count {value}" if kind == "people" else f"{kind}: {value}"
 
 
-def undo(wearer: Wearer, entry_id: str, anyones: bool = False) -> None:
-    """Deletes the entry's rows, so that whatever it overruled holds again."""
-    for table, column in ID_COLUMNS.items():
-        rows = _of_review(wearer.read(table))
-        entry = rows[rows["entered_at"].isin(rows["entered_at"][rows[column] == entry_id])]
-        if len(entry):
-            if not (anyones or wearer.sitting.is_own(entry).all()):
-                raise EgolakeError("That entry is another coder's.")
-            wearer.lake.remove(table, wearer.id, column, set(entry[column]))
-            return
-    raise EgolakeError(f"{wearer.id} has no entry {entry_id} that can be undone.")
+def _entries(
+    wearer: Wearer, table: str, rows: pd.DataFrame, problems: dict[pd.Timestamp, str]
+) -> list[Entry]:
+    people = people_named(wearer, rows, "stored_id") if "photo_id" in rows else {}
+    together: dict[pd.Timestamp, list[dict]] = {}
+    for row in rows.assign(is_own=wearer.session.is_own).to_dict("records"):
+        together.setdefault(row["entered_at"], []).append(row)
+    entries = []
+    for entered_at, own in together.items():
+        text, when = _summary(wearer, own)
+        is_own, is_about_people = own[0]["is_own"], all(row.get("photo_id") for row in own)
+        about = [
+            None if is_own else own[0]["coder"],
+            ", ".join(people.get(entered_at, ())) if is_about_people else None,
+            when,
+        ]
+        entry_id = min(row[ID_COLUMNS[table]] for row in own)
+        joined = " · ".join(filter(None, about))
+        entries.append(Entry(entry_id, entered_at, text, joined, is_own, problems.get(entered_at)))
+    return entries
 
 
 def _of_review(rows: pd.DataFrame) -> pd.DataFrame:
-    """Imported labels and the study's own exclusions are not review's to take back."""
+    """Imported labels and the study's own exclusions cannot be undone in review."""
     return rows[rows["source"] == REVIEW] if "source" in rows else rows
 
 
-def _text(rows: list[dict]) -> str:
-    # Beside other rows, a split only keeps an edited interaction whole and apart.
-    said = {describe(row) for row in rows if "label_id" not in row or row["kind"] != "split"}
-    if len(said) > 1 and any(map(_says_alone, rows)):
-        return "company and time alone"
-    return ", ".join(sorted(said)) or "cut in two"
-
-
-def _says_alone(row: dict) -> bool:
-    return (row["kind"], row.get("value"), row["photo_id"]) == ("interacting", "no", None)
-
-
-def _is_about_people(rows: list[dict]) -> bool:
-    return all(row.get("photo_id") or row.get("kind") == "people" for row in rows)
-
-
-def _when(wearer: Wearer, rows: list[dict]) -> str:
+def _summary(wearer: Wearer, rows: list[dict]) -> tuple[str, str | None]:
+    """What the rows say, and when. A time range is given only for what holds throughout it."""
+    if "correction_id" in rows[0]:
+        return ", ".join(sorted(set(map(describe, rows)))), None
     start = wearer.local(min(row["started_at"] for row in rows))
-    end = wearer.local(max(row["ended_at"] for row in rows))
-    clocks = dict.fromkeys([f"{start:%H:%M}", f"{end:%H:%M}"])
-    return f"{start.day} {start:%b} " + "\N{EN DASH}".join(clocks)
+    day = f"{start.day} {start:%b}"
+    spans: dict[str, set[tuple[pd.Timestamp, pd.Timestamp]]] = {}
+    for row in sorted(_worth_naming(rows), key=lambda row: (row["started_at"], describe(row))):
+        spans.setdefault(describe(row), set()).add((row["started_at"], row["ended_at"]))
+    if not spans:
+        return "cut in two", f"{day} {start:%H:%M}"
+    parts: dict[frozenset, list[str]] = {}
+    for text, own in spans.items():
+        parts.setdefault(frozenset(own), []).append(text)
+    said = [(", ".join(texts), _when(wearer, own)) for own, texts in parts.items()]
+    if len(said) == 1:
+        return said[0][0], f"{day} {said[0][1]}"
+    if len(said) > MOST_PARTS:
+        return "several answers", f"{day} {_when(wearer, frozenset().union(*parts))}"
+    return "; ".join(f"{text} {when}" for text, when in said), day
+
+
+def _worth_naming(rows: list[dict]) -> list[dict]:
+    """Without the splits that go with an edit, and without what a social context implies."""
+    if "label_id" not in rows[0]:
+        return rows
+    contexts = {(r["started_at"], r["ended_at"]) for r in rows if r["kind"] == "social_context"}
+    return [
+        row
+        for row in rows
+        if row["kind"] != "split"
+        and not (row["kind"] == "interacting" and (row["started_at"], row["ended_at"]) in contexts)
+    ]
+
+
+def _when(wearer: Wearer, spans: frozenset) -> str:
+    if len(spans) > 1:
+        is_points = all(start == end for start, end in spans)
+        return f"in {len(spans)} {'photos' if is_points else 'spans'}"
+    [ends] = spans
+    return "\N{EN DASH}".join(dict.fromkeys(f"{wearer.local(end):%H:%M}" for end in ends))

@@ -132,7 +132,7 @@ def _store(wearer: Wearer, faces_by_kind: dict[str, pd.DataFrame]) -> str:
         _named(faces).assign(kind=kind, correction_id=digest(wearer.id, kind, now.isoformat()))
         for kind, faces in faces_by_kind.items()
     )
-    rows = rows.assign(participant_id=wearer.id, coder=wearer.sitting.coder, entered_at=now)
+    rows = rows.assign(participant_id=wearer.id, coder=wearer.session.coder, entered_at=now)
     wearer.lake.add("corrections", rows)
     return rows["correction_id"].min()
 

@@ -1,4 +1,4 @@
-"""A day's interactions as the next run will have them, worked out by the night's own step."""
+"""A day's interactions as the next run will have them, computed by the nightly job's own step."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -9,95 +9,150 @@ import pandas as pd
 from egolake.core.digest import digest
 from egolake.core.step import Frames, Work
 from egolake.review.wearer import Wearer, placed
+from egolake.social.interactions.social_context import INTERACTING, with_implied_labels
 from egolake.social.interactions.step import STEP
 from egolake.study.labels.spans import label_at
+
+NOT_INTERACTING = "not_interacting"
+"""Stands for a social context where a coder has said only that there was no interaction."""
 
 
 @dataclass(frozen=True)
 class Interaction:
+    """One interaction of the day. `first` and `last` are positions among the day's photos."""
+
     id: str
     first: int
     last: int
-    """Positions among the day's photos."""
     source: str
     category: str | None
-    """None where neither a model nor a coder has said, and so is `n_people`."""
+    """None, like `n_people`, if no coder has given it and the models' answer may not be shown."""
     n_people: int | None
+    has_coded_category: bool
+    has_coded_count: bool
     people: tuple[str, ...]
     formal_probability: float
+
+    @property
+    def photos(self) -> slice:
+        return slice(self.first, self.last + 1)
 
 
 @dataclass(frozen=True)
 class DayResults:
+    """What the models and the labels together say about one day."""
+
     interactions: list[Interaction]
     """In order of time."""
     moments: np.ndarray
     """Positions of the photos that count as observed."""
     of_models: list[tuple[int, int]]
     """The first and last photo of each interaction that the models found."""
+    contexts: np.ndarray
+    """Each photo's social context. None if it is not observed, or if the coder is blind."""
 
     @property
     def version(self) -> str:
-        """By which an edit is refused if the coder was looking at something else."""
-        return digest([(it.first, it.last, it.category, it.n_people) for it in self.interactions])
+        """An edit names the version that the coder saw, and is refused if that is out of date."""
+        shown = [
+            (it.first, it.last, it.category, it.n_people, it.people) for it in self.interactions
+        ]
+        return digest(shown, self.contexts.tolist())
+
+
+def day_labels(wearer: Wearer, day: date) -> pd.DataFrame:
+    """The labels that cover a photo of the day, with the positions of their `first` and `last`."""
+    key = day, wearer.lake.version("labels")
+    return wearer.keep("day labels", key, lambda: placed(wearer.labels, wearer.photos_on(day)))
+
+
+def coded_values(times: pd.Series, labels: pd.DataFrame, kind: str) -> np.ndarray:
+    """What coders have said about each of the sorted times, or None. Face labels are ignored."""
+    labels = with_implied_labels(labels) if kind == "interacting" else labels
+    return label_at(times, labels[(labels["kind"] == kind) & labels["point_x"].isna()]).to_numpy()
+
+
+def coded_contexts(times: pd.Series, labels: pd.DataFrame) -> np.ndarray:
+    """The social context that coders have given each of the times, NOT_INTERACTING or None."""
+    company, context = (coded_values(times, labels, k) for k in ("interacting", "social_context"))
+    context = np.where(pd.isna(context) | (context == INTERACTING), NOT_INTERACTING, context)
+    return np.where(pd.isna(company), company, np.where(company == "yes", INTERACTING, context))
 
 
 def day_results(wearer: Wearer, day: date) -> DayResults:
     key = day, wearer.lake.version("labels")
-    return wearer.keep("results", key, lambda: _results(wearer, day))
+    return wearer.keep("results", key, lambda: results_with(wearer, day, day_labels(wearer, day)))
 
 
-def _results(wearer: Wearer, day: date) -> DayResults:
+def results_with(wearer: Wearer, day: date, labels: pd.DataFrame) -> DayResults:
+    """The results that these labels would give. They need not be stored."""
     photos = wearer.photos_on(day)
-    labels = wearer.labels[wearer.labels["kind"].isin(STEP.kinds(None))]
-    labels = placed(labels, photos)[labels.columns]
+    contexts = np.full(len(photos), None, object)
+    nothing = DayResults([], np.empty(0, int), [], contexts)
     if not photos["is_usable"].any():
-        return DayResults([], np.empty(0, int), [])
+        return nothing
+    labels = labels.loc[labels["kind"].isin(STEP.kinds(None)), wearer.labels.columns]
     tables = {**wearer.keep("inputs", day, lambda: _inputs(wearer, day)), "labels": labels}
-    found = STEP.run(Work(wearer.id, None, tables, wearer.sitting.settings.summary))
+    found = STEP.run(Work(wearer.id, None, tables, wearer.session.settings.summary))
     if found["moments"].empty:
-        return DayResults([], np.empty(0, int), [])
+        return nothing
     people = found["encounters"].groupby("interaction_id")["person_id"].agg(tuple)
-    is_said = {
-        kind: label_at(photos["taken_at"], labels[labels["kind"] == kind]).notna().to_numpy()
-        for kind in ("category", "people")
-    }
-    interactions = []
+    moments = photos.index.get_indexer(found["moments"]["photo_id"])
+    interactions, shows_models = [], not wearer.session.is_blind
     for row in placed(found["interactions"], photos).itertuples():
-        span = slice(row.first, row.last + 1)
-        has_category = pd.notna(row.formal_probability) or is_said["category"][span].any()
-        has_count = pd.notna(row.company_version) or is_said["people"][span].any()
+        is_category_coded = row.category_source == "coder"
+        is_count_coded = row.n_people_source == "coder"
         interactions.append(
             Interaction(
                 id=row.interaction_id,
                 first=row.first,
                 last=row.last,
                 source=row.source,
-                category=row.category if has_category else None,
-                n_people=int(row.n_people) if has_count else None,
+                category=row.category if shows_models or is_category_coded else None,
+                n_people=int(row.n_people) if shows_models or is_count_coded else None,
+                has_coded_category=is_category_coded,
+                has_coded_count=is_count_coded,
                 people=people.get(row.interaction_id, ()),
                 formal_probability=row.formal_probability,
             )
         )
+    if shows_models:
+        contexts[moments] = found["moments"]["social_context"]
     models = placed(found["model_interactions"], photos)
-    return DayResults(
-        interactions,
-        photos.index.get_indexer(found["moments"]["photo_id"]),
-        list(zip(models["first"], models["last"], strict=True)),
-    )
+    of_models = list(zip(models["first"], models["last"], strict=True))
+    return DayResults(interactions, moments, of_models, contexts)
+
+
+def awaiting_run(wearer: Wearer, day: date) -> np.ndarray:
+    """Marks the uncoded photos for which the models' answer is out of date.
+
+    They show someone who was marked as not a person, or as real again, since the last run, or
+    lie in an interaction with such a photo. Only a run can tell what the models say then.
+    """
+    photos, faces = wearer.photos_on(day), wearer.faces
+    is_changed = (faces["status"] == "person") != (faces["stored_status"] == "person")
+    is_stale = photos.index.isin(faces["photo_id"][is_changed])
+    for first, last in day_results(wearer, day).of_models:
+        is_stale[first : last + 1] = is_stale[first : last + 1].any()
+    company = coded_values(photos["taken_at"], day_labels(wearer, day), "interacting")
+    return is_stale & pd.isna(company)
 
 
 def _inputs(wearer: Wearer, day: date) -> Frames:
-    photos = wearer.photos_on(day).reset_index()
-    # A label can name someone by a face on another day.
-    own = {"photos": photos, "person_faces": wearer.faces, "files": wearer.files, "labels": None}
+    photos, faces = wearer.photos_on(day).reset_index(), wearer.faces
+    # All days' faces, since a label can name someone by a face on another day.
+    own = {"photos": photos, "person_faces": faces, "files": wearer.files, "labels": None}
     tables = {
         table: own[table] if table in own else wearer.read(table, day, columns)
         for table, columns in STEP.reads.items()
     }
+    partners = tables["partner_faces"]
+    real_faces = faces["face_id"][faces["status"] == "person"]
+    tables["partner_faces"] = partners[partners["face_id"].isin(real_faces)]
     if tables["company"].empty:
         # The coder is blind, or the lake has not been run since an upgrade.
         stored = wearer.read("interactions", day).assign(value=True, entered_at=0)
         in_company = label_at(photos["taken_at"], stored).notna()
-        tables["company"] = photos[["photo_id"]].assign(in_company=in_company, model_version=np.nan)
+        company = photos[["photo_id"]].assign(in_company=in_company)
+        tables["company"] = company.reindex(columns=tables["company"].columns)
     return tables

@@ -12,14 +12,14 @@ from egolake.review.app import MAX_REQUEST_BYTES, create_app
 from egolake.review.wearer import CodingSession
 
 
-def listen(lake: Lake, port: int = 0, sitting: CodingSession | None = None) -> tuple[Any, str]:
+def listen(lake: Lake, port: int = 0, session: CodingSession | None = None) -> tuple[Any, str]:
     """A server that is ready to `run`, and its link. Port 0 is any free one."""
     token = secrets.token_urlsafe(24)
     # A page of thumbnails always makes requests wait, which is nothing to warn of.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = waitress.create_server(
-            create_app(lake, token, sitting),
+            create_app(lake, token, session),
             host="127.0.0.1",
             port=port,
             max_request_body_size=MAX_REQUEST_BYTES,

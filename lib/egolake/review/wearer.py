@@ -1,7 +1,7 @@
 """What review may know of one wearer: the photos that may be shown, and the faces in them."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
@@ -12,55 +12,66 @@ import pandas as pd
 from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
+from egolake.nightly.freshness import withheld_photos, withheld_version
 from egolake.nightly.settings import Settings
 from egolake.social.people.corrections import clusters_after_corrections, locate, marked_statuses
-from egolake.study.exclusions import excluded_files
+from egolake.study.labels.rows import REVIEW
 
 Kept = TypeVar("Kept")
 
-WATCHED = ("photos", "files", "exclusions", "person_faces", "people", "corrections", "runs")
-NOBODYS_ANSWERS = ("photos", "files", "exclusions", "sampled_days")
-"""All that a blind coder's pages are made of, besides that coder's labels."""
+WATCHED = ("photos", "person_faces", "people", "corrections", "runs")
+"""A wearer is read again when one of these tables changes, or when what is withheld does."""
+VISIBLE_WHEN_BLIND = ("photos", "files", "exclusions", "sampled_days", "sampled_moments")
+"""The tables that hold no answer by a model or a coder."""
 
 
 @dataclass(frozen=True)
 class CodingSession:
-    """Who is coding, and how."""
+    """Who is coding, and whether they may see the answers of the models and of other coders."""
 
     coder: str | None = None
     is_blind: bool = False
     settings: Settings = field(default_factory=Settings)
+    unblinds_sample: bool = False
+    """Whether sampled days show the models' answers too."""
 
     def is_own(self, rows: pd.DataFrame) -> pd.Series:
         return rows["coder"].fillna("") == (self.coder or "")
 
     def visible(self, table: str, rows: pd.DataFrame) -> pd.DataFrame:
-        if not self.is_blind or table in NOBODYS_ANSWERS:
+        if not self.is_blind or table in VISIBLE_WHEN_BLIND:
             return rows
-        return rows[self.is_own(rows)] if table == "labels" else rows.iloc[:0]
+        if table != "labels":
+            return rows.iloc[:0]
+        # A label made in sight of the models' answer may only repeat it. An imported label
+        # without a name could be anyone's.
+        is_attributed = rows["coder"].notna() | (rows["source"] == REVIEW)
+        return rows[self.is_own(rows) & is_attributed & rows["is_blind"].ne(False)]
 
 
 class Wearer:
+    """One participant's rows, as far as this session may see them, with a cache."""
+
     def __init__(
-        self, lake: Lake, participant_id: str, sitting: CodingSession | None = None
+        self, lake: Lake, participant_id: str, session: CodingSession | None = None
     ) -> None:
-        self.lake, self.id, self.sitting = lake, participant_id, sitting or CodingSession()
+        self.lake, self.id, self.session = lake, participant_id, session or CodingSession()
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
     def read(
         self, table: str, day: date | None = None, columns: Sequence[str] | None = None
     ) -> pd.DataFrame:
-        return self.sitting.visible(table, self.lake.read(table, self.id, columns, day))
+        return self.session.visible(table, self.lake.read(table, self.id, columns, day))
 
     def keep(self, name: str, key: Hashable, make: Callable[[], Kept]) -> Kept:
-        """Every entry redraws the day, so its slow parts are made again only for another key."""
+        """Caches one value under each name. It is made again when the key changes."""
         kept = self._kept.get(name)
         if kept is None or kept[0] != key:
             kept = self._kept[name] = key, make()
         return kept[1]
 
     def of_day(self, table: str, day: date, columns: list[str] | None = None) -> pd.DataFrame:
-        """For a table that only a run changes."""
+        """A cached read, for a table that only a run changes."""
         return self.keep(f"{table} {columns}", day, lambda: self.read(table, day, columns))
 
     @property
@@ -74,10 +85,11 @@ class Wearer:
 
     @cached_property
     def photos(self) -> pd.DataFrame:
-        """In order of time. An exclusion hides photos at once, not from the next run."""
-        files = self.files[~excluded_files(self.files, self.read("exclusions"))]
+        """Those that may be shown, in order of time. A withheld photo is hidden before any run."""
+        accepted = self.files["photo_id"][self.files["status"] == "accepted"]
+        withheld = withheld_photos(self.lake, self.id).index
         photos = self.read("photos").sort_values(["taken_at", "photo_id"]).set_index("photo_id")
-        return photos[photos.index.isin(files["photo_id"][files["status"] == "accepted"])]
+        return photos[photos.index.isin(accepted) & ~photos.index.isin(withheld)]
 
     def photos_on(self, day: date) -> pd.DataFrame:
         return self.keep("photos", day, lambda: self.photos[self.photos["day"] == day])
@@ -86,13 +98,14 @@ class Wearer:
     def faces(self) -> pd.DataFrame:
         """The tracked faces of those photos, in order of time, as corrections will leave them.
 
-        `stored_id` is the person whom the lake has now.
+        `stored_id` and `stored_status` are what the last run wrote.
         """
         faces = self.read("person_faces").join(self.photos["taken_at"], on="photo_id", how="inner")
         faces = faces.sort_values(["taken_at", "face_id"], ignore_index=True)
         statuses = dict(self.read("people", columns=["person_id", "status"]).to_numpy())
         faces["stored_id"] = faces["person_id"]
         faces["status"] = faces["person_id"].map(lambda name: statuses.get(name, "person"))
+        faces["stored_status"] = faces["status"]
         if corrections := locate(self.read("corrections"), faces):
             clusters = pd.Series(clusters_after_corrections(faces, corrections))
             marked = clusters.map(marked_statuses(clusters.to_numpy(), corrections))
@@ -102,11 +115,11 @@ class Wearer:
 
     def photo(self, photo_id: str) -> pd.Series:
         if photo_id not in self.photos.index:
-            raise EgolakeError("That photo is excluded or no longer in the lake.")
+            raise EgolakeError("That photo is withheld or no longer in the lake.")
         return self.photos.loc[photo_id]
 
     def faces_of(self, person_id: str) -> pd.DataFrame:
-        """The id of someone who has been merged since the last run names the whole."""
+        """For someone who was merged since the last run, the faces of the merged person."""
         faces = self.faces
         for column in ("person_id", "stored_id"):
             if len(named := faces["person_id"][faces[column] == person_id]):
@@ -114,7 +127,7 @@ class Wearer:
         raise EgolakeError(f"{self.id} has no person {person_id} any more.")
 
     def local(self, when: pd.Timestamp) -> pd.Timestamp:
-        """The wearer's wall time, by the offset of the file then or next."""
+        """The wearer's local time, using the UTC offset of the next file."""
         offsets = self._offsets
         if offsets.empty:
             return when.tz_localize(None)
@@ -140,17 +153,34 @@ def _names(clusters: pd.Series, stored_ids: pd.Series) -> dict[int, str]:
 
 
 class Wearers:
-    """Keeps the last few wearers until their tables change, whichever process changes them."""
+    """Caches the last few wearers until their tables change, whichever process changes them."""
 
-    def __init__(self, lake: Lake, sitting: CodingSession) -> None:
-        self.lake = lake
-        self._at = lru_cache(maxsize=4)(lambda wanted, _: Wearer(lake, wanted, sitting))
+    def __init__(self, lake: Lake, session: CodingSession) -> None:
+        self.lake, self.session = lake, session
+        self._at = lru_cache(maxsize=12)(self._make)
+        self._sampled = lru_cache(maxsize=1)(self._read_sampled)
 
-    def __getitem__(self, participant_id: str) -> Wearer:
+    def get(self, participant_id: str, day: date | None = None, blind: bool = False) -> Wearer:
+        """Blind if that is asked for, if the session is, or if the day is in the sample."""
         if participant_id in self.lake.withdrawn():
             self._at.cache_clear()
             raise EgolakeError(f"Participant {participant_id} has withdrawn.")
-        return self._at(participant_id, tuple(map(self.lake.version, WATCHED)))
+        blind = blind or self.session.is_blind or (participant_id, day) in self.blind_days()
+        versions = withheld_version(self.lake), *map(self.lake.version, WATCHED)
+        return self._at(participant_id, blind, versions)
+
+    def blind_days(self) -> set[tuple[str, date]]:
+        """The days that are served blind even when the session is not."""
+        if self.session.unblinds_sample:
+            return set()
+        return self._sampled(self.lake.version("sampled_days"))
+
+    def _make(self, participant_id: str, is_blind: bool, _versions: Hashable) -> Wearer:
+        return Wearer(self.lake, participant_id, replace(self.session, is_blind=is_blind))
+
+    def _read_sampled(self, _version: int) -> set[tuple[str, date]]:
+        rows = self.lake.read("sampled_days", columns=["participant_id", "day"])
+        return set(rows.itertuples(index=False, name=None))
 
 
 def positions(times: pd.Series, spans: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -174,6 +204,7 @@ def placed(spans: pd.DataFrame, photos: pd.DataFrame) -> pd.DataFrame:
 
 
 def points(faces: pd.DataFrame) -> pd.DataFrame:
+    """The photo and centre of each face, by which a label or a correction names it."""
     return faces[["photo_id"]].assign(
         point_x=faces["x"] + faces["width"] // 2, point_y=faces["y"] + faces["height"] // 2
     )

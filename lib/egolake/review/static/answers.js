@@ -1,17 +1,18 @@
-// What a coder says of photos, tracks and interactions.
+// What a coder says of photos, tracks and interactions. Only confirming moves the selection on.
 import { askChoice, askText } from "./dialogs.js";
 import { count, faceImage, request, say } from "./page.js";
 import { enter, where } from "./saving.js";
 import {
+  indexOf,
   interactionAt,
   itemsOf,
   nextUnanswered,
+  select,
   selectItem,
   selectSpan,
   state,
 } from "./selection.js";
 
-const ASKED = { track: "interacting", interaction: "category", event: "activity" };
 const COHESION = ["0 none", "1 weak", "2 fair", "3 strong"];
 
 export function photos(first = state.first, last = state.last) {
@@ -19,44 +20,57 @@ export function photos(first = state.first, last = state.last) {
   return { first: state.day.photos[first].id, last: state.day.photos[last].id };
 }
 
-function moveOn() {
-  // A blind coder has no queue, and more to say of what was just added.
-  if (!state.day.blind) selectItem(nextUnanswered());
+const label = (kind, value, span = photos()) => enter("label", { kind, value, ...span });
+
+export function interacting(value) {
+  if (state.item?.kind === "track") return enter("track", { track: state.item.id, value });
+  if (value === "no") return label("interacting", value);
+  return edit("add", null, photos(), state.first, state.last);
 }
 
-/** `only_open` leaves out whatever a coder has answered. */
-export async function label(kind, value, only_open = false) {
-  const { item } = state;
-  if (kind !== "interacting") await enter("label", { kind, value, only_open, ...photos() });
-  else if (item?.kind === "track") await enter("track", { track: item.id, value, only_open });
-  else if (value === "no") await enter("label", { kind, value, ...photos() });
-  else return edit("add", null, photos(), state.first, state.last);
-  if (ASKED[item?.kind] === kind) moveOn();
+/** The interactions among the selected photos or, in a track or an event, the one that is shown. */
+function ofInteractions() {
+  const isMet = ({ first, last }) => first <= state.last && state.first <= last;
+  const shown = interaction(state.item ? undefined : itemsOf("interaction").find(isMet));
+  return state.item ? photos(shown.first, shown.last) : photos();
+}
+
+export const category = (value) => label("category", value, ofInteractions());
+
+/** The three social contexts that are not an interaction. */
+export const quietContexts = () =>
+  state.day.subjects[0].answers.filter(({ value }) => value !== "interacting");
+const asChoice = ({ value, text, meaning }) => ({ value, caption: text, note: meaning });
+
+export async function socialContext() {
+  const chosen = await askChoice({
+    title: "The wearer is not interacting. Who is near?",
+    hint: "Arrows choose, Enter saves. It applies to the selected photos.",
+    choices: quietContexts().map(asChoice),
+  });
+  if (chosen) await label("social_context", chosen.value);
 }
 
 export async function agree() {
-  const { item } = state;
-  if (item?.kind === "interaction") await enter("confirm", { interaction: item.id });
-  else if (item?.answer) say(`Kept: ${item.answer}`);
-  else if (!item?.guess) throw new Error("The models have no answer here to confirm.");
-  else {
-    const value = item.kind === "event" ? await known(item.guess) : null;
-    return label(ASKED[item.kind], value ?? item.guess, true);
-  }
-  moveOn();
+  if (!state.item) throw new Error("Select a question first.");
+  await enter("confirm", { item: state.item.id });
+  selectItem(nextUnanswered());
 }
 
 /** The activity as it is stored, with the group that a coder gave it; null if it has none. */
 const known = async (name) => (await request("activity", { ...where, name })).known;
 
-export async function activity() {
+export async function askActivity() {
   const offers = Object.entries(state.day.activities).map(([name, group]) => [
     name,
     group ?? "no score",
   ]);
   const name = await askText({ title: "Which activity?", hint: "Type or pick a name.", offers });
-  if (!name) return;
-  const value = (await known(name)) ?? (await grouped(name));
+  return name && ((await known(name)) ?? (await grouped(name)));
+}
+
+export async function activity() {
+  const value = await askActivity();
   if (value) await label("activity", value);
 }
 
@@ -74,7 +88,7 @@ async function grouped(name) {
 export async function cohesion() {
   const chosen = await askChoice({
     title: "How cohesive is the group?",
-    hint: "Press 0 to 3, then Enter. It counts for the selected photos.",
+    hint: "Press 0 to 3, then Enter. It applies to the selected photos.",
     choices: COHESION.map((caption) => ({ caption })),
   });
   if (chosen) await label("cohesion", chosen.caption[0]);
@@ -84,7 +98,11 @@ export async function question() {
   const chosen = await askChoice({
     title: "What do the selected photos show?",
     hint: "Arrows choose, Enter saves.",
-    choices: state.day.questions.map((it) => ({ ...it, caption: `${it.kind}: ${it.value}` })),
+    choices: state.day.subjects
+      .filter(({ kind }) => !["social_context", "activity"].includes(kind))
+      .flatMap(({ kind, answers }) =>
+        answers.map(({ value, text }) => ({ kind, value, caption: `${kind}: ${text}` })),
+      ),
   });
   if (chosen) await label(chosen.kind, chosen.value);
 }
@@ -111,13 +129,24 @@ function interaction(item = interactionAt(state.cursor)) {
 export const move = (item, first, last) => edit("move", item, photos(first, last), first, last);
 
 export function beginHere() {
-  const item = interaction(itemsOf("interaction").find(({ last }) => state.cursor <= last));
-  return move(item, state.cursor, item.last);
+  const item = interactionAt(state.cursor);
+  if (item) return move(item, state.cursor, item.last);
+  select({ start: photos(state.cursor, state.cursor).first });
+  say("Nothing is saved yet. Go to the new interaction's last photo and press e.", "waiting");
 }
 
+/** Ends a new interaction, or the one that is shown, or lengthens the one selected just before. */
 export function endHere() {
-  const item = interaction(itemsOf("interaction").findLast(({ first }) => first <= state.cursor));
-  return move(item, item.first, state.cursor);
+  const { cursor } = state;
+  if (state.start) {
+    const first = indexOf(state.start);
+    if (cursor < first) throw new Error("An interaction cannot end before it begins.");
+    return edit("add", null, photos(first, cursor), first, cursor);
+  }
+  const item = itemsOf("interaction").findLast(({ first }) => first <= cursor);
+  if (item && (cursor <= item.last || item.id === state.interaction))
+    return move(item, item.first, cursor);
+  throw new Error("There is no interaction here. To add one, first press b on its first photo.");
 }
 
 export function cut() {
@@ -127,14 +156,18 @@ export function cut() {
 
 export const join = () => edit("join", interaction(), {});
 
-export async function headCount() {
-  const { first, last } = interaction();
-  const value = await askText({
+export const askHeadCount = (buttons = [..."12345678"]) =>
+  askText({
     title: "With how many people?",
-    hint: "Not counting the wearer. Their faces need not show.",
+    hint: "Not counting the wearer. Their faces need not show. Click or type a number.",
     pattern: "\\s*[1-9]\\d{0,2}\\s*",
+    buttons,
   });
-  if (value) await enter("label", { kind: "people", value, ...photos(first, last) });
+
+export async function headCount() {
+  const span = ofInteractions();
+  const value = await askHeadCount();
+  if (value) await label("people", value, span);
 }
 
 export async function whoWasThere() {
@@ -156,19 +189,23 @@ export async function whoWasThere() {
 }
 
 export async function finish() {
-  const unchecked = itemsOf("interaction").filter(({ source }) => source === "model").length;
-  const alone = {
-    caption: "alone for the rest of the day",
-    note: unchecked ? `Removes ${count(unchecked, "interaction")} that only the models found.` : "",
-  };
+  const { blind, progress } = state.day;
   const shown = {
+    value: "as_shown",
     caption: "right as shown",
-    note: "Confirms every interaction, with its category and head count, and alone between them.",
+    note: "Confirms the model's answers, with each interaction's category and head count.",
   };
+  const plain = {
+    value: "not_interacting",
+    caption: "not interacting",
+    note: "Without saying who was near",
+  };
+  const choices = [...(blind ? [] : [shown]), plain, ...quietContexts().map(asChoice)];
+  const overrides = " Every answer but the first removes the interactions that you have not coded.";
   const chosen = await askChoice({
-    title: "Finish this day",
-    hint: "Only for a day that you have looked through. Validation uses coded time alone.",
-    choices: state.day.blind ? [{ ...alone, checked: true }] : [{ ...shown, checked: true }, alone],
+    title: `Finish the day. The ${count(progress.uncoded, "uncoded photo")}:`,
+    hint: `Only for a day that you have looked through.${blind ? "" : overrides}`,
+    choices: choices.map((choice, index) => ({ ...choice, checked: !index })),
   });
-  if (chosen) await enter("finish", { models_are_right: chosen.caption === shown.caption });
+  if (chosen) await enter("finish", { rest: chosen.value });
 }

@@ -1,11 +1,13 @@
-// The keys and clicks of a day's page.
+// The keys and clicks of a day's timeline page.
 import * as answers from "./answers.js";
-import { byId, el } from "./page.js";
+import { enlarge } from "./enlarge.js";
+import { drawHeader } from "./header.js";
+import { byId, el, isDialogOpen } from "./page.js";
 import { mark, merge, split } from "./people.js";
 import { savePicture } from "./picture.js";
 import { load, undo, where } from "./saving.js";
 import * as selection from "./selection.js";
-import { busy, inTurn } from "./turns.js";
+import { actionButton, busy, inTurn } from "./turns.js";
 import { View } from "./view.js";
 
 const { state, selectItem, selectPhoto, onceSaved, stillThere } = selection;
@@ -18,18 +20,26 @@ selection.drawWith(
     onFace: (number, cursor) => onceSaved(() => selection.selectFace(number, cursor)),
     onPeek: (cursor) => busy() || selection.select({ cursor }),
     onMove: (id, first, last) => onceSaved(() => answers.move(stillThere(id), first, last)),
-    onUndo: (entry) => inTurn(() => undo(entry)),
+    onEnlarge: () => inTurn(enlargeShown),
   }),
 );
+
+function shownPhoto() {
+  answers.photos();
+  return state.day.photos[state.cursor];
+}
+
+const enlargeShown = () => enlarge(state.day.photos, state.day.photos.indexOf(shownPhoto()));
 
 /** Each has its key, its name, its action, and whether it needs the models' answers. */
 const COMMANDS = {
   Answer: [
     ["Enter", "right as shown", answers.agree, true],
-    ["y", "interacting", () => answers.label("interacting", "yes")],
-    ["n", "not", () => answers.label("interacting", "no")],
-    ["f", "formal", () => answers.label("category", "formal")],
-    ["i", "informal", () => answers.label("category", "informal")],
+    ["y", "interacting", () => answers.interacting("yes")],
+    ["n", "not", () => answers.interacting("no")],
+    ["l", "who is near", answers.socialContext],
+    ["f", "formal", () => answers.category("formal")],
+    ["i", "informal", () => answers.category("informal")],
     ["a", "activity", answers.activity],
     ["o", "cohesion", answers.cohesion],
     ["q", "questions", answers.question],
@@ -38,7 +48,8 @@ const COMMANDS = {
     ["d", "finish", answers.finish],
     ["u", "undo", () => undo()],
     ["x", "exclude", answers.exclude],
-    ["z", "blurred picture", () => savePicture(where.participant, state.day.photos[state.cursor])],
+    ["+", "enlarge", enlargeShown],
+    ["z", "blurred picture", () => savePicture(where.participant, shownPhoto())],
   ],
   Interaction: [
     ["b", "begins here", answers.beginHere],
@@ -77,7 +88,7 @@ function movement({ key, shiftKey }) {
 
 document.addEventListener("keydown", (event) => {
   const { key } = event;
-  if (!state.day || byId("dialog").open || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!state.day || isDialogOpen() || event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === "Enter" && !busy() && event.target.matches("a, button")) return;
   const action = command(key) ?? movement(event);
   const mayBeText = busy() && (key.length === 1 || ["Backspace", "Enter", "Escape"].includes(key));
@@ -87,20 +98,10 @@ document.addEventListener("keydown", (event) => {
   if (!(event.repeat && (command(key) || busy()))) inTurn(action ?? (() => {}), key);
 });
 
-window.addEventListener("beforeunload", (event) => {
-  if (state.day && busy() && !byId("dialog").open) event.preventDefault();
-});
-
-// A clicked button must not keep the focus, or Enter would press it again.
-document.addEventListener("mousedown", (event) => {
-  if (event.target.closest("button") && !byId("dialog").open) event.preventDefault();
-});
-
 function drawKeys() {
   const group = (name, nodes) => nodes.length > 0 && el("div", {}, el("b", {}, name), ...nodes);
   const hint = (keys, text) => el("span", {}, el("kbd", {}, keys), text);
-  const button = ([key, text, action]) =>
-    el("button", { onclick: () => inTurn(action) }, el("kbd", {}, key), text);
+  const button = ([key, text, action]) => actionButton(action, el("kbd", {}, key), text);
   const groups = Object.entries(COMMANDS).map(([name, all]) =>
     group(name, offered(all).map(button)),
   );
@@ -110,6 +111,7 @@ function drawKeys() {
 }
 
 inTurn(async () => {
+  drawHeader({ onWithheld: () => inTurn(load) });
   await load();
   drawKeys();
   selectItem(selection.nextUnanswered() ?? state.day.items[0]);

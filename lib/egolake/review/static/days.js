@@ -1,10 +1,11 @@
 // The list of days.
-import { address, byId, dayName, el, percent, request, say, signature } from "./page.js";
+import { drawHeader } from "./header.js";
+import { address, byId, dayName, el, percent, request, say } from "./page.js";
 
 const MOST_ROWS = 500;
 
 function row({ participant_id: participant, day, sampled, n_photos, coded, labels, ...models }) {
-  const link = el("a", { href: address("day", { participant, day }) }, dayName(day));
+  const link = el("a", { href: address("grid", { participant, day }) }, dayName(day));
   const cell = (content, className = "") => el("td", { className }, content ?? "");
   return el(
     "tr",
@@ -16,13 +17,25 @@ function row({ participant_id: participant, day, sampled, n_photos, coded, label
     cell(percent(models.certainty), "model"),
     cell(labels),
     cell(percent(coded)),
+    cell(el("a", { href: address("day", { participant, day }) }, "Timeline")),
   );
 }
 
+/** The sample comes before any other work, since seeing the models' answers first would bias it. */
+function suggest(days, moments) {
+  const { participant_id: participant, day } = days.find((it) => it.sampled && it.coded !== 1) ?? {};
+  const links = [
+    Object.keys(moments).length > 0 && el("a", { href: "moments" }, "Code the sampled moments"),
+    day && el("a", { href: address("grid", { participant, day }) }, "Code the next sampled day"),
+  ].filter(Boolean);
+  byId("next").replaceChildren(el("b", {}, "Start here:"), ...links);
+  byId("next").hidden = !links.length;
+}
+
 try {
-  const { days, ...sitting } = await request("days");
-  byId("coder").textContent = signature(sitting);
-  document.body.classList.toggle("blind", sitting.blind);
+  drawHeader().then(({ blind }) => document.body.classList.toggle("blind", blind));
+  const { days, moments } = await request("days");
+  suggest(days, moments);
   const filter = byId("participant");
   const participants = [...new Set(days.map((day) => day.participant_id))].sort();
   filter.append(...participants.map((id) => el("option", { value: id }, id)));

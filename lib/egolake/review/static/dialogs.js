@@ -26,8 +26,8 @@ export function ask({ title, hint, content, answer, press, action = "Save", unfo
   });
 }
 
-/** `offers` are pairs of a text and a note on it. */
-export function askText({ title, hint, offers = [], pattern = ".*\\S.*" }) {
+/** `offers` are pairs of a text and a note on it. Each of `buttons` is an answer in one click. */
+export function askText({ title, hint, offers = [], buttons = [], pattern = ".*\\S.*" }) {
   const input = el("input", { name: "text", required: true, autocomplete: "off", pattern });
   input.setAttribute("list", "offers");
   input.setAttribute("aria-label", title);
@@ -36,7 +36,16 @@ export function askText({ title, hint, offers = [], pattern = ".*\\S.*" }) {
     if (key === "Backspace") input.value = input.value.slice(0, -1);
     else if (key.length === 1) input.value += key;
   };
-  const content = [input, el("datalist", { id: "offers" }, ...options)];
+  const button = (text) => {
+    const onclick = () => {
+      input.value = text;
+      byId("dialog").close("save");
+    };
+    return el("button", { type: "button", onclick }, text);
+  };
+  input.autofocus = true;
+  const row = el("div", { className: "counts" }, ...buttons.map(button));
+  const content = [row, input, el("datalist", { id: "offers" }, ...options)];
   return ask({ title, hint, content, press, answer: (data) => data.get("text").trim() });
 }
 

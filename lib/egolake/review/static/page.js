@@ -1,4 +1,4 @@
-// What every part of the page uses: elements, requests and messages.
+// What every page uses: elements, requests and messages.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -24,6 +24,7 @@ export const STATUSES = {
 };
 export const signature = ({ coder, blind }) =>
   [coder && `Coding as ${coder}`, blind && "blind"].filter(Boolean).join(", ");
+export const words = (value) => value.replaceAll("_", " ");
 export const address = (path, query) => `${path}?${new URLSearchParams(query)}`;
 
 export function dayName(day) {
@@ -35,7 +36,7 @@ export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "
 
 /** `tone` is error, waiting, or nothing for good news. */
 export function say(text, tone = "") {
-  Object.assign(byId("message"), { textContent: text, className: tone });
+  Object.assign(byId("message"), { textContent: text, title: text, className: tone });
 }
 
 const PATIENCE_MS = 60_000;
@@ -67,8 +68,12 @@ export async function request(path, query = {}, body = undefined) {
   throw new Error("egolake review does not answer. Is it still running?");
 }
 
+/** `size` is small or large. With a `box`, it is the address of that face. */
+export const photoAddress = ({ participant, id, box }, size = "large") =>
+  address(`photo/${id}`, { participant, ...(box ? { box } : { size }) });
+
 export function faceImage(participant, face) {
-  const src = address(`photo/${face.photo}`, { participant, box: face.box });
+  const src = photoAddress({ participant, id: face.photo, box: face.box });
   return el("img", { loading: "lazy", className: "face", alt: "", src });
 }
 
@@ -78,15 +83,40 @@ export function discard(node) {
   node?.remove();
 }
 
-/** Follows a pressed pointer until it is released. */
-export function drag(event, { onMove, onEnd }) {
+const SLIP_PIXELS = 5;
+
+/** Follows a pressed pointer until it is released. A slip of a few pixels is a click, not a drag. */
+export function drag(event, { onMove, onEnd = () => {} }) {
   const node = event.currentTarget;
+  let hasMoved = false;
   event.preventDefault();
   event.stopPropagation();
   node.setPointerCapture(event.pointerId);
-  node.onpointermove = onMove;
+  node.onpointermove = (moved) => {
+    const distance = Math.hypot(moved.clientX - event.clientX, moved.clientY - event.clientY);
+    hasMoved ||= distance >= SLIP_PIXELS;
+    if (hasMoved) onMove(moved);
+  };
   node.onlostpointercapture = () => {
     node.onpointermove = node.onlostpointercapture = null;
     onEnd();
   };
 }
+
+// A double click counts once, even if its first click put another button under the pointer.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button:not([data-repeats])")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
+
+// A clicked button must not keep the focus, or Enter would press it again.
+document.addEventListener("mousedown", (event) => {
+  if (event.target.closest("button") && !event.target.closest("dialog")) event.preventDefault();
+});
+
+export const isDialogOpen = () => document.querySelector("dialog[open]") !== null;

@@ -1,4 +1,4 @@
-// A photo for a paper. What is saved is the very picture that was shown.
+// A photo for a paper. The file that is saved is exactly the picture that was shown.
 import { ask } from "./dialogs.js";
 import { address, byId, drag, el, say } from "./page.js";
 
@@ -6,6 +6,8 @@ export async function savePicture(participant, photo) {
   const more = [];
   const image = el("img", { alt: "The photo with its faces blurred", draggable: false });
   const frame = el("div", { className: "picture" }, image);
+  const undo = el("button", { type: "button", disabled: true }, "Undo the last drag");
+  undo.onclick = () => more.pop() && redraw();
 
   async function load() {
     const query = { participant, more: JSON.stringify(more) };
@@ -25,6 +27,7 @@ export async function savePicture(participant, photo) {
       byId("dialog").close();
     });
     frame.replaceChildren(image);
+    undo.disabled = !more.length;
     form.inert = false;
   }
 
@@ -45,13 +48,13 @@ export async function savePicture(participant, photo) {
     });
   };
 
-  say("Searching the photo for faces…", "waiting");
+  say("Searching the photo for faces and heads…", "waiting");
   await load();
   say("");
   const isWanted = await ask({
     title: "A picture for a paper",
     hint: "Look it over. Drag across any face, name, screen or tattoo that still shows.",
-    content: [frame],
+    content: [frame, el("div", { className: "buttons" }, undo)],
     action: "Save picture",
     unforeseen: true,
     answer: () => true,

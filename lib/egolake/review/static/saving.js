@@ -1,4 +1,4 @@
-// Sends entries, and takes back those of this tab.
+// Sends a day's entries, and takes back those that this tab has made.
 import { request, say } from "./page.js";
 import { show, state } from "./selection.js";
 
@@ -6,41 +6,51 @@ export const where = Object.fromEntries(new URLSearchParams(location.search));
 
 const OWN = `entries of ${where.participant} ${where.day}`;
 const ownEntries = () => JSON.parse(sessionStorage.getItem(OWN) ?? "[]");
+const remember = (ids) => sessionStorage.setItem(OWN, JSON.stringify(ids));
 
-export const load = async () => show(await request("day", where));
+export async function load() {
+  const day = await request("day", where).catch((error) => {
+    // The photos on the page may be why it was refused, as when their wearer has withdrawn.
+    if (error.isRefusal && state.day) show(emptied(state.day));
+    throw error;
+  });
+  const { participant } = day;
+  for (const photo of day.photos) Object.assign(photo, { participant, caption: photo.clock });
+  show(day);
+}
 
-async function send(path, body) {
+function emptied(day) {
+  const lists = { photos: [], items: [], people: [], models: [], labels: [], excluded: [] };
+  return { ...day, ...lists, subjects: day.subjects.map((it) => ({ ...it, runs: [] })) };
+}
+
+export async function enter(path, body) {
+  if (!state.day) throw new Error("This day could not be loaded.");
   say("Saving…", "waiting");
-  const { entry } = await request(path, where, { version: state.day.version, ...body }).catch(
+  const { version, blind } = state.day;
+  const { entry, message } = await request(path, where, { version, blind, ...body }).catch(
     async (error) => {
       if (!error.isRefusal) throw new Error(`It is not known if this was saved. ${error.message}`);
       await load().catch(() => {});
       throw new Error(`Not saved. ${error.message}`);
     },
   );
-  if (entry) sessionStorage.setItem(OWN, JSON.stringify([...ownEntries(), entry]));
+  const standing = ownEntries().filter((id) => id !== body.entry);
+  remember(entry ? [...standing, entry] : standing);
   await load().catch((error) => {
     throw new Error(`Saved, but the page is out of date. ${error.message}`);
   });
-  return entry;
+  say(message);
 }
 
-const told = ({ text, about }) => `${text} (${about})`;
-
-export async function enter(path, body) {
-  const id = await send(path, body);
-  const entry = state.day.history.find((each) => each.id === id);
-  say(entry ? `Saved: ${told(entry)}` : "Nothing to change.");
-}
-
-export async function undo(entry = latestOwn()) {
+/** Without an id it undoes this tab's latest entry or, if that fails, nothing. */
+export async function undo(entry = ownEntries().at(-1)) {
   if (!entry)
     throw new Error("This tab has entered nothing on this day. Older entries: click Undo.");
-  await send("undo", { entry: entry.id });
-  say(`Undone: ${told(entry)}`);
-}
-
-function latestOwn() {
-  const standing = ownEntries().map((id) => state.day.history.find((entry) => entry.id === id));
-  return standing.findLast(Boolean);
+  await enter("undo", { entry }).catch((error) => {
+    const isGone = !state.day.history.some(({ id }) => id === entry);
+    if (isGone && error.message.startsWith("Not saved"))
+      remember(ownEntries().filter((id) => id !== entry));
+    throw error;
+  });
 }

@@ -1,7 +1,11 @@
 // The day that is shown, and what is selected in it.
 import { inTurn } from "./turns.js";
 
-/** `first` to `last` are the selected photos, `cursor` the one shown, `anchor` where Shift began. */
+/**
+ * `first` to `last` are the selected photos, `cursor` the one shown, `anchor` where Shift began.
+ * `start` is the id of the photo at which a new interaction is to begin, and `interaction` the id
+ * of the interaction that was selected last.
+ */
 export const state = {
   day: null,
   item: null,
@@ -11,6 +15,8 @@ export const state = {
   last: 0,
   cursor: 0,
   anchor: 0,
+  start: null,
+  interaction: null,
 };
 let view;
 export const drawWith = (given) => (view = given);
@@ -33,6 +39,8 @@ export function select(changes) {
 export function selectItem(item, cursor = item?.first, person = item?.person) {
   if (!item) return;
   const { first, last } = item;
+  state.start = null;
+  state.interaction = item.kind === "interaction" ? item.id : null;
   select({ item, person, isWholePerson: false, first, last, cursor, anchor: cursor });
 }
 
@@ -83,7 +91,7 @@ export function show(day) {
     name,
     state.day?.photos[state[name]]?.time ?? 0,
   ]);
-  state.day = day;
+  Object.assign(state, { day, start: null });
   for (const [name, time] of times) {
     const index = day.photos.findIndex((photo) => photo.time >= time);
     state[name] = index < 0 ? day.photos.length - 1 : index;
@@ -94,7 +102,7 @@ export function show(day) {
   view.drawDay();
 }
 
-/** A click that waits its turn must still mean the same thing, or what follows it would not. */
+/** For a click that names a photo by its position, which is void if the photos change meanwhile. */
 export function onceSaved(action) {
   const before = state.day;
   inTurn(() => {

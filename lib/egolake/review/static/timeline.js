@@ -1,5 +1,6 @@
-// The day at a glance. Its axis is photos, not clock time, so unworn hours take no room.
-import { byId, classes, drag, el } from "./page.js";
+// The day at a glance. Its axis is photos, not clock time, so non-wear takes no room.
+import { interactionDetails } from "./day-parts.js";
+import { byId, classes, drag, el, words } from "./page.js";
 
 const GAP_SECONDS = 600;
 const TICK_PIXELS = 70;
@@ -16,7 +17,12 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     el(
       "button",
       {
-        className: classes({ bar: true, [item.kind]: true, answered: item.answer !== null }),
+        className: classes({
+          bar: true,
+          [item.kind]: true,
+          answered: item.answer !== null,
+          stale: item.awaits_run,
+        }),
         dataset: { item: item.id, value: item.answer ?? item.guess ?? "" },
         style: { ...place(item), ...style },
         title: describe(item),
@@ -51,8 +57,8 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     return node;
   };
   const interactions = ofKind("interaction").map((item) => {
-    const text = [item.source === "coder" && "✎", item.guess ?? "?", item.count].filter(Boolean);
-    return bar(item, {}, text.join(" "), handle(item, "first"), handle(item, "last"));
+    const text = `${item.source === "coder" ? "✎ " : ""}${interactionDetails(item)}`;
+    return bar(item, {}, text, handle(item, "first"), handle(item, "last"));
   });
   const models = day.models.map((span) => el("span", { className: "own", style: place(span) }));
 
@@ -80,18 +86,30 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     el("span", { className: "excluded", style: { left: at(before) }, title: text }),
   );
   const labels = day.labels.flatMap((spans, row) =>
-    spans.map(({ value, text, unscored, ...span }) => {
+    spans.map(({ text, unscored, ...span }) => {
       const title = unscored ? `${text} (no score)` : text;
-      const className = classes({ bar: true, label: true, unscored, alone: value === "no" });
+      const className = classes({ bar: true, label: true, unscored });
       return el("span", { className, style: { ...place(span), "--row": row }, title }, title);
     }),
   );
   const selectByDragging = (event) => {
     if (!day.photos.length) return;
     onPhoto(photoUnder(event), event.shiftKey);
-    drag(event, { onMove: (moved) => onPhoto(photoUnder(moved), true), onEnd() {} });
+    drag(event, { onMove: (moved) => onPhoto(photoUnder(moved), true) });
   };
   const events = ofKind("event").map((item) => bar(item, {}, item.answer ?? item.guess ?? ""));
+  const contexts = day.subjects[0].runs.map(({ value, coded, ...span }) =>
+    el(
+      "span",
+      {
+        className: classes({ bar: true, run: true, coded }),
+        dataset: { value },
+        style: place(span),
+        title: `${words(value)} (${coded ? "coded" : "model"})`,
+      },
+      words(value),
+    ),
+  );
   const rows = (number) => ({ "--rows": number });
   byId("timeline").replaceChildren(
     ...lane(
@@ -103,6 +121,7 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
       },
     ),
     ...(day.blind ? [] : lane("Events", events)),
+    ...lane("Context", contexts, { id: "contexts", onpointerdown: selectByDragging }),
     ...lane("Interactions", [...interactions, ...models], { id: "interactions" }),
     ...(day.blind
       ? []

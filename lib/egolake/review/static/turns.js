@@ -1,8 +1,9 @@
-// Keys and clicks are handled in turn, so that what is typed during a save meets what follows it.
-import { byId, count, say } from "./page.js";
+// Keys and clicks are handled in turn, so that a key typed during a save acts on its result.
+import { byId, count, el, isDialogOpen, say } from "./page.js";
 
 const queue = [];
 let isBusy = false;
+let running = null;
 
 /** `key` is given if a key asked for it, since a dialog that opens first takes the key instead. */
 export async function inTurn(action, key = null) {
@@ -11,18 +12,31 @@ export async function inTurn(action, key = null) {
   if (isBusy) return;
   setBusy(true);
   while (queue.length) {
-    const { action } = queue.shift();
+    running = queue.shift().action;
     showWaiting();
     try {
-      await action();
+      await running();
     } catch (error) {
       say(`${error.message} ${dropWaiting()}`.trim(), "error");
     }
   }
+  running = null;
   setBusy(false);
 }
 
 export const busy = () => isBusy;
+
+/** A button that ignores further clicks until its action has been carried out. */
+export function actionButton(action, ...content) {
+  const onclick = () => {
+    if (!queue.some((it) => it.action === action) && running !== action) inTurn(action);
+  };
+  return el("button", { onclick }, ...content);
+}
+
+window.addEventListener("beforeunload", (event) => {
+  if (isBusy && queue.length && !isDialogOpen()) event.preventDefault();
+});
 
 export function nextKey() {
   const key = queue[0]?.key ? queue.shift().key : null;
@@ -43,6 +57,6 @@ function setBusy(value) {
 }
 
 function showWaiting() {
-  byId("waiting").textContent =
-    isBusy && queue.length ? `${count(queue.length, "key")} waiting` : "";
+  const text = isBusy && queue.length ? `${count(queue.length, "key")} waiting` : "";
+  byId("waiting")?.replaceChildren(text);
 }

@@ -1,6 +1,7 @@
-// Draws a day and what is selected in it. It changes nothing.
-import { address, byId, classes, count, dayName, discard, el, faceImage } from "./page.js";
-import { percent, signature, STATUSES } from "./page.js";
+// Draws the timeline page: a day and what is selected in it. It changes nothing.
+import { drawDayHeader, HistoryList } from "./day-parts.js";
+import { byId, classes, count, discard, el, faceImage } from "./page.js";
+import { percent, photoAddress, STATUSES } from "./page.js";
 import { drawTimeline, markTimeline } from "./timeline.js";
 import { VirtualList } from "./virtual-list.js";
 
@@ -27,17 +28,7 @@ export class View {
       build: row(actions.onPerson),
       update: (node, person) => this.fillPerson(node, person),
     });
-    this.history = new VirtualList(byId("history"), {
-      size: 52,
-      build: (entry) =>
-        el(
-          "div",
-          { className: "row" },
-          el("div"),
-          entry.own && el("button", { onclick: () => actions.onUndo(entry) }, "Undo"),
-        ),
-      update: (node, entry) => this.fillEntry(node.firstChild, entry),
-    });
+    this.history = new HistoryList(byId("history"));
     this.strip = new VirtualList(byId("strip"), {
       size: 116,
       horizontal: true,
@@ -45,7 +36,7 @@ export class View {
         el(
           "div",
           { dataset: { photo: photo.id } },
-          el("img", { alt: "", src: this.photoAddress(photo, "small") }),
+          el("img", { alt: "", src: photoAddress(photo, "small") }),
           el("span", {}, photo.clock),
         ),
       update: (node, _, index) => {
@@ -55,10 +46,6 @@ export class View {
         node.onclick = (event) => actions.onPhoto(index, event.shiftKey);
       },
     });
-  }
-
-  photoAddress(photo, size) {
-    return address(`photo/${photo.id}`, { participant: this.state.day.participant, size });
   }
 
   colour(personId) {
@@ -73,10 +60,12 @@ export class View {
 
   verdict(item) {
     const { people } = this.state.day;
-    const heads = item.count ? `, with ${item.count}` : "";
+    const heads = item.count ? `, with ${item.count}${item.counted ? "" : "?"}` : "";
+    if (item.awaits_run) return "the next run redoes it";
     if (this.isUnscored(item)) return `entered: ${item.answer} (no score)`;
     if (item.answer !== null) return `entered: ${item.answer}${heads}`;
-    if (item.guess !== null) return `model: ${item.guess} ${percent(item.certainty)}${heads}`;
+    const certainty = item.certainty !== null && item.certainty < 0.5 ? "(unsure)" : percent(item.certainty);
+    if (item.guess !== null) return `model: ${item.guess} ${certainty}${heads}`;
     if (item.kind === "interaction") return `no category yet${heads}`;
     return oddity(people.find(({ id }) => id === item.person)) ?? "no model";
   }
@@ -87,14 +76,7 @@ export class View {
 
   drawDay() {
     const { day } = this.state;
-    byId("title").textContent = `${day.participant} · ${dayName(day.day)}`;
-    byId("coder").textContent =
-      `${signature(day)}${day.coder ? " · " : ""}${percent(day.coded)} coded`;
-    document.body.classList.toggle("blind", day.blind);
-    for (const way of ["previous", "next"]) {
-      byId(way).hidden = !day[way];
-      byId(way).href = address("day", { participant: day.participant, day: day[way] });
-    }
+    drawDayHeader(day, "day");
     const answered = day.items.filter((item) => item.answer !== null).length;
     byId("progress").textContent = `${answered}/${day.items.length}`;
     drawTimeline(day, {
@@ -122,8 +104,10 @@ export class View {
     this.strip.reveal(cursor);
     const facts = [this.clocks(this.state), count(last + 1 - first, "photo")];
     if (item) facts.push(this.verdict(item), item.kind === "interaction" && item.people.join(", "));
+    const start = day.photos.find(({ id }) => id === this.state.start);
+    const title = item ? QUESTION[item.kind](item) : "Selected";
     byId("prompt").replaceChildren(
-      el("b", {}, item ? QUESTION[item.kind](item) : "Selected"),
+      el("b", {}, start ? `New interaction from ${start.clock}: press e at its end` : title),
       el("span", {}, facts.filter(Boolean).join(" · ")),
     );
     this.drawPhoto(day.photos[cursor]);
@@ -134,7 +118,7 @@ export class View {
     const stage = byId("stage");
     if (stage.firstChild?.dataset.photo !== photo.id) {
       const alt = `Photo taken at ${photo.clock}`;
-      const image = el("img", { alt, src: this.photoAddress(photo, "large") });
+      const image = el("img", { alt, src: photoAddress(photo), onclick: this.actions.onEnlarge });
       image.onerror = () => (image.alt = "This photo cannot be read from the study's folder.");
       const style = { "--aspect": width / height };
       discard(stage.firstChild);
@@ -173,15 +157,6 @@ export class View {
     const facts = `${this.clocks(item)} · ${this.verdict(item)}`;
     if (node.textContent === question + facts) return;
     node.replaceChildren(el("div", {}, el("b", {}, question), el("small", {}, facts)));
-  }
-
-  fillEntry(node, { text, about, problem }) {
-    const facts = problem ? `No effect: ${problem}` : about;
-    node.title = [text, about, problem].filter(Boolean).join(" · ");
-    node.replaceChildren(
-      el("b", {}, text),
-      el("small", { className: problem ? "error" : "" }, facts),
-    );
   }
 
   fillPerson(node, person) {
