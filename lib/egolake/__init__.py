@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-    from egolake.results.cohort import Cohort
+    from egolake.results.cohort import Cohort, Engine
     from egolake.training.registry.wrapper import SeriesModel
 
 __version__ = "0.2.0"
@@ -20,13 +20,13 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
-def open(lake: str | os.PathLike[str]) -> "Cohort":
-    """The lake's tables and views as DataFrames, for a notebook."""
+def open(lake: str | os.PathLike[str], engine: "Engine" = "auto") -> "Cohort":
+    """The lake's tables and views as DataFrames. `engine="spark"` runs every query on Spark."""
     from egolake.nightly.migrations import open_to_read
     from egolake.results.cohort import Cohort
 
     atexit.register((until_exit := ExitStack()).close)
-    return Cohort(until_exit.enter_context(open_to_read(lake)))
+    return Cohort(until_exit.enter_context(open_to_read(lake)), engine=engine)
 
 
 def _load_pyfunc(bundle: str) -> "SeriesModel":

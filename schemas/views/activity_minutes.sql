@@ -21,16 +21,11 @@ WITH seen AS (
   GROUP BY participant_id, day, activity
 ), names AS (
   SELECT activity, max(activity_group) AS activity_group FROM activities GROUP BY activity
-), days AS (
-  SELECT participant_id, day,
-    map_from_entries(
-      collect_list(struct(activity, struct(minutes, social_minutes, alone_minutes)))
-    ) AS spent
-  FROM seen
-  GROUP BY participant_id, day
 )
 SELECT participant_id, day, activity, activity_group,
-  coalesce(try_element_at(spent, activity).minutes, 0) AS minutes,
-  coalesce(try_element_at(spent, activity).social_minutes, 0) AS social_minutes,
-  coalesce(try_element_at(spent, activity).alone_minutes, 0) AS alone_minutes
-FROM days CROSS JOIN names
+  coalesce(minutes, 0) AS minutes,
+  coalesce(social_minutes, 0) AS social_minutes,
+  coalesce(alone_minutes, 0) AS alone_minutes
+FROM (SELECT DISTINCT participant_id, day FROM seen)
+CROSS JOIN names
+LEFT JOIN seen USING (participant_id, day, activity)

@@ -20,16 +20,11 @@ WITH seen AS (
     SELECT participant_id, photo_id, question, answer FROM answers
   ) USING (participant_id, photo_id)
   GROUP BY participant_id, day, question, answer
-), days AS (
-  SELECT participant_id, day, question,
-    map_from_entries(
-      collect_list(struct(answer, struct(minutes, social_minutes, alone_minutes)))
-    ) AS spent
-  FROM seen
-  GROUP BY participant_id, day, question
 )
 SELECT participant_id, day, question, answer,
-  coalesce(try_element_at(spent, answer).minutes, 0) AS minutes,
-  coalesce(try_element_at(spent, answer).social_minutes, 0) AS social_minutes,
-  coalesce(try_element_at(spent, answer).alone_minutes, 0) AS alone_minutes
-FROM days JOIN (SELECT DISTINCT question, answer FROM answers) USING (question)
+  coalesce(minutes, 0) AS minutes,
+  coalesce(social_minutes, 0) AS social_minutes,
+  coalesce(alone_minutes, 0) AS alone_minutes
+FROM (SELECT DISTINCT participant_id, day, question FROM seen)
+JOIN (SELECT DISTINCT question, answer FROM answers) USING (question)
+LEFT JOIN seen USING (participant_id, day, question, answer)

@@ -12,15 +12,17 @@ WITH nights AS (
   SELECT participant_id, sum(if(hour < 5, usable_hours, 0)) / sum(usable_hours) AS night_share
   FROM time_of_day
   GROUP BY participant_id
+), usual AS (
+  -- The median day; of two middle days, the later.
+  SELECT min(unix_date(day)) AS usual_day
+  FROM participant_days
+  WHERE unix_date(day) >= (SELECT median(unix_date(day)) FROM participant_days)
 ), days AS (
   SELECT participant_id, count_if(
     day > date_add(current_date(), 1) OR abs(unix_date(day) - usual_day) > 730
   ) AS n_stray_days
-  FROM (
-    SELECT participant_id, day,
-      percentile_disc(0.5) WITHIN GROUP (ORDER BY unix_date(day) DESC) OVER () AS usual_day
-    FROM participant_days
-  )
+  FROM participant_days
+  CROSS JOIN usual
   GROUP BY participant_id
 ), outside AS (
   SELECT participant_id, n_files FROM file_flow WHERE status = 'outside_study'

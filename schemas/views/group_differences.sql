@@ -14,12 +14,12 @@ columns:
   ci_high: Upper end of that interval
 */
 WITH means AS (
-  SELECT study_column, measure,
-    collect_list(struct(study_group, n, mean, sd * sd / nullif(n, 0) AS variance)) AS means
+  SELECT study_column, measure, study_group, n, mean, sd * sd / nullif(n, 0) AS variance,
+    count(*) OVER (PARTITION BY study_column, measure) AS n_groups
   FROM group_comparisons
   WHERE study_group IS NOT NULL
-  GROUP BY study_column, measure
-  HAVING count(*) <= 12
+), compared AS (
+  SELECT * FROM means WHERE n_groups <= 12 AND n > 0
 ), pairs AS (
   SELECT study_column, measure, a.study_group, b.study_group AS reference_group,
     a.n, b.n AS n_reference, a.mean - b.mean AS difference, a.variance + b.variance AS variance,
@@ -31,8 +31,8 @@ WITH means AS (
       WHEN 'minutes_per_hour' THEN 60 WHEN 'a_informal' THEN 1 WHEN 'lifestyle_score' THEN 1
       WHEN 'cohesion' THEN 3
     END AS widest
-  FROM means LATERAL VIEW explode(means) AS a LATERAL VIEW explode(means) AS b
-  WHERE a.study_group > b.study_group AND a.n > 0 AND b.n > 0
+  FROM compared a JOIN compared b USING (study_column, measure)
+  WHERE a.study_group > b.study_group
 ), margins AS (
   SELECT *, margin_95(sqrt(variance * (freedom + 1)), round(freedom + 1, 9)) AS margin FROM pairs
 )

@@ -11,7 +11,9 @@ WITH own AS (
   SELECT participant_id, timezone, camera, attributes FROM participants
 ), cells AS (
   SELECT participant_id, study_column, nullif(try_element_at(attributes, study_column), '') AS cell
-  FROM own CROSS JOIN (SELECT DISTINCT explode(map_keys(attributes)) AS study_column FROM own)
+  FROM own CROSS JOIN (
+    SELECT DISTINCT study_column FROM own LATERAL VIEW explode(map_keys(attributes)) AS study_column
+  )
 ), numbers AS (
   -- A leading zero marks a code.
   SELECT *, CASE WHEN cell RLIKE '^-?(0|[1-9][0-9]*)([.,][0-9]+)?$'
@@ -22,8 +24,8 @@ WITH own AS (
   SELECT study_column, median(number) AS middle, max(number) AS highest
   FROM numbers
   GROUP BY study_column
-  HAVING bool_and(number IS NOT NULL OR cell IS NULL OR lower(cell) IN ('na', 'n/a', 'nan', '.', '-'))
-    AND size(collect_set(number)) > greatest(2, least(12, count(number) / 2))
+  HAVING bool_and(number IS NOT NULL OR cell IS NULL OR cell RLIKE '^([nN]/?[aA]|[nN][aA][nN]|[.]|-)$')
+    AND count(DISTINCT number) > greatest(2, least(12, count(number) / 2))
 ), cuts AS (
   SELECT study_column, max(number) AS cut, max_by(cell, struct(number, cell)) AS written
   FROM numbers JOIN medians USING (study_column)
@@ -38,6 +40,9 @@ SELECT participant_id, study_column,
   END AS study_group
 FROM numbers LEFT JOIN cuts USING (study_column)
 UNION ALL
-SELECT participant_id,
-  stack(3, 'timezone', timezone, 'camera', nullif(camera, ''), string(NULL), string(NULL))
-FROM own
+SELECT participant_id, study_column, study_group
+FROM own LATERAL VIEW stack(3,
+  'timezone', timezone,
+  'camera', nullif(camera, ''),
+  string(NULL), string(NULL)
+) AS study_column, study_group

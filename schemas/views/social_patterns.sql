@@ -17,7 +17,7 @@ columns:
 */
 WITH totals AS (
   SELECT participant_id,
-    size(collect_set(day)) AS n_days,
+    int(count(DISTINCT day)) AS n_days,
     NOT bool_or(is_valid) AS is_provisional,
     count(interaction_id) AS n_interactions,
     count_if(category = 'formal') AS n_formal,

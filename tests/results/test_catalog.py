@@ -145,7 +145,7 @@ def test_a_registered_session_agrees_in_any_zone_and_follows_later_nights(
         egolake.register(theirs, lake.root, "registered")
 
 
-@pytest.mark.spark
-def test_egolakes_own_sql_knows_the_studys_view(spark, lake):
-    assert rows(Cohort(lake).table("a_view")) == [(10, ONEIL), (10, "other")]
+@pytest.mark.parametrize("engine", ["local", pytest.param("spark", marks=pytest.mark.spark)])
+def test_egolakes_own_sql_knows_the_studys_view(lake, engine):
+    assert rows(Cohort(lake, engine=engine).table("a_view")) == [(10, ONEIL), (10, "other")]
     assert "a_view" in list(Cohort(lake).tables()["name"])

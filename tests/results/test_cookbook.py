@@ -1,18 +1,11 @@
 """Runs the cookbook's own text. The cohort behind the expected rows is in worked.py."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
+from results.cookbook import QUERIES, with_its_files
 from results.worked import ONEIL, rows
 from scipy import stats
 
-pytestmark = pytest.mark.spark
-
-COOKBOOK = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text("utf-8")
-QUERIES = dict(re.findall(r"^### ([^\n]+)\n.*?```sql\n(.*?)```", COOKBOOK, re.S | re.M))
-FILES = dict(re.findall(r"`--with (\w+)=\w+\.csv`[^`]*```csv\n(.*?)```", COOKBOOK, re.S))
 WELCH = stats.ttest_ind([2.5, 7.5], [8, 4.2, 0], equal_var=False).confidence_interval()
 
 
@@ -132,10 +125,7 @@ EXPECTED = {
 
 @pytest.mark.parametrize("question", sorted({*QUERIES, *EXPECTED}))
 def test_recipe(cohort, question, tmp_path):
-    for name, text in FILES.items():
-        if f"FROM {name} " in QUERIES[question]:
-            (tmp_path / "own.csv").write_text(text)
-            cohort = cohort.with_csv(name, tmp_path / "own.csv")
+    cohort = with_its_files(cohort, QUERIES[question], tmp_path)
     result, expected = cohort.sql(QUERIES[question]), EXPECTED[question]
     if isinstance(expected, dict):
         assert {who: rows(result, who) for who in expected} == expected

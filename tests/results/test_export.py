@@ -23,7 +23,7 @@ TABLES += ["epochs", "person_patterns", "activity_minutes", "answer_minutes", "t
 
 
 @pytest.fixture(scope="module")
-def release(spark, worked_lake, tmp_path_factory):
+def release(worked_lake, tmp_path_factory):
     folder = tmp_path_factory.mktemp("private")
     (folder / "distances.csv").touch()
     settings = Settings(
@@ -41,7 +41,6 @@ def lake(worked_lake, tmp_path):
     return Lake.open(shutil.copytree(worked_lake.root.path, tmp_path / "lake"))
 
 
-@pytest.mark.spark
 @pytest.mark.parametrize("table", TABLES)
 def test_three_formats_and_the_codebook_agree(release, table):
     exact = pq.read_table(release / f"{table}.parquet").to_pandas()
@@ -59,7 +58,6 @@ def test_three_formats_and_the_codebook_agree(release, table):
         pd.testing.assert_frame_equal(other[numbers.columns], numbers, check_dtype=False)
 
 
-@pytest.mark.spark
 def test_participants_have_their_study_columns_beside_their_patterns(release):
     columns = ["participant_id", "Site name", "study_diversity", "diversity", "n_valid_days"]
     exact = pd.read_parquet(release / "participants.parquet")[columns]
@@ -69,7 +67,6 @@ def test_participants_have_their_study_columns_beside_their_patterns(release):
     assert rows(pd.read_csv(release / "participants.csv")[columns], "007")[0][0] == f"'{FORMULA}"
 
 
-@pytest.mark.spark
 def test_times_are_given_in_utc_and_on_the_wearers_clock(release):
     spss, _ = pyreadstat.read_sav(release / "interactions.sav")
     assert rows(spss[["participant_id", "day", "started_at", "started_local"]], "night") == [
@@ -77,7 +74,6 @@ def test_times_are_given_in_utc_and_on_the_wearers_clock(release):
     ]
 
 
-@pytest.mark.spark
 def test_it_says_how_it_was_made_without_naming_a_path(release, worked_lake):
     manifest = json.loads((release / "manifest.json").read_text())
     assert manifest["table_versions"]["interactions"] == worked_lake.version("interactions")
@@ -101,8 +97,7 @@ def test_it_says_how_it_was_made_without_naming_a_path(release, worked_lake):
     assert str(release) in [output["folder"] for output in worked_lake.outputs()]
 
 
-@pytest.mark.spark
-def test_a_cohort_with_no_photos_yet_exports_empty_tables(spark, lake, tmp_path):
+def test_a_cohort_with_no_photos_yet_exports_empty_tables(lake, tmp_path):
     for table in [*TABLES[1:5], "moments", "activities", "answers"]:
         lake.replace(table, lake.participants(), pd.DataFrame())
     (tmp_path / "out").mkdir()

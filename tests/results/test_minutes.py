@@ -12,8 +12,6 @@ from egolake.results.cohort import Cohort
 from egolake.results.views import views
 from egolake.social.interactions import step as summary
 
-pytestmark = pytest.mark.spark
-
 WAITS = {0: 0.03, 7: 0.2, 31: 0.45, 100: 0.1, 150: 0.1, 290: 0.1, 1200: 0.017, 30000: 0.003}
 """Seconds between photos, and how often."""
 OFFSETS = [(0, 0), (60, 120), (345, 345), (-210, 540), (540, -300), (0, 0)]
@@ -60,7 +58,7 @@ def random_wearer(seed):
 
 
 @pytest.fixture(scope="module")
-def found(spark, tmp_path_factory):
+def found(tmp_path_factory):
     lake, ids = Lake.create(tmp_path_factory.mktemp("random") / "lake"), list("abcdef")
     tables = defaultdict(list)
     for seed, each in enumerate(ids):
@@ -71,7 +69,7 @@ def found(spark, tmp_path_factory):
     arms = [{"arm": "xy"[place % 2]} for place in range(len(ids))]
     details = {"timezone": "UTC", "timezone_assumed": False, "on_hold": False, "attributes": arms}
     lake.replace("participants", ids, pd.DataFrame({"participant_id": ids} | details))
-    cohort = Cohort(lake)
+    cohort = Cohort(lake, engine="local")
     timed = [
         name
         for name, view in views().items()

@@ -11,7 +11,12 @@ from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.results.cohort import Cohort
 
-pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("spark")]
+on_spark = pytest.mark.spark
+
+
+@pytest.fixture(params=["local", pytest.param("spark", marks=on_spark)])
+def engine(request):
+    return request.param
 
 
 def run_sql(capsys, lake, query, *options):
@@ -38,7 +43,8 @@ def run_sql(capsys, lake, query, *options):
         "SELECT 1; DELETE FROM delta.`{table}`",
     ],
 )
-def test_nothing_but_a_query_runs(cohort, worked_lake, tmp_path, statement):
+def test_nothing_but_a_query_runs(spark, worked_lake, tmp_path, statement):
+    cohort = Cohort(worked_lake)
     before = worked_lake.version("interactions")
     with pytest.raises(EgolakeError, match=r"Only SELECT|extra input 'DELETE'"):
         cohort.sql(statement.format(table=worked_lake.uri("interactions"), out=tmp_path / "out"))
@@ -59,23 +65,28 @@ def test_queries_run_however_they_are_typed(cohort, query):
 
 
 @pytest.mark.parametrize("value", [ONEIL, "x' OR 1 = 1 --", "\\'; DELETE FROM files", 7])
-def test_a_named_value_stays_a_value(cohort, value):
-    assert rows(cohort.sql("SELECT :value", value=value)) == [(value,)]
+def test_a_named_value_stays_a_value(worked_lake, engine, value):
+    assert rows(Cohort(worked_lake, engine=engine).sql("SELECT :value AS v", value=value)) == [
+        (value,)
+    ]
 
 
 @pytest.mark.parametrize(
     ("query", "cause"),
     [
         ("SELEC 1", "Syntax error at or near 'SELEC'"),
-        ("SELECT timezon FROM participants", "Did you mean one of the following? [`timezone`"),
-        ("SELECT * FROM interaction", "`interaction` cannot be found"),
+        ("SELECT zone FROM participants", "`zone` cannot be resolved"),
+        ("SELECT * FROM nothing", "`nothing` cannot be found"),
+        ("SELECT 1 / (n_photos - 2) AS x FROM participant_days", "Division by zero"),
         ("SELECT int(arm) FROM participants", "cannot be cast"),
         ("SELECT * FROM contacts VERSION AS OF 1", "only tables have versions"),
         ("SELECT * FROM interactions VERSION AS OF 99", "version 99"),
         ("interaction", "did you mean interactions?"),
+        ("SELECT timezon FROM participants", "did you mean `timezone`?"),
+        ("SELECT * FROM interaction", "did you mean `interactions`?"),
     ],
 )
-def test_a_mistake_gets_its_cause_in_one_line(capsys, worked_lake, query, cause):
+def test_a_mistake_gets_its_cause_in_one_line(spark, capsys, worked_lake, query, cause):
     status, out, err = run_sql(capsys, worked_lake, query)
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert cause in err
@@ -93,12 +104,12 @@ def far_east(monkeypatch, spark):
 
 
 @pytest.mark.usefixtures("far_east")
-def test_csv_and_json_hold_the_result_alone_in_utc(capsys, worked_lake):
+def test_csv_and_json_hold_the_result_alone_in_utc(capsys, worked_lake, engine):
     query = (
         "SELECT day, started_at, hour(started_at) AS hour, cohesion, 0.5 AS hour "
         "FROM interactions WHERE participant_id = 'night'"
     )
-    assert run_sql(capsys, worked_lake, query, "--format", "csv")[:2] == (
+    assert run_sql(capsys, worked_lake, query, "--format", "csv", "--engine", engine)[:2] == (
         0,
         "day,started_at,hour,cohesion,hour_2\n2025-03-03,2025-03-04T04:00:00Z,4,,0.5\n",
     )
@@ -106,9 +117,9 @@ def test_csv_and_json_hold_the_result_alone_in_utc(capsys, worked_lake):
     assert list(row.values()) == ["2025-03-03", "2025-03-04T04:00:00Z", 4, None, 0.5]
 
 
-def test_a_notebook_sees_later_runs_unless_it_is_pinned(tmp_path):
+def test_a_notebook_sees_later_runs_unless_it_is_pinned(tmp_path, engine):
     lake = worked.build(tmp_path / "lake", {ONEIL: [Day(0)], "other": [Day(0)]})
-    live = egolake.open(tmp_path / "lake")
+    live = egolake.open(tmp_path / "lake", engine=engine)
     pinned = live.pinned()
     before = lake.version("participant_days")
     query = "SELECT participant_id FROM days_without_contact ORDER BY 1"
@@ -116,7 +127,8 @@ def test_a_notebook_sees_later_runs_unless_it_is_pinned(tmp_path):
     lake.replace("participant_days", [ONEIL], pd.DataFrame())
     assert rows(live.sql(query)) == [("other",)]
     assert rows(pinned.sql(query)) == [(ONEIL,), ("other",)]
-
+    if engine == "local":
+        return
     both = live.sql(
         f"SELECT 'é😀', participant_days.participant_id, now.day "
         f"FROM Participant_Days VERSION AS OF {before} "
@@ -127,13 +139,15 @@ def test_a_notebook_sees_later_runs_unless_it_is_pinned(tmp_path):
     assert list(history["version"]) == [before + 1, before]
 
 
-def test_an_earlier_version_of_participants_has_the_studys_columns(cohort, worked_lake):
+def test_an_earlier_version_of_participants_has_the_studys_columns(spark, worked_lake):
+    cohort = Cohort(worked_lake)
     query = "SELECT max(p.age) FROM participants FOR VERSION AS OF {} p"
     assert rows(cohort.sql(query.format(worked_lake.version("participants")))) == [(71,)]
     assert rows(cohort.sql(query.format(0))) == [(None,)]
 
 
-def test_describe_gives_each_columns_meaning(cohort):
+def test_describe_gives_each_columns_meaning(spark, worked_lake):
+    cohort = Cohort(worked_lake)
     for name in ("interactions", "contacts", "participants"):
         described = cohort.sql(f"DESCRIBE {name}").set_index("col_name")["comment"]
         assert described["participant_id"].startswith("The wearer")
@@ -147,11 +161,11 @@ def test_a_csv_from_a_european_spreadsheet_is_joined(capsys, worked_lake, tmp_pa
         "nobody;;14.03.2025 09:30;14.03.2025;2\r\n".encode()
     )
     query = (
-        "SELECT participant_id, mood_0_10 * 2 AS mood, typeof(asked_at) AS kind, asked_at, code, "
+        "SELECT participant_id, mood_0_10 * 2 AS mood, asked_at, code, "
         "social_minutes FROM diary JOIN participant_days USING (participant_id, day)"
     )
     _, out, _ = run_sql(capsys, worked_lake, query, "--with", f"diary={diary}", "--format", "csv")
-    assert out.splitlines()[1:] == ["007,13.0,timestamp_ntz,2025-03-13T13:00:00,01,60.0"]
+    assert out.splitlines()[1:] == ["007,13.0,2025-03-13T13:00:00,01,60.0"]
 
 
 def test_a_small_study_takes_few_tasks_with_a_clusters_settings(spark, worked_lake):
@@ -161,7 +175,7 @@ def test_a_small_study_takes_few_tasks_with_a_clusters_settings(spark, worked_la
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(spark), "newSession", lambda _: usual)
         context.setJobGroup("counted", "")
-        Cohort(worked_lake).table("social_patterns")
+        Cohort(worked_lake, engine="spark").table("social_patterns")
         context.setLocalProperty("spark.jobGroup.id", None)
     tracker = context.statusTracker()
     jobs = [tracker.getJobInfo(job) for job in tracker.getJobIdsForGroup("counted")]

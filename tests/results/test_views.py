@@ -9,8 +9,6 @@ from egolake.results.cohort import Cohort
 from egolake.results.validation.groups import study_groups
 from egolake.results.views import views
 
-pytestmark = pytest.mark.spark
-
 PATTERN = ["participant_id", "f_formal", "f_informal", "a_formal", "a_informal", "diversity"]
 
 
@@ -42,13 +40,16 @@ def test_an_hour_with_three_friends_is_one_interaction(patterns):
     assert rows(patterns[["participant_id", "f_informal", "mean_minutes"]], "007") == [(1, 42)]
 
 
-def test_every_view_has_the_columns_that_it_documents(cohort):
-    found = {name: cohort.spark_sql(f"SELECT * FROM {name}").columns for name in views()}
-    assert found == {name: list(view.columns) for name, view in views().items()}
+@pytest.mark.parametrize("name", views())
+def test_every_view_runs_without_java_and_has_the_columns_that_it_documents(cohort, name):
+    assert cohort.arrow(views()[name].sql).column_names == list(views()[name].columns)
 
 
 def test_margin_is_that_of_the_t_distribution(cohort):
-    found = cohort.sql("SELECT id, margin_95(2, id / 4) AS margin FROM range(999) ORDER BY id")
+    found = cohort.sql(
+        "SELECT id, margin_95(2, id / 4) AS margin FROM (SELECT 1 AS one) "
+        "LATERAL VIEW explode(sequence(0, 998)) AS id ORDER BY id"
+    )
     n = np.arange(8, 999) / 4
     assert found["margin"][:8].isna().all()
     assert found["margin"][8:].to_numpy() == pytest.approx(
@@ -97,7 +98,7 @@ def test_a_day_without_an_activity_has_zero_minutes_of_it_but_an_unnamed_day_has
     ]
 
 
-def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(spark, tmp_path):
+def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(tmp_path):
     minutes = dict(zip("abcdefgh", [10, 30, 80, 480, 200, 420, 460, 60], strict=True))
     cells = {
         "arm": ["x", "x", "x", "y", "y", "y", "y", ""],
@@ -111,7 +112,7 @@ def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(spark, 
         for place, each in enumerate(minutes)
     }
     days = {each: [Day(0, [Talk(8, length, "a")], hours=8)] for each, length in minutes.items()}
-    cohort = Cohort(worked.build(tmp_path / "lake", days, own))
+    cohort = Cohort(worked.build(tmp_path / "lake", days, own), engine="local")
 
     members = cohort.table("group_members").dropna(subset="study_column")
     members = members.pivot(index="participant_id", columns="study_column", values="study_group")

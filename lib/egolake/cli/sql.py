@@ -5,6 +5,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from egolake.cli.engine_option import add_engine
+
 if TYPE_CHECKING:
     from egolake.nightly.settings import Settings
 
@@ -28,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="let the query use a CSV file of yours as the table NAME; can be repeated",
     )
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    add_engine(parser)
 
 
 def run(args: Namespace, settings: "Settings") -> int:
@@ -39,7 +42,9 @@ def run(args: Namespace, settings: "Settings") -> int:
     # Our own tables can be looked up before there is a lake.
     is_lookup = not query or query.isidentifier()
     lake = Lake(args.lake)
-    cohort = Cohort(lake if is_lookup and not lake.exists() else Lake.open(args.lake))
+    cohort = Cohort(
+        lake if is_lookup and not lake.exists() else Lake.open(args.lake), engine=args.engine
+    )
     for name, path in args.files:
         cohort = cohort.with_csv(name, path, settings.ingest.date_order)
     if not query:

@@ -1,9 +1,11 @@
 """A lake's tables and views, as DataFrames."""
 
+import logging
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import pandas as pd
 import pyarrow as pa
@@ -12,12 +14,19 @@ from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.results.dictionary import describe, listing
-from egolake.results.views import views
+from egolake.results.views import functions, views
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from egolake.results.query import Queries
+    from egolake.results.engines.local import LocalEngine
+    from egolake.results.engines.spark import SparkEngine
+
+Engine = Literal["auto", "local", "spark"]
+"""`auto` uses DuckDB in this process where that gives Spark's result, and otherwise Spark."""
+ENGINES = get_args(Engine)
+
+log = logging.getLogger(__name__)
 
 _WITH_MISSING = {
     pa.int8(): pd.Int64Dtype(),
@@ -28,23 +37,24 @@ _WITH_MISSING = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class Cohort:
     """Reads the lake as it is now, or at the given table versions. It cannot change the lake."""
 
-    def __init__(
-        self,
-        lake: Lake,
-        versions: Mapping[str, int] | None = None,
-        joined: Mapping[str, pa.Table] | None = None,
-    ) -> None:
-        self.lake = lake
-        self.versions = dict(versions or {})
-        self._joined = dict(joined or {})
+    lake: Lake
+    versions: Mapping[str, int] = field(default_factory=dict)
+    joined: Mapping[str, pa.Table] = field(default_factory=dict)
+    """The user's own tables, by name."""
+    engine: Engine = "auto"
+
+    def __post_init__(self) -> None:
+        if self.engine not in ENGINES:
+            raise EgolakeError(f"The engine is one of {', '.join(ENGINES)}, not {self.engine!r}.")
 
     def pinned(self) -> "Cohort":
         """A cohort whose answers stay as they are now, whatever later runs do."""
         versions = {name: self.lake.version(name) for name in self.lake.contracts()}
-        return Cohort(self.lake, versions | self.versions, self._joined)
+        return replace(self, versions={**versions, **self.versions})
 
     def with_csv(
         self, name: str, path: str | os.PathLike[str], date_order: DateOrder | None = None
@@ -54,10 +64,10 @@ class Cohort:
 
         if not (name.isidentifier() and name.isascii()):
             raise EgolakeError(f"{name!r} cannot name a table; use letters, digits and _.")
-        if name.casefold() in {*self.lake.contracts(), *views(self.lake), *self._joined}:
+        if name.casefold() in {*self.lake.contracts(), *views(self.lake), *self.joined}:
             raise EgolakeError(f"There is already a table or view {name}; choose another name.")
         rows = read_user_table(path, self.lake.participants(), date_order)
-        return Cohort(self.lake, self.versions, self._joined | {name.casefold(): rows})
+        return replace(self, joined={**self.joined, name.casefold(): rows})
 
     def tables(self) -> pd.DataFrame:
         """The tables and views, with their meanings."""
@@ -80,17 +90,23 @@ class Cohort:
 
     def arrow(self, query: str, /, **values: Any) -> pa.Table:
         """The same as an Arrow table, which keeps every type."""
-        from egolake.results.query import plain_errors
+        from egolake.results.engines.translation.syntax import NeedsSpark
 
-        with plain_errors():
-            return self.spark_sql(query, **values).toArrow()
+        if self.engine != "spark":
+            try:
+                return self._local.arrow(query, values)
+            except NeedsSpark as reason:
+                if self.engine == "local":
+                    raise EgolakeError(f"This query needs Spark, because of {reason}.") from None
+                log.info("This query goes to Spark, because of %s.", reason)
+        return self._spark.arrow(query, values)
 
     def spark_sql(self, query: str, /, **values: Any) -> "DataFrame":
         """The same as a Spark DataFrame, for a result too large for pandas."""
-        return self._queries.frame(query, values)
+        return self._spark.frame(query, values)
 
     def stored(self, table: str, columns: list[str] | None = None) -> pd.DataFrame:
-        """A table's rows as they are stored, without starting Spark."""
+        """A table's rows as they are stored, without running a query."""
         return self.lake.read(table, columns=columns, version=self.versions.get(table))
 
     def stored_by_participant(
@@ -100,10 +116,16 @@ class Cohort:
         return self.lake.readers(table, columns, self.versions.get(table))
 
     @cached_property
-    def _queries(self) -> "Queries":
-        from egolake.results.query import Queries
+    def _local(self) -> "LocalEngine":
+        from egolake.results.engines.local import LocalEngine
 
-        return Queries(self.lake, self.versions, self._joined)
+        return LocalEngine(self.lake, self.versions, self.joined, views(self.lake), functions())
+
+    @cached_property
+    def _spark(self) -> "SparkEngine":
+        from egolake.results.engines.spark import SparkEngine
+
+        return SparkEngine(self.lake, self.versions, self.joined, views(self.lake), functions())
 
 
 def to_pandas(rows: pa.Table) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The SQL views and functions in schemas/. Each file opens with its description, as YAML."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -15,6 +16,8 @@ from egolake.lake.store import Lake
 
 
 class View(Section):
+    """A view's Spark SQL, with the description that its file opens with."""
+
     grain: str
     meaning: str
     columns: dict[str, str]
@@ -22,8 +25,18 @@ class View(Section):
 
 
 class Function(Section):
+    """A SQL function's CREATE statement, with its description."""
+
     meaning: str
     sql: str
+
+    @property
+    def parts(self) -> tuple[list[tuple[str, str]], str, str]:
+        """Each parameter's name and type, the result's type, and the body."""
+        [(parameters, result, body)] = re.findall(
+            r"FUNCTION \w+\((.*?)\) RETURNS (\w+)\s+RETURN (.*)", self.sql, re.S
+        )
+        return re.findall(r"(\w+) (\w+)", parameters), result, body
 
 
 Described = TypeVar("Described", View, Function)

@@ -1,4 +1,4 @@
-"""Read-only Spark SQL over a lake's tables and views."""
+"""Runs read-only queries on Spark."""
 
 import re
 from collections.abc import Hashable, Iterator, Mapping
@@ -17,7 +17,7 @@ from egolake.lake.spark import session
 from egolake.lake.spark_internals import Statement, parse
 from egolake.lake.store import Lake
 from egolake.results.catalog import STORED_PARTICIPANTS, comments, identifier, participants
-from egolake.results.views import View, functions, views
+from egolake.results.views import Function, View
 
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
@@ -29,7 +29,7 @@ _SETTINGS = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": str(2**18),
     # There is a small file for each participant, and Spark would give every 32 a task.
     "spark.sql.files.openCostInBytes": str(2**16),
-    # These let a query use the way in which the tables in memory are partitioned.
+    # These let a query reuse the partitioning of the cached tables.
     "spark.sql.requireAllClusterKeysForCoPartition": "false",
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "false",
     # The tables in memory are small, and compressing them takes longer than most queries.
@@ -37,7 +37,7 @@ _SETTINGS = {
     # A median per participant would otherwise fall back to sorting from 128 participants on.
     "spark.sql.objectHashAggregate.sortBased.fallbackThreshold": str(2**14),
 }
-# Small, and behind most views. Arrow opens their many files far faster than Spark does.
+# Small tables that most views read. Arrow opens their many files far faster than Spark does.
 _SUMMARIES = {
     "participants",
     "participant_days",
@@ -56,22 +56,32 @@ _ABOUT_A_TABLE = re.compile(
 _PARTICIPANTS_PER_TASK = 25
 
 
-class Queries:
+class SparkEngine:
     """A private Spark session that learns each table or view when a query first needs it.
 
     The definitions are those of `egolake catalog`, but stay out of any metastore.
     """
 
     def __init__(
-        self, lake: Lake, versions: Mapping[str, int], joined: Mapping[str, pa.Table]
+        self,
+        lake: Lake,
+        versions: Mapping[str, int],
+        joined: Mapping[str, pa.Table],
+        views: Mapping[str, View],
+        functions: Mapping[str, Function],
     ) -> None:
-        self._lake, self._pinned, self._views = lake, versions, views(lake)
+        self._lake, self._pinned = lake, versions
+        self._views, self._functions = views, functions
         self._spark = session(lake).newSession()
         for name, value in (_SETTINGS | self._parallelism()).items():
             self._spark.conf.set(name, value)
         for name, rows in joined.items():
             self._from_arrow(rows).createOrReplaceTempView(name)
         self._registered: dict[str, Hashable] = {}
+
+    def arrow(self, query: str, values: Mapping[str, Any]) -> pa.Table:
+        with plain_errors():
+            return self.frame(query, values).toArrow()
 
     def frame(self, query: str, values: Mapping[str, Any]) -> DataFrame:
         with plain_errors():
@@ -118,9 +128,9 @@ class Queries:
     def _register_inputs(self, sql: str, statement: Statement, *within: str) -> Hashable:
         """Returns a stamp that changes when any of the inputs does.
 
-        The name of a view that the statement is `within` can only be a common table expression.
+        `within` lists the views being defined. There, their names mean common table expressions.
         """
-        for name, function in functions().items():
+        for name, function in self._functions.items():
             if name in sql.casefold() and name not in self._registered:
                 self._spark.sql(function.sql)
                 self._registered[name] = None
@@ -158,7 +168,7 @@ class Queries:
 
     def _from_arrow(self, rows: pa.Table) -> DataFrame:
         frame = self._spark.createDataFrame(rows.combine_chunks())
-        # Spark takes a time on a wall clock for an instant.
+        # Spark would read a timestamp without a time zone as UTC.
         local = [field.name for field in rows.schema if field.type == pa.timestamp("us")]
         casts = {name: frame[identifier(name)].cast("timestamp_ntz") for name in local}
         return frame.withColumns(casts) if casts else frame

@@ -1,0 +1,1 @@
+"""The two ways to run a query: DuckDB in this process, and Spark."""

@@ -1,0 +1,135 @@
+"""Runs Spark SQL in this process, on DuckDB, so that no Java has to start."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from egolake.core.locations import is_remote
+from egolake.lake.parquet import DataFile, scan_files
+from egolake.lake.store import Lake
+from egolake.lake.tables import is_partitioned
+from egolake.results.engines.translation.queries import Translator
+from egolake.results.engines.translation.scopes import Column, Relation
+from egolake.results.engines.translation.syntax import NeedsSpark
+from egolake.results.engines.translation.values import TIMESTAMP, Value, duckdb_type, quoted
+from egolake.results.study_columns import study_columns
+from egolake.results.views import Function, View
+
+MAX_ROWS = 200_000_000
+"""A larger table goes to Spark."""
+MAX_REMOTE_BYTES = 200 * 10**6
+"""A table on object storage is downloaded whole, so a larger one goes to Spark."""
+
+_SETTINGS: dict[str, Any] = {
+    # DuckDB would otherwise download extensions, and spill rows into the working directory.
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "temp_directory": "",
+}
+_PARTICIPANT_OF_FILE = "url_decode(regexp_extract(filename, 'participant_id=([^/]*)/[^/]*$', 1))"
+
+
+class LocalEngine:
+    """A private DuckDB database that learns each table when a query first needs it."""
+
+    def __init__(
+        self,
+        lake: Lake,
+        versions: Mapping[str, int],
+        joined: Mapping[str, pa.Table],
+        views: Mapping[str, View],
+        functions: Mapping[str, Function],
+    ) -> None:
+        self._lake, self._pinned, self._joined = lake, versions, joined
+        self._views, self._functions = views, functions
+        self._database = duckdb.connect(config=_SETTINGS)
+        self._database.execute("SET enable_progress_bar = false")
+        self._known: dict[str, tuple[int, Relation]] = {}
+
+    def arrow(self, query: str, values: Mapping[str, Any]) -> pa.Table:
+        """Raises NeedsSpark unless the result is the one that Spark would give."""
+        names = [*self._lake.contracts(), *self._joined]
+        tables = {name: partial(self._table, name) for name in names}
+        try:
+            relation = Translator(tables, self._views, self._functions, values).translate(query)
+            rows = self._database.execute(relation.sql).to_arrow_table()
+        except duckdb.Error as error:
+            # Such as a division by zero, which Spark will explain, or too little memory.
+            raise NeedsSpark(f"what DuckDB could not do ({str(error).splitlines()[0]})") from error
+        columns = [
+            pa.nulls(len(rows)) if pa.types.is_null(kind) else cells.cast(kind)
+            for cells, kind in zip(rows.columns, _types(relation), strict=True)
+        ]
+        return pa.table(columns, [column.name for column in relation.columns])
+
+    def _table(self, name: str) -> Relation:
+        if name in self._joined:
+            version = 0
+        else:
+            version = self._pinned[name] if name in self._pinned else self._lake.version(name)
+        if name not in self._known or self._known[name][0] != version:
+            self._known[name] = version, self._define(name, version)
+        return self._known[name][1]
+
+    def _define(self, name: str, version: int) -> Relation:
+        if name in self._joined:
+            return self._from_arrow(name, self._joined[name])
+        table = self._lake.table(name)
+        files, is_on_disk = table.files(version), not is_remote(self._lake.root)
+        if sum(file.rows or 0 for file in files) > MAX_ROWS or (
+            not is_on_disk and sum(file.size_bytes for file in files) > MAX_REMOTE_BYTES
+        ):
+            raise NeedsSpark(f"a table as large as {name}")
+        if files and is_on_disk and name != "participants":
+            return self._from_files(name, files)
+        rows = scan_files(self._lake.root, table.contract, files)
+        if name == "participants":
+            own = study_columns(rows.to_pandas(maps_as_pydicts="strict"), rows.column_names)
+            for heading, cells in own.items():
+                rows = rows.append_column(str(heading), pa.array(cells))
+        return self._from_arrow(name, rows)
+
+    def _from_arrow(self, name: str, rows: pa.Table) -> Relation:
+        # Numbered, because DuckDB cannot tell names apart by letter case.
+        numbered = [f"c{place}" for place in range(rows.num_columns)]
+        self._database.register(f"rows_of_{name}", rows.rename_columns(numbered))
+        return self._view(name, rows.schema, numbered, _identifier(f"rows_of_{name}"))
+
+    def _from_files(self, name: str, files: Sequence[DataFile]) -> Relation:
+        """A condition on the participant then skips the other participants' files."""
+        contract = self._lake.table(name).contract
+        schema = contract.arrow
+        # With a schema, a column that was added after a file was written reads as NULL.
+        types = ["TIMESTAMPTZ" if kind == TIMESTAMP else duckdb_type(kind) for kind in schema.types]
+        expected = ", ".join(
+            f"{quoted(column)}: {{name: 'c{place}', type: '{types[place]}', default_value: NULL}}"
+            for place, column in enumerate(schema.names)
+        )
+        cells = [f"c{place}" for place in range(len(schema))]
+        if is_partitioned(contract):
+            cells[schema.get_field_index("participant_id")] = _PARTICIPANT_OF_FILE
+        paths = ", ".join(quoted(file.path) for file in files)
+        options = f"schema = MAP {{{expected}}}, filename = true, hive_partitioning = false"
+        return self._view(name, schema, cells, f"read_parquet([{paths}], {options})")
+
+    def _view(self, name: str, schema: pa.Schema, cells: list[str], source: str) -> Relation:
+        plain = [
+            f"make_timestamp(epoch_us({cell}))" if kind == TIMESTAMP else cell
+            for kind, cell in zip(schema.types, cells, strict=True)
+        ]
+        selected = ", ".join(f"{cell} AS c{place}" for place, cell in enumerate(plain))
+        view = _identifier(f"table_{name}")
+        self._database.execute(f"CREATE OR REPLACE VIEW {view} AS SELECT {selected} FROM {source}")
+        columns = [Column(field.name, Value("", field.type)) for field in schema]
+        return Relation(f"FROM {view}", columns)
+
+
+def _types(relation: Relation) -> list[pa.DataType]:
+    return [column.value.type for column in relation.columns]
+
+
+def _identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
