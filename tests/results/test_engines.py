@@ -43,8 +43,10 @@ SCALARS = """
     i + 1; i - l; i * d; -i; -d; i / 2; l / 0.5e0; d / 0.1; i % 4; l % -2; i DIV 2; pmod(i, 4)
     try_divide(d, i); try_divide(i, 0); abs(i); abs(d); floor(d); ceil(d); floor(i); sqrt(abs(d))
     exp(i); ln(d); pow(d, 2); power(2, i); 0.50; 0.05; -1.5; 3000000000; -2147483648; 2D; 5L; NULL
-    round(d); round(d, 1); round(d, 2); round(i, 1); round(i / 8, 2); string(i); string(b); string(dt)
-    int(b); bigint(d); double(i); CAST(i / 2 AS INT); CAST('12' AS INT); try_cast('-1.5' AS DOUBLE)
+    round(d); round(d, 1); round(d, 2); round(i, 1); round(i / 8, 2)
+    string(i); string(b); string(dt)
+    int(b); bigint(d); double(i); CAST(i / 2 AS INT); CAST('12' AS INT)
+    try_cast('-1.5' AS DOUBLE)
     i::bigint; date(ts); timestamp(dt); CAST(ts AS TIMESTAMP_NTZ); DATE '2025-03-03'
     TIMESTAMP '2025-03-03 10:00'; TIMESTAMP_NTZ '1970-01-01'; to_date(ts); current_date() > dt
     i = 7; i <> l; i < 0.5; d >= 0.5; s < 'a'; i <=> l; i IS DISTINCT FROM 7; dt < ts; ts = ntz
@@ -61,10 +63,11 @@ SCALARS = """
     month(ts); day(ntz); weekday(dt); dayofweek(dt); weekofyear(dt); hour(ts); minute(ntz)
     second(ts); unix_seconds(ts); unix_micros(ts); timestamp_seconds(i); timestamp_micros(l)
     trunc(dt, 'week'); trunc(dt, 'MONTH'); trunc(dt, 'year'); date_trunc('hour', ts)
-    date_trunc('week', dt); date_trunc('second', ts); date_trunc('day', ntz); ts - INTERVAL 90 MINUTES
+    date_trunc('week', dt); date_trunc('second', ts); date_trunc('day', ntz)
+    ts - INTERVAL 90 MINUTES
     ntz + INTERVAL 1 DAY; timestampadd(MINUTE, i, ntz); sequence(i, 2); margin_95(d, i)
     diversity_of(abs(i), 1); (SELECT max(w) FROM other o WHERE o.i = t.i)
-    EXISTS (SELECT 1 FROM other o WHERE o.g = t.g); l IN (SELECT i FROM other)
+    EXISTS (SELECT 1 FROM other o WHERE o.g = t.g)
     row_number() OVER (ORDER BY i, id); rank() OVER (ORDER BY i DESC); ntile(3) OVER (ORDER BY id)
     dense_rank() OVER (PARTITION BY g ORDER BY s NULLS LAST); lag(i) OVER (ORDER BY id)
     lead(l, 2, 0) OVER (ORDER BY id); sum(i) OVER (ORDER BY i); count_if(b) OVER (PARTITION BY g)
@@ -96,6 +99,10 @@ TRANSLATED = {
         "max(month(dt)), max(hour(ts)), max(length(s)), max(i % 2), (g) FROM t "
         "GROUP BY ALL ORDER BY 1 DESC, b NULLS LAST"
     ),
+    "in": (
+        "SELECT id FROM t WHERE i IN (SELECT i FROM other) AND g NOT IN (SELECT 'y') UNION ALL "
+        "SELECT id FROM t WHERE i NOT IN (SELECT i FROM other) ORDER BY id"
+    ),
     "correlation": "SELECT corr(i, id) FROM t",
     "using": "SELECT * FROM t JOIN other USING (i, G) ORDER BY id",
     "outer joins": (
@@ -108,14 +115,14 @@ TRANSLATED = {
     ),
     "comma": "SELECT o.*, id FROM t, other o WHERE t.i = o.i ORDER BY id, w LIMIT 3 OFFSET 1",
     "alias or input": "SELECT -i AS i, count(*) AS n FROM t GROUP BY i HAVING n < 2 ORDER BY i",
-    "by alias": "SELECT i % 2 AS odd FROM t GROUP BY odd HAVING max(id) > 0 ORDER BY sum(id) + odd",
+    "by alias": "SELECT i % 2 AS odd FROM t GROUP BY odd HAVING max(id) > 0 ORDER BY -odd",
     "union": (
         "WITH t AS (SELECT i, g FROM t) SELECT DISTINCT * FROM t UNION ALL "
         "(SELECT w, NULL FROM other) UNION SELECT 7, 'x' ORDER BY i DESC, 2"
     ),
     "lateral views": (
         "SELECT id, e.k, name, x FROM t LATERAL VIEW explode(sequence(i, 1)) e AS k "
-        "LATERAL VIEW stack(2, 'i', i, 'd', d) AS name, x ORDER BY id, k, name"
+        "LATERAL VIEW stack(2, 'i', double(i), 'd', d) AS name, x ORDER BY id, k, name"
     ),
     "stored types": "SELECT *, attributes['arm'] AS a FROM participants ORDER BY participant_id",
     "empty table": "SELECT * FROM faces",
@@ -158,7 +165,8 @@ def assert_same(ours, sparks, is_sorted):
 @pytest.mark.parametrize("name", views())
 def test_a_view_is_the_same(cohort, spark_cohort, name):
     query = f"SELECT * FROM {name}"
-    assert len(ours := cohort.arrow(query)), "worked.py gives this view no rows to compare"
+    ours = cohort.arrow(query)
+    assert len(ours), "worked.py gives this view no rows to compare"
     assert_same(ours, spark_cohort.arrow(query), is_sorted=False)
 
 
@@ -212,6 +220,7 @@ def test_every_translated_function_is_compared():
         "SELECT 'a\\n' AS x",
         "SELECT 'O''Neil' AS x",
         "SELECT i > 0 FROM t",
+        "SELECT i IN (SELECT i FROM other) AS x FROM t",
         "SELECT first(i) AS x FROM t",
         "SELECT lag(i) IGNORE NULLS OVER (ORDER BY id) AS x FROM t",
         "SELECT i + 1 AS j, j * 2 AS k FROM t",

@@ -20,6 +20,7 @@ from egolake.results.export.release import HIDDEN_PATH, write_release
 
 TABLES = ["participants", "participant_days", "interactions", "encounters", "wear_periods"]
 TABLES += ["epochs", "person_patterns", "activity_minutes", "answer_minutes", "time_use"]
+TABLES += ["episodes"]
 
 
 @pytest.fixture(scope="module")

@@ -57,11 +57,11 @@ def test_nothing_but_a_query_runs(spark, worked_lake, tmp_path, statement):
     [
         "select count(*) from Participants; -- all of them",
         "-- delete nobody\nWITH faces AS (FROM participants) SELECT count(*) FROM faces",
-        "(SELECT (SELECT count(*) FROM `participants` WHERE 'INSERT INTO;' <> ''))",
+        "(SELECT (SELECT count(*) FROM `participants` WHERE 'INSERT INTO;' <> '') AS n)",
     ],
 )
-def test_queries_run_however_they_are_typed(cohort, query):
-    assert rows(cohort.sql(query)) == [(8,)]
+def test_queries_run_however_they_are_typed(worked_lake, engine, query):
+    assert rows(Cohort(worked_lake, engine=engine).sql(query)) == [(8,)]
 
 
 @pytest.mark.parametrize("value", [ONEIL, "x' OR 1 = 1 --", "\\'; DELETE FROM files", 7])

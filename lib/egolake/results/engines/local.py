@@ -55,7 +55,7 @@ class LocalEngine:
         tables = {name: partial(self._table, name) for name in names}
         try:
             relation = Translator(tables, self._views, self._functions, values).translate(query)
-            rows = self._database.execute(relation.sql).to_arrow_table()
+            rows = self._database.sql(relation.sql).to_arrow_table()
         except duckdb.Error as error:
             # Such as a division by zero, which Spark will explain, or too little memory.
             raise NeedsSpark(f"what DuckDB could not do ({str(error).splitlines()[0]})") from error

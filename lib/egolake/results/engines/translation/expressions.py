@@ -189,6 +189,8 @@ class Expressions:
     def _in(self, node: exp.In) -> str:
         only(node, "this", "expressions", "query", "negate")
         if query := node.args.get("query"):
+            if not _is_whole_condition(node):
+                raise NeedsSpark("IN over a query inside another expression")
             value, among = self(node.this), self._one_column(query)
             if comparable([value, among])[1] != among:
                 raise NeedsSpark("IN over a query of a narrower type")
@@ -204,15 +206,12 @@ class Expressions:
         ):
             raise unknown(node)
         # In Spark, two rows are equal when their NULLs are in the same places.
-        return " OR ".join(
-            " AND ".join(
-                " IS NOT DISTINCT FROM ".join(
-                    side.sql for side in comparable(list(map(self, pair)))
-                )
-                for pair in zip(node.this.expressions, row.expressions, strict=True)
-            )
-            for row in node.expressions
-        )
+        matches = []
+        for row in node.expressions:
+            pairs = zip(node.this.expressions, row.expressions, strict=True)
+            sides = [comparable([self(a), self(b)]) for a, b in pairs]
+            matches.append(" AND ".join(f"{a.sql} IS NOT DISTINCT FROM {b.sql}" for a, b in sides))
+        return " OR ".join(matches)
 
     def _one_column(self, node: exp.Expr) -> Value:
         relation = self.subquery(node, self.scope)
@@ -323,6 +322,14 @@ def is_aggregated(node: exp.Expr) -> bool:
     if node.find(exp.Window, exp.Query):
         raise NeedsSpark("GROUP BY ALL beside a window or a subquery")
     return any(call.name.lower() in functions.AGGREGATES for call in node.find_all(exp.Anonymous))
+
+
+def _is_whole_condition(node: exp.Expr) -> bool:
+    """Elsewhere than among the conditions of WHERE, Spark's IN gives false in place of NULL."""
+    around = node.parent.parent if isinstance(node.parent, exp.Not) else node.parent
+    while isinstance(around, exp.And | exp.Paren):
+        around = around.parent
+    return isinstance(around, exp.Where) and isinstance(around.parent, exp.Select)
 
 
 def _frame(frame: exp.Expr) -> str:

@@ -42,7 +42,7 @@ CASTS = {
 }
 
 # Spark raises an error for a division by zero, where DuckDB would go on.
-_DIVISOR = f"CASE WHEN {{1}} = 0 THEN {ASK_SPARK} ELSE {{1}} END"
+_DIVISOR = f"CASE WHEN {{1}} = 0 AND {{0}} IS NOT NULL THEN {ASK_SPARK} ELSE {{1}} END"
 # The engines disagree on the case of a few letters, such as ß.
 _ASCII = f"CASE WHEN strlen({{0}}) > length({{0}}) THEN {ASK_SPARK} ELSE {{0}} END"
 
