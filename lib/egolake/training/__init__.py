@@ -1,1 +1,1 @@
-"""From labels to a promoted model."""
+"""What every trainable task shares: reading labels, fitting, scoring and promotion."""

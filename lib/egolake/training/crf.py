@@ -1,4 +1,4 @@
-"""A linear-chain conditional random field: its best path, and a start for its transitions."""
+"""A linear-chain conditional random field: Viterbi decoding, and initial transition scores."""
 
 import numpy as np
 
@@ -28,10 +28,10 @@ def count_pairs(first: np.ndarray, second: np.ndarray, classes: int) -> np.ndarr
 
 
 def log_conditionals(counts: np.ndarray, prior_photos: float) -> np.ndarray:
-    """log P(column | row), each row smoothed towards what all classes have in common.
+    """log P(column | row), with each row smoothed towards a prior that is pooled over classes.
 
-    That is how often a pair is of one class, and where the other pairs end. A flat prior would
-    make a rare class seem never to last, or never to be recognised.
+    The prior keeps the overall share of pairs on the diagonal, and spreads the rest as the
+    off-diagonal counts are spread. A uniform prior would make a rare class seem never to last.
     """
     is_same = np.eye(len(counts))
     same = (counts.trace() + 1) / (counts.sum() + 2)

@@ -32,7 +32,7 @@ def open_registry(source: Source) -> Registry:
 def evaluate(
     task: Task, source: Source, number: int | None = None, measure: MeasureMinutes | None = None
 ) -> Evaluation:
-    """The champion, or that version, on every participant whom it was not trained on."""
+    """Scores the champion, or that version, on the participants whom it was not trained on."""
     registry = open_registry(source)
     version = (
         registry.champion(task.name) if number is None else registry.version(task.name, number)
@@ -42,8 +42,8 @@ def evaluate(
             f"There is no {task.name} champion; train and promote one, or name a --version."
         )
     predictor = registry.load(version)
-    if not source.files and (clash := extractor_clash(task, version, predictor, source)):
-        raise EgolakeError(f"Version {version.version} cannot be scored here: {clash}.")
+    if not source.files and (mismatch := extractor_mismatch(task, version, predictor, source)):
+        raise EgolakeError(f"Version {version.version} cannot be scored here: {mismatch}.")
     with gathered(task, source) as found:
         test = found.data.without(version.participants)
         if not test.participants:
@@ -53,11 +53,11 @@ def evaluate(
             )
         train = found.data.only(version.participants)
         if train.participants:
-            divisions = [(train, test)]
+            splits = [(train, test)]
         else:
-            divisions = list(folds(test, BASELINE_FOLDS)) if len(test.participants) > 1 else []
+            splits = list(folds(test, BASELINE_FOLDS)) if len(test.participants) > 1 else []
         configuration, job = checked(task, version.configuration), Fitting(found.folder, quiet=True)
-        fitted = [(fit_on, score_on, predictor) for fit_on, score_on in divisions]
+        fitted = [(fit_on, score_on, predictor) for fit_on, score_on in splits]
         evaluation = Evaluation.of(
             task,
             f"version {version.version} ({version.configuration_name})",
@@ -102,26 +102,26 @@ def cross_validate(
 
 def baseline_outcomes(
     task: Task,
-    divisions: Iterable[tuple[Dataset, Dataset, Any]],
+    splits: Iterable[tuple[Dataset, Dataset, Any]],
     test: Dataset,
     configuration: Configuration,
     job: Fitting,
 ) -> dict[str, pd.DataFrame]:
-    """Each division is what to fit on, its part of `test`, and the model to stand beside."""
+    """Each split is a training set, its part of `test`, and the model to compare with."""
     parts = defaultdict(list)
-    for fit_on, score_on, predictor in divisions:
+    for fit_on, score_on, predictor in splits:
         for name, scorer in task.baselines(fit_on, predictor, configuration, job).items():
             parts[name].append(outcomes_of(scorer, score_on))
     found = {name: pd.concat(some, ignore_index=True) for name, some in parts.items()}
     for name, scorer in task.fixed_baselines(test).items():
         if name not in found:
             found[name] = outcomes_of(scorer, test)
-    # One that could not be fitted in every fold would be scored on other examples than the rest.
+    # Drop a baseline that could not be fitted in every fold, since its score is not comparable.
     return {name: rows for name, rows in found.items() if len(rows) == test.n_labels}
 
 
 def lake_extractors(task: Task, predictor: Any, source: Source) -> dict[str, str]:
-    """What the lake was built with or, before its first run, what it would be built with."""
+    """The feature extractors that built the lake or, before its first run, that would."""
     settings = source.settings
     if source.lake.has_run():
         settings = source.lake.last_settings(type(settings))
@@ -130,8 +130,8 @@ def lake_extractors(task: Task, predictor: Any, source: Source) -> dict[str, str
     return {role: recorded.get(role, name) for role, name in named.items()}
 
 
-def extractor_clash(task: Task, version: ModelVersion, predictor: Any, source: Source) -> str:
-    """Empty when the model was trained on features like the lake's."""
+def extractor_mismatch(task: Task, version: ModelVersion, predictor: Any, source: Source) -> str:
+    """How the model's feature extractors differ from the lake's. Empty if they are the same."""
     current = lake_extractors(task, predictor, source)
     return "; ".join(
         f"it was trained on the {role} extractor {used}, and the lake's is {current.get(role)}"

@@ -17,6 +17,8 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Example:
+    """One participant's labelled series of features."""
+
     participant_id: str
     """The unit that is held out."""
     features: Series
@@ -25,56 +27,58 @@ class Example:
 
 
 @dataclass(frozen=True)
-class _Shelf:
+class _Shard:
+    """One participant's files of examples, and the count of each label in them."""
+
     files: list[UPath]
     labels: Counter
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Can be read any number of times, always in the same order, also on an executor."""
+    """Examples on disk. They can be read many times, in the same order, also on an executor."""
 
-    _shelves: dict[str, _Shelf]
+    _shards: dict[str, _Shard]
 
     @classmethod
     def write(cls, examples: Iterable[Example], folder: UPath) -> "Dataset":
-        """Quickest when each participant's examples come together."""
-        shelves: dict[str, _Shelf] = {}
+        """Stores the examples. It makes fewer files if each participant's come together."""
+        shards: dict[str, _Shard] = {}
         runs = groupby(examples, lambda example: example.participant_id)
         for number, (participant_id, run) in enumerate(runs):
-            shelf = shelves.setdefault(participant_id, _Shelf([], Counter()))
-            shelf.files.append(folder / f"examples-{number}.pickle")
-            with shelf.files[-1].open("wb") as file:
+            shard = shards.setdefault(participant_id, _Shard([], Counter()))
+            shard.files.append(folder / f"examples-{number}.pickle")
+            with shard.files[-1].open("wb") as file:
                 for example in run:
                     pickle.dump(example, file)
-                    shelf.labels.update(np.atleast_1d(example.label).tolist())
-        return cls(dict(sorted(shelves.items())))
+                    shard.labels.update(np.atleast_1d(example.label).tolist())
+        return cls(dict(sorted(shards.items())))
 
     @property
     def participants(self) -> tuple[str, ...]:
-        return tuple(self._shelves)
+        return tuple(self._shards)
 
     @property
     def label_counts(self) -> Counter:
-        return sum((shelf.labels for shelf in self._shelves.values()), Counter())
+        return sum((shard.labels for shard in self._shards.values()), Counter())
 
     @property
     def n_labels(self) -> int:
         return self.label_counts.total()
 
     def only(self, participants: Collection[str]) -> "Dataset":
-        return Dataset({p: shelf for p, shelf in self._shelves.items() if p in participants})
+        return Dataset({p: shard for p, shard in self._shards.items() if p in participants})
 
     def without(self, participants: Collection[str]) -> "Dataset":
-        return self.only(set(self._shelves) - set(participants))
+        return self.only(set(self._shards) - set(participants))
 
     def sample(self, limit: int) -> Iterator[Example]:
         """Evenly spaced examples that carry about that many labels, or all of them."""
         return islice(self, 0, None, max(1, -(-self.n_labels // limit)))
 
     def __iter__(self) -> Iterator[Example]:
-        for shelf in self._shelves.values():
-            for path in shelf.files:
+        for shard in self._shards.values():
+            for path in shard.files:
                 with path.open("rb") as file:
                     while True:
                         try:

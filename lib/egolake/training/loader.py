@@ -1,4 +1,4 @@
-"""From rows of arrays to shuffled batches of tensors, by way of Parquet and Petastorm."""
+"""Writes training rows to Parquet, and reads them back through Petastorm as shuffled batches."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -26,6 +26,8 @@ GROUPS_SHUFFLED = 8
 
 @dataclass(frozen=True)
 class Export:
+    """Training rows that have been written to Parquet files."""
+
     files: tuple[UPath, ...]
     """One for each worker."""
     n_rows: int
@@ -33,12 +35,12 @@ class Export:
     shapes: dict[str, tuple[int, ...]]
 
     def n_batches(self, batch_size: int) -> int:
-        """In one pass. `batch_size` is over all workers, and each needs a row in every batch."""
+        """The batches in one pass. `batch_size` is summed over workers, and each needs a row."""
         return min(-(-self.n_rows // batch_size), self.n_rows // len(self.files))
 
 
 def export_rows(rows: Iterable[Mapping[str, Any]], job: Fitting) -> Export:
-    """A column must have one shape in all rows: pad series. Floats are stored in 32 bits."""
+    """Writes the rows, with floats in 32 bits. Pad series, so that each column has one shape."""
     rows = iter(rows)
     first = next(rows)
     shapes = {name: np.shape(value) for name, value in first.items()}
@@ -71,10 +73,10 @@ def export_rows(rows: Iterable[Mapping[str, Any]], job: Fitting) -> Export:
 def passes(
     export: Export, batch_size: int, seed: int, worker: int = 0, is_shuffled: bool = True
 ) -> Iterator[Callable[[], Iterator[Batch]]]:
-    """Each call of what it yields gives every one of the worker's rows once.
+    """Yields a function, each call of which iterates once over this worker's rows, in batches.
 
-    The batches are evened out, so that workers with unequal shares take the same number of steps
-    and none rests on a few left-over rows. The shuffle draws on torch's global generator.
+    Batch sizes are evened out, so that all workers take the same number of steps and no step
+    rests on a few left-over rows. Shuffling uses torch's global random generator.
     """
     from petastorm.pytorch import BatchedDataLoader
 
@@ -88,14 +90,14 @@ def passes(
         if reader.last_row_consumed:
             reader.reset()
         loader = BatchedDataLoader(reader, sizes[0], torch.tensor, shuffling_queue_capacity=buffer)
-        for batch in _cut(loader, sizes):
+        for batch in _rebatched(loader, sizes):
             yield {name: batch[name].reshape(-1, *shape) for name, shape in export.shapes.items()}
 
     with open_reader(export.files[worker], seed, is_shuffled) as reader:
         yield one_pass
 
 
-def _cut(batches: Iterable[Batch], sizes: list[int]) -> Iterator[Batch]:
+def _rebatched(batches: Iterable[Batch], sizes: list[int]) -> Iterator[Batch]:
     rest: Batch = {}
     wanted = deque(sizes)
     for batch in batches:

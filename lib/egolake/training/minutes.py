@@ -1,4 +1,4 @@
-"""A version's error in the minutes that a study publishes, which window scores can hide."""
+"""A model version's error in minutes a day, which its scores on single windows can hide."""
 
 import math
 from collections.abc import Callable, Collection
@@ -14,6 +14,8 @@ from egolake.training.registry.versions import ModelVersion
 
 @dataclass(frozen=True)
 class Minutes:
+    """A model version's minutes compared with coders', day by day."""
+
     name: str
     """Such as `social`."""
     days: pd.DataFrame
@@ -37,10 +39,10 @@ class Minutes:
 
     @property
     def error(self) -> float:
-        """Each day's missed or added minutes, whichever are more, on average.
+        """The mean over days of the missed or the added minutes, whichever are more.
 
-        It is half the sum of a day's wrong minutes and the error of its total, so errors that
-        cancel count for less, but still count.
+        That equals half the sum of a day's wrong minutes and the absolute error of its total. So
+        errors that cancel out count for less, but still count.
         """
         return round(float(self.days[["missed", "added"]].max(axis=1).mean()), 6)
 
@@ -70,7 +72,7 @@ class Minutes:
 
 
 MeasureMinutes = Callable[[ModelVersion, Collection[str]], Minutes | None]
-"""Of a version, leaving out some participants. None where no time is coded for its task."""
+"""Measures a version, leaving out the given participants. None if no time is coded for its task."""
 
 
 def _cell(figures: Figures, name: str, style: str) -> str:

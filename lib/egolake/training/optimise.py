@@ -21,16 +21,18 @@ LARGEST_GRADIENT = 5.0
 
 
 class NetworkConfiguration(Configuration):
+    """The optimiser's hyperparameters, which every torch network shares."""
+
     optimiser: Literal["adam", "sgd", "lbfgs"] = "adam"
     learning_rate: float = Field(default=0.01, gt=0)
     momentum: float = Field(default=0.0, ge=0, le=1)
     """For SGD."""
     weight_decay: float = Field(default=0.0, ge=0)
     batch_size: int = Field(default=64, ge=1)
-    """Over all workers."""
+    """Summed over all workers."""
     epochs: int = Field(default=10, ge=1)
     min_steps: int = Field(default=0, ge=0)
-    """An epoch is one pass over the examples, or as many as give this many batches in all."""
+    """With few examples, each epoch repeats its pass until training has this many batches."""
     anneal: bool = False
     """Lowers the learning rate to zero along a cosine."""
     patience: int | None = Field(default=None, ge=1)
@@ -102,7 +104,7 @@ def _optimise(
 
 
 class _Stepper:
-    """Averages loss and gradients over workers itself, since L-BFGS needs both to agree."""
+    """Takes optimiser steps. It averages both loss and gradients over workers, as L-BFGS needs."""
 
     def __init__(
         self, network: nn.Module, configuration: NetworkConfiguration, n_steps: int, workers: int

@@ -18,6 +18,8 @@ from upath import UPath
 
 
 class _Overlay:
+    """Stands in for a module, with some attributes added or replaced."""
+
     def __init__(self, module: types.ModuleType, **extra: Any) -> None:
         self.__dict__.update(extra, _module=module)
 
@@ -26,6 +28,8 @@ class _Overlay:
 
 
 class _Piece:
+    """Replaces pyarrow's ParquetDatasetPiece: one row group of a file."""
+
     def __init__(
         self,
         path: str,
@@ -48,6 +52,8 @@ class _Piece:
 
 
 class _Dataset:
+    """Replaces pyarrow's legacy ParquetDataset."""
+
     metadata = common_metadata = partitions = None
 
     def __init__(self, paths: list[str], filesystem: Any, **_unused: Any) -> None:

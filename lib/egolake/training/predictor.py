@@ -1,4 +1,4 @@
-"""What every registered model is, and how it is kept in a file."""
+"""The interface of a trained model, and its file format."""
 
 import dataclasses
 import json
@@ -16,11 +16,15 @@ Series = Mapping[str, np.ndarray]
 
 
 class Input(NamedTuple):
+    """One feature that a model reads: its numbers for each step, and whether it must be given."""
+
     width: int = 1
     required: bool = True
 
 
 class Scorer(Protocol):
+    """Anything that predicts labels from series, such as a model or a baseline."""
+
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         """A row per series, or per step, in order and indexed by the series' position.
 
@@ -29,7 +33,7 @@ class Scorer(Protocol):
 
 
 class Predictor(Scorer, Protocol):
-    """A dataclass of arrays, bytes, JSON values, tuples, dicts and other such dataclasses."""
+    """A model that can be saved: a dataclass of arrays, bytes, JSON values and such dataclasses."""
 
     @property
     def inputs(self) -> Mapping[str, Input]: ...
@@ -41,7 +45,7 @@ _NAMES: dict[type, str] = {}
 
 
 def saved_as(name: str) -> Callable[[Model], Model]:
-    """Gives a model's dataclass the name that files know it by, wherever its code moves."""
+    """Registers a model's dataclass under a stable name, so that its code is free to move."""
 
     def register(kind: Model) -> Model:
         _CLASSES[name], _NAMES[kind] = kind, name

@@ -1,4 +1,4 @@
-"""The gate between a trained version and the nightly job."""
+"""The promotion gate: the checks that a version must pass to become the champion."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from egolake.core.errors import EgolakeError
 from egolake.training.configurations import thresholds
-from egolake.training.evaluate import extractor_clash
+from egolake.training.evaluate import extractor_mismatch
 from egolake.training.metrics import Metrics
 from egolake.training.minutes import MeasureMinutes
 from egolake.training.reading import gathered
@@ -19,6 +19,8 @@ from egolake.training.task import Source, Task
 
 @dataclass(frozen=True)
 class Decision:
+    """Whether the gate accepts a version, why, and the scores that it compared."""
+
     accepted: bool
     reason: str
     metrics: Metrics = field(default_factory=dict)
@@ -27,6 +29,8 @@ class Decision:
 
 @dataclass(frozen=True)
 class Promotion:
+    """Compares a candidate version with the champion, and promotes it if it passes."""
+
     task: Task
     source: Source
     registry: Registry
@@ -35,7 +39,7 @@ class Promotion:
 
     @classmethod
     def of(cls, task: Task, source: Source, registry: Registry, number: int | None) -> "Promotion":
-        """Of that version, or of the study's own newest, which a new starter may have followed."""
+        """The candidate is that version or, by default, the newest that the study trained."""
         if not (versions := registry.versions(task.name)):
             raise EgolakeError(f"There is no {task.name} model yet; `egolake train` makes one.")
         newest = max(versions, key=lambda version: (not version.is_starter, version.version))
@@ -48,16 +52,16 @@ class Promotion:
 
     @cached_property
     def obstacle(self) -> str:
-        """What not even --force gets past."""
+        """Why the candidate cannot be promoted even with --force. Empty if it can be."""
         if any(map(self.source.has_withdrawn, self.candidate.participants)):
             return "it was trained on a participant who has since withdrawn; train again"
-        return self._clash(self.candidate)
+        return self._mismatch(self.candidate)
 
     @cached_property
     def rival(self) -> ModelVersion | None:
         """The champion, unless it is the candidate or cannot read the lake's features."""
         champion = self.champion
-        return None if not champion or self.is_champion or self._clash(champion) else champion
+        return None if not champion or self.is_champion or self._mismatch(champion) else champion
 
     def decide(self, measure: MeasureMinutes, force: bool = False) -> Decision:
         if self.obstacle:
@@ -81,8 +85,8 @@ class Promotion:
             self.registry.set_champion(self.candidate)
         return decision
 
-    def _clash(self, version: ModelVersion) -> str:
-        return extractor_clash(self.task, version, self.registry.load(version), self.source)
+    def _mismatch(self, version: ModelVersion) -> str:
+        return extractor_mismatch(self.task, version, self.registry.load(version), self.source)
 
     def _compare(self, measure: MeasureMinutes) -> Decision:
         task, candidate, rival = self.task, self.candidate, self.rival
@@ -96,23 +100,23 @@ class Promotion:
                 return Decision(False, "the held-out participants' labels are of one class only")
             metrics = task.metrics(outcomes_of(self.registry.load(candidate), test))
             to_beat = task.metrics(outcomes_of(self.registry.load(rival), test)) if rival else {}
-        faults = _shortfalls(task, metrics, thresholds(task, source.settings))
+        faults = _missed_thresholds(task, metrics, thresholds(task, source.settings))
         name = task.primary_metric
-        standing = f"{name} {metrics[name]:.3f}"
+        comparison = f"{name} {metrics[name]:.3f}"
         if rival:
-            standing += f" against {to_beat[name]:.3f} for version {rival.version}"
+            comparison += f" against {to_beat[name]:.3f} for version {rival.version}"
             if not task.reaches(name, metrics[name], to_beat[name]):
-                faults.append(f"it is worse than the champion, with {standing}")
+                faults.append(f"it is worse than the champion, with {comparison}")
         if rival and (own := measure(candidate, seen)) and (other := measure(rival, seen)):
             error = (
                 f"an error of {own.error:.1f} {own.name} minutes a day against {other.error:.1f}"
             )
-            standing += f" and {error}"
+            comparison += f" and {error}"
             if own.error > other.error:
                 faults.append(f"it makes the minutes worse, with {error}")
             metrics |= {f"minutes.{name}": value for name, value in own.metrics().items()}
             to_beat |= {f"minutes.{name}": value for name, value in other.metrics().items()}
-        reason = "; ".join(faults) or f"it passes the thresholds, with {standing}"
+        reason = "; ".join(faults) or f"it passes the thresholds, with {comparison}"
         tested = f"{test.n_labels} examples of {len(test.participants)} held-out participant(s)"
         return Decision(not faults, f"{reason}, on {tested}", metrics, to_beat)
 
@@ -131,17 +135,17 @@ def _with_own_files(source: Source, candidate: ModelVersion) -> Source:
     return replace(source, **files)  # type: ignore[arg-type]
 
 
-def _shortfalls(task: Task, metrics: Metrics, bars: dict[str, float]) -> list[str]:
-    if unknown := set(bars) - set(metrics):
+def _missed_thresholds(task: Task, metrics: Metrics, limits: dict[str, float]) -> list[str]:
+    if unknown := set(limits) - set(metrics):
         raise EgolakeError(
             f"There can be no {task.name} threshold on {min(unknown)}; the metrics are "
             f"{', '.join(metrics)}."
         )
     return [
         f"{name} is {'undefined' if math.isnan(metrics[name]) else f'{metrics[name]:.3f}'} "
-        f"and must be at {'most' if name in task.lower_is_better else 'least'} {bar:g}"
-        for name, bar in bars.items()
-        if not task.reaches(name, metrics[name], bar)
+        f"and must be at {'most' if name in task.lower_is_better else 'least'} {limit:g}"
+        for name, limit in limits.items()
+        if not task.reaches(name, metrics[name], limit)
     ]
 
 

@@ -13,6 +13,8 @@ from egolake.training.task import PinnedLake, Source, Task
 
 @dataclass(frozen=True)
 class Gathered:
+    """A task's examples, the table versions that they were read at, and their working folder."""
+
     data: Dataset
     table_versions: dict[str, int]
     folder: UPath

@@ -1,4 +1,4 @@
-"""Runs models over examples, and gathers their scores into one comparison."""
+"""Runs models and baselines over examples, and compares their scores."""
 
 import math
 from collections.abc import Mapping
@@ -30,6 +30,8 @@ def outcomes_of(scorer: Scorer, data: Dataset) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Score:
+    """One model's metrics, with their 95% intervals."""
+
     metrics: Metrics
     intervals: dict[str, tuple[float, float]]
 
@@ -52,6 +54,8 @@ class Score:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """A model's scores on held-out participants, beside those of its baselines."""
+
     task: str
     model: str
     version: int | None

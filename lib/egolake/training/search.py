@@ -24,13 +24,15 @@ MOST_TRIALS = 10_000
 
 @dataclass(frozen=True)
 class Search:
+    """Which hyperparameter search to run."""
+
     method: Literal["grid", "random"]
     trials: int = 20
     """For random search."""
 
 
 def candidates(base: Configuration, search: Search, seed: int) -> list[dict[str, Any]]:
-    """What each trial changes."""
+    """The hyperparameters that each trial changes."""
     space = base.grid if search.method == "grid" else base.ranges
     key = "grid" if search.method == "grid" else "ranges"
     count = math.prod(map(len, space.values())) if search.method == "grid" else search.trials
@@ -68,16 +70,16 @@ def best_configuration(
     require_participants(data, "a search, besides those held out,")
     changes = candidates(base, search, job.seed)
     trials = [checked(task, {**base.model_dump(), **change}) for change in changes]
-    divisions = list(folds(data, FOLDS))
-    for train, _ in divisions:
+    splits = list(folds(data, FOLDS))
+    for train, _ in splits:
         require_classes(train, "The training participants of one fold")
-    fits = [(trial, *division) for trial in trials for division in divisions]
+    fits = [(trial, *split) for trial in trials for split in splits]
     results = map_in_parallel(partial(run_trial, task, replace(job, workers=1, quiet=True)), fits)
     name, scores = task.primary_metric, {}
     for number, change in enumerate(changes):
-        own = results[number * len(divisions) : (number + 1) * len(divisions)]
+        own = results[number * len(splits) : (number + 1) * len(splits)]
         with registry.run(f"trial {number + 1}", parent) as run:
-            run.log_parameters({**change, "folds": len(divisions)})
+            run.log_parameters({**change, "folds": len(splits)})
             if failure := next((found for found in own if isinstance(found, str)), None):
                 run.log_parameters({"failure": failure})
                 continue

@@ -6,6 +6,8 @@ from egolake.core.settings import Section
 
 
 class TrainingSettings(Section):
+    """The registry's name, the held-out share and the promotion thresholds."""
+
     registry_name: str = Field(default="egolake", pattern=r"^[A-Za-z0-9_-]+$")
     """Names the MLflow experiment and starts each model's name, as in `egolake-detection`. Give
     each study its own when studies share an MLflow server."""

@@ -17,7 +17,7 @@ def choose_held_out(
     share: float,
     named: Collection[str] = (),
 ) -> tuple[str, ...]:
-    """Everyone whom an earlier version held out, and enough others whom none was trained on."""
+    """Those whom earlier versions held out, and enough others whom no version was trained on."""
     present = set(data.participants)
     if unknown := set(named) - present:
         raise EgolakeError(f"{min(unknown)} cannot be held out: they have no labelled examples.")
@@ -27,10 +27,12 @@ def choose_held_out(
     unseen = present - {p for version in versions for p in version.participants}
     if not held and not unseen:
         unseen = present - set(champion.participants if champion else ())
-    # The order depends on neither the seed nor the scores, so a split cannot be shopped for.
+    # The order depends on neither the seed nor the scores, so nobody can pick a lucky split.
     candidates = sorted(unseen - held, key=digest)
     for participant_id in candidates:
-        if len(held) >= round(share * len(present)) and _varied(data.only(held)):
+        if len(held) >= round(share * len(present)) and _has_enough_of_other_classes(
+            data.only(held)
+        ):
             break
         if _leaves_enough(data, held | {participant_id}):
             held.add(participant_id)
@@ -45,7 +47,7 @@ def choose_held_out(
 
 
 def folds(data: Dataset, count: int) -> Iterator[tuple[Dataset, Dataset]]:
-    """Training and test sets; fewer than asked for when there are fewer participants."""
+    """Cross-validation folds, as training and test sets. There is at most one per participant."""
     order = sorted(data.participants, key=digest)
     count = min(count, len(order))
     for fold in range(count):
@@ -66,7 +68,7 @@ def require_classes(data: Dataset, whose: str) -> None:
         raise EgolakeError(f"{whose} have {found}; label examples of another class.")
 
 
-def _varied(data: Dataset) -> bool:
+def _has_enough_of_other_classes(data: Dataset) -> bool:
     counts = data.label_counts
     return counts.total() - max(counts.values(), default=0) >= ENOUGH_OF_OTHER_CLASSES
 

@@ -1,4 +1,4 @@
-"""What a task supplies, to be trained, evaluated and promoted by the same commands as the rest."""
+"""The interface that a task implements, so that the same commands train, score and promote it."""
 
 import uuid
 from abc import ABC, abstractmethod
@@ -40,7 +40,7 @@ class Source:
     images: Path | None = None
     image_labels: Path | None = None
     same_extractors: bool = False
-    """The user's word that the series were made by the extractors in `settings`."""
+    """Whether the user says that the series were made by the extractors in `settings`."""
 
     @property
     def files(self) -> dict[str, Path]:
@@ -78,7 +78,7 @@ class PinnedLake:
 
 @dataclass(frozen=True)
 class Fitting:
-    """What one fit may use."""
+    """The resources of one fit, and where it records its learning curves."""
 
     folder: UPath
     """For exports. It is private, and removed when the command ends."""
@@ -95,7 +95,10 @@ class Fitting:
 
 
 class Task(ABC):
-    """`outcomes`, below, is what a predictor returns, with `participant_id` and `truth` added."""
+    """A kind of model that a study can train.
+
+    In its methods, `outcomes` are a predictor's rows, with `participant_id` and `truth` added.
+    """
 
     name: ClassVar[str]
     configuration_type: ClassVar[type[Configuration]]
@@ -103,7 +106,7 @@ class Task(ABC):
     """The tables to pin, besides `labels`."""
     label_kind: ClassVar[str]
     primary_metric: ClassVar[str]
-    """What search optimises, and in which a candidate must be no worse than the champion."""
+    """Search optimises it, and a candidate must be no worse than the champion in it."""
     lower_is_better: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, settings: Sections) -> None:
@@ -123,7 +126,7 @@ class Task(ABC):
 
     @abstractmethod
     def fit(self, train: Dataset, configuration: Any, job: Fitting) -> Predictor:
-        """Everything that is fitted is fitted here, where only training participants are seen."""
+        """Fits the model and all its preprocessing, on training participants alone."""
 
     @abstractmethod
     def extractors(self, predictor: Any, settings: Sections) -> dict[str, str]:
@@ -138,23 +141,23 @@ class Task(ABC):
         """Called hundreds of times for the intervals. NaN where undefined."""
 
     def tables(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """Printed by `evaluate` and kept in MLflow."""
+        """Tables that `evaluate` prints and that are logged to MLflow."""
         return {"confusion_matrix": pd.crosstab(outcomes["truth"], outcomes["prediction"])}
 
     def curves(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """Only kept in MLflow."""
+        """Tables that are logged to MLflow but not printed."""
         return {}
 
     @abstractmethod
     def baselines(
         self, train: Dataset, predictor: Any, configuration: Any, job: Fitting
     ) -> Mapping[str, Scorer]:
-        """Fitted on `train`, to stand beside the predictor. `train` may hold a single class."""
+        """Baselines to compare with the predictor, fitted on `train`, which may hold one class."""
 
     def fixed_baselines(self, test: Dataset) -> Mapping[str, Scorer]:
-        """Those that need no fitting, so can be shown even for a single participant."""
+        """Baselines that need no fitting, so can be shown even for a single participant."""
         return {}
 
     def reaches(self, metric: str, value: float, bar: float) -> bool:
-        """False for NaN."""
+        """Whether the value is at least as good as the bar. False for NaN."""
         return value <= bar if metric in self.lower_is_better else value >= bar

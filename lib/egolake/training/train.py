@@ -21,6 +21,8 @@ from egolake.training.task import Configuration, Fitting, Source, Task
 
 @dataclass(frozen=True)
 class Trained:
+    """A newly registered version, and its evaluation."""
+
     version: ModelVersion
     evaluation: Evaluation
 
@@ -65,8 +67,8 @@ def train(
                 )
             predictor = task.fit(training, configuration, job)
             outcomes = outcomes_of(predictor, test)
-            divisions = [(training, test, predictor)]
-            baselines = baseline_outcomes(task, divisions, test, configuration, job)
+            splits = [(training, test, predictor)]
+            baselines = baseline_outcomes(task, splits, test, configuration, job)
             evaluation = Evaluation.of(task, name, None, outcomes, baselines)
             lineage = Lineage(
                 task=task.name,

@@ -1,4 +1,4 @@
-"""One fold of one trial. Apart from the search, so that executors do not import MLflow."""
+"""One fold of one trial. It is a module of its own, so that executors do not import MLflow."""
 
 import pandas as pd
 

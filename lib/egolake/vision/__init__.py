@@ -1,1 +1,1 @@
-"""Decoding, and the face, scene and body back ends."""
+"""What is measured in a photo: decoding, faces, scene features and image-text embeddings."""

@@ -1,7 +1,7 @@
-"""The default face back end: CenterFace finds faces and dlib's ResNet describes them.
+"""The default face back end: CenterFace finds faces and dlib's ResNet embeds them.
 
-Most photos hold no face. So a small copy is searched first, at a low threshold, and only what it
-turns up gets a closer look. That is both faster and more accurate than one search of a larger copy.
+Most photos hold no face. So a small copy is searched first, at a low threshold, and each candidate
+is then confirmed in a close-up. That is faster and more accurate than one search of a larger copy.
 """
 
 import math
@@ -16,9 +16,9 @@ from egolake.vision.network import Device, Network
 
 CANDIDATE_SCORE, FACE_SCORE = 0.18, 0.45
 CLOSE_UP_SIDE, CLOSE_UP_FACE = 96, 44
-"""Pixels of the closer look, and of the face within it."""
+"""The side of a close-up, and the height of the face in it, in pixels."""
 SMALLEST_CANDIDATE = 6
-"""Pixels in the first search. Below that are crowds in the distance, which cost a look each."""
+"""In pixels of the first search. Smaller ones are distant crowds, too costly to confirm."""
 STRIDE, SIZE_MULTIPLE = 4, 32
 CHIP_SIDE = 150
 CHIP_LANDMARKS = np.array(
@@ -29,6 +29,8 @@ CHIP_LANDMARKS = np.array(
 
 @dataclass
 class CenterFace:
+    """The face back end that runs CenterFace and dlib's ResNet in ONNX Runtime."""
+
     detector: Network
     identity: Network
     name: str = "centerface"
@@ -46,7 +48,7 @@ class CenterFace:
 
 
 def likely_faces(detector: Network, image: Image.Image, side: float) -> list[Detection]:
-    """All that a search in `side` x `side` pixels turns up, with no closer look to weed it."""
+    """Every candidate from a search at `side` x `side` pixels, without confirming any."""
     copy = _small_copy(image, side)
     [maps] = detector.run([copy])
     return [face.moved(np.divide(image.size, copy.size)) for face in _faces(maps, CANDIDATE_SCORE)]
@@ -70,8 +72,8 @@ def find_faces(
         square(images[index], face.centre, _close_up_span(face), CLOSE_UP_SIDE)
         for index, face in candidates
     ]
-    looks = detector.run(close_ups, device)
-    for (index, face), maps in zip(candidates, looks, strict=True):
+    close_up_maps = detector.run(close_ups, device)
+    for (index, face), maps in zip(candidates, close_up_maps, strict=True):
         if confirmed := _confirm(face, _faces(maps, FACE_SCORE)):
             found[index].append(confirmed)
     return [distinct(faces) for faces in found]
@@ -97,7 +99,7 @@ def _confirm(candidate: Detection, seen: list[Detection]) -> Detection | None:
 
 
 def _faces(maps: list[np.ndarray], threshold: float) -> list[Detection]:
-    """Reads the network's four maps, which give every pair as (down, across)."""
+    """Decodes the network's four output maps, which give coordinates as (y, x)."""
     scores, log_sizes, offsets, points = maps
     faces = []
     for row, column in np.argwhere(scores[0] >= threshold):

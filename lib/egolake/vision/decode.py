@@ -39,11 +39,13 @@ _BAD_CONTENT = (
 
 
 class UnreadablePhotoError(EgolakeError):
-    """The file was read, but holds no picture. Reading it again would not help."""
+    """The file could be read, but is not a valid picture, so a retry would not help."""
 
 
 @dataclass(frozen=True)
 class Picture:
+    """A decoded photo, and its original size."""
+
     image: Image.Image
     """Upright RGB, usually reduced."""
     width: int
@@ -54,7 +56,7 @@ class Picture:
 def read_picture(
     path: Path | UPath, orientation: int = 1, video_seconds: float | None = None, side: Side = 384
 ) -> Picture:
-    """Decodes at the least size that keeps the pixels of a square of `side`.
+    """Decodes at a reduced size that has at least `side` x `side` pixels.
 
     `orientation` is applied, and the file's own EXIF is not.
     """
@@ -80,7 +82,7 @@ def decode(data: bytes, orientation: int = 1, side: Side = 384) -> Picture:
     try:
         image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "HEIF"))
         full_size = image.size
-        if image.format != "HEIF":  # whose draft is an embedded preview
+        if image.format != "HEIF":  # For HEIF, a draft is only the embedded preview.
             scale = _pixels(side, full_size) / math.sqrt(image.width * image.height)
             image.draft("RGB", (math.ceil(image.width * scale), math.ceil(image.height * scale)))
         image.load()
@@ -115,7 +117,7 @@ def _upright(
 
 
 class _LastVideo(threading.local):
-    """Stays open between frames, so that those asked for in order cost one reading of the file."""
+    """Keeps the last video open, so that reading its frames in order decodes it only once."""
 
     def __init__(self) -> None:
         self._open: tuple[str, Video] | None = None

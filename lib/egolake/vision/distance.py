@@ -12,7 +12,7 @@ def pinhole_cm(height_px: float, focal_px: float, face_height_cm: float) -> floa
 
 @dataclass(frozen=True)
 class Calibration:
-    """A second-degree polynomial, trusted over the heights where it was measured and falls."""
+    """Distance as a quadratic of face height, valid where it was measured and is decreasing."""
 
     polynomial: Polynomial
     power: int
@@ -21,7 +21,7 @@ class Calibration:
     highest_px: float
 
     def distance_cm(self, height_px: float) -> float:
-        """Outside the trusted heights it goes on as a pinhole camera would."""
+        """Outside the valid heights, it extrapolates as for a pinhole camera."""
         nearest = min(max(height_px, self.lowest_px), self.highest_px)
         return float(self.polynomial(nearest**self.power)) * nearest / height_px
 

@@ -16,6 +16,8 @@ MEAN_RGB = np.array([122.782, 117.001, 104.298], np.float32).reshape(1, 3, 1, 1)
 
 
 class _Builder:
+    """Reads dlib's weights in order, and collects the ONNX nodes that use them."""
+
     def __init__(self, weights: bytes) -> None:
         self.weights, self.position = weights, 0
         self.nodes: list[onnx.NodeProto] = []

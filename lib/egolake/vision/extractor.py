@@ -1,4 +1,4 @@
-"""Everything that is measured in a photo, with no Spark."""
+"""Measures everything in a photo: whether it is usable, its faces and its scene features."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ from egolake.vision.quality import brightened, cells_of, unusable_reason
 DECODED_PER_SEARCHED = 1.8
 """Faces are cut from a picture whose side is at least this many times that of the search."""
 PHOTOS_AT_ONCE = 8
-"""Each network sees these in a row, while its weights are in the processor's cache."""
+"""Each network runs on this many photos in a row, while its weights are in the CPU's cache."""
 USUAL_FOCAL = 0.8
 """Focal length over the long side when the lens is unknown: a view of 64 degrees."""
 NARROW_FOCAL = 0.9
@@ -31,6 +31,8 @@ NARROW_FOCAL = 0.9
 
 @dataclass(frozen=True)
 class Source:
+    """A photo or video frame to measure, and what is known of its camera."""
+
     path: Path | UPath
     orientation: int = 1
     video_seconds: float | None = None
@@ -40,7 +42,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Face:
-    """As in the `faces` table."""
+    """One measured face, with the columns of the `faces` table."""
 
     x: int
     y: int
@@ -60,6 +62,8 @@ class Face:
 
 @dataclass
 class Signals:
+    """Everything that was measured in one photo."""
+
     width: int | None = None
     height: int | None = None
     unusable_reason: str | None = None
@@ -69,7 +73,9 @@ class Signals:
 
 
 @dataclass(frozen=True)
-class _Shot:
+class _OpenPhoto:
+    """A decoded photo, while it is being measured."""
+
     source: Source
     picture: Picture
     lit: Image.Image
@@ -80,7 +86,7 @@ class _Shot:
 
 @dataclass
 class Extractor:
-    """Holds its models as bytes, so that it can be pickled to a process that downloads nothing."""
+    """Runs the models on photos. It holds them as bytes, so executors download nothing."""
 
     backend: FaceBackend
     head_pose: HeadPose
@@ -105,36 +111,36 @@ class Extractor:
         return np.array([outputs[0] for outputs in self.scene.run(inputs, device)])
 
     def _extract_batch(self, sources: list[Source], device: Device) -> list[Signals]:
-        results, shots = [], []
+        results, photos = [], []
         for source in sources:
             try:
-                shot = self._open(source, device)
+                photo = self._open(source, device)
             except UnreadablePhotoError as error:
                 results.append(Signals(unusable_reason=f"unreadable: {error}"))
                 continue
-            results.append(shot.signals)
-            if shot.signals.unusable_reason != "black":
-                shots.append(shot)
+            results.append(photo.signals)
+            if photo.signals.unusable_reason != "black":
+                photos.append(photo)
 
-        images = [shot.lit for shot in shots]
-        found = self.backend.detect(images, [shot.search_side for shot in shots], device)
-        sightings = [
-            (shot, face)
-            for shot, faces in zip(shots, found, strict=True)
+        images = [photo.lit for photo in photos]
+        found = self.backend.detect(images, [photo.search_side for photo in photos], device)
+        detections = [
+            (photo, face)
+            for photo, faces in zip(photos, found, strict=True)
             for face in sorted(faces, key=lambda face: tuple(face.box))
-            if _is_inside(face, shot.lit)
+            if _is_inside(face, photo.lit)
         ]
-        for (shot, _), face in zip(sightings, self._describe(sightings, device), strict=True):
-            shot.signals.faces.append(face)
-            shot.signals.unusable_reason = None  # a face in a dark room proves an open lens
+        for (photo, _), face in zip(detections, self._describe(detections, device), strict=True):
+            photo.signals.faces.append(face)
+            photo.signals.unusable_reason = None  # A visible face shows that the lens is clear.
 
-        usable = [shot for shot in shots if shot.signals.unusable_reason is None]
-        features = self.scene_features([shot.picture.image for shot in usable], device)
-        for shot, row in zip(usable, features, strict=True):
-            shot.signals.scene = row
+        usable = [photo for photo in photos if photo.signals.unusable_reason is None]
+        features = self.scene_features([photo.picture.image for photo in usable], device)
+        for photo, row in zip(usable, features, strict=True):
+            photo.signals.scene = row
         return results
 
-    def _open(self, source: Source, device: Device) -> _Shot:
+    def _open(self, source: Source, device: Device) -> _OpenPhoto:
         scene_side = int(self.scene.input_shape(device)[-1])
 
         def search_side(width: int, height: int) -> float:
@@ -148,18 +154,20 @@ class Extractor:
         cells = cells_of(picture.image)
         signals = Signals(picture.width, picture.height, unusable_reason(cells))
         lit = brightened(picture.image, cells)
-        return _Shot(source, picture, lit, search_side(picture.width, picture.height), signals)
+        return _OpenPhoto(source, picture, lit, search_side(picture.width, picture.height), signals)
 
-    def _describe(self, sightings: list[tuple[_Shot, Detection]], device: Device) -> list[Face]:
-        if not sightings:
+    def _describe(
+        self, detections: list[tuple[_OpenPhoto, Detection]], device: Device
+    ) -> list[Face]:
+        if not detections:
             return []
-        faces = [(shot.lit, face) for shot, face in sightings]
+        faces = [(photo.lit, face) for photo, face in detections]
         embeddings = self.backend.embed(faces, device)
         poses = self._poses(faces)
         expressions = self._expressions(faces, poses, device)
         return [
-            self._face(shot, face, poses[index], expressions[index], embeddings[index])
-            for index, (shot, face) in enumerate(sightings)
+            self._face(photo, face, poses[index], expressions[index], embeddings[index])
+            for index, (photo, face) in enumerate(detections)
         ]
 
     def _poses(self, faces: list[tuple[Image.Image, Detection]]) -> list[np.ndarray]:
@@ -180,20 +188,20 @@ class Extractor:
 
     def _face(
         self,
-        shot: _Shot,
+        photo: _OpenPhoto,
         found: Detection,
         pose: np.ndarray,
         probabilities: np.ndarray | None,
         embedding: np.ndarray,
     ) -> Face:
-        size = np.array([shot.picture.width, shot.picture.height])
-        face = found.moved(size / shot.picture.image.size)
+        size = np.array([photo.picture.width, photo.picture.height])
+        face = found.moved(size / photo.picture.image.size)
         left, top, right, bottom = face.box.clip(0, np.tile(size, 2)).round().astype(int).tolist()
-        # The whole box, because the part of a face that the edge leaves would seem far away.
-        if calibration := self.calibrations.get(shot.source.camera or ""):
+        # Use the unclipped box, or a face that is cut by the edge would seem far away.
+        if calibration := self.calibrations.get(photo.source.camera or ""):
             distance = calibration.distance_cm(face.height)
         else:
-            focal = shot.source.focal_px or USUAL_FOCAL * int(size.max())
+            focal = photo.source.focal_px or USUAL_FOCAL * int(size.max())
             distance = pinhole_cm(face.height, focal, self.backend.face_height_cm)
         yaw, pitch, roll = pose.round(2).tolist()
         name = None if probabilities is None else expression.EXPRESSIONS[probabilities.argmax()]
@@ -204,14 +212,14 @@ class Extractor:
             height=bottom - top,
             confidence=round(face.confidence, 4),
             distance_cm=round(distance, 1),
-            calibration=shot.source.camera if calibration else None,
+            calibration=photo.source.camera if calibration else None,
             yaw=yaw,
             pitch=pitch,
             roll=roll,
             expression=name,
             expression_probabilities=probabilities,
             embedding=embedding / np.linalg.norm(embedding),
-            appearance=appearance(shot.lit, found),
+            appearance=appearance(photo.lit, found),
         )
 
 

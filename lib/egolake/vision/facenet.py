@@ -19,6 +19,8 @@ CHIP_SIDE = 160
 
 
 class FaceNet:
+    """The face back end that runs MTCNN and InceptionResnetV1 in torch."""
+
     name = "facenet"
     face_height_cm = 18.3
     expression_frame = (0.96, -0.015)

@@ -1,4 +1,4 @@
-"""What every face back end finds, and the geometry that they share."""
+"""The interface of a face back end, and the geometry that back ends share."""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ from egolake.vision.network import Device
 
 @dataclass(frozen=True)
 class Detection:
+    """A face as a detector found it."""
+
     box: np.ndarray
     """Left, top, right, bottom. It may reach past the picture's edge."""
     landmarks: np.ndarray
@@ -34,6 +36,8 @@ class Detection:
 
 
 class FaceBackend(Protocol):
+    """A face detector with its identity network."""
+
     name: str
     face_height_cm: float
     """What the detector's box spans on an average adult."""
@@ -55,7 +59,7 @@ def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def distinct(faces: Sequence[Detection]) -> list[Detection]:
-    """The most confident of each set of overlapping faces."""
+    """Non-maximum suppression: keeps the most confident of each set of overlapping faces."""
     kept: list[Detection] = []
     for face in sorted(faces, key=lambda face: -face.confidence):
         if not (overlaps(face.box, np.array([other.box for other in kept])) > 0.3).any():

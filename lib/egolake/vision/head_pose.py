@@ -1,4 +1,4 @@
-"""Head pose from five landmarks and the edges around the face, by kernel regression."""
+"""Head pose from five landmarks and HOG features, by kernel ridge regression."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,14 +19,14 @@ _MIRRORED_ANGLES = np.array([-1, 1, -1])
 
 
 def describe(box: np.ndarray, landmarks: np.ndarray, crop: np.ndarray) -> np.ndarray:
-    """One face's features, free of its position, size and brightness."""
+    """One face's features, which do not depend on its position, size or brightness."""
     middle, size = landmarks.mean(0), box[2:] - box[:2]
     points = np.vstack([landmarks, box[:2] + size / 2]) - middle
     return np.append(np.append(points, size[0]) / size[1], EDGE_WEIGHT * _edges(crop))
 
 
 def _edges(crop: np.ndarray) -> np.ndarray:
-    """Histograms of gradients. Landmarks alone cannot tell a nod from a lean in a profile."""
+    """Histograms of oriented gradients. In profile, landmarks cannot tell pitch from roll."""
     down, across = (slope[..., None] for slope in np.gradient(np.sqrt(crop.astype(float))))
     angles = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
     along = np.maximum(across * np.cos(angles) + down * np.sin(angles), 0)
@@ -53,6 +53,8 @@ def _basis(features: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class HeadPose:
+    """A kernel ridge regression from a face's features to its yaw, pitch and roll."""
+
     centres: np.ndarray
     weights: np.ndarray
 
@@ -80,7 +82,7 @@ class HeadPose:
         both = _basis(np.vstack([features, _mirrored(features)]), self.centres) @ self.weights
         direct, mirrored = np.split(both, 2)
         yaw, pitch, roll = ((direct + mirrored * _MIRRORED_ANGLES) / 2).T
-        # Regression pulls a lean towards zero. Seen from the front, eyes and mouth show it exactly.
+        # Regression shrinks roll towards zero. In a frontal face, eyes and mouth give it exactly.
         points = features[:, :10].reshape(-1, 5, 2) @ [1, 1j]
         line = np.angle(points[:, 1] - points[:, 0] + points[:, 4] - points[:, 3], deg=True)
         roll += np.interp(abs(yaw), FRONTAL_YAW, [1, 0]) * (line - roll)

@@ -1,4 +1,4 @@
-"""Tells photos that show nothing from photos that are merely dim or plain."""
+"""Detects black photos and a covered lens, and brightens photos that are only dim."""
 
 import numpy as np
 from PIL import Image

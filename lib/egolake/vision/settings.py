@@ -21,6 +21,8 @@ MODEL_FILES = {
 
 
 class VisionSettings(Section):
+    """The face, expression and scene models, and the calibration of distances."""
+
     face_backend: Literal["centerface", "facenet"] = "centerface"
     """`centerface` is CenterFace with dlib's ResNet; `facenet` is MTCNN with InceptionResnetV1."""
     detector_size: int = Field(default=192, ge=96, le=1024)
@@ -90,7 +92,7 @@ class VisionSettings(Section):
         return _named(name, self.own_file("scene"))
 
     def extractors(self) -> dict[str, str]:
-        """What makes each signal. A name ends in a digest where a file can change under it."""
+        """The model behind each signal. A name ends in a digest if its file can change."""
         detector = f"mtcnn@{self.detector_size}"
         if self.face_backend == "centerface":
             detector = _named(f"centerface@{self.detector_size}", self.own_file("centerface"))

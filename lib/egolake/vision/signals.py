@@ -33,7 +33,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that decides a photo's signals, beside the photo. Its path and time do not."""
+    """The models and calibrations that determine a photo's signals. Its path and time do not."""
 
     shared: str
     calibrations: Mapping[str, str]
@@ -55,7 +55,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Tools:
-    """The names go along, because an executor cannot see the files that they are made from."""
+    """The extractor, with names computed on the driver, which alone can see the model files."""
 
     extractor: Extractor
     scene_model: str
@@ -64,6 +64,8 @@ class Tools:
 
 @dataclass(frozen=True)
 class _Rows:
+    """One photo's rows in `photos`, `faces` and `scenes`."""
+
     photo: Row
     faces: list[Row]
     scenes: list[Row]
@@ -96,7 +98,7 @@ def run(work: Work) -> Frames:
 
 
 def _earlier(tables: Frames, files: pd.DataFrame) -> dict[str, _Rows]:
-    """By photo, the rows that were made in the same way and are all still there."""
+    """By photo, the stored rows that can be reused: they have the same recipe, and are complete."""
     photos = tables["photos"].merge(files[["photo_id", "signals_id"]])
     faces, scenes = (_by_photo(tables[table], photos) for table in ("faces", "scenes"))
     found = {}

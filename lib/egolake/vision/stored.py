@@ -1,4 +1,4 @@
-"""Opening a photo again, from its row in `photos`."""
+"""Opens a photo again, from its row in `photos`."""
 
 from typing import Any
 

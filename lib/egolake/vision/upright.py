@@ -1,4 +1,4 @@
-"""Tells which way up a photo lies, as faces are found far more surely when they are upright."""
+"""Finds a photo's orientation, since the detector is much more confident of upright faces."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,10 +19,12 @@ SURE_SCORE, CLEAR_LEAD = 0.6, 0.1
 
 @dataclass(frozen=True)
 class FacesUpright:
+    """Finds a photo's EXIF orientation by searching all four rotations for faces."""
+
     detector: Network
 
     def __call__(self, path: UPath, video_seconds: float | None) -> int:
-        """The orientation that shows the photo's surest face, or 0 if none clearly does."""
+        """The orientation with the most confident face, or 0 if no rotation is clearly best."""
         try:
             image = read_picture(path, 1, video_seconds, DECODED_SIDE).image
         except UnreadablePhotoError:

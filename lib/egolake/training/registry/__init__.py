@@ -1,4 +1,4 @@
-"""The only code that speaks to MLflow."""
+"""The model registry: the only code that imports MLflow."""
 
 import os
 

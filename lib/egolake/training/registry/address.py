@@ -1,4 +1,4 @@
-"""Which registry a lake uses. Another would rescore the study with other champions."""
+"""Ties a lake to one registry, since another's champions would change the study's results."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ TO_CHANGE = "`egolake run --change-registry` rescores the study with other champ
 
 
 class Address(BaseModel):
-    """LAKE/registry.json."""
+    """Where a lake's registry is, as stored in LAKE/registry.json."""
 
     uri: str
     """Empty for the lake's own folder."""

@@ -50,9 +50,10 @@ STARTERS = {
 
 
 class Registry:
-    """In LAKE/mlflow, unless MLFLOW_TRACKING_URI names another. Reading it writes nothing.
+    """A study's MLflow registry, in LAKE/mlflow unless MLFLOW_TRACKING_URI names another.
 
-    Commands open it with `of`, which holds a lake to the registry that it has used.
+    Reading it writes nothing. Commands open it with `of`, which refuses any registry other than
+    the one that the lake has used before.
     """
 
     def __init__(self, lake_root: str, name: str = "egolake", uri: str | None = None) -> None:
@@ -82,7 +83,7 @@ class Registry:
         return f"{self.name}-{task}"
 
     def ensure_starters(self) -> None:
-        """Makes this release's starter champion wherever a study's own model is not."""
+        """Makes this release's starter the champion of each task that has no study-trained one."""
         if self._lake:
             self._check_not_lost(self._lake)
         if self._local and not self._local.database.exists():
@@ -131,7 +132,7 @@ class Registry:
         self._tracking.set_alias(self.model_name(version.task), CHAMPION, version.version)
 
     def migrate(self) -> None:
-        """Gives the versions that format 1 saved their stable names. It can be done twice."""
+        """Rewrites models of format 1 with stable class names. It is safe to repeat."""
         for task, listing in self._listings().items():
             if listing.has_stable_names:
                 continue
@@ -175,7 +176,7 @@ class Registry:
             self._local.keep_index(database_digest, self._tracking.listings())
 
     def _offer_starter(self, task: str) -> None:
-        """Once for each starter, so that a study can go back to an earlier one."""
+        """Promotes a new starter only once, so that a study can roll back to an earlier one."""
         shipped = Lineage.model_validate_json((STARTERS[task] / LINEAGE).read_bytes())
         champion = self.champion(task)
         if champion and (
@@ -249,7 +250,7 @@ class Registry:
 
     @contextmanager
     def _fetched(self, task: str, listed: Listed, name: str) -> Iterator[Path]:
-        """A file of that version, or with no name its whole folder."""
+        """A local path to one file of the version or, for an empty name, to its whole folder."""
         uri = f"{listed.source}/{name}"
         uri = (self._local.relocated(uri) if self._local else uri).rstrip("/")
         if not uri.startswith("file:"):

@@ -52,11 +52,13 @@ def _plain_errors() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Run:
+    """An open MLflow run."""
+
     client: mlflow.MlflowClient
     id: str
 
     def log_parameters(self, parameters: Mapping[str, Any]) -> None:
-        """Those that `mlflow run` logged stay as they were typed: MLflow lets none change."""
+        """Skips any that `mlflow run` has already logged, since MLflow cannot change one."""
         known = self.client.get_run(self.id).data.params
         new = [Param(name, str(value)) for name, value in parameters.items() if name not in known]
         self.client.log_batch(self.id, params=new)
@@ -79,6 +81,8 @@ class Run:
 
 
 class Tracking:
+    """MLflow's client, with its errors turned into plain messages."""
+
     def __init__(
         self, uri: str, experiment: str, artifacts: str | None, local: LocalStore | None = None
     ) -> None:
@@ -133,7 +137,7 @@ class Tracking:
     def _search(self, condition: str) -> dict[str, Listing]:
         with _plain_errors():
             found = self._client.search_registered_models(condition, max_results=1000)
-            # Not every kind of store gives a search's results their aliases.
+            # Some stores leave aliases out of search results.
             models = [self._client.get_registered_model(model.name) for model in found]
             return {model.name: self._listing(model) for model in models}
 
@@ -194,7 +198,7 @@ class Tracking:
                 f"set to this registry, run `mlflow experiments restore -x {found.experiment_id}`."
             )
         if found and self._local and found.artifact_location != self._artifacts:
-            # `mlflow run` made it, before egolake could, with its files outside the lake.
+            # `mlflow run` made this experiment first, and put its artifacts outside the lake.
             self._client.rename_experiment(found.experiment_id, f"{found.name} (mlflow run)")
         elif found:
             return found.experiment_id

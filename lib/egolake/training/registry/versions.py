@@ -22,6 +22,8 @@ FORCED = "forced"
 
 
 class Lineage(Section):
+    """How a version was made: its configuration, participants, features and scores."""
+
     task: str
     configuration_name: str
     configuration: dict[str, Any]
@@ -42,7 +44,7 @@ class Lineage(Section):
 
 
 class Listed(Section):
-    """What MLflow itself knows of a version."""
+    """What MLflow's registry records of a version."""
 
     version: int
     source: str
@@ -52,7 +54,7 @@ class Listed(Section):
 
 
 class Listing(Section):
-    """A registered model."""
+    """A registered model's versions, and which is the champion."""
 
     versions: tuple[Listed, ...] = ()
     champion: int | None = None
@@ -60,14 +62,16 @@ class Listing(Section):
 
 
 class ModelVersion(Lineage, Listed):
+    """A registered version with its lineage."""
+
     @property
     def identity(self) -> str:
-        """Equal only where the same weights go by the same number, in whichever registry."""
+        """A digest of the task, version number and weights, which is the same in any registry."""
         return digest(self.task, self.version, self.weights_digest)
 
     @property
     def caution(self) -> str | None:
-        """A sentence for whoever uses its results, if it did not come through the gate."""
+        """A warning for users of its results, if it was promoted without passing the gate."""
         forced = f"promoted: {FORCED}"
         judged = [decision for decision in self.decisions if not decision.startswith(forced)]
         outcome, _, reason = (judged or [""])[-1].partition(": ")

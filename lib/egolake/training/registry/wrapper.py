@@ -16,6 +16,8 @@ from egolake.training.registry.versions import WEIGHTS
 
 
 class SeriesModel:
+    """Adapts a predictor to MLflow's pyfunc interface, which takes one DataFrame."""
+
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
 

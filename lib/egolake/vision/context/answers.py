@@ -1,4 +1,4 @@
-"""Asking what a photo shows, with a few phrases for each answer."""
+"""Zero-shot classification of photos, with a few phrases for each answer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ SHARPNESS = 100.0
 
 @dataclass(frozen=True)
 class Answers:
-    """Plain arrays, so that executors need no text model."""
+    """A question's phrases as embeddings, so that executors need no text model."""
 
     names: tuple[str, ...]
     vectors: np.ndarray
@@ -29,6 +29,6 @@ class Answers:
         return cls(tuple(phrases), vectors, np.repeat(np.arange(len(counts)), counts))
 
     def probabilities(self, embeddings: np.ndarray) -> np.ndarray:
-        """[photos, answers]: the share of each answer's phrases."""
+        """[photos, answers]: a softmax over all phrases, summed over each answer's."""
         shares = softmax(SHARPNESS * embeddings @ self.vectors.T, axis=1)
         return shares @ np.eye(len(self.names))[self.answer_of]
