@@ -24,10 +24,18 @@ columns:
     type: timestamp
     nullable: true
     meaning: End of the excluded span, inclusive
+  written_span:
+    type: string
+    nullable: true
+    meaning: The start and end in local time, if they were typed so. They are also excluded under any time zone that is set later
   photo_ids:
     type: strings
     nullable: true
-    meaning: Photos in the span when it was entered, which stay out if their time is corrected
+    meaning: Photos in the span when it was entered
+  anchors:
+    type: string
+    nullable: true
+    meaning: Every picture that has ever been in the span, as JSON. They stay excluded whatever happens to their times
   source:
     type: string
     meaning: exclusions.csv, command, review, or shared for a picture that a run found in another participant's folder too
@@ -38,7 +46,3 @@ columns:
   entered_at:
     type: timestamp
     meaning: When it was entered
-  coder:
-    type: string
-    nullable: true
-    meaning: Who entered it in review; NULL if no name was given

@@ -51,7 +51,7 @@ columns:
   day:
     type: date
     nullable: true
-    meaning: "Local day of an accepted or excluded photo; a day runs from 04:00 to 04:00"
+    meaning: "Local day of an accepted or excluded photo; a day starts at the participant's day_starts_at"
   utc_offset_minutes:
     type: int
     nullable: true
@@ -85,7 +85,7 @@ columns:
   span_ids:
     type: strings
     nullable: true
-    meaning: Excluded spans that have the photo, and keep it if its time is corrected
+    meaning: "The `exclusion_id` of each excluded span that covers the photo"
   header:
     type: string
     nullable: true

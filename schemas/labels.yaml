@@ -6,7 +6,7 @@ columns:
     meaning: "The wearer: the name of their folder"
   label_id:
     type: string
-    meaning: The label
+    meaning: The label. If a change of time cuts it into pieces, the further ones add +1, +2 and so on
   kind:
     type: string
     meaning: interacting, social_context, category, people, present, split, activity, cohesion, setting, or the name of one of the study's questions
@@ -36,7 +36,7 @@ columns:
   first_photo_id:
     type: string
     nullable: true
-    meaning: The first photo that it covered when entered; its start moves when that photo's time is corrected
+    meaning: The first photo that the label covers
   first_photo_at:
     type: timestamp
     nullable: true
@@ -44,11 +44,31 @@ columns:
   last_photo_id:
     type: string
     nullable: true
-    meaning: The last such photo, with which its end moves
+    meaning: The last photo that the label covers
   last_photo_at:
     type: timestamp
     nullable: true
     meaning: That photo's time
+  entered_start:
+    type: timestamp
+    nullable: true
+    meaning: Start of the span when it was entered, before any of its photos' times changed
+  entered_end:
+    type: timestamp
+    nullable: true
+    meaning: End of the span when it was entered
+  written_span:
+    type: string
+    nullable: true
+    meaning: The start and end as the imported file gave them, by which its row is known if imported again
+  anchors:
+    type: string
+    nullable: true
+    meaning: The pictures that the label was made on, as JSON. A run keeps the span on them when their times change
+  photo_anchor:
+    type: string
+    nullable: true
+    meaning: The picture that `photo_id` names, as JSON, by which a run renews that id if the photo's camera time changes
   source:
     type: string
     meaning: The file's name, or review

@@ -13,6 +13,10 @@ columns:
   taken_at:
     type: timestamp
     meaning: When the photo was taken; it moves when the photo's time is corrected
+  photo_anchor:
+    type: string
+    nullable: true
+    meaning: The picture that `photo_id` names, as JSON, by which a run renews that id if the photo's camera time changes
   position:
     type: int
     meaning: Its place in the subject's sample, from 1. Moments are to be coded in this order

@@ -18,7 +18,7 @@ def test_a_commit_that_loses_to_a_coders_is_made_again(lake, monkeypatch, comman
     for value in ("eating", "walking", "reading"):
         enter_label(lake, "007", photos, value=value)
     first, second, _ = lake.read("labels").label_id
-    edited = lake.read("labels")[1:2].assign(value="cooking")
+    stored = lake.read("labels")[1:2]
     removable, opened = commits._removable, []
 
     def overtaken(folder):
@@ -33,7 +33,7 @@ def test_a_commit_that_loses_to_a_coders_is_made_again(lake, monkeypatch, comman
         "compact": (lake.table("labels").compact, ["walking", "reading"]),
         "remove": (lambda: lake.remove("labels", "007", "label_id", [second]), ["reading"]),
         "update": (
-            lambda: lake.update("labels", "label_id", [second], edited),
+            lambda: lake.update("labels", stored, stored.assign(value="cooking")),
             ["cooking", "reading"],
         ),
     }[command]

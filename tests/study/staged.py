@@ -118,7 +118,10 @@ class Study:
 
     def lake(self, path):
         """A real lake that has been through ingest alone."""
-        lake, study = Lake.create(path), self.load()
+        return self.fill(Lake.create(path))
+
+    def fill(self, lake):
+        study = self.load()
         lake.note_inputs(str(self.root), Settings())
         lake.replace("participants", list(study), participant_rows(study))
         files = [self.ingest(each, exclusions=lake.read("exclusions", each)) for each in study]

@@ -8,6 +8,7 @@ from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.nightly.settings import Settings
 from egolake.study.cameras import opening
+from egolake.study.following import follow_photos
 from egolake.study.load import load_exclusions
 
 DAY = "2024/03/14"
@@ -147,12 +148,13 @@ def test_an_excluded_interaction_vanishes_and_is_not_time_alone(demo_lake):
     assert before.usable_hours - after.usable_hours == pytest.approx(talk.minutes / 60)
 
 
-def test_a_span_in_the_sheet_keeps_its_photos_through_corrections_until_lifted(study):
-    sheet = study.put("exclusions.csv", "id,start,end\np1,2024-03-14 11:00,2024-03-14 11:01\n")
-    files = study.ingest()
+def test_a_span_in_the_sheet_keeps_its_photos_through_corrections_until_lifted(study, lake):
+    study.put("exclusions.csv", "id,start,end\np1,2024-03-14 11:00,2024-03-14 11:01\n")
+    lake.add("exclusions", load_exclusions(str(study.root), study.load()))
     for seconds in (3600, 7200, -600):
         study.put("clock_corrections.csv", f"participant_id,add_seconds\np1,{seconds}\n")
-        files = study.ingest(previous=files)
-        assert files.status.tolist() == ["excluded", "excluded", "accepted", "accepted"]
-    sheet.unlink()
-    assert set(study.ingest(previous=files).status) == {"accepted"}
+        follow_photos(lake, ["p1"], ["exclusions"])
+        statuses = study.fill(lake).read("files").status.tolist()
+        assert statuses == ["excluded", "excluded", "accepted", "accepted"]
+    lake.remove("exclusions", "p1", "exclusion_id", lake.read("exclusions").exclusion_id.tolist())
+    assert set(study.fill(lake).read("files").status) == {"accepted"}

@@ -10,17 +10,19 @@ from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, parse_da
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
+from egolake.nightly.summary import count
 from egolake.study.exclusions import (
     FileFinder,
     Row,
     excluded_files,
     exclusion_rows,
     file_exclusion,
-    span_exclusion,
+    typed_exclusion,
 )
 from egolake.study.load import stored_zones
 from egolake.study.participant import matching_ids
 from egolake.study.paths import PathIndex
+from egolake.study.timeline import FILE_COLUMNS, read_anchors
 from egolake.study.zones import Zones
 
 
@@ -76,23 +78,19 @@ def _add(
     args: Namespace,
     order: DateOrder | None,
 ) -> None:
-    files = lake.read(
-        "files", participant_id, ["path", "status", "content_id", "photo_id", "taken_at"]
-    )
+    files = lake.read("files", participant_id, FILE_COLUMNS)
     try:
         new = list(_of_paths(lake, participant_id, args.paths, files))
         if args.start:
-            span = zones[participant_id].span(
-                _datetime(args.start, order), _datetime(args.end, order)
-            )
-            new.append(span_exclusion(participant_id, *span, files))
+            start, end = _datetime(args.start, order), _datetime(args.end, order)
+            new.append(typed_exclusion(participant_id, zones[participant_id], start, end, files))
     except ValueError as error:
         raise EgolakeError(f"Nothing was excluded: {error}.") from None
     rows = exclusion_rows(new, "command")
     lake.add("exclusions", rows)
-    count = (excluded_files(files, rows) & (files.status == "accepted")).sum()
+    analysed = (excluded_files(files, rows) & (files.status == "accepted")).sum()
     print("\n".join(_described(rows, zones)))
-    print(f"Analysed photos that the next `egolake run` takes out of the results: {count}.")
+    print(f"Analysed photos that the next `egolake run` takes out of the results: {analysed}.")
 
 
 def _of_paths(
@@ -139,4 +137,6 @@ def _described(rows: pd.DataFrame, zones: dict[str, Zones]) -> Iterator[str]:
         if pd.notna(row.started_at):
             local = zones.get(row.participant_id, Zones("UTC")).local
             what = f"{local(row.started_at)} to {local(row.ended_at)}"
+            if photos := len(read_anchors(row.anchors)):
+                what += f", {count(photos, 'photo')}"
         yield f"{row.exclusion_id}  {row.participant_id}  {what}  ({row.source})"

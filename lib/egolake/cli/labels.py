@@ -31,7 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--replace",
         action="store_true",
-        help="remove what the same coder said of these participants in a file of this name",
+        help="go by this file alone: remove the labels that the same coder gave these "
+        "participants in an earlier file of this name",
     )
 
 
@@ -47,11 +48,17 @@ def run(args: Namespace, settings: Settings) -> int:
     file = read_label_file(args.file, mapping, order, kinds)
     if not file.rows:
         raise EgolakeError(f"{args.file} has no rows.")
-    matches = match_labels(lake, file, args.participant, coder_zone, args.coder)
+    matches = match_labels(lake, file, args.participant, coder_zone, args.coder, args.replace)
     added, removed = store_labels(lake, matches.labels, args.file.name, args.replace)
     print(f"{matches.matched} of {len(file.rows)} rows matched.")
     if matches.in_utc:
         print(f"Read as UTC, in which they are the photos' own times: {', '.join(matches.in_utc)}.")
+    if matches.kept_on_photos:
+        print(
+            f"{len(matches.kept_on_photos)} were imported before and stay on the photos that they "
+            "labelled then, although the photos' times or time zone have changed. To go by the "
+            "file's times instead, add --replace."
+        )
     if matches.left_out:
         print(f"{matches.left_out} left out as not worn, not coded or mapped to no value.")
     if matches.unmatched:

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 from upath import UPath
@@ -27,6 +28,7 @@ from egolake.lake.lock import Busy, locked
 from egolake.lake.parquet import read_files
 from egolake.lake.receipts import ReceiptStore
 from egolake.lake.retention import stored_participants
+from egolake.lake.row_digests import row_hashes
 from egolake.lake.storage import names_in, read_documents, read_json, write_json
 from egolake.lake.tables import Table
 
@@ -186,9 +188,17 @@ class Lake:
             units = [(participant_id, None) for participant_id in participant_ids]
             self._writable(table).replace(units, contracts()[table].conform(rows))
 
-    def update(self, table: str, column: str, values: Sequence[str], rows: pd.DataFrame) -> None:
-        """Each row takes the place of its participant's row that has that value in the column."""
-        self._writable(table).update(column, values, contracts()[table].conform(rows))
+    def update(self, table: str, old: pd.DataFrame, new: pd.DataFrame) -> bool:
+        """Puts the `new` rows in the place of the `old`, and returns whether any differed."""
+        contract = contracts()[table]
+        before, after = (
+            contract.conform(r.drop_duplicates(list(contract.key))) for r in (old, new)
+        )
+        hashes = row_hashes(before), row_hashes(after)
+        removed, added = before.filter(~np.isin(*hashes)), after.filter(~np.isin(*hashes[::-1]))
+        if is_changed := bool(len(removed) or len(added)):
+            self._writable(table).update(removed, added)
+        return is_changed
 
     def remove(self, table: str, participant_id: str, column: str, values: Collection[str]) -> None:
         """Deletes the participant's rows that have one of these values."""

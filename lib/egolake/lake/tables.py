@@ -4,7 +4,7 @@ import json
 import re
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date
 from functools import cached_property
 from urllib.parse import unquote
@@ -134,21 +134,31 @@ class Table:
         rows = scan_files(self.folder, self.contract, [file]).filter(stays)
         return [write_file(self.folder, self.contract, rows.sort_by("day"))]
 
-    def update(self, column: str, values: Sequence[str], rows: pa.Table) -> None:
-        """One commit, which leaves alone whatever else is added meanwhile."""
+    def update(self, removed: pa.Table, added: pa.Table) -> None:
+        """Exchanges rows by key in one commit, and leaves alone whatever else changes meanwhile."""
+        old_keys, new_keys = (
+            list(zip(*rows.select(self.contract.key).to_pydict().values(), strict=True))
+            for rows in (removed, added)
+        )
+        stored, staying = set(old_keys), set(new_keys)
+        gone = removed.filter(pa.array([key not in staying for key in old_keys], pa.bool_()))
+        actions = ["update" if key in stored else "insert" for key in new_keys]
+        source = pa.concat_tables([added, gone]).append_column(
+            "action", pa.array(actions + ["delete"] * len(gone))
+        )
+        values = {name: f"new.`{name}`" for name in added.column_names}
 
         def merge(table: DeltaTable, properties: CommitProperties) -> None:
-            same = f"old.{column} = new.replaces"
-            if is_partitioned(self.contract):
-                same = f"old.participant_id = new.participant_id AND {same}"
-            table.merge(
-                rows.append_column("replaces", pa.array(values)),
-                same,
+            merger = table.merge(
+                source,
+                " AND ".join(f"old.`{name}` = new.`{name}`" for name in self.contract.key),
                 source_alias="new",
                 target_alias="old",
                 writer_properties=self._layout(),
                 commit_properties=properties,
-            ).when_matched_update({name: f"new.`{name}`" for name in rows.column_names}).execute()
+            )
+            merger.when_matched_delete("new.action = 'delete'").when_matched_update(values)
+            merger.when_not_matched_insert(values, "new.action = 'insert'").execute()
 
         commit(self.folder, merge)
 

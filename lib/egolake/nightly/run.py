@@ -32,12 +32,12 @@ from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.engine import Engine, run_on_spark
 from egolake.nightly.running.executor import StepRun
 from egolake.nightly.running.history import last_versions, recorded
-from egolake.nightly.running.notes import notes_on, unapplied_corrections
+from egolake.nightly.running.notes import following_notes, notes_on, unapplied_corrections
 from egolake.nightly.running.runner import Runner
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import Summary, count, left_out_sentences, some
-from egolake.study.labels.anchors import follow_photos
+from egolake.nightly.summary import Summary, left_out_sentences, some
+from egolake.study.following import anchored_tables, follow_photos
 from egolake.study.load import load_study, participant_rows
 from egolake.training.registry.models import Registry
 
@@ -100,6 +100,9 @@ class _Night:
         care.before_steps()
         _store_study(lake, inputs)
         inputs.manual_entries.pin(lake, manual_tables(self.plan.steps))
+        anchored = [table for table in anchored_tables() if table not in losses]
+        self._follow_photos(anchored)
+        inputs.manual_entries.pin(lake, ["exclusions"])
         registry = Registry.of(lake.root, inputs.settings)
         registry.ensure_starters()
         champions = Champions(registry, inputs.settings)
@@ -115,8 +118,7 @@ class _Night:
         self._redo([first], champions)
         inputs.left_out |= care.after_ingest(ingest_again)
         self.runner.table_files.forget("files")
-        if "labels" not in losses:
-            self._move_labels()
+        self._follow_photos(anchored)
         self._redo(later, champions)
 
         lake.note_inputs(inputs.photos_root, inputs.settings)
@@ -186,26 +188,25 @@ class _Night:
             self.runner.clear(step)
         self.lake.note_inputs(self.inputs.photos_root, self.inputs.settings)
 
-    def _move_labels(self) -> None:
-        """Looks only at those whose photos or labels have changed since it last did."""
-        manual_entries = self.inputs.manual_entries
+    def _follow_photos(self, tables: Collection[str]) -> None:
+        """For those whose photos or entries have changed since this was last done."""
+        entries, notes = self.inputs.manual_entries, self.summary.notes
 
         def state(name: str) -> str:
-            return digest(
-                self.receipts[name].rows.get("files"), manual_entries.digest("labels", name)
-            )
+            entered = [entries.digest(table, name) for table in tables]
+            return digest(self.receipts[name].rows.get("files"), entered)
 
-        labelled = filter(
-            self.inputs.is_in_run, self.receipts.keys() & manual_entries.files["labels"]
-        )
-        changed = {name for name in labelled if self.receipts[name].anchored != state(name)}
-        if changed and (moved := follow_photos(self.lake, changed)):
-            manual_entries.pin(self.lake, ["labels"])
-            moves = count(moved, "label")
-            self.summary.notes.append(f"Moved {moves} with photos whose times were corrected.")
-        for name in changed:
-            self.receipts[name].anchored = state(name)
-        self.lake.receipts.save(self.receipts[name] for name in changed)
+        with_entries = {name for table in tables for name in entries.files[table]}
+        in_run = list(filter(self.inputs.is_in_run, with_entries & self.receipts.keys()))
+        # Entries that coders make meanwhile come in when a table is pinned again, hence the loop.
+        while changed := [name for name in in_run if self.receipts[name].anchored != state(name)]:
+            followed = follow_photos(self.lake, changed, tables)
+            for name in changed:
+                self.receipts[name].anchored = state(name)
+            self.lake.receipts.save(self.receipts[name] for name in changed)
+            # An exclusion entered since ingest began must not look as if it had been applied.
+            entries.pin(self.lake, followed.tables - {"exclusions"})
+            notes += following_notes(followed)
 
 
 def _store_study(lake: Lake, inputs: Inputs) -> None:

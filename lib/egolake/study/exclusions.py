@@ -1,8 +1,8 @@
 """Rows of `exclusions`: how they are made, and which photos they keep out."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
-from typing import Any
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,10 @@ from egolake.study.cameras.listing import list_files
 from egolake.study.cameras.manifest import path_key
 from egolake.study.cameras.opening import read_headers
 from egolake.study.cameras.roles import Role, role_of
+from egolake.study.labels.rows import REVIEW, span_text
 from egolake.study.paths import PathIndex, prefixes
+from egolake.study.timeline import Anchor, Timeline, microseconds, read_anchors, write_anchors
+from egolake.study.zones import Zones, end_of, start_of
 
 Row = dict[str, Any]
 COLUMNS = [
@@ -22,29 +25,50 @@ COLUMNS = [
     "content_ids",
     "started_at",
     "ended_at",
+    "written_span",
     "photo_ids",
+    "anchors",
 ]
+
+
+class Widening(NamedTuple):
+    """An exclusion into whose span a change of time has moved analysed photos."""
+
+    participant_id: str
+    exclusion_id: str
+    photos: int
 
 
 def span_exclusion(
     participant_id: str, started_at: datetime, ended_at: datetime, files: pd.DataFrame | None = None
 ) -> Row:
-    """The participant's `files` rows let it hold on to its photos if their clock is corrected."""
+    """Given the participant's rows of `files`, it is anchored at once on the photos in the span."""
     started_at, ended_at = _utc(started_at), _utc(ended_at)
     if ended_at < started_at:
         raise ValueError("end is before start")
-    photo_ids = []
-    if files is not None and len(files):
-        photo_ids = sorted(
-            set(files.photo_id[files.taken_at.between(started_at, ended_at)].dropna())
-        )
+    timeline = Timeline(pd.DataFrame() if files is None else files)
+    covered = timeline.between(microseconds(started_at), microseconds(ended_at))
     return {
         "participant_id": participant_id,
         "exclusion_id": digest(participant_id, started_at.isoformat(), ended_at.isoformat()),
         "started_at": started_at,
         "ended_at": ended_at,
-        "photo_ids": photo_ids,
+        "photo_ids": sorted(timeline.photo_ids[covered]),
+        "anchors": write_anchors(map(timeline.anchor, covered)),
     }
+
+
+def typed_exclusion(
+    participant_id: str,
+    zones: Zones,
+    start: date | datetime,
+    end: date | datetime,
+    files: pd.DataFrame | None = None,
+) -> Row:
+    """A span as a person typed it. Local times also hold under any time zone that is set later."""
+    row = span_exclusion(participant_id, *zones.span(start, end), files)
+    first, last = start_of(start), end_of(end)
+    return row if first.tzinfo or last.tzinfo else row | {"written_span": span_text(first, last)}
 
 
 def file_exclusion(participant_id: str, path: str, content_ids: Iterable[str]) -> Row:
@@ -67,7 +91,7 @@ def exclusion_rows(rows: Iterable[Row], source: str) -> pd.DataFrame:
 
 
 class FileFinder:
-    """Turns paths as people write them into rows. Files that `known` rows name stay closed."""
+    """Makes exclusions from paths as people write them. It opens no file that `known` rows name."""
 
     def __init__(self, photos_root: str, known: pd.DataFrame | None) -> None:
         self._photos_root = photos_root
@@ -76,6 +100,7 @@ class FileFinder:
         for row in [] if known is None else known[known.path.notna()].itertuples():
             if len(row.content_ids):
                 exclusion = file_exclusion(row.participant_id, row.path, row.content_ids)
+                exclusion["exclusion_id"] = row.exclusion_id  # Its folder may have grown since.
                 self._known.setdefault(row.participant_id, {})[row.path] = exclusion
 
     def exclusion(self, participant_id: str, written: str) -> Row | None:
@@ -99,49 +124,96 @@ class FileFinder:
 
 def excluded_files(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
     """Which rows of `files` one participant's exclusions keep out."""
-    return excluded_pictures(files, exclusions) | spans_over(files, exclusions).astype(bool)
+    return excluded_pictures(files, exclusions) | spans_over(files, exclusions).notna()
 
 
 def excluded_pictures(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
     """The files that are named, or lie in a named folder, and every copy of their pictures."""
     exclusions = exclusions.reindex(columns=COLUMNS)
     pictures = {each for ids in exclusions.content_ids.dropna() for each in ids}
-    if paths := {path_key(path) for path in exclusions.path.dropna()}:
-        is_named = [not paths.isdisjoint(prefixes(path_key(path))) for path in files.path]
-        pictures.update(files.content_id[np.array(is_named, bool)].dropna())
+    for found in _pictures_under(files, exclusions.path.dropna()).values():
+        pictures |= found
     return files.content_id.isin(pictures)
 
 
-def spans_over(
-    files: pd.DataFrame, exclusions: pd.DataFrame, earlier: pd.DataFrame | None = None
-) -> pd.Series:
-    """The ids of the spans that have each file's photo, or None.
-
-    A span keeps a photo that it had in the `earlier` rows, so a corrected clock frees none.
-    """
+def spans_over(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
+    """The ids of the excluded spans that cover each file's photo, or None."""
     spans = exclusions.reindex(columns=COLUMNS).dropna(subset="started_at")
-    photos: dict[str, set[str]] = {
-        span.exclusion_id: set(() if np.ndim(span.photo_ids) == 0 else span.photo_ids)
-        for span in spans.itertuples()
-    }
-    for rows in (files, earlier):
-        if rows is None or rows.empty or spans.empty:
-            continue
-        timed = rows.dropna(subset="taken_at").sort_values("taken_at")
-        for span in spans.itertuples():
-            first = timed.taken_at.searchsorted(span.started_at)
-            last = timed.taken_at.searchsorted(span.ended_at, "right")
-            photos[span.exclusion_id].update(timed.photo_id.iloc[first:last])
-    if earlier is not None and len(earlier):
-        kept = earlier.dropna(subset="span_ids")
-        for photo_id, span_ids in zip(kept.photo_id, kept.span_ids, strict=True):
-            for span_id in photos.keys() & set(span_ids):
-                photos[span_id].add(photo_id)
     by_photo: dict[str, list[str]] = {}
-    for span_id in sorted(photos):
-        for photo_id in photos[span_id]:
-            by_photo.setdefault(photo_id, []).append(span_id)
+    if len(spans):
+        timeline = Timeline(files)
+        for span in spans.sort_values("exclusion_id").to_dict("records"):
+            covered = _anchored(_anchors(span, files), timeline) | _in_span(span, timeline)
+            for photo_id in timeline.photo_ids[list(covered)]:
+                by_photo.setdefault(photo_id, []).append(span["exclusion_id"])
     return pd.Series([by_photo.get(each) for each in files.photo_id], files.index, object)
+
+
+def follow_exclusions(
+    exclusions: pd.DataFrame, files: pd.DataFrame, timeline: Timeline
+) -> pd.DataFrame:
+    """One participant's exclusions, each with all the pictures that it covers now added to it.
+
+    No later change of a time or a path can then free one of them.
+    """
+    rows = exclusions.to_dict("records")
+    pictures = _pictures_under(files, exclusions.path.dropna())
+    for row in rows:
+        if pd.notna(row["path"]):
+            row["content_ids"] = sorted({*_listed(row["content_ids"]), *pictures[row["path"]]})
+        elif len(timeline):
+            if pd.isna(row["anchors"]) and row["source"] != REVIEW:  # Of an earlier release.
+                edges = (timeline.local(microseconds(row[e])) for e in ("started_at", "ended_at"))
+                row["written_span"] = span_text(*edges)
+            anchors = [new for old in _anchors(row, files) for new in timeline.renewed(old)]
+            added = sorted(_in_span(row, timeline) - _anchored(anchors, timeline))
+            row["anchors"] = write_anchors([*anchors, *map(timeline.anchor, added)])
+    return pd.DataFrame(rows, columns=exclusions.columns)
+
+
+def widenings(exclusions: pd.DataFrame, timeline: Timeline) -> list[Widening]:
+    found = []
+    for span in exclusions.dropna(subset=["started_at", "anchors"]).to_dict("records"):
+        added = _in_span(span, timeline) - _anchored(read_anchors(span["anchors"]), timeline)
+        if photos := int(timeline.is_retimed[list(added)].sum()):
+            found.append(Widening(span["participant_id"], span["exclusion_id"], photos))
+    return found
+
+
+def _in_span(span: Row, timeline: Timeline) -> set[int]:
+    """The photos whose present times lie in it, in UTC or by the local times that were typed."""
+    found = set(timeline.between(microseconds(span["started_at"]), microseconds(span["ended_at"])))
+    if pd.notna(written := span["written_span"]):
+        found.update(timeline.between_local(*map(datetime.fromisoformat, written.split("/"))))
+    return found
+
+
+def _anchors(span: Row, files: pd.DataFrame) -> list[Anchor]:
+    if pd.notna(span["anchors"]):
+        return read_anchors(span["anchors"])
+    # Earlier releases kept a span's photos in its `photo_ids` and in the files' `span_ids`.
+    marked = files.reindex(columns=["photo_id", "span_ids"]).dropna().itertuples(index=False)
+    photo_ids = {photo_id for photo_id, span_ids in marked if span["exclusion_id"] in span_ids}
+    return [Anchor(each, 0) for each in sorted({*photo_ids, *_listed(span["photo_ids"])})]
+
+
+def _anchored(anchors: Iterable[Anchor], timeline: Timeline) -> set[int]:
+    return {at for anchor in anchors for at in timeline.find(anchor)}
+
+
+def _pictures_under(files: pd.DataFrame, paths: Iterable[str]) -> dict[str, set[str]]:
+    """For each path of a file or folder, the content ids of the files there."""
+    by_key: dict[str, set[str]] = {path_key(path): set() for path in paths}
+    if by_key:
+        for path, content_id in files[["path", "content_id"]].dropna().to_numpy():
+            for key in by_key.keys() & prefixes(path_key(path)):
+                by_key[key].add(content_id)
+    return {path: by_key[path_key(path)] for path in paths}
+
+
+def _listed(cell: Any) -> list[str]:
+    """A NULL list is read as None or NaN."""
+    return list(cell) if np.ndim(cell) else []
 
 
 def _utc(when: datetime) -> datetime:

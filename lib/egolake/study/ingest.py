@@ -17,16 +17,22 @@ from egolake.study.cameras.listing import Listed, list_files
 from egolake.study.cameras.roles import Role, card_of, role_of
 from egolake.study.cameras.stamp import TimeSource
 from egolake.study.clock import CameraClock, reset_days
-from egolake.study.exclusions import excluded_files, excluded_pictures, spans_over
+from egolake.study.exclusions import (
+    excluded_files,
+    excluded_pictures,
+    follow_exclusions,
+    spans_over,
+)
 from egolake.study.orientation import OrientationVote
 from egolake.study.participant import Participant
 from egolake.study.paths import prefixes
+from egolake.study.timeline import Timeline
 from egolake.study.zones import Zones, local_day
 
 _TRUST = {source: rank for rank, source in enumerate(TimeSource)}
 _REMEMBERED = (
     *("path", "size_bytes", "change_token", "header", "status", "content_id", "video_seconds"),
-    *("photo_id", "taken_at", "span_ids", "faces_upright"),
+    *("photo_id", "taken_at", "utc_offset_minutes", "span_ids", "faces_upright"),
 )
 
 
@@ -223,7 +229,9 @@ def _picture_ids(files: pd.DataFrame) -> pd.Series:
 
 def _mark_excluded(files: pd.DataFrame, exclusions: pd.DataFrame, previous: pd.DataFrame) -> None:
     """Excluded photos keep their day, on which they count as not observed."""
-    files["span_ids"] = spans_over(files, exclusions, previous)
+    if len(exclusions):  # A dry run has not stored what they covered before.
+        exclusions = follow_exclusions(exclusions, previous, Timeline(previous))
+    files["span_ids"] = spans_over(files, exclusions)
     is_open = files.status.isin(["accepted", "rejected"])
     for rows, reason in (
         (files.span_ids.notna(), "taken in an excluded span"),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from egolake.core.dates import DateOrder
 from egolake.core.spreadsheets import Sheet, read_sheet
-from egolake.study.exclusions import FileFinder, exclusion_rows, span_exclusion
+from egolake.study.exclusions import FileFinder, exclusion_rows, typed_exclusion
 from egolake.study.folder import StudyFolder
 from egolake.study.holds import check_holds_reach
 from egolake.study.participant import ClockCorrection, Participant, matching_ids
@@ -97,8 +97,8 @@ def load_exclusions(
             elif file:
                 log.warning(f"{sheet.name}, line {line}: {participant_id} has no file {file!r}.")
             if start:
-                span = study[participant_id].zones.span(start, end)
-                rows.append(span_exclusion(participant_id, *span))
+                zones = study[participant_id].zones
+                rows.append(typed_exclusion(participant_id, zones, start, end))
         except ValueError as error:
             raise sheet.error(line, str(error)) from None
     return exclusion_rows(rows, "exclusions.csv")

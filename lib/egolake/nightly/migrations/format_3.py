@@ -16,6 +16,7 @@ from egolake.nightly.checks.losses import read_intact
 from egolake.nightly.extensions import drop_table
 from egolake.nightly.running.history import GOOD, past_runs
 from egolake.nightly.running.table_files import TableFiles
+from egolake.study.following import without_bookkeeping
 
 REMOVED_SETTINGS = [("summary", "absence_minutes")]
 OLD_DEFAULTS: dict[tuple[str, str], object] = {("ingest", "timezone"): "UTC"}
@@ -52,7 +53,10 @@ def complete_receipts(lake: Lake) -> None:
                 is_used |= rows.source.isin(["exclusions.csv", "shared"])
             for name, used in rows[is_used].groupby("participant_id"):
                 if name in receipts:
-                    hashes = row_hashes(contracts()[table].conform(used))
+                    contract = contracts()[table]
+                    hashes = row_hashes(
+                        contract.conform(used).select(without_bookkeeping(contract))
+                    )
                     receipts[name].inputs[table] = int(hashes.sum())
     lake.receipts.save(receipts.values())
 

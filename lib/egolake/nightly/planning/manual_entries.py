@@ -10,6 +10,7 @@ from egolake.lake.row_digests import row_hashes
 from egolake.lake.store import Lake
 from egolake.nightly.checks.losses import intact_files
 from egolake.nightly.running.table_files import FilesByParticipant, by_participant
+from egolake.study.following import without_bookkeeping
 from egolake.study.labels.spans import Span
 
 _EDGES = ("started_at", "ended_at")
@@ -26,7 +27,8 @@ class ManualEntries:
         for table in tables:
             files = intact_files(lake, table)[0]
             self.files[table] = by_participant(files)
-            rows = scan_files(lake.root, lake.table(table).contract, files)
+            contract = lake.table(table).contract
+            rows = scan_files(lake.root, contract, files, without_bookkeeping(contract))
             hashes = row_hashes(rows)
             owners = as_frame(rows.select(["participant_id"])).groupby("participant_id").indices
             self._sums[table] = {str(name): int(hashes[at].sum()) for name, at in owners.items()}

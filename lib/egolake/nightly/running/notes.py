@@ -9,6 +9,7 @@ from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.summary import SHOWN_FAILURES, count, some
 from egolake.social.people.corrections import unapplied
+from egolake.study.following import Followed
 
 SET_ASIDE = {
     "outside_study": "from a reset clock or outside the study's dates",
@@ -52,6 +53,19 @@ def unapplied_corrections(table_files: TableFiles, inputs: Inputs) -> list[str]:
         ]
     if len(notes) > SHOWN_FAILURES:
         return [*notes[:SHOWN_FAILURES], f"{len(notes):,} corrections in all have no effect."]
+    return notes
+
+
+def following_notes(followed: Followed) -> list[str]:
+    notes = [
+        f"A change of time has moved {count(each.photos, 'more photo')} of {each.participant_id} "
+        "into an excluded span, where they stay even if the time is changed back. If that was a "
+        f"mistake, correct the time and run, then `egolake exclude --lift {each.exclusion_id}` and "
+        "exclude the span again."
+        for each in followed.widened
+    ]
+    if moved := followed.moved_labels:
+        notes.append(f"Moved {count(moved, 'label')} with photos whose times were corrected.")
     return notes
 
 

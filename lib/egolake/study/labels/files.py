@@ -14,6 +14,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import LabelKinds, find_kind
 from egolake.core.spreadsheets import HEADER_WITHIN_LINES, Sheet, read_sheet
 from egolake.study.labels.mapping import Mapping, coded_value
+from egolake.study.labels.rows import span_text
 from egolake.study.load import ID_ALIASES, SPAN_ALIASES
 from egolake.study.zones import end_of, start_of
 
@@ -45,6 +46,12 @@ class WrittenRow:
     point: tuple[int, int] | None = None
     unmapped: str = ""
     """An annotation that the mapping does not know."""
+    written_span: str | None = None
+    """The start and end before any time zone is applied to them."""
+
+    def __post_init__(self) -> None:
+        if self.start and not self.written_span:
+            object.__setattr__(self, "written_span", span_text(*self.span))
 
     @property
     def span(self) -> tuple[datetime, datetime]:

@@ -12,7 +12,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.study.labels.files import LabelFile, WrittenRow
 from egolake.study.labels.matching import Photos, Unmatched, shown_time
-from egolake.study.labels.rows import Label, coder_name
+from egolake.study.labels.rows import REVIEW, Label, coder_name
 from egolake.study.labels.spans import Span
 from egolake.study.load import stored_zones
 from egolake.study.participant import matching_ids
@@ -20,6 +20,8 @@ from egolake.study.participant import matching_ids
 
 @dataclass
 class Matches:
+    """The labels that a file gives, and what became of its rows."""
+
     labels: list[Label] = field(default_factory=list)
     matched: int = 0
     unmatched: dict[int, str] = field(default_factory=dict)
@@ -27,7 +29,9 @@ class Matches:
     left_out: int = 0
     """Non-wear, uncoded rows, and those that the mapping gives no value."""
     in_utc: list[str] = field(default_factory=list)
-    """Participants whose times have no offset, and are their photos' UTC."""
+    """Participants whose times have no offset, but match their photos' times in UTC."""
+    kept_on_photos: set[int] = field(default_factory=set)
+    """Lines that were imported before, and whose times no longer name the photos they labelled."""
 
 
 def match_labels(
@@ -36,8 +40,12 @@ def match_labels(
     participant: str | None = None,
     coder_zone: tzinfo | None = None,
     coder: str | None = None,
+    afresh: bool = False,
 ) -> Matches:
-    """`participant` stands for whoever the file names, and `coder` for rows that name none."""
+    """`participant` replaces whoever the file names, and `coder` is for rows that name none.
+
+    A row that was imported before keeps the photos that it labelled then, unless `afresh`.
+    """
     file = _with_coders(file, coder, known_coders(lake))
     zones = stored_zones(lake.read("participants"))
     withdrawn = lake.withdrawn()
@@ -55,7 +63,9 @@ def match_labels(
             raise file.sheet.error(rows[0].line, problem)
         else:
             photos = Photos(lake, found[0], zones[found[0]])
-            _Matcher(file, found[0], photos, coder_zone, matches).match(rows)
+            stored = lake.read("labels", found[0])
+            earlier = _EarlierImports(stored[:0] if afresh else stored, Path(file.sheet.name).name)
+            _Matcher(file, found[0], photos, coder_zone, earlier, matches).match(rows)
     return matches
 
 
@@ -104,21 +114,48 @@ def _as_utc(when: date | datetime | None) -> date | datetime | None:
     return when.replace(tzinfo=when.tzinfo or UTC) if isinstance(when, datetime) else when
 
 
+class _EarlierImports:
+    """Where the labels of rows that were imported before lie now."""
+
+    def __init__(self, labels: pd.DataFrame, source: str) -> None:
+        self._spans: dict[tuple[object, ...], set[Span]] = {}
+        imported = labels[labels.source != REVIEW].fillna({"coder": ""})
+        # A file that was saved again under another name is recognised too, but its own name wins.
+        for _, rows in imported.groupby(imported.source == source):
+            spans = defaultdict(set)
+            for row in rows.itertuples():
+                for given in (row.written_span, (row.entered_start, row.entered_end)):
+                    spans[row.coder, row.kind, given].add((row.started_at, row.ended_at))
+            self._spans |= spans
+
+    def spans(self, row: WrittenRow, kind: str, in_utc: Span | None = None) -> list[Span]:
+        """A row is known by its times as written, or else by the instants that they mean."""
+        for given in (row.written_span, in_utc):
+            if given and (found := self._spans.get((row.coder, kind, given))):
+                return sorted(found)
+        return []
+
+
 @dataclass
 class _Matcher:
+    """Matches one participant's rows."""
+
     file: LabelFile
     participant_id: str
     photos: Photos
     coder_zone: tzinfo | None
+    earlier: _EarlierImports
     matches: Matches
     _said: dict[tuple[object, ...], tuple[str, int]] = field(default_factory=dict)
     _points: dict[int, tuple[str, int, int]] = field(default_factory=dict)
 
     def match(self, rows: list[WrittenRow]) -> None:
-        if self.file.format == "oxford" and self.coder_zone is None:
-            self._check_zone(rows)
-        elif self.file.format == "own":
+        if self.file.format == "own":
             rows = self._with_zone(rows)
+        else:
+            new = [row for row in rows if not any(self.earlier.spans(row, k) for k in row.values)]
+            if any(row.values for row in new):
+                self._check_browser_times(new)
         for row in rows:
             try:
                 if row.unmapped:
@@ -138,9 +175,16 @@ class _Matcher:
             self.matches.unmatched |= dict.fromkeys(lines, kept)
             self.matches.matched -= len(lines)
 
-    def _check_zone(self, rows: list[WrittenRow]) -> None:
+    def _check_browser_times(self, rows: list[WrittenRow]) -> None:
+        """A browser writes the times of photos. Other times would label the wrong ones."""
         edges = [edge for row in rows for edge in self._shown_span(row)]
-        if minutes := self.photos.better_shift(edges):
+        if self.photos.lack_seconds(edges):
+            raise EgolakeError(
+                f"The times in {self.file.sheet.name} have lost their seconds, as happens when a "
+                "spreadsheet saves a CSV file again. Import the file as the browser wrote it."
+            )
+        is_zone_assumed = self.file.format == "oxford" and self.coder_zone is None
+        if is_zone_assumed and (minutes := self.photos.better_shift(edges)):
             raise EgolakeError(
                 f"The times in {self.file.sheet.name} fit the photos only when moved by "
                 f"{minutes / 60:+g} h; give --coder-timezone, the zone of the coder's computer."
@@ -154,9 +198,9 @@ class _Matcher:
 
     def _label(self, row: WrittenRow) -> None:
         photo_id, at = self.photos.photo(row.photo) if row.photo else (None, None)
-        spans = [(at, at)] if at and not row.start else self._spans(row)
         face = (photo_id, *row.point) if photo_id and row.point else None
         for kind, value in row.values.items():
+            spans = [(at, at)] if at and not row.start else self._spans(row, kind)
             said = (kind, spans[0], face, row.coder)
             earlier, line = self._said.setdefault(said, (value, row.line))
             # Photos that share a second can fall into two of a browser's rows.
@@ -167,15 +211,36 @@ class _Matcher:
                 first = self.photos.first_within(spans[0])
                 covered = [(first, first)]
             photo, x, y = face or (None, None, None)
+            details = photo, x, y, row.coder or None, row.written_span
             self.matches.labels += [
-                Label(self.participant_id, kind, value, start, end, photo, x, y, row.coder or None)
-                for start, end in covered
+                Label(self.participant_id, kind, value, *span, *details) for span in covered
             ]
         if face:
             self._points[row.line] = face
 
-    def _spans(self, row: WrittenRow) -> list[Span]:
-        """Our own rows speak of a time; a browser's, of the photos that it showed."""
+    def _spans(self, row: WrittenRow, kind: str) -> list[Span]:
+        is_own = self.file.format == "own"
+        stored = self.earlier.spans(
+            row, kind, self.photos.zones.span(*row.span) if is_own else None
+        )
+        try:
+            spans = self._spans_as_written(row)
+        except Unmatched:
+            if not stored:
+                raise
+            spans = []
+        # A browser's row grows when a late card fills it, and a split is stored at its first photo.
+        may_grow = not is_own or kind == "split"
+        if all(
+            any(a <= start and end <= b for a, b in spans) if may_grow else (start, end) in spans
+            for start, end in stored
+        ):
+            return spans
+        self.matches.kept_on_photos.add(row.line)
+        return stored
+
+    def _spans_as_written(self, row: WrittenRow) -> list[Span]:
+        """A row of our own format names a time span; a browser's row, the photos that it showed."""
         is_own = self.file.format == "own"
         start, end = self.photos.zones.span(*row.span) if is_own else self._shown_span(row)
         if end < start:

@@ -67,6 +67,12 @@ class Photos:
         best = int(np.argmax(hits))
         return _SHIFT_MINUTES[best] if hits[best] > max(0.5, 2 * hits[0]) else 0
 
+    def lack_seconds(self, edges: Sequence[datetime]) -> bool:
+        """Whether these times, each of which should be a photo's, were cut to whole minutes."""
+        shown, times = self._by_shown_time.index, pd.DatetimeIndex(edges).unique()
+        in_a_photos_minute = times.isin(shown.floor("min")) | times.isin(shown.round("min"))
+        return not any(times.second) and 2 * times.isin(shown).sum() < in_a_photos_minute.sum()
+
     def are_in_utc(self, edges: Sequence[datetime]) -> bool:
         """Whether times with no offset were copied from photos' UTC, as a Narrative's names show.
 
