@@ -1,5 +1,6 @@
 """A day's interactions as the next run will have them, computed by the nightly job's own step."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -7,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.digest import digest
-from egolake.core.step import Frames, Work
+from egolake.core.step import Work
+from egolake.nightly.running.step_inputs import Reader, frame_reader, read_inputs
 from egolake.review.wearer import Wearer, placed
 from egolake.social.interactions.social_context import INTERACTING, with_implied_labels
 from egolake.social.interactions.step import STEP
@@ -91,9 +93,9 @@ def results_with(wearer: Wearer, day: date, labels: pd.DataFrame) -> DayResults:
     nothing = DayResults([], np.empty(0, int), [], contexts)
     if not photos["is_usable"].any():
         return nothing
-    labels = labels.loc[labels["kind"].isin(STEP.kinds(None)), wearer.labels.columns]
-    tables = {**wearer.keep("inputs", day, lambda: _inputs(wearer, day)), "labels": labels}
-    found = STEP.run(Work(wearer.id, None, tables, wearer.session.settings.summary))
+    section, others = wearer.session.settings.summary, _reader(wearer, day)
+    read = frame_reader({"labels": labels[wearer.labels.columns]}, others)
+    found = STEP.run(Work(wearer.id, day, read_inputs(STEP, section, read, day), section))
     if found["moments"].empty:
         return nothing
     people = found["encounters"].groupby("interaction_id")["person_id"].agg(tuple)
@@ -138,21 +140,33 @@ def awaiting_run(wearer: Wearer, day: date) -> np.ndarray:
     return is_stale & pd.isna(company)
 
 
-def _inputs(wearer: Wearer, day: date) -> Frames:
+def _reader(wearer: Wearer, day: date) -> Reader:
+    """The step's inputs as this coder may see them, with exclusions and corrections applied."""
+
+    def stored(
+        table: str, columns: Sequence[str] | None = None, days: Collection[date] | None = None
+    ) -> pd.DataFrame:
+        return wearer.of_day(table, day, None if columns is None else list(columns))
+
     photos, faces = wearer.photos_on(day).reset_index(), wearer.faces
-    # All days' faces, since a label can name someone by a face on another day.
-    own = {"photos": photos, "person_faces": faces, "files": wearer.files, "labels": None}
-    tables = {
-        table: own[table] if table in own else wearer.read(table, day, columns)
-        for table, columns in STEP.reads.items()
-    }
-    partners = tables["partner_faces"]
+    partners, company = stored("partner_faces"), stored("company")
     real_faces = faces["face_id"][faces["status"] == "person"]
-    tables["partner_faces"] = partners[partners["face_id"].isin(real_faces)]
-    if tables["company"].empty:
+    if company.empty:
         # The coder is blind, or the lake has not been run since an upgrade.
-        stored = wearer.read("interactions", day).assign(value=True, entered_at=0)
-        in_company = label_at(photos["taken_at"], stored).notna()
-        company = photos[["photo_id"]].assign(in_company=in_company)
-        tables["company"] = company.reindex(columns=tables["company"].columns)
-    return tables
+        spans = stored("interactions").assign(value=True, entered_at=0)
+        in_company = label_at(photos["taken_at"], spans).notna()
+        company = (
+            photos[["day", "photo_id"]]
+            .assign(in_company=in_company)
+            .reindex(columns=company.columns)
+        )
+    frames = {
+        "photos": photos,
+        "files": wearer.files,
+        "company": company,
+        "person_faces": faces,
+        # A label can name someone by a face on another day.
+        "labelled_faces": faces.drop(columns="day"),
+        "partner_faces": partners[partners["face_id"].isin(real_faces)],
+    }
+    return frame_reader(frames, stored)
