@@ -32,8 +32,7 @@ with (
     lake.draft(Path(sys.argv[2])) as draft,
     temporary_copy_folder() as copy,
 ):
-    (of_format_1 := lake.root / "scratch" / "training").mkdir()
-    for folder in (work, draft, copy, of_format_1):
+    for folder in (work, draft, copy):
         (folder / "rows.txt").write_text("personal")
     print(os.environ["AWS_DEFAULT_REGION"], flush=True)
     sys.stdin.read()
@@ -116,7 +115,7 @@ def test_any_command_clears_what_a_killed_one_left_and_nothing_in_use(lake, tmp_
     with subprocess.Popen(command, env=environment(AWS_REGION="eu-west-2"), **pipes) as process:
         assert process.stdout.readline().strip() == b"eu-west-2"
         Lake.open(lake.root)
-        assert len(list(tmp_path.rglob("rows.txt"))) == 4
+        assert len(list(tmp_path.rglob("rows.txt"))) == 3
         process.kill()
     Lake.open(lake.root)
     assert list(tmp_path.rglob("rows.txt")) == []

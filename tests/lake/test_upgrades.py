@@ -62,8 +62,10 @@ def assert_whole(released):
 
 
 def test_a_command_that_only_reads_opens_it_whole(released, capsys):
+    (left := released / "lake/scratch/training").mkdir(parents=True, exist_ok=True)
     assert main(["exclude", "--list", "--lake", str(released / "lake")]) == 0
     assert "c/2025/05/15/110300.jpg" in capsys.readouterr().out
+    assert not left.exists()
     assert_whole(released)
     with read_only(Lake(released / "lake")):
         open_lake(released / "lake")

@@ -8,13 +8,15 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from study.staged import picture, with_exif
+from support.entries import enter_label
 from support.lakes import FIRST, LATE, ODD_ID, SECOND, assert_same, contents, stage_talk
 from support.nightly import run_in_process
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.demo.staging import write_participants
-from egolake.nightly.checks import ownership, privacy
+from egolake.nightly import run
+from egolake.nightly.checks import ownership
 
 EXCLUDED = "2025/05/14/090200.jpg"
 
@@ -77,14 +79,15 @@ def test_a_withdrawn_persons_photos_return_under_no_name(study):
 
 def test_the_same_photos_count_for_nobody_else(study, capsys):
     photos, lake = study
-    before = contents(lake, skip=["files"])
+    before, version = contents(lake), lake.version("files")
     shutil.copytree(photos / "007", photos / "007 copy")
     shutil.copytree(photos / "007/2025/05/15", photos / ODD_ID / "2025/05/15")
     message = stopped(photos, lake)
     assert "update 007 copy: it has 10 photos in common with 007" in message
     assert f"update {ODD_ID}: it has 5 photos in common with 007" in message
     assert "update 007:" not in message
-    assert_same(contents(lake, skip=["files"]), before)
+    assert_same(contents(lake), before)
+    assert lake.version("files") == version
     for name in ("007", "007 copy"):
         assert egolake(lake, "erase", name, "--yes") == 1
         assert "in common" in capsys.readouterr().err
@@ -139,17 +142,33 @@ def test_a_renamed_participant_keeps_their_entries_by_the_way_that_the_message_g
     assert not any((lake.root / "former").iterdir())
 
 
-@pytest.mark.parametrize("has_entries", [False, True])
-def test_someone_who_begins_afresh_under_a_new_name_leaves_nothing_behind(study, has_entries):
+def test_someone_who_begins_afresh_under_a_new_name_leaves_nothing_behind(study):
     photos, lake = study
-    if has_entries:
-        assert egolake(lake, "correct", "not-a-person", f"{ODD_ID}-P001") == 0
     write_participants(photos, [{"participant_id": "007"}])
     (photos / ODD_ID).rename(photos / "bond")
-    run_in_process(photos, lake, allow_emptied=True, accept_losses=has_entries)
+    run_in_process(photos, lake, allow_emptied=True)
     assert len(lake.read("photos", "bond")) == 5
     assert not any(Path(lake.root.path).rglob("*Neil*"))
     assert not run_in_process(photos, lake).step_units
+
+
+def test_no_flag_deletes_a_coders_work_or_analyses_an_excluded_photo(study, capsys):
+    photos, lake = study
+    assert egolake(lake, "correct", "not-a-person", f"{ODD_ID}-P001") == 0
+    assert egolake(lake, "exclude", ODD_ID, EXCLUDED) == 0
+    enter_label(lake, ODD_ID, lake.read("photos", ODD_ID))
+    write_participants(photos, [{"participant_id": "007"}])
+    (photos / ODD_ID).rename(photos / "bond")
+    run_in_process(photos, lake, allow_emptied=True, accept_losses=True)
+    assert len(lake.read("photos", "bond")) == 4
+    assert all(len(lake.read(table, ODD_ID)) for table in ("labels", "corrections", "exclusions"))
+    stage_talk(photos, "bond", LATE)
+    assert run_in_process(photos, lake).photos == 5
+
+    assert egolake(lake, "erase", "bond", "--yes") == 1
+    assert "If they are one person, name both" in capsys.readouterr().err
+    assert egolake(lake, "erase", "bond", ODD_ID, "--yes") == 0
+    assert not any(Path(lake.root.path).rglob("*Neil*"))
 
 
 def test_photos_that_are_excluded_deleted_or_held_leave_storage(study, monkeypatch):
@@ -159,7 +178,7 @@ def test_photos_that_are_excluded_deleted_or_held_leave_storage(study, monkeypat
     assert {"faces", "scenes", "photos"} < tables_with(lake, excluded)
     others = set(Path(lake.root.path).glob("tables/*/*Neil*/*"))
     assert egolake(lake, "exclude", "007", EXCLUDED) == 0
-    assert "left the history of 007" in run_in_process(photos, lake).describe()
+    assert "earlier versions of the results of 007" in run_in_process(photos, lake).describe()
     assert tables_with(lake, excluded) == {"files"}
     assert set(Path(lake.root.path).glob("tables/*/*Neil*/*")) == others
 
@@ -167,9 +186,9 @@ def test_photos_that_are_excluded_deleted_or_held_leave_storage(study, monkeypat
         raise KeyboardInterrupt
 
     (photos / photo_ids.index[0]).unlink()
-    for method in ("after_ingest", "after_steps"):
+    for owner, function in ((run._Night, "_keep_unmixed"), (run, "forget_history")):
         with monkeypatch.context() as patch:
-            patch.setattr(privacy.PrivacyChecks, method, kill)
+            patch.setattr(owner, function, kill)
             with pytest.raises(KeyboardInterrupt):
                 run_in_process(photos, lake)
     assert tables_with(lake, deleted)

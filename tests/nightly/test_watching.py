@@ -49,6 +49,7 @@ def test_a_night_can_be_followed_and_traced(study, egolake):
 
     code, status, _ = egolake(lake, "status")
     assert (code, status["ok"], status["last_run"]["photos"]) == (0, True, 5)
+    assert status["last_run"]["step_units"] == night["step_units"]
     assert (status["participants"], status["latest_day"]) == (2, "2025-05-15")
     assert egolake(lake, "status", "--max-age-hours", 0)[0] == 1
 
@@ -89,6 +90,17 @@ def test_redo_and_participant(study, egolake, opened):
     blind = quick_settings(vision={"expressions": False})
     with pytest.raises(EgolakeError, match="must cover everyone"):
         run_in_process(photos, lake, blind, participants=[ODD_ID])
+
+
+def test_a_run_ends_with_what_it_found(study):
+    photos, lake = study
+    stage_talk(photos, "007", LATE, "AB")
+    last_line = run_in_process(photos, lake).describe().splitlines()[-1]
+    [minutes] = lake.read("interactions", "007", day=LATE).minutes
+    assert last_line == (
+        f"Found in 1 day (0 valid): {minutes / 60:.1f} observed hours, 1 interaction lasting "
+        f"{minutes:.0f} minutes in all, and 2 people met."
+    )
 
 
 def test_a_correction_that_has_no_effect_is_named(small_study, lake):

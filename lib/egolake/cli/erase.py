@@ -13,6 +13,7 @@ from egolake.lake.failures import check_writable
 from egolake.lake.removed_photos import RemovedPhotos
 from egolake.lake.store import Lake
 from egolake.nightly.checks import ownership
+from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count
 from egolake.nightly.tasks import TASKS
@@ -80,17 +81,26 @@ def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
         except EgolakeError as error:
             log.warning(f"Photos of {name} that no run has seen will not be recognised. {error}")
     keys = {name: ownership.keys_of(own) for name, own in photos.items()}
-    for name, others in ownership.shared_with_others(lake, keys).items():
+    stored = TableFiles(lake).of("files")
+    for name, others in ownership.shared_with_others(lake.root, stored, keys).items():
         for other in others.keys() - set(names):
             shared = ownership.among(photos[name], others[other])
             if len(unclear := shared.drop(aside[name], errors="ignore")):
-                raise EgolakeError(
-                    f"{name} and {other} have {count(len(unclear), 'photo')} in common, such as "
-                    f"{unclear.iloc[0]}, so nothing was erased. If they are one person, name both; "
-                    "if not, remove the copies that are in the wrong folder and `egolake run`."
-                )
+                which = f"{count(len(unclear), 'photo')} in common, such as {unclear.iloc[0]}"
+                raise _unclear_owner(name, other, which)
             photos[name] = photos[name].drop(shared.index)
+    for other, receipts in lake.receipts.load().items():
+        for name in set(names).intersection(receipts.shares_photos_with) - withdrawn:
+            if other not in names:
+                raise _unclear_owner(name, other, "photos in common")
     return photos
+
+
+def _unclear_owner(name: str, other: str, shared: str) -> EgolakeError:
+    return EgolakeError(
+        f"{name} and {other} have {shared}, so nothing was erased. If they are one person, name "
+        "both; if not, remove the copies that are in the wrong folder and `egolake run`."
+    )
 
 
 def _receipt(lake: Lake, settings: Settings, name: str, erased: Erased) -> str:

@@ -39,12 +39,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-emptied",
         action="store_true",
-        help="drop the results of folders that are now empty or gone",
+        help="drop the results of folders that are now empty or gone; their labels, corrections "
+        "and exclusions are kept",
     )
     parser.add_argument(
         "--accept-losses",
         action="store_true",
-        help="go on without labels, corrections or exclusions that cannot be restored",
+        help="go on without labels, corrections or exclusions that are lost and cannot be "
+        "restored. With --allow-emptied, also analyse a renamed folder under its new id: its "
+        "exclusions follow, while its hold, labels and corrections stay with the old id",
     )
     parser.add_argument(
         "--format", choices=["text", "json"], default="text", help="of the summary (text)"

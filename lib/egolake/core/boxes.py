@@ -20,7 +20,7 @@ def corners(boxes: np.ndarray) -> np.ndarray:
 
 
 def faces_under(points: pd.DataFrame, faces: pd.DataFrame) -> pd.DataFrame:
-    """Each row whose point is in a face, joined to the face whose middle it is nearest to."""
+    """Each row whose point is in a face, joined to the face whose centre is nearest."""
     pairs = points.assign(point=np.arange(len(points))).merge(faces, on="photo_id")
     across = ((pairs["point_x"] - pairs["x"]) / pairs["width"] - 0.5).abs()
     down = ((pairs["point_y"] - pairs["y"]) / pairs["height"] - 0.5).abs()

@@ -23,5 +23,5 @@ def groups_of(labels: np.ndarray) -> list[np.ndarray]:
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
-    """Each row at length one, so that products are cosines."""
+    """Each row scaled to unit length, so that dot products are cosine similarities."""
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)

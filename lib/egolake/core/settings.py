@@ -1,4 +1,4 @@
-"""The bases of study.yaml and of each of its sections."""
+"""Base classes for study.yaml and its sections."""
 
 from difflib import get_close_matches
 from typing import TypeVar
@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 
 class Section(BaseModel):
-    """Frozen, and strict about names, so that a misspelt setting is an error."""
+    """A frozen group of settings, in which an unknown or misspelt name is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 

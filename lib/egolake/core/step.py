@@ -1,4 +1,4 @@
-"""What a step declares, and what it is handed."""
+"""What a step declares, and what it is given."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ Frames = Mapping[str, pd.DataFrame]
 
 @dataclass(frozen=True)
 class Work:
-    """One unit for one step, on an executor."""
+    """What a step's `run` is given: one unit's rows, with the settings and the model."""
 
     participant_id: str
     day: date | None = None
@@ -31,22 +31,28 @@ class Work:
     allow_emptied: bool = False
     """Whether the user has said that missing photos really are gone."""
     analysed: set[str] = field(default_factory=set)
-    """The step adds the ids of the photos that it measured afresh, for the run's count."""
+    """The step adds the ids of the photos that it measured in this run, for the run's count."""
     part: int = 0
     parts: int = 1
 
 
 @dataclass(frozen=True)
 class Step:
-    """A step receives only what it declares here, so its fingerprint misses nothing."""
+    """One stage of the nightly job, with all that it reads and writes.
+
+    A step receives only what it declares here, so its fingerprint covers all of its inputs.
+    """
 
     name: str
     version: int
     """Raise it when the same inputs would give other rows."""
     grain: Literal["day", "participant"]
     reads: Mapping[str, tuple[str, ...] | None]
-    """Columns by table, or None for all. Reading its own table gives the previous run's rows. For
-    a day those are only rows known to be whole, and include days that its photos have left."""
+    """Columns by table, or None for all. A day step gets only that day's rows of a table that
+    has a `day` column, and is redone only when they change. It gets other tables whole.
+
+    Reading its own table gives the previous run's rows. A day step gets only those that are known
+    to be intact, including rows of the days on which its photos lay before a clock correction."""
     writes: tuple[str, ...]
     """Committed in this order. The runner fills in `participant_id`, and `day` for a day's rows."""
     run: Callable[[Work], Frames]
@@ -58,18 +64,18 @@ class Step:
     """Called on the driver, only when there is work to do, with the section, the predictor and
     then the further sections."""
     model: str | None = None
-    """The task whose champion it uses. Without a champion the step does not run..."""
+    """The task whose champion it uses. Without a champion it runs only where there are labels."""
     label_kinds: Collection[str] | Callable[[Any], Collection[str]] = ()
-    """...except for participants who have labels of these kinds, which may follow from the
-    section. It is handed no other kind, and for a day only the labels that overlap its photos."""
+    """The kinds of label that it reads, or a function of its section that gives them. A day step
+    gets only the labels that overlap the day's photos."""
     enabled: Callable[..., bool] | None = None
-    """Whether the section and the further ones switch the step on. Labels also do."""
+    """Called with the sections. If false, the step runs only for participants who have labels."""
     code: str = ""
     """A digest of the file of a study's own step, so that editing it redoes the step."""
     reads_folder: bool = False
     """Whether it depends on the participant's files, and on what the study says of them."""
     unmixed: str | None = None
-    """The role of an extractor whose outputs must never stand beside another's in the lake."""
+    """The role of an extractor whose outputs must never be in the lake with another model's."""
     photos_per_part: int | None = None
     """Splits a large unit over tasks; each gets all inputs and does its `part` of `parts`."""
 

@@ -25,6 +25,8 @@ ARROW_TYPES = {
 
 
 class Column(Section):
+    """One column of a table, as its file in schemas/ describes it."""
+
     type: str
     meaning: str
     unit: str | None = None
@@ -37,6 +39,8 @@ class Column(Section):
 
 
 class Contract(Section):
+    """A table's grain, key and columns."""
+
     name: str
     grain: str
     key: tuple[str, ...]

@@ -1,10 +1,11 @@
-"""Withdrawal: a participant's rows leave every table, in every version.
+"""Withdrawal: deletes a participant's rows from every version of every table.
 
 Tables are found in storage and not by their contracts, so a study's own are erased too.
 """
 
 import logging
 import re
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from egolake.core.locations import is_remote
 from egolake.lake import temporary_files
 from egolake.lake.contracts import Contract
 from egolake.lake.failures import ReadOnly, check_writable
+from egolake.lake.permissions import is_another_users
 from egolake.lake.retention import stored_participants
 from egolake.lake.storage import files_under, names_in, remove_folder
 from egolake.lake.tables import Table
@@ -35,10 +37,12 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Erased:
+    """What an erasure removed, and what it could not check."""
+
     files: dict[str, int] = field(default_factory=dict)
     """How many stored files each table lost."""
     unchecked: list[str] = field(default_factory=list)
-    """What lies in the lake and may hold their data, but does not say whose its rows are."""
+    """Files in the lake that may hold their data, but have no `participant_id` column."""
 
 
 def erase(lake: "Lake", participant_id: str) -> Erased:
@@ -56,6 +60,8 @@ def erase(lake: "Lake", participant_id: str) -> Erased:
         except DeltaError as error:
             problems.append(f"{table.folder} could not be changed ({error})")
     remove_receipts(lake, participant_id)
+    if blocked := undeletable(lake, [participant_id]):
+        problems.append(blocked[0])
     problems += [f"{path} remains" for path in traces(lake, participant_id)]
     if problems:
         raise EgolakeError(f"The erasure of {participant_id} is not complete: {problems[0]}.")
@@ -63,8 +69,8 @@ def erase(lake: "Lake", participant_id: str) -> Erased:
 
 
 def remove_rows(table: Table, participant_id: str) -> int:
-    """Returns how many stored files went. No file mixes two people, so others keep theirs."""
-    if any(file.participant_id == participant_id for file in table.files()):
+    """Returns how many stored files were deleted. No file holds another participant's rows."""
+    if _has_rows(table, participant_id):
         table.delete({_ID: [participant_id]})
     return _remove_folders(table, participant_id)
 
@@ -82,8 +88,25 @@ def traces(lake: "Lake", participant_id: str) -> list[str]:
     return [path for place in places for path in files_under(place)]
 
 
+def undeletable(lake: "Lake", participant_ids: Collection[str]) -> list[str]:
+    """A sentence for each participant with files that belong to another Unix user."""
+    blocked = {
+        name: folder
+        for table in _own_tables(lake)
+        for name in stored_participants(table).intersection(participant_ids)
+        for folder in table.folders_of(name)
+        if is_another_users(folder)
+    }
+    return [
+        f"files of {name} belong to another user, as in {folder}. No table lists them any more. "
+        f"Have that user or root run `chmod a+w {shlex.quote(lake.root.path)}/tables/*/"
+        f"{shlex.quote(folder.name)}`, and the next egolake command deletes them"
+        for name, folder in blocked.items()
+    ]
+
+
 def honour_withdrawals(lake: "Lake") -> None:
-    """Erases again whoever is back, as after a restore. Takes the lock only then."""
+    """Repeats the erasure of anyone whose rows are back, as after a restore, under the lock."""
     if back := returned(lake):
         try:
             with lake.lock():
@@ -104,16 +127,27 @@ def finish_erasures(lake: "Lake") -> None:
 
 
 def returned(lake: "Lake") -> Collection[str]:
+    """The participants who have withdrawn but have rows or receipts in the lake."""
     if not (withdrawn := lake.withdrawn()):
         return ()
     receipts = names_in(lake.root / "receipts")
     back = {name for name in withdrawn if lake.receipts.path(name).name in receipts}
-    for table in (_table(lake.root / "tables" / name) for name in names_in(lake.root / "tables")):
+    for table in _own_tables(lake):
         for name in (stored_participants(table) & withdrawn) - back:
             # Some stores go on listing a folder that has been emptied.
-            if any(map(files_under, table.folders_of(name))):
+            folders = list(filter(files_under, table.folders_of(name)))
+            # Erasing again would not remove another user's files, and would fail every command.
+            if not all(map(is_another_users, folders)) or (folders and _has_rows(table, name)):
                 back.add(name)
     return back
+
+
+def _has_rows(table: Table, participant_id: str) -> bool:
+    return table.exists() and any(file.participant_id == participant_id for file in table.files())
+
+
+def _own_tables(lake: "Lake") -> list[Table]:
+    return [_table(lake.root / "tables" / name) for name in names_in(lake.root / "tables")]
 
 
 def _erase_from(table: Table, participant_id: str, unchecked: list[str]) -> int:
@@ -137,7 +171,7 @@ def _erase_from(table: Table, participant_id: str, unchecked: list[str]) -> int:
 
 
 def _forget_reasons(runs: DeltaTable, participant_id: str) -> int:
-    """The reason for a failed run can name a participant's files; the rest is counts."""
+    """Only the reason for a failed run can name a participant. The other columns are counts."""
     if "reason" not in {column.name for column in runs.schema().fields}:
         return 0
     name = re.compile(rf"(?<!\w){re.escape(participant_id)}(?!\w)")
@@ -151,8 +185,9 @@ def _forget_reasons(runs: DeltaTable, participant_id: str) -> int:
 def _remove_folders(table: Table, participant_id: str) -> int:
     removed = 0
     for folder in table.folders_of(participant_id):
-        removed += len(files_under(folder))
-        remove_folder(folder)
+        if not is_another_users(folder):
+            removed += len(files_under(folder))
+            remove_folder(folder)
     return removed
 
 

@@ -10,11 +10,13 @@ from egolake.lake.tables import Table, is_partitioned
 
 @dataclass(frozen=True)
 class Difference:
+    """How a stored table differs from its contract."""
+
     is_missing: bool = False
     new_columns: tuple[str, ...] = ()
     new_comments: tuple[str, ...] = ()
     conflicts: tuple[str, ...] = ()
-    """What only a migration could change."""
+    """The differences that adding columns or comments cannot remove."""
 
 
 def difference(table: Table) -> Difference:

@@ -1,4 +1,4 @@
-"""Storage that cannot be written or reached, as a sentence."""
+"""Turns storage errors into messages that a user can act on."""
 
 import errno
 import logging
@@ -16,18 +16,22 @@ from upath import UPath
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 
-# By name, since they are installed only for object storage. Their errors are no OSErrors.
+# Named, not imported, since only object storage needs them. Their errors are not OSErrors.
 _STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "fsspec")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _stderr = threading.Lock()
 
 
 class ReadOnly(EgolakeError):
+    """The command must change a lake that the user may only read."""
+
     def __init__(self, root: UPath) -> None:
         super().__init__(f"The lake {root} is read-only to you, and this command must change it.")
 
 
 class DiskFull(EgolakeError):
+    """The lake's disk has no room for what the command must write."""
+
     def __init__(self, root: UPath) -> None:
         super().__init__(
             f"The disk of the lake {root} is full; free some space, perhaps with `egolake "
@@ -36,7 +40,7 @@ class DiskFull(EgolakeError):
 
 
 def is_permitted(root: UPath) -> bool:
-    """Object storage refuses only when it is written to."""
+    """Always true of object storage, whose permissions show only on a write."""
     return not _is_folder(root) or os.access(root.path, os.W_OK, effective_ids=True)
 
 
@@ -46,7 +50,7 @@ def check_permitted(root: UPath) -> None:
 
 
 def check_writable(root: UPath, room_bytes: int = 2**20) -> None:
-    """Asked beforehand, so that a command stops while it can still record why."""
+    """Called before writing, so that a command stops while it can still record why."""
     check_permitted(root)
     if _is_folder(root) and shutil.disk_usage(root.path).free < room_bytes:
         raise DiskFull(root)

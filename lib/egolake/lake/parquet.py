@@ -18,6 +18,7 @@ from upath import UPath
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 from egolake.lake.contracts import Contract, contracts
+from egolake.lake.permissions import let_owner_read
 
 _FORMAT = ds.ParquetFileFormat(page_checksum_verification=True)
 # Arrow raises a plain OSError for a damaged page, as storage does when it fails.
@@ -108,7 +109,7 @@ def write_file(folder: UPath, contract: Contract, rows: pa.Table) -> DataFile:
     """Writes one participant's rows into a table's folder. A commit must then add the file."""
     participant_id = rows["participant_id"][0].as_py()
     # A retried task may overlap its first attempt, so each attempt has its own file.
-    path = folder / f"participant_id={quote(participant_id, safe='')}" / f"{uuid4().hex}.parquet"
+    path = participant_folder(folder, participant_id) / f"{uuid4().hex}.parquet"
     if not is_remote(folder):
         path.parent.mkdir(exist_ok=True)  # Fails on an executor that has not mounted the lake.
     with path.open("wb") as file:
@@ -121,11 +122,16 @@ def write_file(folder: UPath, contract: Contract, rows: pa.Table) -> DataFile:
             write_page_checksum=True,
         )
         size = file.tell()
+    let_owner_read(path)
     days = rows["day"] if "day" in contract.columns else pa.nulls(len(rows), pa.date32())
     span = pc.min_max(days).as_py()
     return DataFile(
         path.path, participant_id, span["min"], span["max"], size, len(rows), days.null_count
     )
+
+
+def participant_folder(table_folder: UPath, participant_id: str) -> UPath:
+    return table_folder / f"participant_id={quote(participant_id, safe='')}"
 
 
 def group_rows(contract: Contract) -> int:

@@ -41,6 +41,10 @@ class Receipts(BaseModel):
     """The cards on which nothing shows which way is up."""
     anchored: str = ""
     """A digest of their photos and labels when the labels were last moved with the photos."""
+    must_purge_history: bool = False
+    """Whether earlier versions of the tables still hold photos that are no longer analysed."""
+    shares_photos_with: list[str] = []
+    """The participants whose photos were in this folder, if that stopped its last run."""
     inputs: dict[str, str | int | None] = {}
     """Digests of the study's files and of each table of manual entries, as they were in the last
     run that finished this participant."""

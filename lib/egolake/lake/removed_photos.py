@@ -15,9 +15,13 @@ class _Record(BaseModel):
     participant_id: str
     salt: str
     digests: list[str]
+    new_ids: list[str] = []
+    """The ids under which the user has allowed these photos to be analysed afresh."""
 
 
 class RemovedPhotos:
+    """The lake's `former/` folder: one record for each participant whose photos were removed."""
+
     def __init__(self, root: UPath) -> None:
         self._folder = root / "former"
         records = map(_Record.model_validate_json, read_documents(self._folder))
@@ -34,7 +38,7 @@ class RemovedPhotos:
         return self._folder / f"{digest(participant_id)}.json"
 
     def remember(self, participant_id: str, content_ids: Iterable[str]) -> None:
-        # One salt serves the lake, so that a photo is hashed once however many have left.
+        # All records share one salt, so that a photo is hashed once however many there are.
         salt = next(iter(self._owners), secrets.token_hex(16))
         new = _Record(participant_id=participant_id, salt=salt, digests=[])
         record = self._records.setdefault(participant_id, new)
@@ -42,13 +46,20 @@ class RemovedPhotos:
         write_document(self._path(participant_id), record.model_dump_json())
         self._index()
 
+    def new_ids(self, participant_id: str) -> list[str]:
+        return self._records[participant_id].new_ids
+
+    def add_new_id(self, participant_id: str, new_id: str) -> None:
+        self._records[participant_id].new_ids.append(new_id)
+        self.remember(participant_id, ())
+
     def forget(self, participant_id: str) -> None:
         self._path(participant_id).unlink()
         del self._records[participant_id]
         self._index()
 
     def recognise(self, content_ids: Collection[str]) -> dict[str, list[str]]:
-        """Those of the photos that were someone's, by who that was."""
+        """The content ids that are on record, by the participant who had them."""
         found: dict[str, list[str]] = {}
         for salt, owners in self._owners.items():
             for content_id in content_ids:

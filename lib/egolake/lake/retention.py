@@ -1,7 +1,7 @@
 """Deletes the data files that a table's current version does not use.
 
-delta-rs's own vacuum forgets after a week when a file was superseded, and takes a file that
-another writer is about to commit for one that nobody needs.
+delta-rs's own vacuum is not used. After a week it no longer knows when a file was superseded, and
+it deletes files that another writer is about to commit.
 """
 
 import json
@@ -59,7 +59,10 @@ def keep_log(table: Table, keep_hours: int) -> None:
 
 
 def forget_history(table: Table, participant_ids: Collection[str]) -> set[str]:
-    """Returns those who had any. The caller holds the lock, without which nobody writes to it."""
+    """Deletes these participants' superseded files, and returns the ids of those who had any.
+
+    The caller holds the lake's lock, so no uncommitted file of a derived table is in use.
+    """
     used, forgotten = _used(table), set()
     for participant_id in stored_participants(table).intersection(participant_ids):
         for folder in table.folders_of(participant_id):
@@ -74,13 +77,13 @@ def forget_history(table: Table, participant_ids: Collection[str]) -> set[str]:
 
 
 def stored_participants(table: Table) -> set[str]:
-    """Those who have a folder in it, whether or not the current version has rows of theirs."""
+    """The participants who have a folder in it, even without rows in the current version."""
     parts = (unquote(name).partition("=") for name in names_in(table.folder))
     return {value for column, _, value in parts if column == "participant_id"}
 
 
 def _used(table: Table) -> set[str]:
-    # Files' own names are unique, and unlike their folders' are escaped alike by every writer.
+    # File names are unique. Folder names are not used, since writers escape them differently.
     return {_name(file.path) for file in table.files()}
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 WHOLE = "all"
-"""In the place of a day, for rows that have none."""
+"""The key for rows that have no day."""
 
 Digests = dict[str, int]
 """The sum of the rows' hashes, by day or WHOLE."""

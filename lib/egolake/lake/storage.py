@@ -1,6 +1,6 @@
-"""The lake's small files. Each is replaced whole, so that a crash leaves the old or the new.
+"""Small files and folders, on a disk or object storage. A file is replaced atomically.
 
-fsspec's `exists` and `is_file` answer no when storage fails. Here only a missing file is missing.
+fsspec's `exists` and `is_file` return False when storage fails. These functions raise instead.
 """
 
 import json

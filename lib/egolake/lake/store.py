@@ -26,6 +26,7 @@ from egolake.lake.contracts import Contract, contract_from, contracts
 from egolake.lake.failures import DiskFull, ReadOnly, check_writable
 from egolake.lake.lock import Busy, locked
 from egolake.lake.parquet import read_files
+from egolake.lake.permissions import check_hard_links
 from egolake.lake.receipts import ReceiptStore
 from egolake.lake.retention import stored_participants
 from egolake.lake.row_digests import row_hashes
@@ -39,6 +40,8 @@ Location = str | os.PathLike[str] | UPath
 
 
 class Lake:
+    """A folder or bucket of Delta tables, with the files that record its state."""
+
     def __init__(self, location: Location) -> None:
         self.root = locate(location)
         if odd := re.search(r"[\[\]{}^|*?\\]|%[0-9A-Fa-f]{2}", self.root.path):
@@ -74,6 +77,7 @@ class Lake:
             raise EgolakeError(f"{self.root} is not a lake; name a new or empty folder.")
         if not is_remote(self.root):
             self.root.mkdir(parents=True, exist_ok=True)
+            check_hard_links(self.root)
             os.chmod(self.root.path, 0o700)
         upgrades.start(self)
 
@@ -89,7 +93,7 @@ class Lake:
 
     @contextmanager
     def steady(self) -> Iterator[None]:
-        """For reading several tables that must agree. It also serves on a read-only lake."""
+        """Keeps tables from changing while they are read. Without a lock, a change raises Busy."""
         with ExitStack() as stack:
             try:
                 stack.enter_context(self.lock())
@@ -104,7 +108,7 @@ class Lake:
         return [self.version(name) for name in self.contracts()]
 
     def working_folder(self, name: str) -> AbstractContextManager[UPath]:
-        """For copies of personal data that a command needs without holding the lake's lock."""
+        """A temporary folder for personal data, for a command that does not hold the lock."""
         return temporary_files.working_folder(self.root, name)
 
     def draft(self, folder: Path) -> AbstractContextManager[Path]:
@@ -112,7 +116,7 @@ class Lake:
         return temporary_files.draft(self.root, folder)
 
     def contracts(self) -> dict[str, Contract]:
-        """Those of egolake's tables, and of the study's own."""
+        """The contracts of egolake's tables and of the study's own."""
         own = {
             name.removesuffix(".yaml"): (self.root / "schemas" / name).read_text("utf-8")
             for name in names_in(self.root / "schemas")
@@ -206,7 +210,7 @@ class Lake:
             self._writable(table).delete({"participant_id": [participant_id], column: values})
 
     def _writable(self, name: str) -> Table:
-        # Less than a run needs to go on, so that it can still record why it stopped.
+        # A run stops at a higher limit than this, so that it can still record why it stopped.
         check_writable(self.root, room_bytes=2**17)
         return self.table(name)
 
@@ -214,7 +218,7 @@ class Lake:
         return bool(self._document("inputs"))
 
     def has_earlier_results(self) -> bool:
-        """Whether it was upgraded since its last run, so that the newer tables are still empty."""
+        """Whether an earlier release made its results, so that newer tables are still empty."""
         inputs = self._document("inputs")
         return bool(inputs) and inputs.get("format_version", 1) < upgrades.FORMAT_VERSION
 
@@ -236,7 +240,7 @@ class Lake:
             return kind.model_validate(self._document("inputs").get("settings", {}))
         except ValidationError as error:
             raise EgolakeError(
-                f"The last run's settings no longer hold, so pass --config: {explain(error, kind)}"
+                f"The last run's settings are not valid, so pass --config: {explain(error, kind)}"
             ) from None
 
     def extractors(self) -> dict[str, str]:

@@ -40,6 +40,8 @@ def is_partitioned(contract: Contract) -> bool:
 
 
 class Table:
+    """One Delta table. Each of its data files holds one participant's rows."""
+
     def __init__(self, folder: UPath, contract: Contract) -> None:
         self.folder, self.contract, self.watermarks = folder, contract, Watermarks(folder)
 
@@ -65,7 +67,7 @@ class Table:
         )
 
     def version(self) -> int:
-        """From the names in the log, since opening it means reading the list of all files."""
+        """Read from the names of the log's files, which is much faster than opening the table."""
         names = names_in(self.folder / "_delta_log")
         commits = [int(name[:20]) for name in names if re.fullmatch(r"\d{20}\.json", name)]
         return max(commits) if commits else self._open().version()
@@ -115,12 +117,12 @@ class Table:
         )
 
     def swap(self, removed: Collection[DataFile], added: Collection[DataFile]) -> None:
-        """One commit that only names files. Those that it adds are in the folder already."""
+        """Removes and adds files in one commit. The added files are in the folder already."""
         if actions := self._actions(removed, added):
             commit(self.folder, lambda table, properties: _act(table, actions, properties))
 
     def without(self, file: DataFile, days: Collection[date]) -> list[DataFile]:
-        """What must stand for a file when these days leave it: itself, a copy, or nothing."""
+        """The file without these days' rows: the file itself, a filtered copy, or nothing."""
         if not any(map(file.may_hold, days)):
             return [file]
         if file.first_day and file.first_day == file.last_day and not file.dayless_rows:
@@ -168,7 +170,7 @@ class Table:
         def delete(table: DeltaTable, properties: CommitProperties) -> None:
             table.delete(" AND ".join(clauses), commit_properties=properties)
 
-        # A whole participant goes by erasure, which is done again if the table is restored.
+        # An erasure needs no watermark, since it is repeated if the table is restored.
         if matching.keys() == {"participant_id"}:
             commit(self.folder, delete)
         else:
@@ -208,11 +210,11 @@ class Table:
         return unreadable
 
     def adopt(self) -> None:
-        """Gives a name that delta-rs can remove to each file that Spark wrote."""
+        """Renames any file that Spark wrote and that delta-rs could not remove by its name."""
         commit(self.folder, lambda table, properties: None)
 
     def stamp(self) -> None:
-        """From now on, the loss of the rows that the table has is noticed."""
+        """Sets a watermark, so that a loss of the table's present rows will be noticed."""
         self.watermarks.enter(lambda table, properties: _act(table, [], properties))
 
     def folders_of(self, participant_id: str) -> list[UPath]:

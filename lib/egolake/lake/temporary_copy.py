@@ -1,6 +1,6 @@
-"""For reading a lake that would have to be changed first, and must not be.
+"""Reads a lake that needs an upgrade or an erasure, but that this command must not change.
 
-A temporary copy is upgraded, or rid of those who withdrew, in its place. Its data files are links.
+The change is made to a temporary copy, whose data files are links to the lake's.
 """
 
 import logging
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 def opened_to_read(
     location: Location, migrate: upgrades.Migrate, dry_run: bool, needs_room: bool
 ) -> Iterator[Lake]:
-    """The lake itself where that serves. `needs_room` is for one that keeps working files in it."""
+    """Gives the lake itself if it can. `needs_room` is for a command that writes working files."""
     lake = Lake(location)
     is_writable = is_permitted(lake.root)
     pending = _pending_change(lake) if dry_run or not is_writable else None
@@ -43,8 +43,8 @@ def opened_to_read(
         )
     if pending:
         log.warning(
-            f"The lake {pending}. It stays so until a command that may change it, and this one "
-            "reads it as it will be then."
+            f"The lake {pending}. This command cannot change it, so it reads an updated "
+            "temporary copy."
         )
     with temporary_files.temporary_copy_folder() as folder:
         before = _commits(lake.root)
@@ -70,7 +70,7 @@ def _commits(root: UPath) -> list[list[str]]:
 
 
 def _copy(source: Path, target: Path, leaving_out: set[str]) -> None:
-    """`copytree` would copy the permissions too. Nothing ever writes to a Parquet file again."""
+    """`copytree` would copy the permissions too. Parquet files never change, so they are linked."""
     target.mkdir(exist_ok=True)
     for name in set(os.listdir(source)) - leaving_out:
         if name.endswith(".parquet"):

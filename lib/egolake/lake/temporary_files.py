@@ -1,4 +1,4 @@
-"""Working copies of personal data, kept so that a later command can clear a killed one's."""
+"""Temporary copies of personal data. Any later command deletes those that a killed one left."""
 
 import os
 import tempfile
@@ -20,16 +20,16 @@ _COPY_PREFIX = "egolake-stand-in-"
 
 
 def working_folder(root: UPath, name: str) -> AbstractContextManager[UPath]:
-    holder = root / "scratch" / _WORKING / f"{name}-{uuid4().hex}"
-    if not is_remote(holder):
+    parent = root / "scratch" / _WORKING / f"{name}-{uuid4().hex}"
+    if not is_remote(parent):
         check_writable(root)
-        holder.mkdir(parents=True)
-    return _held(holder)
+        parent.mkdir(parents=True)
+    return _locked_folder(parent)
 
 
 @contextmanager
 def temporary_copy_folder() -> Iterator[Path]:
-    with _held(locate(tempfile.mkdtemp(prefix=_COPY_PREFIX))) as folder:
+    with _locked_folder(locate(tempfile.mkdtemp(prefix=_COPY_PREFIX))) as folder:
         yield Path(folder.path)
 
 
@@ -38,22 +38,22 @@ def is_temporary_copy(root: UPath) -> bool:
 
 
 @contextmanager
-def _held(holder: UPath) -> Iterator[UPath]:
+def _locked_folder(parent: UPath) -> Iterator[UPath]:
     try:
-        with locked(holder):
-            if not is_remote(holder):
-                (holder / "files").mkdir()
-            yield holder / "files"
+        with locked(parent):
+            if not is_remote(parent):
+                (parent / "files").mkdir()
+            yield parent / "files"
     finally:
         with suppress(FileNotFoundError):  # An erasure may be removing it too.
-            remove_folder(holder)
+            remove_folder(parent)
 
 
 @contextmanager
 def draft(root: UPath, folder: Path) -> Iterator[Path]:
     hidden, record = _draft_of(folder), root / "drafts" / f"{digest(str(folder))}.json"
     with ExitStack() as stack:
-        # Where nothing can be recorded, the next draft of the same folder clears this one.
+        # If the lake cannot record the draft, the next draft of the same folder deletes it.
         with suppress(ReadOnly, DiskFull, PermissionError):
             check_writable(root)
             write_json(record, {"folder": str(folder)})
@@ -67,7 +67,7 @@ def draft(root: UPath, folder: Path) -> Iterator[Path]:
 def clear_if_free(root: UPath) -> None:
     with suppress(ReadOnly, PermissionError):
         _clear_working(root)
-        if _of_the_lock(root) or documents_in(root / "drafts"):
+        if documents_in(root / "drafts"):
             with suppress(Busy), locked(root):
                 clear(root)
 
@@ -75,12 +75,10 @@ def clear_if_free(root: UPath) -> None:
 def clear(root: UPath) -> None:
     """The caller holds the lake's lock."""
     _clear_working(root)
-    for folder in _of_the_lock(root):
-        remove_folder(folder)
     for record in documents_in(root / "drafts"):
         if noted := read_json(record):
             hidden = _draft_of(Path(noted["folder"]))
-            # Another user's, or on another machine: the record waits for a command that sees it.
+            # A draft of another user, or on another machine, is left for a command that can.
             if os.access(hidden.parent, os.W_OK):
                 with suppress(PermissionError):
                     remove_folder(UPath(hidden))
@@ -94,26 +92,20 @@ def drafts(root: UPath) -> list[Path]:
 
 def _clear_working(root: UPath) -> None:
     working = root / "scratch" / _WORKING
-    for holder in [*_own_temporary_copies(), *(working / name for name in names_in(working))]:
-        # `files` is made under the lock, so without it the owner may be about to lock.
-        if "files" in names_in(holder):
+    for parent in [*_own_temporary_copies(), *(working / name for name in names_in(working))]:
+        # `files` is made under the lock. If it is missing, the owner may be about to lock.
+        if "files" in names_in(parent):
             with suppress(Busy, FileNotFoundError):
-                with locked(holder):
-                    remove_folder(holder / "files")
-                remove_folder(holder)
+                with locked(parent):
+                    remove_folder(parent / "files")
+                remove_folder(parent)
 
 
 def _own_temporary_copies() -> list[UPath]:
-    with suppress(FileNotFoundError):  # One has just ended, or every temporary folder is full.
+    with suppress(FileNotFoundError):  # A copy was just removed, or no temporary folder is usable.
         found = Path(tempfile.gettempdir()).glob(f"{_COPY_PREFIX}*")
         return [UPath(path) for path in found if path.lstat().st_uid == os.geteuid()]
     return []
-
-
-def _of_the_lock(root: UPath) -> list[UPath]:
-    """Format 1 kept its working copies directly in scratch/."""
-    folders = (root / "scratch" / name for name in names_in(root / "scratch") if name != _WORKING)
-    return [folder for folder in folders if names_in(folder)]
 
 
 def _draft_of(folder: Path) -> Path:

@@ -1,6 +1,6 @@
 """Brings a lake of an earlier release up to date: first its tables, then each migration in order.
 
-Every part can be done twice, and lake.json records it afterwards, so the next command finishes an
+Every part is idempotent, and lake.json records it afterwards, so the next command finishes an
 upgrade that was killed.
 """
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 3
 
-MIGRATIONS = ("signals", "models", "settings-3", "receipts-3")
+MIGRATIONS = ("signals", "models", "settings-3", "receipts-3", "scratch-3", "upkeep-3")
 """The keys of the functions in `nightly.migrations`. lake.json has them, so they never change."""
 
 Migrate = Callable[["Lake", str], None]
@@ -33,13 +33,13 @@ log = logging.getLogger(__name__)
 
 
 class State(BaseModel):
-    """lake.json."""
+    """The content of lake.json."""
 
     format_version: int
     tables: list[str] = []
-    """Those that were ever made, so that a lost table is not taken for a new one."""
+    """Every table that was made, so that a lost table is not mistaken for a new one."""
     columns: str = ""
-    """A digest of the contracts that they were last brought to."""
+    """A digest of the contracts' columns when the tables were last updated."""
     migrations: list[str] = []
     withdrawals: int = 0
     """How many there have been, so that a lost record is noticed."""
@@ -72,8 +72,8 @@ def is_current(lake: "Lake") -> bool:
     state = read_state(lake)
     if state.format_version < FORMAT_VERSION or _pending(state):
         return False
-    # Opening every table of a large lake takes seconds. One restored from an older backup
-    # is known by the tables that it lacks, or else mended by the next run.
+    # Opening every table of a large lake takes seconds. A restore from an older backup is
+    # noticed by the tables that it lacks, or else the next run repairs it.
     is_whole = set(state.tables) <= set(names_in(lake.root / "tables"))
     return (is_whole and state.columns == _columns(lake)) or not any(
         found.new_columns or (found.is_missing and name not in state.tables)
@@ -116,7 +116,7 @@ def _upgrade(lake: "Lake", migrate: Migrate | None, check_lock: Callable[[], Non
 
 
 def prepare_for_writing(lake: "Lake") -> None:
-    """What readers can do without: lost tables are made again, empty, and comments renewed."""
+    """Makes lost tables again, empty, and updates column comments. Readers need neither."""
     check_writable(lake.root)
     differences = _differences(lake)
     for name, found in differences.items():
@@ -150,7 +150,7 @@ def _columns(lake: "Lake") -> str:
 
 
 def _differences(lake: "Lake") -> dict[str, Difference]:
-    """From the tables themselves, which may have been restored from before an upgrade."""
+    """Opens the tables themselves, which may have been restored from before an upgrade."""
     with ThreadPoolExecutor(8 if is_remote(lake.root) else 1) as pool:
         found = pool.map(difference, map(lake.table, contracts()))
         return {name: d for name, d in zip(contracts(), found, strict=True) if d != Difference()}

@@ -1,7 +1,7 @@
 """Tells when a table has lost rows that no run can make again, such as labels.
 
-Each entry stamps the table's log with the time, and the stamp names a file outside `tables/`.
-A table that was deleted, or restored from earlier, has an older stamp than that file.
+Each entry records its time in the table's log, and as the name of a file outside `tables/`. A
+table that was deleted, or restored from an earlier backup, has an older time than that file.
 """
 
 import time
@@ -20,11 +20,13 @@ _APP = "egolake-entries"
 
 
 class Watermarks:
+    """The time of a table's latest entry, kept both in its log and in the lake's `entries/`."""
+
     def __init__(self, table_folder: UPath) -> None:
         self._table = table_folder
 
     def enter(self, change: Callable[[DeltaTable, CommitProperties], object]) -> None:
-        """While entries are lost, a new one is not stamped, since that would hide the loss."""
+        """Commits the change. While entries are lost it records no time, which would hide that."""
         last = self.last()
 
         def stamped(table: DeltaTable, properties: CommitProperties) -> None:
@@ -42,11 +44,11 @@ class Watermarks:
 
     def lost_until(self) -> datetime | None:
         """When the latest entry was made, if the table lacks it."""
-        last = self.last()  # First, since the table is stamped first.
+        last = self.last()  # Read before the table, since a writer updates the table first.
         return datetime.fromtimestamp(last / 1e6, UTC) if self._in_table() < last else None
 
     def accept(self) -> None:
-        """Takes the table as it is now for whole."""
+        """Treats the table as complete from now on."""
         stamp = self._in_table()
         self._keep(stamp, lambda other: other != stamp)
 
@@ -61,7 +63,7 @@ class Watermarks:
         return [int(name) for name in names_in(self._folder) if name.isdigit()]
 
     def _keep(self, stamp: int, is_superseded: Callable[[int], bool]) -> None:
-        """A file each, so that two writers need no lock."""
+        """Each time has its own file, so that two writers need no lock."""
         if not is_remote(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
         (self._folder / str(stamp)).write_bytes(b"")

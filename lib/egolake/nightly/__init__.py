@@ -1,1 +1,1 @@
-"""The nightly job: what is stale, and redoing it."""
+"""The nightly job: it finds the stale units of each step and runs them again."""

@@ -25,7 +25,7 @@ from egolake.vision.context import step as context
 if TYPE_CHECKING:
     from egolake.training.task import Task
 
-# Each comes after those that write what it reads.
+# Each step comes after the steps that write the tables that it reads.
 STEPS = (
     replace(ingest.STEP, also=("vision",), prepare=upright.prepare),
     signals.STEP,

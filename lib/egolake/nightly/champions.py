@@ -1,4 +1,4 @@
-"""The models of one run. Each alias is read once, so one that moves meanwhile mixes nothing."""
+"""The models of one run. Aliases are read once, so a promotion during the run has no effect."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,11 +10,13 @@ from egolake.training.registry.models import Registry
 
 
 class Champions:
+    """The promoted version of each task's model, as it was when the run began."""
+
     def __init__(self, registry: Registry, settings: Settings) -> None:
         self._registry, self._settings = registry, settings
         found = {step.model: registry.champion(step.model) for step in STEPS if step.model}
         self._champions = {task: champion for task, champion in found.items() if champion}
-        # A starter is of no use without its features, where a study's own model is an error.
+        # A starter whose features are switched off is skipped. For a study's model it is an error.
         off = {role for role, name in settings.extractors().items() if name == "off"}
         for task, champion in list(self._champions.items()):
             if champion.is_starter and off & champion.extractors.keys():

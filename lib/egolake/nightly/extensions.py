@@ -29,8 +29,10 @@ from egolake.nightly.settings import Settings
 
 @dataclass(frozen=True)
 class Extensions:
+    """All the steps of a run, and the tables and views that the study has added."""
+
     steps: tuple[Step, ...]
-    """Ours, and then the study's."""
+    """egolake's steps, followed by the study's."""
     tables: dict[str, Contract] = field(default_factory=dict)
     described: dict[str, str] = field(default_factory=dict)
     """The text of each table's and view's file, by its path under the lake's `schemas`."""
@@ -49,7 +51,7 @@ class Extensions:
         return cls((*STEPS, *_ordered(own, tables, folder)), tables, described)
 
     def install(self, lake: Lake, receipts: Mapping[str, Receipts]) -> None:
-        """A table that is no longer described goes, or excluded photos would live on in it."""
+        """Drops any table that is no longer described, since excluded photos would stay in it."""
         done = {step for own in receipts.values() for step in own.steps}
         own_steps = done - {step.name for step in STEPS}
         for name in lake.contracts().keys() - contracts().keys() - self.tables.keys():
@@ -124,7 +126,9 @@ def _contract(file: Path, text: str) -> Contract:
     except (yaml.YAMLError, TypeError):
         raise EgolakeError(f"{file} must give a table's grain, key and columns in YAML.") from None
     if "participant_id" not in contract.key or not contract.columns.keys() >= set(contract.key):
-        raise EgolakeError(f"{file}: the key must be columns, with participant_id for erasure.")
+        raise EgolakeError(
+            f"{file}: the key must name columns of the table, with participant_id for erasure."
+        )
     for name, column in contract.columns.items():
         fixed = {"participant_id": "string", "day": "date"}
         if column.type not in (allowed := [fixed[name]] if name in fixed else list(ARROW_TYPES)):
@@ -146,13 +150,13 @@ def _steps(file: Path, tables: Mapping[str, Contract], settings: Settings) -> li
         if table not in tables
     ]
     problems += [
-        f"a day's step needs the column day in {table}"
+        f"a step of grain day needs the column day in {table}"
         for table in step.writes
         if step.grain == "day" and table in tables and "day" not in tables[table].columns
     ]
     for table, columns in step.reads.items():
         if table not in known or table == "runs":
-            problems.append(f"it cannot read {table}, which is no table of participants' rows")
+            problems.append(f"it cannot read {table}, which is not a table of participants' rows")
         else:
             unknown = set(columns or ()) - known[table].columns.keys()
             problems += [f"{table} has no column {column}" for column in sorted(unknown)]
@@ -180,5 +184,5 @@ def _ordered(own: list[Step], tables: Mapping[str, Contract], folder: Path) -> l
         order = list(TopologicalSorter(before).static_order())
     except CycleError as error:
         circle = ", ".join(error.args[1][1:])
-        raise EgolakeError(f"The steps {circle} in {folder} each wait for another.") from None
+        raise EgolakeError(f"The steps {circle} in {folder} depend on each other.") from None
     return sorted(own, key=lambda step: order.index(step.name))

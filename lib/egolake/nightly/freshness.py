@@ -103,7 +103,11 @@ def check_freshness(lake: Lake) -> Freshness:
     changed = _changed_inputs(lake, receipts, study_files)
     unrecorded = {name for name, own in receipts.items() if STUDY_FILES not in own.inputs}
     at_risk = changed[STUDY_FILES] | changed["exclusions"] | unrecorded
-    if withheld := [name for name in sorted(at_risk) if _has_withheld(lake, name, study_files)]:
+    if withheld := [
+        name
+        for name in sorted(at_risk)
+        if _has_withheld(lake, name, study_files, name not in unrecorded)
+    ]:
         found.withheld.append(
             f"The results of {some(withheld)} include photos that are now excluded, on hold or "
             "outside the study's dates."
@@ -156,13 +160,15 @@ def _reasons_by_day(days: pd.Series, participant: Participant) -> pd.Series:
     return days.map({day: reason(day) for day in days.dropna().unique()}).astype(object)
 
 
-def _has_withheld(lake: Lake, participant_id: str, study_files: _StudyFiles | None) -> bool:
+def _has_withheld(
+    lake: Lake, participant_id: str, study_files: _StudyFiles | None, has_changed: bool
+) -> bool:
     withheld = _withheld(lake, participant_id, study_files).index
     if withheld.empty:
         return False
-    # In a half-updated lake they may have left the first of these tables and not yet the last.
-    stored = (lake.read(table, participant_id, ["photo_id"]) for table in ("photos", "moments"))
-    return any(rows.photo_id.isin(withheld).any() for rows in stored)
+    if has_changed and lake.is_half_updated():  # They may have left only some of the tables.
+        return True
+    return bool(lake.read("photos", participant_id, ["photo_id"]).photo_id.isin(withheld).any())
 
 
 def _changed_inputs(

@@ -1,7 +1,7 @@
 """The nightly job: brings a lake up to date with a photo folder."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -13,10 +13,13 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Step
+from egolake.lake import temporary_files
+from egolake.lake.erasure import finish_erasures
+from egolake.lake.retention import forget_history
 from egolake.lake.store import Lake, Location
 from egolake.nightly.champions import Champions
-from egolake.nightly.checks import privacy
 from egolake.nightly.checks.audit import audit
+from egolake.nightly.checks.duplicate_photos import OwnershipCheck
 from egolake.nightly.checks.losses import accept_losses, check_entries, find_losses, manual_tables
 from egolake.nightly.extensions import Extensions
 from egolake.nightly.migrations import open_lake
@@ -32,11 +35,16 @@ from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.engine import Engine, run_on_spark
 from egolake.nightly.running.executor import StepRun
 from egolake.nightly.running.history import last_versions, recorded
-from egolake.nightly.running.notes import following_notes, notes_on, unapplied_corrections
-from egolake.nightly.running.runner import Runner
+from egolake.nightly.running.notes import (
+    following_notes,
+    notes_on,
+    results_of,
+    unapplied_corrections,
+)
+from egolake.nightly.running.runner import Refused, Runner
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import Summary, left_out_sentences, some
+from egolake.nightly.summary import SHOWN_FAILURES, Summary, left_out_sentences, some
 from egolake.study.following import anchored_tables, follow_photos
 from egolake.study.load import load_study, participant_rows
 from egolake.training.registry.models import Registry
@@ -44,6 +52,8 @@ from egolake.training.registry.models import Registry
 
 @dataclass(frozen=True)
 class Options:
+    """The flags of `egolake run`."""
+
     allow_emptied: bool = False
     accept_losses: bool = False
     redo: Collection[str] = ()
@@ -58,7 +68,7 @@ def run_nightly(
     summary: Summary | None = None,
     **chosen: Any,
 ) -> Summary:
-    """Raises after doing all it can, if any participant is left undone or any entry is lost.
+    """Does all it can, and then raises if a participant was left out or an entry is lost.
 
     `chosen` are Options. A caller that wants to know what a failed run did passes a summary.
     """
@@ -74,7 +84,8 @@ def run_nightly(
     summary = summary or Summary()
     summary.versions["egolake"] = __version__
     with lake.lock() as check_lock, recorded(lake, summary, settings):
-        privacy.on_locking(lake)
+        finish_erasures(lake)
+        temporary_files.clear(lake.root)
         extensions = Extensions.of(settings)
         inputs = Inputs(
             str(photos_root), settings, read_study(), lake.withdrawn(), options.participants
@@ -87,6 +98,8 @@ def run_nightly(
 
 
 class _Night:
+    """One run, from the checks of the lake to the summary. The caller holds the lock."""
+
     def __init__(self, runner: Runner, options: Options) -> None:
         self.runner, self.options = runner, options
         self.lake, self.plan, self.summary = runner.table_files.lake, runner.plan, runner.summary
@@ -95,55 +108,78 @@ class _Night:
     def run(self) -> None:
         lake, inputs, summary = self.lake, self.inputs, self.summary
         losses = self._check_lake()
-        afresh = self.options.allow_emptied and self.options.accept_losses
-        care = privacy.PrivacyChecks(lake, inputs, self.receipts, without_entries=afresh)
-        care.before_steps()
+        if not lake.has_run():
+            lake.note_inputs(inputs.photos_root, inputs.settings)
         _store_study(lake, inputs)
         inputs.manual_entries.pin(lake, manual_tables(self.plan.steps))
         anchored = [table for table in anchored_tables() if table not in losses]
         self._follow_photos(anchored)
-        inputs.manual_entries.pin(lake, ["exclusions"])
         registry = Registry.of(lake.root, inputs.settings)
         registry.ensure_starters()
         champions = Champions(registry, inputs.settings)
         self.plan.models = champions.identities()
         summary.versions |= champions.versions()
 
-        first, *later = self.plan.steps
-
-        def ingest_again() -> None:
-            inputs.manual_entries.pin(lake, ["exclusions"])
-            self._redo([first], champions)
-
-        self._redo([first], champions)
-        inputs.left_out |= care.after_ingest(ingest_again)
-        self.runner.table_files.forget("files")
+        self._ingest(champions)
         self._follow_photos(anchored)
-        self._redo(later, champions)
+        for step in self.plan.steps[1:]:
+            self._redo(step, champions)
 
         lake.note_inputs(inputs.photos_root, inputs.settings)
-        unfinished = [name for name in self.receipts if not inputs.is_in_run(name)]
-        summary.notes += care.after_steps(unfinished)
+        self._purge_history()
         behind = self.plan.behind()
         self._record_inputs()
         lake.mark_half_updated(bool(behind or losses))
         summary.notes += champions.notes(last_versions(lake)) + notes_on(self.plan)
         summary.notes += unapplied_corrections(self.runner.table_files, inputs)
+        summary.found = results_of(self.runner.table_files, summary.days)
         if behind:
             summary.notes.append(f"The lake is half-updated until a run finishes {some(behind)}.")
         if problems := [*left_out_sentences(inputs.left_out), *losses.values()]:
             raise EgolakeError(" ".join(problems))
 
+    def _ingest(self, champions: Champions) -> None:
+        """Runs the first step, and commits no folder that has another participant's photos."""
+        allow_new_ids = self.options.allow_emptied and self.options.accept_losses
+        check = OwnershipCheck(self.runner.table_files, self.plan, allow_new_ids)
+        check.check_names()
+        is_due = True
+        while is_due:
+            self.inputs.manual_entries.pin(self.lake, ["exclusions"])
+            check.has_added_exclusions = False
+            self._redo(self.plan.steps[0], champions, check.refused)
+            is_due = check.has_added_exclusions
+        self.summary.notes += check.notes[:SHOWN_FAILURES]
+
+    def _purge_history(self) -> None:
+        """Deletes the earlier versions that hold photos which are no longer analysed."""
+        due = {name: own for name, own in self.receipts.items() if own.must_purge_history}
+        if not due:
+            return
+        purged: set[str] = set()
+        for table in (table for step in self.plan.steps for table in step.writes):
+            purged |= forget_history(self.lake.table(table), due)
+        forget_history(self.lake.table("participants"), due)
+        for name, own in due.items():
+            own.must_purge_history = not self.inputs.is_in_run(name)
+        self.lake.receipts.save(due.values())
+        if purged:
+            self.summary.notes.append(
+                f"Deleted the earlier versions of the results of {some(sorted(purged))}, since "
+                "they held photos that are no longer analysed."
+            )
+
     def _record_inputs(self) -> None:
         changed = []
         for name in filter(self.inputs.is_in_run, self.receipts):
-            if self.receipts[name].inputs != (used := self.inputs.digests(name)):
-                self.receipts[name].inputs = used
-                changed.append(self.receipts[name])
+            own, used = self.receipts[name], self.inputs.digests(name)
+            if own.inputs != used or own.shares_photos_with:
+                own.inputs, own.shares_photos_with = used, []
+                changed.append(own)
         self.lake.receipts.save(changed)
 
     def _check_lake(self) -> dict[str, str]:
-        """Returns the losses that no run can mend."""
+        """Returns the losses that no run can repair."""
         lake, inputs, options = self.lake, self.inputs, self.options
         losses = check_entries(lake, self.plan.steps, options.accept_losses)
         accept_losses(lake, find_losses(lake, ["participants"]))
@@ -155,16 +191,15 @@ class _Night:
         check_still_held(lake, inputs, self.receipts, options.allow_emptied)
         return losses
 
-    def _redo(self, steps: Sequence[Step], champions: Champions) -> None:
-        for step in steps:
-            self.runner.clear_other_grain(step)
-            if stale := self.plan.stale(step):
-                started = time.perf_counter()
-                job = self._job(step, champions, has_work=any(stale.values()))
-                if step.unmixed:
-                    self._keep_unmixed(step, step.unmixed)
-                self.runner.redo(job, stale)
-                self.summary.step_seconds[step.name] = time.perf_counter() - started
+    def _redo(self, step: Step, champions: Champions, refused: Refused | None = None) -> None:
+        self.runner.clear_other_grain(step)
+        if stale := self.plan.stale(step):
+            started = time.perf_counter()
+            job = self._job(step, champions, has_work=any(stale.values()))
+            if step.unmixed:
+                self._keep_unmixed(step, step.unmixed)
+            self.runner.redo(job, stale, refused)
+            self.summary.step_seconds[step.name] = time.perf_counter() - started
 
     def _job(self, step: Step, champions: Champions, has_work: bool) -> StepRun:
         section, *further = self.inputs.sections(step)
@@ -182,7 +217,7 @@ class _Night:
         )
 
     def _keep_unmixed(self, step: Step, role: str) -> None:
-        """The old rows go first, so that not even a crash leaves two models' side by side."""
+        """Removes the old rows first, so that even a crash cannot mix two models' outputs."""
         chosen = self.inputs.settings.extractors()[role]
         if self.lake.extractors().get(role, chosen) != chosen:
             self.runner.clear(step)

@@ -32,9 +32,11 @@ from egolake.vision.settings import VisionSettings
 
 
 class RunnerSettings(Section):
+    """How the nightly job divides and extends its work."""
+
     batch_photos: int = Field(default=100_000, ge=1)
-    """Photos' worth of work between commits, a task counting for at most 100. A crash loses at
-    most one batch."""
+    """Number of photos processed between two commits. A task counts as at most 100 photos. A
+    crash loses at most one batch."""
     extensions: DirectoryPath | None = None
     """A folder with the study's own steps, tables and views."""
 
@@ -57,6 +59,8 @@ MAX_BYTES = 2**20
 
 
 class Settings(Sections):
+    """All of a study's settings, one field for each section of study.yaml."""
+
     ingest: IngestSettings = Field(default_factory=IngestSettings)
     vision: VisionSettings = Field(default_factory=VisionSettings)
     context: ContextSettings = Field(default_factory=ContextSettings)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
+from egolake.lake.erasure import undeletable
 from egolake.lake.failures import ReadOnly
 from egolake.lake.lock import Busy
 from egolake.lake.store import Lake
@@ -17,17 +18,22 @@ from egolake.nightly.running.history import GOOD, KILLED, past_runs, unfinished_
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count, left_out_sentences
 
+_MAPS_OF_NUMBERS = {"step_seconds": float, "step_units": int, "table_versions": int}
+"""Columns of `runs`, which stores the numbers as text."""
+
 
 @dataclass
 class Status:
+    """What `egolake status` reports. The lake is healthy if there are no `problems`."""
+
     last_run: dict[str, Any] | None = None
-    """Its row of `runs`, less the settings."""
+    """Its row of `runs`, without the settings."""
     last_success: datetime | None = None
     running_since: datetime | None = None
     participants: int = 0
     latest_day: date | None = None
     waiting: dict[str, int] = field(default_factory=dict)
-    """By step, the most units that a run would redo now."""
+    """For each step, an upper bound on the number of units that a run would redo now."""
     problems: list[str] = field(default_factory=list)
 
     def describe(self) -> str:
@@ -49,11 +55,16 @@ class Status:
 
 def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
     if not lake.table("runs").exists():
-        return Status(problems=[f"The table {lake.uri('runs')} is lost; restore it, or run."])
+        return Status(
+            problems=[f"The table {lake.uri('runs')} is lost; restore it, or run `egolake run`."]
+        )
     runs, status = past_runs(lake), Status()
     if len(runs):
         last = runs.tail(1).convert_dtypes().iloc[0]
         status.last_run = {name: _plain(value) for name, value in last.items()}
+        for name, number in _MAPS_OF_NUMBERS.items():
+            if stored := status.last_run[name]:
+                status.last_run[name] = {key: number(text) for key, text in stored.items()}
     if len(good := runs[runs.outcome.isin(GOOD)]):
         status.last_success = good.ended_at.iloc[-1].to_pydatetime()
     if run := unfinished_run(lake):
@@ -72,6 +83,8 @@ def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
         status.problems.append("Stale: no run has succeeded.")
     elif (age := datetime.now(UTC) - status.last_success) > max_age:
         status.problems.append(f"Stale: no run has succeeded for {age / timedelta(hours=1):.0f} h.")
+    for blocked in undeletable(lake, lake.withdrawn()):
+        status.problems.append(f"An erasure is not complete: {blocked}.")
     if lake.has_run() and not status.running_since:
         _add_waiting(status, lake, settings)
     return status
@@ -90,14 +103,16 @@ def _add_waiting(status: Status, lake: Lake, settings: Settings) -> None:
     status.waiting = {step: len(units) for step, units in work.items()}
     if work:
         whose = count(len({name for units in work.values() for name, _ in units}), "participant")
-        status.problems.append(f"Stale: work waits for {whose}, from the step {next(iter(work))}.")
+        status.problems.append(
+            f"Stale: a run would update {whose}, starting at {next(iter(work))}."
+        )
 
 
 def _is_locked(lake: Lake) -> bool:
     try:
         with lake.lock():
             return False
-    except (Busy, ReadOnly):  # One who cannot try the lock learns of a kill from the age.
+    except (Busy, ReadOnly):  # A reader cannot try the lock, and sees only the last run's age.
         return True
 
 

@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from egolake.nightly.running.executor import Result
 
 SHOWN_FAILURES = 10
-# One bad file among a night's two is not an outage.
+# Fewer unreadable files than this do not fail a run, however few files it had.
 FEWEST_FAILURES = 10
 
 
 @dataclass
 class Summary:
+    """The counts, failures and notes of one run."""
+
     run_id: str = field(default_factory=lambda: uuid4().hex)
     step_units: dict[str, int] = field(default_factory=dict)
     step_seconds: dict[str, float] = field(default_factory=dict)
@@ -28,6 +30,8 @@ class Summary:
     failures: list[tuple[str, str]] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    found: str | None = None
+    """A sentence on the results of the updated days."""
     is_first: bool = False
     error: str | None = None
     """Why the run failed, unless that is `mostly_failed`."""
@@ -57,7 +61,7 @@ class Summary:
             self.failures += report.failures
 
     def counts(self) -> dict[str, Any]:
-        """As in the `runs` table."""
+        """The summary as columns of the `runs` table."""
         return {
             "run_id": self.run_id,
             "outcome": self.outcome,
@@ -74,13 +78,11 @@ class Summary:
     def describe(self) -> str:
         lines = []
         if self.step_units:
-            steps = ", ".join(f"{step} {units:,}" for step, units in self.step_units.items())
-            lines += [
-                f"Analysed {count(self.photos, 'photo')}; updated {count(len(self.days), 'day')} "
-                f"of {count(len(self.participants), 'participant')} "
-                f"in {sum(self.step_seconds.values()):.0f} s.",
-                f"Units redone: {steps}.",
-            ]
+            lines.append(
+                f"Analysed {count(self.photos, 'photo')} and updated "
+                f"{count(len(self.days), 'day')} of {count(len(self.participants), 'participant')} "
+                f"in {sum(self.step_seconds.values()):.0f} s."
+            )
         elif not self.reason:
             lines.append("Nothing new: the lake is up to date.")
         if self.failures:
@@ -88,14 +90,14 @@ class Summary:
             lines += [f"  {path}: {reason}" for path, reason in self.failures[:SHOWN_FAILURES]]
             if len(self.failures) > SHOWN_FAILURES:
                 lines.append("  The `files` and `photos` tables list them all.")
-        return "\n".join(lines + self.notes)
+        return "\n".join(lines + self.notes + ([self.found] if self.found else []))
 
 
 def left_out_sentences(left_out: Mapping[str, str]) -> list[str]:
     names = sorted(left_out)
     sentences = [f"Could not update {name}: {left_out[name].rstrip('.')}." for name in names]
     if unshown := names[SHOWN_FAILURES:]:
-        return [*sentences[:SHOWN_FAILURES], f"Nor {some(unshown)}."]
+        return [*sentences[:SHOWN_FAILURES], f"Also not updated: {some(unshown)}."]
     return sentences
 
 
@@ -104,4 +106,5 @@ def count(number: int, noun: str) -> str:
 
 
 def some(names: list[str]) -> str:
+    """The first five names, and how many more there are."""
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -1,4 +1,4 @@
-"""Losses in the tables that no step writes. A run cannot mend them, so it says what to restore."""
+"""Losses in the tables that no step writes. A run can only say what to restore."""
 
 from collections.abc import Collection, Sequence
 
@@ -12,7 +12,7 @@ from egolake.lake.store import Lake
 
 
 def manual_tables(steps: Sequence[Step]) -> list[str]:
-    """Those that hold what people have entered. The run writes the other two itself."""
+    """The tables of what people have entered, such as labels and exclusions."""
     derived = {table for step in steps for table in step.writes}
     return sorted(contracts().keys() - derived - {"participants", "runs"})
 
@@ -20,13 +20,13 @@ def manual_tables(steps: Sequence[Step]) -> list[str]:
 def intact_files(
     lake: Lake, table: str, participant_id: str | None = None
 ) -> tuple[list[DataFile], list[DataFile]]:
-    """The files that storage has as the log says, and the others."""
+    """The files that are in storage with the size in the log, and then those that are not."""
     stored = lake.table(table)
     files = [f for f in stored.files() if participant_id in (None, f.participant_id)]
-    homes = stored.folders_of(participant_id) if participant_id and files else [stored.folder]
-    sizes = {path: size for home in homes for path, size in stored_sizes(home).items()}
-    is_whole = {file: sizes.get(file.path) == file.size_bytes for file in files}
-    return [f for f in files if is_whole[f]], [f for f in files if not is_whole[f]]
+    folders = stored.folders_of(participant_id) if participant_id and files else [stored.folder]
+    sizes = {path: size for folder in folders for path, size in stored_sizes(folder).items()}
+    is_intact = {file: sizes.get(file.path) == file.size_bytes for file in files}
+    return [f for f in files if is_intact[f]], [f for f in files if not is_intact[f]]
 
 
 def read_intact(lake: Lake, table: str, participant_id: str | None = None) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def read_intact(lake: Lake, table: str, participant_id: str | None = None) -> pd
 
 
 def find_losses(lake: Lake, tables: Collection[str]) -> dict[str, str]:
-    """By table, a sentence on what it has lost."""
+    """For each table that has lost rows, a sentence on what to restore."""
     losses = {}
     for name in tables:
         table = lake.table(name)
@@ -60,7 +60,7 @@ def accept_losses(lake: Lake, tables: Collection[str]) -> None:
 
 
 def check_entries(lake: Lake, steps: Sequence[Step], accept: bool) -> dict[str, str]:
-    """The losses that the run must report. It stops where it could analyse an excluded photo."""
+    """Returns the losses that the run must report. Raises if exclusions are lost."""
     tables = manual_tables(steps)
     losses = find_losses(lake, tables)
     if accept:

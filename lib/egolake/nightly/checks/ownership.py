@@ -1,4 +1,4 @@
-"""Whose photos they are. A photo belongs to one participant, whatever folder it turns up in."""
+"""Compares participants' photos by content, since a photo belongs to one participant only."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+from upath import UPath
 
 from egolake.core.locations import is_remote
 from egolake.lake.parquet import read_files, scan_files
-from egolake.lake.store import Lake
-from egolake.nightly.running.table_files import by_participant
+from egolake.nightly.running.table_files import FilesByParticipant
 from egolake.study.cameras.listing import list_files
 from egolake.study.cameras.opening import read_headers
 from egolake.study.cameras.roles import Role, role_of
@@ -23,7 +23,7 @@ _MOST_REPEATS = 2
 
 
 def pictures(files: pd.DataFrame, statuses: tuple[str, ...] = IN_USE) -> pd.Series:
-    """A path for each picture that tells whose it is, by its content id."""
+    """One path for each picture, by content id, without those that are often repeated."""
     files = files[files.status.isin(statuses) & files.content_id.notna()].drop_duplicates("path")
     repeats = files.content_id.map(files.content_id.value_counts())
     return (
@@ -32,7 +32,7 @@ def pictures(files: pd.DataFrame, statuses: tuple[str, ...] = IN_USE) -> pd.Seri
 
 
 def unread_pictures(photos_root: str, participant_id: str, read: Iterable[str]) -> pd.Series:
-    """The same for the folder's files, but for those whose paths have been `read`."""
+    """The `pictures` in a folder, other than the paths that have been `read` into the lake."""
     known = set(read)
     new = [
         file
@@ -44,23 +44,27 @@ def unread_pictures(photos_root: str, participant_id: str, read: Iterable[str]) 
     return pictures(pd.DataFrame(rows, columns=COLUMNS))
 
 
-def shared_with_others(lake: Lake, own: Mapping[str, np.ndarray]) -> dict[str, dict[str, set[int]]]:
-    """For each of these participants, the keys of theirs that others have too, by who that is."""
-    ours = np.sort(np.concatenate(list(own.values())))
+def shared_with_others(
+    root: UPath, stored: FilesByParticipant, own: Mapping[str, np.ndarray]
+) -> dict[str, dict[str, set[int]]]:
+    """For each participant in `own`, the keys that another has too, by that other's id.
+
+    `stored` names the files of everyone's `files` rows.
+    """
+    ours = np.sort(np.concatenate([np.empty(0, np.uint64), *own.values()]))
     if not len(ours):
         return {}
-    holdings = by_participant(lake.table("files").files())
 
     def in_common(name: str) -> np.ndarray:
         # Nearly always there is none, which one unsorted column shows.
-        ids = scan_files(lake.root, "files", holdings[name], ["content_id"], in_order=False)[0]
+        ids = scan_files(root, "files", stored[name], ["content_id"], in_order=False)[0]
         if not len(maybe := _within(_hashed(ids.drop_null().to_numpy()), ours)):
             return maybe
-        files = read_files(lake.root, "files", holdings[name], COLUMNS)
+        files = read_files(root, "files", stored[name], COLUMNS)
         return _within(keys_of(pictures(files)), ours)
 
-    others = sorted(holdings.keys() - own.keys())
-    with ThreadPoolExecutor(8 if is_remote(lake.root) else 1) as pool:
+    others = sorted(stored.keys() - own.keys())
+    with ThreadPoolExecutor(8 if is_remote(root) else 1) as pool:
         common = dict(zip(others, pool.map(in_common, others), strict=True))
     repeated = np.sort(np.concatenate([ours[1:][ours[1:] == ours[:-1]], *common.values()]))
     holders = defaultdict(list)
@@ -77,7 +81,7 @@ def shared_with_others(lake: Lake, own: Mapping[str, np.ndarray]) -> dict[str, d
 
 
 def keys_of(photos: pd.Series) -> np.ndarray:
-    """Eight bytes a photo, so that a whole study's fit in memory."""
+    """64-bit hashes of the content ids, so that those of a whole study fit in memory."""
     return _hashed(photos.index.to_numpy(object))
 
 

@@ -38,7 +38,7 @@ def name_signals(lake: Lake) -> None:
     table_files = TableFiles(lake)
     named = {}
     for name, receipts in lake.receipts.load().items():
-        photos, files = (_whole(table_files, table, name) for table in ("photos", "files"))
+        photos, files = (_intact_rows(table_files, table, name) for table in ("photos", "files"))
         if photos is None or files is None or receipts.is_pending("ingest", None):
             continue
         focal = files[files.status == "accepted"].set_index("photo_id").focal_px
@@ -62,8 +62,8 @@ def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:
     ]
 
 
-def _whole(table_files: TableFiles, table: str, participant_id: str) -> pd.DataFrame | None:
-    """None for rows that are lost or doubled, which the next run makes again."""
+def _intact_rows(table_files: TableFiles, table: str, participant_id: str) -> pd.DataFrame | None:
+    """None if rows are lost or duplicated. The next run then makes them again."""
     try:
         rows = read_files(
             table_files.lake.root, table, table_files.of(table).get(participant_id, [])

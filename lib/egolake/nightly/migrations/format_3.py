@@ -8,7 +8,7 @@ from egolake.lake import upgrades
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import difference
 from egolake.lake.row_digests import row_hashes
-from egolake.lake.storage import read_json, write_json
+from egolake.lake.storage import names_in, read_json, remove_folder, write_json
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.checks.audit import trust_stored_rows
@@ -61,6 +61,25 @@ def complete_receipts(lake: Lake) -> None:
     lake.receipts.save(receipts.values())
 
 
+def move_upkeep_to_receipts(lake: Lake) -> None:
+    """Format 2 kept in upkeep.json whose history was still to be purged. Format 1 purged none."""
+    path, receipts = lake.root / "upkeep.json", lake.receipts.load()
+    upkeep = read_json(path)
+    for name, own in receipts.items():
+        if upkeep is None:
+            own.must_purge_history |= "excluded" in own.statuses
+        else:  # `before` is set while a run has not yet looked at what `ingest` removed.
+            own.must_purge_history |= name in upkeep["to_forget"] or upkeep["before"] is not None
+    lake.receipts.save(receipts.values())
+    path.unlink(missing_ok=True)
+
+
+def clear_scratch(lake: Lake) -> None:
+    """Format 1 kept its working copies directly in scratch/, and a killed command left them."""
+    for name in set(names_in(lake.root / "scratch")) - {"working"}:
+        remove_folder(lake.root / "scratch" / name)
+
+
 def drop_outdated_tables(lake: Lake) -> None:
     """Drops the derived tables that this release no longer has, or has in another shape.
 
@@ -81,4 +100,6 @@ def drop_outdated_tables(lake: Lake) -> None:
 MIGRATIONS: dict[str, Callable[[Lake], None]] = {
     "settings-3": update_settings,
     "receipts-3": complete_receipts,
+    "scratch-3": clear_scratch,
+    "upkeep-3": move_upkeep_to_receipts,
 }

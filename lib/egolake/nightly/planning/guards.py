@@ -19,7 +19,7 @@ def check_lake_outside_photos(photos: UPath, lake: UPath) -> None:
 
 
 def check_chosen(lake: Lake, plan: Plan) -> None:
-    """The steps to redo and the participants to whom the run is limited."""
+    """Checks the values of --redo and --participant."""
     inputs, names = plan.inputs, [step.name for step in plan.steps]
     if unknown := sorted(set(plan.redo) - set(names)):
         raise EgolakeError(f"There is no step {unknown[0]}; the steps are {', '.join(names)}.")
@@ -41,7 +41,7 @@ def check_chosen(lake: Lake, plan: Plan) -> None:
 def skip_missing_folders(
     inputs: Inputs, receipts: Mapping[str, Receipts], allow_emptied: bool
 ) -> None:
-    """An unmounted disk looks just like deleted photos, and would cost weeks of results."""
+    """Keeps the results of an empty or missing folder, since its disk may only be unmounted."""
     present = {name for name, listing in inputs.listings.items() if not listing.is_empty}
     had_photos = {name for name, done in receipts.items() if done.days and inputs.is_in_run(name)}
     for name in set() if allow_emptied else had_photos - present:

@@ -30,13 +30,17 @@ LISTERS, MANY_FOLDERS = 8, 20
 
 @dataclass(frozen=True)
 class Listing:
+    """A summary of the names, sizes and change times of the files in a participant's folder."""
+
     digest: str
     is_empty: bool
-    """But for hidden files, which a system leaves behind in an emptied folder."""
+    """Hidden files do not count, since a system leaves them behind in an emptied folder."""
     files: int
 
 
 class Inputs:
+    """The study's files, the folder listings and the manual entries that one run uses."""
+
     def __init__(
         self,
         photos_root: str,
@@ -50,9 +54,9 @@ class Inputs:
         self.skipped = sorted(withdrawn & everyone.keys())
         self._withdrawn = withdrawn
         self.only = set(only)
-        """If any, the participants to whom the run is limited."""
+        """The participants to whom the run is limited. Empty means everyone."""
         self.left_out: dict[str, str] = {}
-        """Those whose results stay as they are while the others go on, each with the reason."""
+        """The participants whom this run cannot update, each with the reason."""
         self.manual_entries = ManualEntries()
         self.listings: dict[str, Listing] = {}
         chosen = list(filter(self.is_in_run, self.study))
@@ -115,20 +119,20 @@ def participant_records(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 
 def _list_folders(photos_root: str, participant_ids: list[str]) -> list[Listing | str]:
-    """Listing is most of a quiet night in a large study."""
+    """Lists in parallel, since listing takes most of an idle run in a large study."""
     list_one = partial(_list_folder, photos_root)
     if is_remote(locate(photos_root)):
         with ThreadPoolExecutor(LISTERS) as threads:
             return list(threads.map(list_one, participant_ids))
     if len(participant_ids) < MANY_FOLDERS:
         return list(map(list_one, participant_ids))
-    # On a disk, threads would only fight over the interpreter.
+    # Listing a disk is bound by the CPU, so threads would only contend for the GIL.
     with multiprocessing.get_context("fork").Pool(min(LISTERS, os.cpu_count() or 1)) as processes:
         return processes.map(list_one, participant_ids, chunksize=1)
 
 
 def _list_folder(photos_root: str, participant_id: str) -> Listing | str:
-    """Or why it cannot be listed."""
+    """The listing, or the reason why the folder cannot be listed."""
     try:
         files = list_files(photos_root, participant_id)
     except EgolakeError as error:
@@ -138,5 +142,5 @@ def _list_folder(photos_root: str, participant_id: str) -> Listing | str:
 
 
 def sections_of(step: Step, settings: Settings) -> list[Any]:
-    """The step's own section, or None, and then its further ones."""
+    """The step's own section of the settings, or None, followed by those in `also`."""
     return [getattr(settings, name) if name else None for name in (step.section, *step.also)]

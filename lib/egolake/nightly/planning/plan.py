@@ -1,7 +1,8 @@
-"""Fingerprints: what each unit's rows should have been made from, and so which are stale.
+"""Finds the stale units of each step.
 
-A fingerprint holds digests of the rows that the unit reads. So a step that is done again with the
-same outcome leaves the later ones as they are.
+A unit is one participant, or one day of theirs. Its fingerprint is a digest of the step's version,
+settings and model, and of the rows that it reads. So if a step is run again and gives the same
+rows, the steps after it are not run.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -22,6 +23,8 @@ Stale = dict[Unit, str | None]
 
 @dataclass
 class Plan:
+    """Compares each unit's fingerprint with its receipt, to find the stale units."""
+
     steps: Sequence[Step]
     inputs: Inputs
     receipts: dict[str, Receipts]
@@ -34,18 +37,18 @@ class Plan:
         self._derived = {table for step in self.steps for table in step.writes}
 
     def stale(self, step: Step, participants: Collection[str] | None = None) -> Stale:
-        """Once the earlier steps' receipts are up to date. By default, of those in the run."""
+        """Call it after the earlier steps have run. By default it covers everyone in the run."""
         if participants is None:
             for name in filter(self._is_in, self.inputs.study.keys() - self.receipts.keys()):
                 self.receipts[name] = Receipts(participant_id=name)
             participants = list(filter(self.inputs.is_in_run, self.receipts))
-        recipe = [step.version, step.code, self.models.get(step.model or "")]
-        recipe += map(_recipe, self.inputs.sections(step))
+        version = [step.version, step.code, self.models.get(step.model or "")]
+        version += map(_settings_digest, self.inputs.sections(step))
         is_forced = step.name in self.redo
         stale: Stale = {}
         for participant_id in sorted(participants):
             wanted = {
-                day: digest(recipe, self._sources(step, participant_id, day))
+                day: digest(version, self._sources(step, participant_id, day))
                 for day in self._units(step, participant_id)
             }
             done = self._done(step, participant_id)
@@ -55,7 +58,7 @@ class Plan:
         return stale
 
     def expected_work(self) -> dict[str, Stale]:
-        """The most that a run would redo, by step. It spoils the receipts in memory."""
+        """The most that a run would redo, by step. It overwrites the receipts in memory."""
         work = {}
         for step in self.steps:
             work[step.name] = stale = self.stale(step)
@@ -65,7 +68,7 @@ class Plan:
         return {name: stale for name, stale in work.items() if stale}
 
     def behind(self) -> list[str]:
-        """Those outside the run whose tables disagree with one another, or with the others'."""
+        """The participants outside the run whose results are unfinished or out of date."""
         outside = [name for name in self.receipts if not self._is_in(name)]
         begun = [name for name in outside if self.receipts[name].days]
         found = {name for name in begun if self._has_other_study_files(name)}
@@ -92,7 +95,7 @@ class Plan:
         return self.inputs.is_in_run(participant_id)
 
     def _done(self, step: Step, participant_id: str) -> dict[date | None, str]:
-        """With rows that a step of another name or grain left in its tables."""
+        """The recorded fingerprints. Units that have rows but no fingerprint are pending."""
         receipts = self.receipts[participant_id]
         done = receipts.done(step.name)
         keys = {key for table in step.writes for key in receipts.rows.get(table, ())}
@@ -134,10 +137,10 @@ class Plan:
         return sources
 
 
-def _recipe(section: Any) -> list[Any]:
-    """A setting at its default is left out, so that a release's new setting redoes nothing.
+def _settings_digest(section: Any) -> list[Any]:
+    """Settings at their defaults are left out, so that a new setting in a release redoes nothing.
 
-    A section that names files adds their content.
+    A section that names files adds a digest of their content.
     """
     if section is None:
         return []

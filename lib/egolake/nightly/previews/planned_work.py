@@ -22,6 +22,8 @@ from egolake.training.registry.models import STARTERS, Registry
 
 @dataclass(frozen=True)
 class PlannedWork:
+    """The plan that a run would follow, and the damage that it would find."""
+
     plan: Plan
     damage: list[str]
     """Sentences on what the lake has lost."""
@@ -43,8 +45,8 @@ def plan_without_writing(
         made = [step for step in steps if known.keys() >= set(step.writes)]
         if lost := [t for t in sorted(known) if not lake.table(t).exists()]:
             raise EgolakeError(
-                f"The lake has lost the tables {some(lost)}. Restore them, or a run rebuilds "
-                "what it can."
+                f"The lake has lost the tables {some(lost)}. Restore them, or `egolake run` "
+                "rebuilds what it can."
             )
         damage = audit(TableFiles(lake), made, plan.receipts, repair=False)
         damage += find_losses(lake, tables).values()

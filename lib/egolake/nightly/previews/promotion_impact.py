@@ -1,4 +1,4 @@
-"""What a version of a model means in minutes and counts."""
+"""How promoting a version of a model would change a study's minutes and counts."""
 
 from collections.abc import Collection
 
@@ -22,7 +22,7 @@ SHOWN_PARTICIPANTS = 10
 def coded_minutes(
     lake: Lake, settings: Settings, kind: str, version: ModelVersion, left_out: Collection[str]
 ) -> Minutes | None:
-    """The models' own results with that version, against coders' spans of that kind."""
+    """Compares the models' results under that version with coders' labels of that kind."""
     labels = lake.read("labels")
     spans = labels[(labels["kind"] == kind) & labels["point_x"].isna()]
     spans = spans[~spans["participant_id"].isin([*left_out, *lake.withdrawn()])]
@@ -47,7 +47,7 @@ def coded_minutes(
 def changes(
     lake: Lake, settings: Settings, candidate: ModelVersion, champion: ModelVersion | None
 ) -> str:
-    """The cohort's totals with each version. With no champion, the lake's stand for it."""
+    """Compares the cohort's totals under both versions. With no champion it uses the lake's."""
     if not lake.has_run():
         return "The lake has no results yet, so none would change."
     if any("path" in (step.reads.get("photos") or ()) for step in steps_from(candidate.task)):
@@ -86,7 +86,7 @@ def changes(
 
 
 def _totals(read: Reader) -> dict[str, float]:
-    """As they would be published: over all observed time, and with coders' labels applied."""
+    """The totals as they would be published: over all observed time, and with coders' labels."""
     moments, interactions, encounters = map(read, ("moments", "interactions", "encounters"))
     category = moments["interaction_id"].map(interactions.set_index("interaction_id")["category"])
     activities = read("activities", ("photo_id", "activity")).set_index("photo_id")["activity"]

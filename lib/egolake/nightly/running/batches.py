@@ -1,4 +1,4 @@
-"""Cutting a step's stale units into tasks, and the tasks into batches that are committed whole."""
+"""Divides a step's stale units into tasks, and the tasks into batches of one commit each."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from egolake.core.step import Step
 from egolake.lake.tables import Unit
 
-# A task is seconds of work, whether it opens 100 photos or reads the rows of 14,000.
+# A task takes a few seconds, whether it opens 100 photos or reads the rows of 14,000.
 MOST_PHOTOS_PER_TASK = 100
 
 
@@ -14,7 +14,7 @@ def parts_of(step: Step, photos: int) -> int:
     return max(1, math.ceil(photos / step.photos_per_part)) if step.photos_per_part else 1
 
 
-def batches(step: Step, photos: Mapping[Unit, int], batch_photos: int) -> Iterator[list[Unit]]:
+def batches(step: Step, photos: Mapping[Unit, int], batch_photos: float) -> Iterator[list[Unit]]:
     batch: list[Unit] = []
     weight = 0
     for unit, size in photos.items():

@@ -20,7 +20,8 @@ CLUSTER_CORES = 256
 
 
 Engine = Callable[[StepRun, Sequence[Part], Callable[[int], object]], list[Result]]
-"""Gives results in the tasks' order, and meanwhile reports the photos done since it last did."""
+"""Returns the tasks' results in order. It passes each newly finished number of photos to the
+callback."""
 
 
 def slices(step: Step, tasks: int, cores: int, on_cluster: bool) -> int:
@@ -29,7 +30,7 @@ def slices(step: Step, tasks: int, cores: int, on_cluster: bool) -> int:
         return tasks
     if on_cluster:
         return min(tasks, SLICES_PER_CORE * max(cores, CLUSTER_CORES))
-    # An empty slice has an idle core start its Python now, rather than when the photos wait.
+    # An empty slice makes an idle core start its Python worker now, before extraction needs it.
     return max(min(tasks, SLICES_PER_CORE * cores), cores if step.reads_folder else 1)
 
 
@@ -67,9 +68,9 @@ def run_on_spark(
 
 
 def _forget_zip_importers() -> None:
-    """Before each task, Spark has each of them read its archive's index again: 90 ms in all.
+    """Spark makes each zip importer reread its index before every task, which takes 90 ms.
 
-    Python makes one anew when an import needs it.
+    Python creates an importer again when an import needs it.
     """
     for path, finder in list(sys.path_importer_cache.items()):
         if isinstance(finder, zipimporter):
@@ -84,7 +85,7 @@ def _tries(conf: SparkConf) -> int:
 
 
 def _attempt(job: StepRun, task: Part, is_last_try: bool) -> Result:
-    """Raised through Spark for the last time, an error would stop every participant's tasks."""
+    """Returns the last attempt's error. If it were raised, Spark would cancel every other task."""
     try:
         return run_part(job, task, is_last_try)
     except Exception as error:

@@ -24,7 +24,7 @@ from egolake.study.cameras.listing import list_files
 
 @dataclass(frozen=True)
 class StepRun:
-    """What all of a step's tasks share."""
+    """The step, settings and models that all of a step's tasks share."""
 
     step: Step
     contracts: dict[str, Contract]
@@ -38,7 +38,7 @@ class StepRun:
     allow_emptied: bool = False
 
     def __getstate__(self) -> dict[str, Any]:
-        """A study's own step is in no module that an executor has, so its code goes along."""
+        """Executors cannot import a study's own step, so its code is pickled by value."""
         return vars(self) | {"step": cloudpickle.dumps(self.step)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -47,6 +47,8 @@ class StepRun:
 
 @dataclass(frozen=True)
 class Part:
+    """One task: a unit of a step, or one part of a large unit."""
+
     participant_id: str
     day: date | None
     inputs: dict[str, list[DataFile]]
@@ -54,11 +56,11 @@ class Part:
     part: int = 0
     parts: int = 1
     earlier_days: dict[str, list[date]] = field(default_factory=dict)
-    """For a day, which days of the step's own tables it is handed."""
+    """For a day, the days to read of the tables that the step itself writes."""
     span: tuple[datetime, datetime] | None = None
-    """For a day, the times that the labels which it is handed overlap."""
+    """For a day, the times of its first and last photo. Only labels that overlap them are read."""
     keepable: dict[str, list[DataFile]] = field(default_factory=dict)
-    """The unit's present files, which stay if all their rows do."""
+    """The unit's current files. A file is kept if all of its rows are in the new output."""
     participant: Any = None
     listed_files: int = 0
     """How many files the driver found in the participant's folder."""
@@ -66,6 +68,8 @@ class Part:
 
 @dataclass
 class Result:
+    """The files that a task wrote and the digests of their rows, or the error that stopped it."""
+
     participant_id: str
     day: date | None
     files: dict[str, list[DataFile]] = field(default_factory=dict)
@@ -75,7 +79,7 @@ class Result:
 
 
 def run_part(job: StepRun, task: Part, is_last_try: bool = True) -> Result:
-    """An error is raised while Spark can try again. The last is returned, to stop nobody else."""
+    """Raises an error while Spark can try again, and returns it in the result on the last try."""
     try:
         return _run(job, task)
     except (EgolakeError, OSError) as error:

@@ -1,4 +1,4 @@
-"""The `runs` table: one row a night, also for a night that failed or was killed."""
+"""The `runs` table: one row for each run, including those that failed or were killed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ MOST_REASON = 2000
 def recorded(lake: Lake, summary: Summary, settings: Settings) -> Iterator[None]:
     if find_losses(lake, ["runs"]):
         accept_losses(lake, ["runs"])
-        summary.notes.append("The `runs` table has lost rows, which only a backup has.")
+        summary.notes.append("The `runs` table has lost rows. Only a backup can restore them.")
     if killed := unfinished_run(lake):
         _add(lake, killed | {"outcome": "killed", "reason": KILLED})
     run = {
@@ -56,7 +56,7 @@ def error_message(error: BaseException) -> str:
 
 
 def unfinished_run(lake: Lake) -> dict[str, Any] | None:
-    """One that is running, or was killed."""
+    """The run that is under way or was killed, if there is one."""
     return read_json(lake.root / "running.json")
 
 
@@ -67,7 +67,7 @@ def past_runs(lake: Lake) -> pd.DataFrame:
 
 
 def last_versions(lake: Lake) -> dict[str, str]:
-    """The versions behind the last run that finished."""
+    """The versions of egolake and of the models in the last run that succeeded."""
     runs = past_runs(lake)
     finished = runs[runs.outcome.isin(GOOD)]
     return finished.versions.iloc[-1] if len(finished) else {}

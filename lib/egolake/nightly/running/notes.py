@@ -1,9 +1,13 @@
 """What a run assumed or left out, which its summary must say."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from datetime import date
+
+import pandas as pd
 
 from egolake.core.camera_names import profile_name
-from egolake.lake.parquet import read_files
+from egolake.lake.parquet import as_frame, read_files, scan_files
 from egolake.nightly.planning.inputs import Inputs
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
@@ -11,6 +15,7 @@ from egolake.nightly.summary import SHOWN_FAILURES, count, some
 from egolake.social.people.corrections import unapplied
 from egolake.study.following import Followed
 
+_TOTALS = ["is_valid", "usable_hours", "n_interactions", "social_minutes"]
 SET_ASIDE = {
     "outside_study": "from a reset clock or outside the study's dates",
     "excluded": "excluded",
@@ -67,6 +72,33 @@ def following_notes(followed: Followed) -> list[str]:
     if moved := followed.moved_labels:
         notes.append(f"Moved {count(moved, 'label')} with photos whose times were corrected.")
     return notes
+
+
+def results_of(table_files: TableFiles, days: Collection[tuple[str, date]]) -> str | None:
+    """A sentence on what the run found in these participants' days."""
+    by_participant, totals = defaultdict(list), Counter[str]()
+    for name, day in days:
+        by_participant[name].append(day)
+
+    def read(table: str, name: str, columns: list[str]) -> pd.DataFrame:
+        files = table_files.of(table).get(name, [])
+        return as_frame(
+            scan_files(table_files.lake.root, table, files, columns, by_participant[name])
+        )
+
+    for name in by_participant:
+        rows = read("participant_days", name, _TOTALS)
+        totals.update(rows.astype(float).sum().to_dict(), days=len(rows))
+        totals.update(people=read("encounters", name, ["person_id"]).person_id.nunique())
+    if not totals["days"]:
+        return None
+    return (
+        f"Found in {count(totals['days'], 'day')} ({totals['is_valid']:,.0f} valid): "
+        f"{totals['usable_hours']:,.1f} observed hours, "
+        f"{count(int(totals['n_interactions']), 'interaction')} lasting "
+        f"{totals['social_minutes']:,.0f} minutes in all, and {totals['people']:,} "
+        f"{'person' if totals['people'] == 1 else 'people'} met."
+    )
 
 
 def study_notes(inputs: Inputs) -> list[str]:

@@ -1,4 +1,4 @@
-"""How far a step has come: a bar on a terminal, and lines with the time in a log."""
+"""A step's progress: a bar on a terminal, and lines with the time in a log."""
 
 import logging
 import time
@@ -18,7 +18,7 @@ log.setLevel(logging.INFO)
 
 @contextmanager
 def logged_progress(stream: TextIO) -> Iterator[None]:
-    """Writes the lines there, unless it is a terminal."""
+    """Logs progress to the stream, unless that is a terminal and shows a bar."""
     handler = logging.NullHandler() if stream.isatty() else logging.StreamHandler(stream)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
     log.addHandler(handler)
@@ -30,7 +30,7 @@ def logged_progress(stream: TextIO) -> Iterator[None]:
 
 @contextmanager
 def progress(step: str, units: int, photos: int) -> Iterator[Callable[[int], None]]:
-    """Yields a function that takes the photos done since it was last called."""
+    """Yields a function to call with each newly finished number of photos."""
     started = last_line = time.monotonic()
     done = 0
 

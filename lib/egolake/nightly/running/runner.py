@@ -1,12 +1,15 @@
 """Redoing a step's stale units: mark them pending, replace exactly their rows, record receipts."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
 from egolake.core.step import Step
-from egolake.lake.parquet import DataFile
+from egolake.lake.parquet import DataFile, participant_folder
+from egolake.lake.permissions import make_shared_folder
 from egolake.lake.receipts import PENDING
 from egolake.lake.row_digests import WHOLE, Digests, combined
 from egolake.lake.tables import Unit
@@ -15,36 +18,50 @@ from egolake.nightly.running.batches import batches
 from egolake.nightly.running.engine import Engine
 from egolake.nightly.running.executor import Result, StepRun
 from egolake.nightly.running.progress import progress
-from egolake.nightly.running.table_files import TableFiles, files_digest
+from egolake.nightly.running.table_files import FilesByParticipant, TableFiles, files_digest
 from egolake.nightly.running.task_inputs import TaskInputs
 from egolake.nightly.running.task_report import FilesSummary
 from egolake.nightly.summary import Summary
 
 Results = Mapping[Unit, Sequence[Result]]
+Refused = Callable[[FilesByParticipant], set[str]]
+"""Given the files that a step would commit, names the participants whose files must not be."""
 
 
 @dataclass
 class Runner:
+    """Runs a step's stale units on the engine and commits their rows."""
+
     table_files: TableFiles
     plan: Plan
     engine: Engine
     summary: Summary
     check_lock: Callable[[], None]
 
-    def redo(self, job: StepRun, stale: Stale) -> None:
-        """A participant whose task fails keeps that unit's rows, and leaves the run."""
+    def redo(self, job: StepRun, stale: Stale, refused: Refused | None = None) -> None:
+        """If a task fails, its unit keeps its rows and its participant is left out of the run.
+
+        `refused` is asked before the commit. It compares participants, so they form one batch.
+        """
         step, inputs = job.step, self.plan.inputs
         task_inputs = TaskInputs(step, stale, self.plan, self.table_files)
         photos = {unit: self.plan.photos(unit) if wanted else 0 for unit, wanted in stale.items()}
+        for name in {name for (name, _), wanted in stale.items() if wanted}:
+            for table in map(self.table_files.lake.table, step.writes):
+                make_shared_folder(participant_folder(table.folder, name))
+        batch_photos = math.inf if refused else inputs.settings.runner.batch_photos
         with progress(step.name, len(stale), sum(photos.values())) as advance:
-            for batch in batches(step, photos, inputs.settings.runner.batch_photos):
+            for batch in batches(step, photos, batch_photos):
                 results = {unit: list[Result]() for unit in batch if inputs.is_in_run(unit[0])}
                 tasks = [
                     task for unit in results if stale[unit] for task in task_inputs.parts(unit)
                 ]
                 for result in self.engine(job, tasks, advance) if tasks else []:
                     results[result.participant_id, result.day].append(result)
-                if done := self._without_failures(step, results):
+                done = self._without_failures(step, results)
+                if refused:
+                    done = self._without_refused(step, done, refused)
+                if done:
                     self._commit(step, done, stale)
                     self.summary.add(step.name, done)
 
@@ -80,6 +97,13 @@ class Runner:
                 done[unit] = parts
         return done
 
+    def _without_refused(self, step: Step, results: Results, refused: Refused) -> Results:
+        [table] = step.writes
+        names = refused(self._files_after(table, results))
+        for name in names:
+            self._discard(table, name, results[name, None])
+        return {unit: parts for unit, parts in results.items() if unit[0] not in names}
+
     def _commit(self, step: Step, results: Results, fingerprints: Stale) -> None:
         lake, receipts = self.table_files.lake, self.plan.receipts
         changed = {table: self._changed(step, table, results) for table in step.writes}
@@ -107,7 +131,7 @@ class Runner:
         lake.receipts.save(touched)
 
     def _changed(self, step: Step, table: str, results: Results) -> dict[Unit, Digests]:
-        """The new digests of the units whose rows differ, or are not known to be whole."""
+        """The new digests of the units whose rows differ, or that are pending."""
         changed = {}
         for (name, day), parts in results.items():
             receipts = self.plan.receipts[name]
@@ -132,7 +156,8 @@ class Runner:
         return files
 
     def _discard(self, table: str, participant_id: str, parts: Collection[Result]) -> None:
-        """Deletes files that were written for nothing."""
+        """Deletes files that were written but will not be committed."""
         written = {file for part in parts for file in part.files.get(table, ())}
         for file in written.difference(self.table_files.of(table).get(participant_id, ())):
-            self.table_files.lake.root.fs.rm_file(file.path)
+            with suppress(FileNotFoundError):
+                self.table_files.lake.root.fs.rm_file(file.path)

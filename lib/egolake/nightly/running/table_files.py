@@ -1,4 +1,4 @@
-"""The files of each table, read from its log once a run and then kept up with the run's commits."""
+"""The files of each table, read from its log once and then updated with the run's own commits."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -12,6 +12,8 @@ FilesByParticipant = dict[str, list[DataFile]]
 
 
 class TableFiles:
+    """A cache of each table's current files, by participant."""
+
     def __init__(self, lake: Lake) -> None:
         self.lake = lake
         self._tables: dict[str, FilesByParticipant] = {}
@@ -23,21 +25,18 @@ class TableFiles:
 
     def replace(self, table: str, wanted: Mapping[str, Collection[DataFile]]) -> None:
         """One commit, after which these participants have exactly these files."""
-        held = self.of(table)
-        old = {file for participant_id in wanted for file in held.get(participant_id, ())}
+        current = self.of(table)
+        old = {file for participant_id in wanted for file in current.get(participant_id, ())}
         new = {file for files in wanted.values() for file in files}
         self.lake.table(table).swap(old - new, new - old)
-        # A new dictionary, since tasks go on reading the files that their step began with.
-        self._tables[table] = held | {name: list(files) for name, files in wanted.items()}
+        # A new dictionary, since later batches must read the files that their step began with.
+        self._tables[table] = current | {name: list(files) for name, files in wanted.items()}
 
     def adopt(self, tables: Iterable[str]) -> None:
         """Renames the files that Spark wrote now, since a later commit would do it unseen."""
         for table in tables:
             self.lake.table(table).adopt()
             self._tables.pop(table, None)
-
-    def forget(self, table: str) -> None:
-        self._tables.pop(table, None)
 
 
 def by_participant(files: Iterable[DataFile]) -> FilesByParticipant:
@@ -48,7 +47,10 @@ def by_participant(files: Iterable[DataFile]) -> FilesByParticipant:
 
 
 def files_digest(files: Iterable[DataFile], sizes: Mapping[str, int] | None = None) -> str:
-    """Of the files' names, and their sizes in the log or else these. It survives a move."""
+    """A digest of the files' names and sizes, which does not change when the lake is moved.
+
+    The sizes are those in the table's log, unless `sizes` gives them by path.
+    """
     named = [
         (file.path.rpartition("/")[2], file.size_bytes if sizes is None else sizes.get(file.path))
         for file in files

@@ -1,4 +1,4 @@
-"""What each of a step's tasks is handed, settled before the step's first commit."""
+"""The files that each of a step's tasks reads. They are chosen before the step's first commit."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -17,6 +17,8 @@ from egolake.nightly.running.table_files import TableFiles
 
 
 class TaskInputs:
+    """Makes the tasks of a step's stale units."""
+
     def __init__(
         self, step: Step, stale: Collection[Unit], plan: Plan, table_files: TableFiles
     ) -> None:
@@ -42,7 +44,7 @@ class TaskInputs:
         earlier = {table: list[date]() for table in self._own} | self._earlier.get(unit, {})
         given: dict[str, Any] = {
             "inputs": {
-                table: self._holding(
+                table: self._files_with(
                     table, participant_id, earlier.get(table, [day]) if day else None
                 )
                 for table in step.reads
@@ -52,7 +54,7 @@ class TaskInputs:
             span = self._plan.receipts[participant_id].days[day].span
             given |= {"earlier_days": earlier, "span": span}
         elif parts == 1:
-            given["keepable"] = {t: self._holding(t, participant_id, None) for t in step.writes}
+            given["keepable"] = {t: self._files_with(t, participant_id, None) for t in step.writes}
         if step.reads_folder:
             given["participant"] = self._plan.inputs.study[participant_id]
             given["listed_files"] = self._plan.inputs.listings[participant_id].files
@@ -61,21 +63,21 @@ class TaskInputs:
             for at in range(parts)
         ]
 
-    def _holding(
+    def _files_with(
         self, table: str, participant_id: str, days: Collection[date] | None
     ) -> list[DataFile]:
         files = self._files[table].get(participant_id, [])
         return files if days is None else [f for f in files if any(map(f.may_hold, days))]
 
     def _find_earlier(self, participant_id: str, days: list[date]) -> None:
-        """A corrected clock moves photos between days, and both of those are then stale."""
+        """Finds the days whose rows a day may reuse, as a clock correction moves photos."""
         receipts = self._plan.receipts[participant_id]
-        whole = {table: [d for d in days if receipts.digests(table, d)] for table in self._own}
+        intact = {table: [d for d in days if receipts.digests(table, d)] for table in self._own}
         sources = {day: {day} for day in days}
         first = self._own[0]
         has_photos = "photo_id" in self._table_files.lake.table(first).contract.columns
-        if has_photos and whole[first] and len(days) > 1:
-            before = self._photo_days(first, self._files[first][participant_id], whole[first])
+        if has_photos and intact[first] and len(days) > 1:
+            before = self._photo_days(first, self._files[first][participant_id], intact[first])
             now = self._photo_days(
                 "files", self._table_files.of("files").get(participant_id, []), days
             )
@@ -83,7 +85,7 @@ class TaskInputs:
                 sources[day].add(left)
         for day, found in sources.items():
             self._earlier[participant_id, day] = {
-                table: sorted(found.intersection(whole[table])) for table in self._own
+                table: sorted(found.intersection(intact[table])) for table in self._own
             }
 
     def _photo_days(self, table: str, files: list[DataFile], days: list[date]) -> pd.DataFrame:
