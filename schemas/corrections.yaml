@@ -9,7 +9,7 @@ columns:
     meaning: The correction; its rows belong together
   kind:
     type: string
-    meaning: not_a_person, wearer, person (undoes those two, and portrait), merge or split
+    meaning: not_a_person, wearer, person (undoes those two, and portrait), merge, split or relationship
   side:
     type: int
     meaning: Faces on different sides are different people; a mark is for side 0
@@ -35,3 +35,7 @@ columns:
   entered_at:
     type: timestamp
     meaning: When it was entered; where corrections conflict the latest holds
+  value:
+    type: string
+    nullable: true
+    meaning: For a relationship, which one; NULL takes it away

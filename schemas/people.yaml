@@ -16,8 +16,14 @@ columns:
   own_face_id:
     type: string
     nullable: true
-    meaning: For someone retired by a merge, one of their faces; they get their id back if it parts from `joined_face_id`
+    meaning: For someone retired by a merge, one of their faces; they get their id back if it is separated from `joined_face_id`
   joined_face_id:
     type: string
     nullable: true
     meaning: A face of the person whom they were merged with
+  relationship:
+    type: string
+    nullable: true
+    meaning: >-
+      What they are to the wearer: partner, family, friend, colleague, carer, acquaintance,
+      stranger, or a study's own word. NULL if nobody has entered one

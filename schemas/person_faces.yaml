@@ -1,4 +1,4 @@
-grain: tracked face
+grain: face, with whose it is
 key: [participant_id, face_id]
 columns:
   participant_id:
@@ -9,10 +9,14 @@ columns:
     meaning: "Local day; a day runs from 04:00 to 04:00"
   person_id:
     type: string
-    meaning: Whose face it is
+    nullable: true
+    meaning: >-
+      Whose face it is. NULL if it is unidentified: neither it nor any face matched with it on the
+      same occasion is recognisable
   track_id:
     type: string
-    meaning: The track that holds it
+    nullable: true
+    meaning: The track that holds it; NULL if the face was too doubtful to track
   face_id:
     type: string
     meaning: The face
@@ -35,3 +39,15 @@ columns:
     type: int
     unit: px
     meaning: Height of the face
+  face_set_id:
+    type: string
+    nullable: true
+    meaning: "The face set, as in `face_sets`. It groups unidentified faces within one occasion"
+  is_recognisable:
+    type: boolean
+    nullable: true
+    meaning: Whether the face is sharp and frontal enough to say who it is by itself
+  status:
+    type: string
+    nullable: true
+    meaning: "As in `people`. NULL for an unidentified face, unless it is known to be no contact"

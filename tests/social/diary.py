@@ -12,11 +12,11 @@ from egolake.social.company import step as company
 from egolake.social.company.evidence import CONTEXT
 from egolake.social.interactions import step as summary
 from egolake.social.interactions.settings import SummarySettings
-from egolake.social.people import links
+from egolake.social.people import face_sets
 from egolake.social.people import step as people
-from egolake.social.people.step import PeopleSettings
+from egolake.social.people.settings import PeopleSettings
 from egolake.social.series import step as series
-from egolake.social.series.step import SeriesSettings
+from egolake.social.series.settings import SeriesSettings
 from egolake.social.surroundings import step as surroundings
 from egolake.training.predictor import load_predictor
 from egolake.training.registry.models import STARTERS
@@ -106,7 +106,7 @@ class Diary:
             row |= point | {"photo_id": str(at(face[1]))}
         return self.store("labels", [*self.tables["labels"].to_dict("records"), row])
 
-    def correct(self, kind, *faces):
+    def correct(self, kind, *faces, value=None):
         """Each face is a name, a minute and, for a split, a side."""
         number = len(self.tables["corrections"])
         rows = [
@@ -118,7 +118,7 @@ class Diary:
             for name, minute, *side in faces
         ]
         entry = {"correction_id": f"c{999 - number}", "entered_at": at(number), "point_y": 40}
-        new = stored("corrections", pd.DataFrame(rows).assign(kind=kind, **entry))
+        new = stored("corrections", pd.DataFrame(rows).assign(kind=kind, value=value, **entry))
         self.tables["corrections"] = pd.concat([self.tables["corrections"], new])
         return self
 
@@ -129,12 +129,13 @@ class Diary:
     def run(self, model="facenet-vggface2", shift=0, **settings):
         self._store_signals(model, shift)
         days = sorted(set(self.tables["photos"]["day"]))
-        for step in (series.STEP, surroundings.STEP):
+        for step in (series.STEP, surroundings.STEP, face_sets.STEP):
             by_day = [self.step(step, settings, day, tools=[]) for day in days or [START.date()]]
             for table in step.writes:
                 self.tables[table] = pd.concat([rows[table] for rows in by_day], ignore_index=True)
-        self._store_scores()
-        for step in (links.STEP, people.STEP, company.STEP, summary.STEP):
+            if step is surroundings.STEP:
+                self._store_scores()
+        for step in (people.STEP, company.STEP, summary.STEP):
             self.tables |= self.step(step, settings, model=STARTER, model_version=5)
         return self
 
@@ -144,7 +145,7 @@ class Diary:
         tables = {}
         for table, columns in step.reads.items():
             rows = self.tables[table]
-            rows = rows[rows["day"] == day] if day else rows
+            rows = rows[rows["day"] == day] if day and "day" in rows else rows
             tables[table] = rows[list(columns or rows.columns)].reset_index(drop=True)
         result = step.run(replace(Work("p1", day, tables, section(**own)), **work))
         filled = {"day": day} if day else {}
@@ -155,6 +156,7 @@ class Diary:
             return {"photo_id": str(time), "day": (time - pd.Timedelta(hours=4)).date()}
 
         fixed = {"path": "", "time_source": "exif", "camera": "", "orientation": 1}
+        fixed |= {"width": 800, "height": 600}
         self.store(
             "photos",
             [

@@ -3,13 +3,20 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from egolake.core.errors import EgolakeError
 from egolake.core.runs import groups_of
-from egolake.social.people.clustering import cluster
-from egolake.social.people.dissimilarity import PAPER_MAX_SETS, MeanDistance, MedianGap
-from egolake.social.people.neighbours import find_neighbours
+from egolake.social.people import clustering
+from egolake.social.people.clustering import link_graph, link_matrix, link_vectors
+from egolake.social.people.dissimilarity import PAPER_MAX_SETS, median_gaps
+
+
+@pytest.fixture(autouse=True)
+def without_a_matrix(monkeypatch):
+    """With a matrix, `link_vectors` is the SciPy code that these tests compare it with."""
+    monkeypatch.setattr(clustering, "MAX_MATRIX", 0)
 
 
 def face_sets(seed, count, people=6):
@@ -51,19 +58,18 @@ def median_gap(one, other):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_linkage_equals_scipys_with_or_without_neighbours(seed):
+def test_linkage_equals_scipys(seed):
     sets = face_sets(seed, 150, people=2 + 3 * seed)
     means, threshold = means_of(sets), (0.3, 0.6)[seed % 2]
     expected = by_scipy(sets, mean_distance, threshold)
     assert 1 < len(expected) < 140
-    for neighbours in (None, find_neighbours(means, np.arange(150))):
-        assert partition(cluster(MeanDistance(means), threshold, (), neighbours)) == expected
+    assert partition(link_vectors(means, threshold)) == expected
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_papers_dissimilarity_equals_scipys_linkage_of_its_formula(seed):
     sets = face_sets(seed, 40)
-    assert partition(cluster(MedianGap(sets, 0.05), 0.3)) == by_scipy(sets, median_gap, 0.3)
+    assert partition(link_matrix(median_gaps(sets, 0.05), 0.3)) == by_scipy(sets, median_gap, 0.3)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -74,22 +80,22 @@ def test_constraints_equal_scipys_linkage_with_those_pairs_far_apart(seed):
     def measure(one, other):
         return 1e9 if (one, other) in pairs else 1 - means[one] @ means[other]
 
-    apart = [([one], [other]) for one, other in pairs]
-    for neighbours in (None, find_neighbours(means, np.arange(80))):
-        labels = cluster(MeanDistance(means), 0.5, apart, neighbours)
+    apart = sparse.csr_array((np.ones(len(pairs)), np.transpose(list(pairs))), (80, 80))
+    apart = (apart + apart.T).tocsr()
+    for labels in (link_vectors(means, 0.5, apart), link_matrix(1 - means @ means.T, 0.5, apart)):
         assert partition(labels) == by_scipy(range(80), measure, 0.5)
-        assert partition(labels) != partition(cluster(MeanDistance(means), 0.5))
+        assert partition(labels) != partition(link_vectors(means, 0.5))
 
 
 def test_identical_face_sets_are_one_cluster():
     means = np.repeat(means_of(face_sets(0, 1)), 50, axis=0)
-    assert not cluster(MeanDistance(means), 0.9, (), find_neighbours(means, np.arange(50))).any()
+    assert not link_vectors(means, 0.9).any()
 
 
 def test_no_matrix_of_all_pairs_is_made():
     means = means_of(face_sets(0, 2_000, people=100))
     tracemalloc.start()
-    cluster(MeanDistance(means), 0.3)
+    link_vectors(means, 0.3)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(means) ** 2
@@ -97,7 +103,7 @@ def test_no_matrix_of_all_pairs_is_made():
 
 def test_the_papers_dissimilarity_refuses_more_sets_than_its_limit():
     with pytest.raises(EgolakeError, match="to mean"):
-        MedianGap(face_sets(0, 1) * (PAPER_MAX_SETS + 1), 0.05)
+        median_gaps(face_sets(0, 1) * (PAPER_MAX_SETS + 1), 0.05)
 
 
 @pytest.mark.parametrize("people", [2, 300])
@@ -105,5 +111,16 @@ def test_linkage_equals_scipys_where_searches_are_shortened_by_lists(people):
     means = means_of(face_sets(people, 1_500, people))
     distances = (1 - means @ means.T)[np.triu_indices(len(means), 1)]
     expected = partition(fcluster(linkage(distances, "average"), 0.35, "distance"))
-    for neighbours in (None, find_neighbours(means, np.arange(len(means)))):
-        assert partition(cluster(MeanDistance(means), 0.35, (), neighbours)) == expected
+    assert partition(link_vectors(means, 0.35)) == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_linkage_of_a_complete_graph_equals_scipys(seed):
+    means = means_of(face_sets(seed, 80))
+    first, second = np.triu_indices(80, 1)
+    distances = (1 - means @ means.T)[first, second]
+    is_forbidden = np.random.default_rng(seed).random(len(first)) < 0.02
+    expected = fcluster(linkage(np.where(is_forbidden, 1e9, distances), "average"), 0.5, "distance")
+    scores = np.where(is_forbidden, -np.inf, 0.5 - distances)
+    assert 1 < expected.max() < 70
+    assert partition(link_graph(80, first, second, scores)) == partition(expected)

@@ -1,9 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from social.diary import Diary, at, look, unit
 
 from egolake.core.errors import EgolakeError
-from egolake.social.people import links
 from egolake.social.people import step as people
 from egolake.social.thresholds import THRESHOLDS
 
@@ -32,7 +32,7 @@ def test_twins_in_one_photo_stay_two_people_even_when_merged():
 
 def test_embeddings_of_two_models_are_refused():
     diary = three_meetings().run()
-    diary.tables["faces"].loc[0, "identity_model"] = "dlib-resnet"
+    diary.tables["face_sets"].loc[0, "identity_model"] = "dlib-resnet"
     with pytest.raises(EgolakeError, match="dlib-resnet and facenet-vggface2"):
         diary.step(people.STEP)
 
@@ -116,22 +116,6 @@ def test_the_subject_of_a_portrait_is_still_a_contact():
     assert diary.interactions() == [(600, 610, 1)]
 
 
-def test_links_found_in_parts_give_the_same_people(monkeypatch):
-    diary = Diary()
-    for index in range(60):
-        diary.wear(15 * index, 15 * index + 1).see("ABCDEFG"[index % 7], 15 * index, 15 * index + 1)
-    assert diary.run().tables["face_set_links"].empty
-    expected = diary.tables["person_faces"]
-
-    monkeypatch.setattr(links, "MIN_TRACKS", 40)
-    parts = [diary.step(links.STEP, part=part, parts=3)["face_set_links"] for part in range(3)]
-    assert diary.run().tables["person_faces"].equals(expected)
-    whole = diary.tables["face_set_links"].set_index("track_id")
-    assert sorted(np.concatenate([part["track_id"] for part in parts])) == whole.index.tolist()
-    for link in parts[1].itertuples():
-        assert set(link.neighbours) == set(whole["neighbours"][link.track_id])
-
-
 @pytest.mark.parametrize(
     ("every", "minutes", "status"),
     [(30, 2, "person"), (3, 2, "person"), (30, 20, "portrait")],
@@ -150,19 +134,67 @@ def odd_photo(diary, minute, unlike):
     return diary
 
 
-@pytest.mark.parametrize(
-    ("minute", "unlike", "others", "n_people"),
-    [(20, 1.3, "", 1), (20, 1.7, "", 2), (55, 1.3, "", 2), (20, 1.3, "B", 3)],
-)
-def test_a_friend_s_odd_photo_is_no_new_person_when_nobody_else_is_there(
-    minute, unlike, others, n_people
-):
-    diary = Diary().wear(0, 60).see("A", 0, 5).see("A", 35, 40)
-    for name in others:
-        diary.see(name, 0, 5)
-    assert len(odd_photo(diary, minute, unlike).run().who()) == n_people
+@pytest.mark.parametrize(("minute", "n_people"), [(6, 1), (50, 2)])
+def test_an_odd_photo_joins_the_friend_in_the_same_seat_only_on_that_occasion(minute, n_people):
+    diary = Diary().wear(0, 60).see("A", 0, 5)
+    assert len(odd_photo(diary, minute, 1.0).run(threshold=0.45).who()) == n_people
 
 
 def test_an_odd_photo_that_a_coder_split_off_stays_apart():
-    diary = odd_photo(Diary().wear(0, 60).see("A", 0, 5).see("A", 35, 40), 20, 1.3)
-    assert len(diary.correct("split", ("A", 0, 0), ("A", 20, 1)).run().who()) == 2
+    diary = odd_photo(Diary().wear(0, 60).see("A", 0, 5), 6, 1.0)
+    assert len(diary.correct("split", ("A", 0, 0), ("A", 6, 1)).run().who()) == 2
+
+
+def test_someone_else_in_the_same_seat_is_another_person():
+    diary = Diary().wear(0, 20).see("A", 0, 5, x=0).see("B", 6, 11, x=0)
+    assert diary.run().who() == {1: "A", 2: "B"}
+
+
+def test_unrecognisable_faces_found_no_person():
+    diary = Diary().wear(0, 70).see("A", 0, 5).see("B", 0, 5, yaw=70).see("B", 60, 65, yaw=70)
+    faces = diary.run().tables["person_faces"]
+    assert diary.who() == {1: "A"}
+    assert faces[faces["person_id"].isna()]["face_set_id"].nunique() == 2
+    assert len(diary.tables["encounters"]) == 1
+
+
+def test_a_profile_goes_to_the_person_of_its_occasion_and_joins_no_other():
+    diary = Diary().wear(0, 70).see("A", 0, 2).see("A", 2.5, 5, yaw=75).see("A", 60, 65, yaw=75)
+    person_of = diary.run().tables["person_faces"].set_index("photo_id")["person_id"]
+    assert person_of[str(at(5))] == person_of[str(at(0))] == "p1-P001"
+    assert pd.isna(person_of[str(at(60))])
+
+
+def test_a_coder_can_give_unidentified_faces_to_a_person_or_mark_them():
+    diary = Diary().wear(0, 130).see("A", 0, 5).see("A", 60, 65, yaw=75).see("B", 120, 125, yaw=75)
+    diary.correct("merge", ("A", 0), ("A", 60)).correct("not_a_person", ("B", 120)).run()
+    assert diary.tables["people"]["n_faces"].tolist() == [22]
+    assert diary.tables["person_faces"]["status"].value_counts()["not_a_person"] == 11
+
+
+def test_the_wearer_in_a_mirror_is_no_contact_and_is_not_added_to_one():
+    diary = Diary().wear(0, 190).see("A", 0, 20).see("A", 60, 62).show(60, 62, mirror=0.9)
+    diary.see("W", 120, 125).show(120, 125, mirror=0.9).see("W", 180, 181)
+    people = diary.run().tables["people"]
+    assert people[["status", "n_faces"]].values.tolist() == [
+        ["person", 41],
+        ["wearer", 5],
+        ["wearer", 14],
+    ]
+    assert diary.correct("person", ("A", 61)).run().tables["people"]["n_faces"][0] == 46
+
+
+def test_a_picture_is_known_from_glimpses_on_several_days():
+    diary = Diary()
+    for start in (0, 1440, 2880):
+        diary.wear(start, start + 1).picture("A", start, start + 0.5)
+    assert diary.run().statuses() == ["portrait"]
+
+
+def test_a_relationship_outlives_a_new_detector_and_stays_with_the_larger_part_of_a_split():
+    diary = three_meetings().correct("relationship", ("A", 1), ("A", 2), ("A", 61), value="carer")
+    assert diary.run(shift=15).tables["people"]["relationship"].tolist() == ["carer", None]
+    diary.correct("split", ("A", 1, 0), ("A", 61, 1)).run()
+    assert diary.tables["people"]["relationship"].tolist() == ["carer", None, None]
+    diary.correct("relationship", ("A", 3)).run()
+    assert diary.tables["people"]["relationship"].isna().all()

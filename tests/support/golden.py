@@ -13,7 +13,6 @@ import sys
 import tarfile
 import tempfile
 import zipfile
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +20,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pytest
 from support.entries import enter_label
 from support.nightly import run_in_process
 
@@ -34,7 +32,6 @@ from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.settings import Settings
-from egolake.social.people import links, neighbours
 from egolake.study.load import load_study
 from egolake.training.registry.models import Registry
 
@@ -83,20 +80,19 @@ class Golden:
 
     def write(self):
         lake = Lake.create(self.folder / "lake")
-        with _linking():
-            run_in_process(self.photos, lake, self.settings)
-            photos = lake.read("photos").sort_values("taken_at")
-            enter_label(lake, WEARER, photos[:2], "activity", "eating")
-            enter_label(lake, WEARER, photos[:6], "cohesion", "3")
-            enter_label(lake, WEARER, photos[6:12], "category", "informal")
-            enter_label(lake, WEARER, photos[12:14], "interacting", "yes")
-            last_seen = lake.read("person_faces").person_id.max()
-            for command in (
-                ("correct", "not-a-person", last_seen),
-                ("exclude", WEARER, photos.path.max()),
-            ):
-                assert egolake([*command, "--lake", str(lake.root)]) == 0
-            run_in_process(self.photos, lake, self.settings)
+        run_in_process(self.photos, lake, self.settings)
+        photos = lake.read("photos").sort_values("taken_at")
+        enter_label(lake, WEARER, photos[:2], "activity", "eating")
+        enter_label(lake, WEARER, photos[:6], "cohesion", "3")
+        enter_label(lake, WEARER, photos[6:12], "category", "informal")
+        enter_label(lake, WEARER, photos[12:14], "interacting", "yes")
+        last_seen = lake.read("person_faces").person_id.dropna().max()
+        for command in (
+            ("correct", "not-a-person", last_seen),
+            ("exclude", WEARER, photos.path.max()),
+        ):
+            assert egolake([*command, "--lake", str(lake.root)]) == 0
+        run_in_process(self.photos, lake, self.settings)
         with zipfile.ZipFile(ARCHIVE, "w", zipfile.ZIP_DEFLATED) as archive:
             made_with = {step.name: self.made_with(step) for step in CHECKED}
             archive.writestr("made_with.json", json.dumps(made_with, indent=1))
@@ -131,21 +127,11 @@ class Golden:
         tools = step.prepare(section, model, *further) if step.prepare else None
         participant = load_study(self.photos, self.settings.ingest)[WEARER]
         work = Work(WEARER, day, tables, section, tools, model, version, self.photos, participant)
-        with _linking():
-            outputs = step.run(work)
+        outputs = step.run(work)
         owner = {"participant_id": WEARER} | ({"day": day} if day else {})
         return {
             t: as_frame(contracts()[t].conform(outputs[t].assign(**owner))) for t in step.writes
         }
-
-
-@contextmanager
-def _linking():
-    """The links step otherwise leaves so few faces to the people step."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(links, "MIN_TRACKS", 1)
-        patch.setattr(neighbours, "COUNT", 2)
-        yield
 
 
 def _differing(table, found, golden, roughly):

@@ -65,7 +65,7 @@ def _correct(wearer: Wearer, args: Namespace) -> str:
     faces = wearer.faces_of(person_id)
     if unseen := set(args.day) - set(faces["day"]):
         raise EgolakeError(f"{person_id} was not seen on {min(unseen)}.")
-    on_those_days = faces["track_id"][faces["day"].isin(args.day)]
+    on_those_days = faces["face_id"][faces["day"].isin(args.day)]
     return people.split(wearer, person_id, {*args.track, *on_those_days})
 
 

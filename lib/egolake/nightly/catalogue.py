@@ -14,7 +14,7 @@ from egolake.social.category import step as category
 from egolake.social.company import step as company
 from egolake.social.detection import step as detection
 from egolake.social.interactions import step as summary
-from egolake.social.people import links
+from egolake.social.people import clothes, face_sets
 from egolake.social.people import step as people
 from egolake.social.series import step as series
 from egolake.social.surroundings import step as surroundings
@@ -34,7 +34,8 @@ STEPS = (
     series.STEP,
     detection.STEP,
     category.STEP,
-    links.STEP,
+    clothes.STEP,
+    face_sets.STEP,
     people.STEP,
     company.STEP,
     objects.STEP,

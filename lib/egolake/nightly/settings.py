@@ -23,8 +23,8 @@ from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.lifestyle.settings import LifestyleSettings
 from egolake.nightly.tasks import LABEL_KINDS
 from egolake.social.interactions.settings import SummarySettings
-from egolake.social.people.step import PeopleSettings
-from egolake.social.series.step import SeriesSettings
+from egolake.social.people.settings import PeopleSettings
+from egolake.social.series.settings import SeriesSettings
 from egolake.study.settings import IngestSettings
 from egolake.training.settings import TrainingSettings
 from egolake.vision.context.settings import ContextSettings

@@ -130,7 +130,7 @@ def _model_answers(wearer: Wearer, day: date) -> pd.DataFrame:
 
 def _photos(wearer: Wearer, day: date) -> list[dict]:
     faces = wearer.read("faces", day=day, columns=["face_id", "photo_id", *BOX])
-    faces = faces.merge(wearer.faces[["face_id", "track_id", "person_id"]], how="left")
+    faces = faces.merge(wearer.faces[["face_id", "track_id", "person_id"]].dropna(), how="left")
     in_photo: dict[str, list[dict]] = {}
     for face in records(faces.sort_values("x")):
         box = [face[side] for side in BOX]
@@ -157,7 +157,7 @@ def _photos(wearer: Wearer, day: date) -> list[dict]:
 
 
 def _people(wearer: Wearer, day: date) -> list[dict]:
-    faces = wearer.faces[wearer.faces["day"] == day]
+    faces = wearer.faces[wearer.faces["day"] == day].dropna(subset="track_id")
     counts, pending = faces["person_id"].value_counts(), _pending(wearer)
     return [
         {

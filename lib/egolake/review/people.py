@@ -9,6 +9,7 @@ import pandas as pd
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.review.wearer import Wearer, largest, points, positions, thumbnail
+from egolake.social.people.corrections import face_runs, is_identified
 
 Status = Literal["not_a_person", "wearer", "person"]
 STATUS_NAMES = {
@@ -27,7 +28,8 @@ def mark(wearer: Wearer, person_id: str, status: Status, track_id: str | None = 
     """Marks the person, or only their faces in one track, and nobody whom they may yet join."""
     whole, chosen = wearer.faces_of(person_id), _chosen(wearer, person_id, track_id)
     others = wearer.faces.drop(whole.index)
-    others = _by_likeness(wearer, others[others["status"] != status], chosen, "track_id")
+    others = others[others["status"] != status]
+    others = _by_likeness(wearer, others.assign(run=face_runs(others)), chosen, "run")
     rest = whole.drop(chosen.index)
     apart = pd.concat([rest[rest["status"] != status], others.head(NEAREST_TRACKS)])
     return _store(wearer, {status: pd.concat([chosen.assign(side=0), apart.assign(side=1)])})
@@ -81,7 +83,7 @@ def lookalikes(wearer: Wearer, person_id: str) -> list[dict]:
 def acquaintances(wearer: Wearer, photo_id: str) -> list[dict]:
     """The wearer's real people, those seen nearest in time to that photo first."""
     moment = wearer.photo(photo_id)["taken_at"]
-    faces = wearer.faces[wearer.faces["status"] == "person"]
+    faces = wearer.faces[(wearer.faces["status"] == "person") & is_identified(wearer.faces)]
     nearest = (faces["taken_at"] - moment).abs().groupby(faces["person_id"]).min()
     clearest = largest(faces, ["person_id"])
     return _tiles(clearest.sort_values("person_id", key=lambda ids: ids.map(nearest)))
@@ -90,6 +92,7 @@ def acquaintances(wearer: Wearer, photo_id: str) -> list[dict]:
 def parts_of(wearer: Wearer, person_id: str, track_id: str | None) -> list[dict]:
     """The person's tracks on all days or, given one of them, its faces."""
     faces = _chosen(wearer, person_id, track_id)
+    faces = faces.assign(track_id=faces["track_id"].fillna(faces["face_id"]))
     return [
         {
             "id": face["face_id" if track_id else "track_id"],
@@ -139,9 +142,10 @@ def _store(wearer: Wearer, faces_by_kind: dict[str, pd.DataFrame]) -> str:
 
 def _named(faces: pd.DataFrame) -> pd.DataFrame:
     """A few faces of each track, and every face of a track that is cut in two."""
-    tracks = faces.groupby("track_id")
+    faces = faces.assign(run=face_runs(faces))
+    tracks = faces.groupby("run")
     position, size = tracks.cumcount(), tracks["side"].transform("size")
     is_cut = tracks["side"].transform("nunique") > 1
     part = position.where(is_cut, position * FACES_PER_TRACK // size)
-    named = largest(faces.assign(part=part), ["track_id", "part"])
+    named = largest(faces.assign(part=part), ["run", "part"])
     return points(named).assign(side=named["side"])

@@ -14,13 +14,19 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import withheld_photos, withheld_version
 from egolake.nightly.settings import Settings
-from egolake.social.people.corrections import clusters_after_corrections, locate, marked_statuses
+from egolake.social.people.corrections import (
+    clusters_after_corrections,
+    individuals,
+    locate,
+    marked_statuses,
+)
 from egolake.study.labels.rows import REVIEW
 
 Kept = TypeVar("Kept")
 
 WATCHED = ("photos", "person_faces", "people", "corrections", "runs")
 """A wearer is read again when one of these tables changes, or when what is withheld does."""
+UNIDENTIFIED = "unidentified "
 VISIBLE_WHEN_BLIND = ("photos", "files", "exclusions", "sampled_days", "sampled_moments")
 """The tables that hold no answer by a model or a coder."""
 
@@ -96,15 +102,20 @@ class Wearer:
 
     @cached_property
     def faces(self) -> pd.DataFrame:
-        """The tracked faces of those photos, in order of time, as corrections will leave them.
+        """The faces of those photos, in order of time, as corrections will leave them.
 
-        `stored_id` and `stored_status` are what the last run wrote.
+        `stored_id` and `stored_status` are what the last run wrote. An unidentified face set is
+        treated as a person, with its own name in place of a person's id.
         """
         faces = self.read("person_faces").join(self.photos["taken_at"], on="photo_id", how="inner")
         faces = faces.sort_values(["taken_at", "face_id"], ignore_index=True)
         statuses = dict(self.read("people", columns=["person_id", "status"]).to_numpy())
-        faces["stored_id"] = faces["person_id"]
-        faces["status"] = faces["person_id"].map(lambda name: statuses.get(name, "person"))
+        is_unknown = faces["person_id"].isna()
+        faces.loc[is_unknown, "face_set_id"] = (
+            UNIDENTIFIED + faces["face_set_id"][is_unknown].str[:8]
+        )
+        faces["stored_id"] = faces["person_id"] = individuals(faces)
+        faces["status"] = faces["person_id"].map(statuses).fillna(faces["status"].fillna("person"))
         faces["stored_status"] = faces["status"]
         if corrections := locate(self.read("corrections"), faces):
             clusters = pd.Series(clusters_after_corrections(faces, corrections))
@@ -145,7 +156,8 @@ def _names(clusters: pd.Series, stored_ids: pd.Series) -> dict[int, str]:
     names: dict[int, str] = {}
     parts: dict[str, int] = {}
     sizes = stored_ids.groupby([clusters, stored_ids]).size()
-    for cluster, person_id in sizes.sort_values(ascending=False, kind="stable").index:
+    ranked = sizes.sort_values(ascending=False, kind="stable").index
+    for cluster, person_id in sorted(ranked, key=lambda pair: pair[1].startswith(UNIDENTIFIED)):
         if cluster not in names:
             part = parts[person_id] = parts.get(person_id, 0) + 1
             names[cluster] = person_id if part == 1 else f"{person_id} part {part}"

@@ -8,18 +8,22 @@ from egolake.core.errors import EgolakeError
 
 @dataclass(frozen=True)
 class Thresholds:
+    """The distances within which one identity model's embeddings are the same person's."""
+
     track: float
     """Two faces close in time are the same person's."""
     mean: float
-    """Two face-sets are one person's, by the mean distance of their faces."""
+    """Two face sets are one person's, by the distance of their templates."""
     paper: float
     """The same, by the paper's dissimilarity."""
     spread: float
-    """The usual distance within a face-set, which stands in for that of a set of one."""
+    """The usual distance within a face set, which stands in for that of a set of one."""
+    normalisation: float = 0
+    """How far a template is scaled to length one: from 0, the plain mean, to 1."""
 
 
 THRESHOLDS = {
-    "dlib-resnet": Thresholds(track=0.08, mean=0.085, paper=0.036, spread=0.05),
+    "dlib-resnet": Thresholds(track=0.08, mean=0.085, paper=0.036, spread=0.05, normalisation=0.5),
     "facenet-vggface2": Thresholds(track=0.5, mean=0.56, paper=0.28, spread=0.3),
 }
 

@@ -5,13 +5,13 @@ import pandas as pd
 
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames
+from egolake.social.people.corrections import individuals
 from egolake.social.series.tracks import CLEAR_YAW, is_clear
 from egolake.social.thresholds import thresholds_for
 
 READS = {
     "faces": ("face_id", "photo_id", "confidence", "yaw", "embedding", "identity_model"),
-    "person_faces": ("face_id", "person_id"),
-    "people": ("person_id", "status"),
+    "person_faces": ("face_id", "person_id", "face_set_id", "track_id", "status"),
     "track_windows": ("window_id", "face_ids"),
     "track_scores": ("window_id", "probability"),
 }
@@ -32,11 +32,12 @@ def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
     person recurs, and `stranger` that a face is clear enough to be known and yet does not.
     """
     scores = tables["track_windows"].merge(tables["track_scores"]).explode("face_ids")
+    known = tables["person_faces"].dropna(subset="track_id")
+    known = known[known["status"].fillna("person") == "person"]
     faces = (
         tables["faces"][list(READS["faces"])]
         .merge(photos[["day", "photo_id", "taken_at", "screen", "mirror"]])
-        .merge(tables["person_faces"][["face_id", "person_id"]].merge(tables["people"]))
-        .query("status == 'person'")
+        .merge(known[["face_id"]].assign(person_id=individuals(known)))
         .sort_values(["taken_at", "face_id"], ignore_index=True)
     )
     clear = is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy())

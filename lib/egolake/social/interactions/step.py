@@ -29,6 +29,7 @@ from egolake.social.interactions.social_context import (
     with_implied_labels,
 )
 from egolake.social.interactions.wear import observed_moments, wear_periods
+from egolake.social.people.corrections import individuals
 from egolake.study.labels.spans import label_at
 
 WRITES = (
@@ -96,7 +97,10 @@ def _excluded(tables: Frames) -> np.ndarray:
 
 
 def _faces(moments: pd.DataFrame, tables: Frames) -> pd.DataFrame:
-    """Every tracked face with its window and its `moment`, which is -1 if it was not observed."""
+    """Every face with its window and its `moment`, which is -1 if it was not observed.
+
+    For an unidentified face, the id of its face set stands in for `person_id`.
+    """
     windows = (
         tables["track_windows"]
         .merge(tables["track_scores"], on="window_id")
@@ -111,6 +115,7 @@ def _faces(moments: pd.DataFrame, tables: Frames) -> pd.DataFrame:
         )
     )
     faces = tables["person_faces"].merge(windows, on="face_id", how="left")
+    faces["person_id"] = individuals(faces)
     return faces.assign(moment=pd.Index(moments["photo_id"]).get_indexer(faces["photo_id"]))
 
 
@@ -141,7 +146,9 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     for column, is_coded in {"category": categories.index, "n_people": counts.index}.items():
         rows[f"{column}_source"] = np.where(rows.index.isin(is_coded), "coder", "model")
     rows["source"] = np.where(coded.touched(final, model), "coder", "model")
-    there = [coded.there(stay) for stay in stays(people, final).to_dict("records")]
+    met = stays(people, final)
+    met = met[~met["person_id"].isin(work.tables["person_faces"]["face_set_id"])]
+    there = [coded.there(stay) for stay in met.to_dict("records")]
     contexts = _social_contexts(moments, final, people, partners)
     said = coded.said("social_context")
     is_said = said.notna() & (said != INTERACTING) & (final == NO_INTERACTION)
@@ -153,7 +160,7 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
         ),
         "model_interactions": model_rows,
         "interactions": rows,
-        "encounters": encounter_rows(moments, people["person_id"], there),
+        "encounters": encounter_rows(moments, met["person_id"], there),
     }
 
 
@@ -206,7 +213,7 @@ STEP = Step(
         "labels": None,
         "company": ("photo_id", "in_company", "model_version"),
         "partner_faces": ("face_id", "is_engaged"),
-        "person_faces": ("person_id", "face_id", "photo_id", *BOX),
+        "person_faces": ("person_id", "face_set_id", "face_id", "photo_id", *BOX),
         "track_windows": ("window_id", "face_ids", "started_at", "ended_at"),
         "track_scores": ("window_id", "probability", "model_version"),
         "event_scores": ("window_id", "started_at", "formal_probability", "model_version"),

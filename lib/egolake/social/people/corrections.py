@@ -1,4 +1,4 @@
-"""Coders' corrections, which name points in photos, applied to whatever faces are there now."""
+"""Applies coders' corrections, which name points in photos, to the faces that are there now."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -10,16 +10,25 @@ from egolake.core.boxes import BOX, faces_under
 from egolake.core.runs import groups_of
 
 STATUSES = ("person", "not_a_person", "wearer")
+RELATIONSHIPS = ("partner", "family", "friend", "colleague", "carer", "acquaintance", "stranger")
 
 
 @dataclass(frozen=True)
 class Correction:
+    """One correction, with the faces that its points fall on."""
+
     kind: str
     faces: np.ndarray
-    """Positions of the faces that it names."""
+    """Positions of those faces."""
     sides: np.ndarray
-    """Faces on different sides are different people. A mark is for side 0."""
+    """Faces on different sides are different people. A status applies to side 0."""
     id: str = ""
+    value: str | None = None
+    """For a relationship: which one, or None to take it away."""
+
+    @property
+    def subject(self) -> np.ndarray:
+        return self.faces[self.sides == 0]
 
     def opposed(self, labels: np.ndarray) -> list[tuple[list[int], list[int]]]:
         """The labels of its faces, for each pair of sides."""
@@ -28,22 +37,23 @@ class Correction:
 
 
 def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
-    """The corrections, oldest first. A point with no face under it waits for one."""
+    """The corrections, oldest first. A point that is not on any face is ignored."""
     if corrections.empty:
         return []
     hits = faces_under(corrections, faces[["photo_id", *BOX]].assign(face=np.arange(len(faces))))
     return [
-        Correction(kind, rows["face"].to_numpy(), rows["side"].to_numpy(), name)
-        for (_, name, kind), rows in hits.groupby(["entered_at", "correction_id", "kind"])
+        Correction(kind, own["face"].to_numpy(), own["side"].to_numpy(), name, own["value"].iat[0])
+        for (_, name, kind), own in hits.groupby(["entered_at", "correction_id", "kind"])
     ]
 
 
 def divide_sets(
-    set_of: np.ndarray, embeddings: np.ndarray, corrections: list[Correction]
+    set_of: np.ndarray, embeddings: np.ndarray, tracks: np.ndarray, corrections: list[Correction]
 ) -> np.ndarray:
-    """Each face's set, after cutting the sets that a correction's sides run through.
+    """Each face's set, after dividing the sets that have faces on two sides of a correction.
 
-    Faces that it does not name follow the named face that they are most like.
+    A face that the correction does not name goes with the named face that it is most like, in
+    its own track if that has one. An untracked face has the track -1.
     """
     set_of = set_of.copy()
     for split in corrections:
@@ -51,29 +61,43 @@ def divide_sets(
             anchors, sides = split.faces[named], split.sides[named]
             if np.ptp(sides):
                 faces = np.flatnonzero(set_of == set_of[anchors[0]])
-                side_of = sides[(embeddings[faces] @ embeddings[anchors].T).argmax(axis=1)]
+                shares_track = (tracks[faces, None] == tracks[anchors]) & (tracks[anchors] >= 0)
+                likeness = embeddings[faces] @ embeddings[anchors].T + 2 * shares_track
+                side_of = sides[likeness.argmax(axis=1)]
                 side_of[np.searchsorted(faces, anchors)] = sides
                 for side in np.unique(side_of)[1:]:
                     set_of[faces[side_of == side]] = set_of.max() + 1
     return set_of
 
 
+def vouched_for(corrections: list[Correction]) -> np.ndarray:
+    """The faces that a coder has said belong to a person, recognisable or not."""
+    named = [each.subject for each in corrections if each.kind in ("merge", "person")]
+    return np.concatenate([np.empty(0, int), *named])
+
+
 def apply_merges(
-    cluster_of: np.ndarray, frames: np.ndarray, corrections: list[Correction]
+    cluster_of: np.ndarray,
+    frames: np.ndarray,
+    corrections: list[Correction],
+    is_recognised: np.ndarray,
 ) -> np.ndarray:
     """Each face's cluster after the merges. A later split, or a shared photo, prevents one.
 
-    The larger cluster keeps its label.
+    The larger cluster keeps its label. Marking someone as a person also merges their
+    unrecognised face sets into the largest cluster, or each would become a person of its own.
     """
     cluster_of = cluster_of.copy()
-    for position, merge in enumerate(corrections):
-        if merge.kind != "merge":
+    for position, correction in enumerate(corrections):
+        if correction.kind not in ("merge", "person"):
             continue
-        sizes = np.bincount(cluster_of)
+        sizes, later = np.bincount(cluster_of), corrections[position + 1 :]
+        fixed = set(np.unique(cluster_of[is_recognised])) if correction.kind == "person" else set()
+        named = np.unique(cluster_of[correction.subject])
         joined: list[int] = []
-        for gone in sorted(np.unique(cluster_of[merge.faces]), key=lambda label: -sizes[label]):
-            for kept in joined:
-                if _may_join(kept, gone, cluster_of, frames, corrections[position + 1 :]):
+        for gone in sorted(named, key=lambda label: (label not in fixed, -sizes[label])):
+            for kept in () if gone in fixed else joined:
+                if _may_join(kept, gone, cluster_of, frames, later):
                     cluster_of[cluster_of == gone] = kept
                     break
             else:
@@ -85,10 +109,10 @@ def _may_join(
     one: int, other: int, cluster_of: np.ndarray, frames: np.ndarray, later: list[Correction]
 ) -> bool:
     share_photo = np.isin(frames[cluster_of == one], frames[cluster_of == other]).any()
-    return not share_photo and not _are_parted(one, other, cluster_of, later)
+    return not share_photo and not _are_split(one, other, cluster_of, later)
 
 
-def _are_parted(one: int, other: int, cluster_of: np.ndarray, later: list[Correction]) -> bool:
+def _are_split(one: int, other: int, cluster_of: np.ndarray, later: list[Correction]) -> bool:
     return any(
         (one in these and other in those) or (other in these and one in those)
         for correction in later
@@ -102,7 +126,22 @@ def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> di
         label: correction.kind
         for correction in corrections
         if correction.kind in STATUSES
-        for label in cluster_of[correction.faces[correction.sides == 0]].tolist()
+        for label in cluster_of[correction.subject].tolist()
+    }
+
+
+def relationships(
+    cluster_of: np.ndarray, is_known: np.ndarray, corrections: list[Correction]
+) -> dict[int, str | None]:
+    """The latest relationship of each cluster that has one.
+
+    It goes to the cluster with most of the named faces, so a face taken out does not carry it.
+    """
+    return {
+        int(np.bincount(cluster_of[named]).argmax()): correction.value
+        for correction in corrections
+        if correction.kind == "relationship"
+        and len(named := correction.faces[is_known[correction.faces]])
     }
 
 
@@ -111,38 +150,61 @@ def clusters_after_corrections(
 ) -> np.ndarray:
     """Each face's cluster once the corrections are applied to the people that the lake has.
 
-    It needs no clustering, so what is split off stands alone, where a run may find it company.
+    This does not cluster again, so faces that are split off stay by themselves until the next
+    run. An unidentified face set is a cluster of its own.
     """
-    cluster_of = pd.factorize(person_faces["person_id"])[0]
-    tracks = pd.factorize(person_faces["track_id"])[0]
+    cluster_of = pd.factorize(individuals(person_faces))[0]
+    runs = face_runs(person_faces)
     for correction in corrections:
         for named in groups_of(cluster_of[correction.faces]):
             anchors, sides = correction.faces[named], correction.sides[named]
             if np.ptp(sides):
-                side_of_track = np.full(len(tracks), np.bincount(sides).argmax())
-                side_of_track[tracks[anchors]] = sides
-                side_of = side_of_track[tracks]
+                side_of_run = np.full(len(runs), np.bincount(sides).argmax())
+                side_of_run[runs[anchors]] = sides
+                side_of = side_of_run[runs]
                 side_of[anchors] = sides
                 is_own = cluster_of == cluster_of[anchors[0]]
                 cluster_of[is_own] = cluster_of.max() + 1 + side_of[is_own]
-    return apply_merges(cluster_of, pd.factorize(person_faces["photo_id"])[0], corrections)
+    frames = pd.factorize(person_faces["photo_id"])[0]
+    return apply_merges(cluster_of, frames, corrections, is_identified(person_faces))
+
+
+def individuals(person_faces: pd.DataFrame) -> pd.Series:
+    """Each face's person or, where nobody was identified, its face set."""
+    return person_faces["person_id"].where(
+        person_faces["person_id"].notna(), person_faces["face_set_id"]
+    )
+
+
+def is_identified(person_faces: pd.DataFrame) -> np.ndarray:
+    """Also for rows whose `person_id` has been replaced by `individuals`."""
+    return (individuals(person_faces) != person_faces["face_set_id"]).to_numpy()
+
+
+def face_runs(person_faces: pd.DataFrame) -> np.ndarray:
+    """Numbers the groups of faces that share both a face set and a track."""
+    runs = person_faces.assign(track_id=person_faces["track_id"].fillna(person_faces["face_id"]))
+    return runs.groupby(["face_set_id", "track_id"], dropna=False, sort=False).ngroup().to_numpy()
 
 
 def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataFrame:
     """One wearer's corrections that have no effect, with the `reason`.
 
-    One that a later correction overrules is not among them.
+    A correction that a later one overrules is not listed.
     """
     located = locate(corrections, person_faces)
     cluster_of = clusters_after_corrections(person_faces, located)
+    is_known = is_identified(person_faces)
     rows = corrections.drop_duplicates("correction_id").set_index("correction_id")
     reasons = pd.Series("its faces are no longer found", rows.index, object)
     for position, correction in enumerate(located):
         if 0 in correction.sides and (correction.kind != "split" or np.ptp(correction.sides)):
             reasons[correction.id] = None
+        if correction.kind == "relationship" and not is_known[correction.faces].any():
+            reasons[correction.id] = "its faces can no longer be identified"
         if correction.kind == "merge":
             pairs = list(combinations(np.unique(cluster_of[correction.faces]), 2))
             later = located[position + 1 :]
-            if pairs and not any(_are_parted(*pair, cluster_of, later) for pair in pairs):
+            if pairs and not any(_are_split(*pair, cluster_of, later) for pair in pairs):
                 reasons[correction.id] = "they are seen together in a photo"
     return rows[["kind", "entered_at"]].assign(reason=reasons).dropna().reset_index()

@@ -1,102 +1,81 @@
-"""From one wearer's tracked faces to people."""
+"""Joins one wearer's face sets, from all days, into people."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from egolake.core.runs import groups_of
-from egolake.social.people.clustering import cluster
-from egolake.social.people.corrections import Correction, apply_merges, divide_sets, marked_statuses
-from egolake.social.people.dissimilarity import Dissimilarity, MeanDistance, MedianGap, set_means
-from egolake.social.people.neighbours import Neighbours
-from egolake.social.people.portraits import find_portraits
-from egolake.social.people.small_clusters import merge_small_clusters
-from egolake.social.series.tracks import has_enough_clear_faces
-from egolake.social.thresholds import Thresholds
-
-
-@dataclass(frozen=True)
-class TrackedFaces:
-    """One entry for each face."""
-
-    embeddings: np.ndarray
-    appearances: np.ndarray
-    tracks: np.ndarray
-    """Its track's number, from 0."""
-    frames: np.ndarray
-    """Its photo's number."""
-    seconds: np.ndarray
-    is_clear: np.ndarray
-
-
-def face_sets(set_of: np.ndarray, is_clear: np.ndarray) -> list[np.ndarray]:
-    """Positions of the faces that stand for each set: its clear ones, unless they are few."""
-    return [
-        own[is_clear[own]] if has_enough_clear_faces(is_clear[own]) else own
-        for own in groups_of(set_of)
-    ]
+from egolake.social.people.corrections import Correction, apply_merges, marked_statuses, vouched_for
+from egolake.social.people.dissimilarity import cannot_link, link_face_sets
+from egolake.social.people.portraits import MIN_VIEWS, find_portraits
+from egolake.social.people.settings import PeopleSettings
+from egolake.social.thresholds import thresholds_for
 
 
 def identify(
-    faces: TrackedFaces,
+    sets: pd.DataFrame,
+    set_of: np.ndarray,
+    frames: np.ndarray,
     corrections: list[Correction],
-    thresholds: Thresholds,
-    *,
-    dissimilarity: str = "mean",
-    threshold: float | None = None,
-    portraits: bool = True,
-    neighbours: Neighbours | None = None,
-) -> tuple[np.ndarray, dict[int, str]]:
-    """Each face's cluster, and each cluster's status."""
-    set_of = divide_sets(faces.tracks, faces.embeddings, corrections)
-    sets = face_sets(set_of, faces.is_clear)
-    if len(sets) > faces.tracks.max() + 1:
-        # The neighbours were found for whole tracks.
-        neighbours = None
-    measure: Dissimilarity
-    if dissimilarity == "paper":
-        measure = MedianGap([faces.embeddings[members] for members in sets], thresholds.spread)
-    else:
-        measure = MeanDistance(set_means(faces.embeddings, sets))
-    apart = _seen_together(set_of, faces.frames)
-    apart += [sides for correction in corrections for sides in correction.opposed(set_of)]
-    labels = cluster(measure, threshold or getattr(thresholds, dissimilarity), apart, neighbours)
+    settings: PeopleSettings,
+) -> pd.DataFrame:
+    """For each face: its `cluster`, whether that `is_identified`, and its `status` if known.
 
-    if dissimilarity == "mean":
-        adopted = merge_small_clusters(
-            labels[set_of],
-            set_of,
-            faces.embeddings,
-            faces.frames,
-            faces.seconds,
-            threshold or thresholds.mean,
-        )
-        # What a coder has said of someone is not second-guessed.
-        named = [face for correction in corrections for face in correction.faces]
-        is_free = ~np.isin(labels[set_of], labels[set_of[named]])
-        labels[set_of[is_free]] = adopted[is_free]
+    `sets` are rows of `face_sets`. `set_of` and `frames` number each face's set and photo.
+    """
+    thresholds = thresholds_for(sets["identity_model"].unique())
+    known = np.flatnonzero(sets["embeddings"].notna())
+    descriptors = _unflattened(sets.iloc[known], "embedding")
+    apart = cannot_link(set_of, frames, corrections)[known][:, known]
+    labels = np.arange(len(sets))
+    labels[known] = known[link_face_sets(descriptors, apart, settings, thresholds)]
 
-    pictures = set()
-    if portraits:
-        whole_sets = groups_of(set_of)
-        marked = marked_statuses(set_of, corrections)
-        for person in groups_of(labels):
-            own = [whole_sets[index] for index in person]
-            for group in find_portraits(faces.appearances, faces.seconds, own):
-                if all(marked.get(index) != "person" for index in person[group]):
-                    labels[person[group]] = picture = len(sets) + person[group[0]]
-                    pictures.add(picture)
+    is_marked_person = np.zeros(len(sets), bool)
+    for index, status in marked_statuses(set_of, corrections).items():
+        is_marked_person[index] = status == "person"
+    statuses: dict[int, str] = {}
+    for status, find in (("wearer", _reflections), ("portrait", _portraits)):
+        if status == "wearer" or settings.find_portraits:
+            for group in list(find(sets, labels)):
+                if not is_marked_person[group].any():
+                    labels[group] = label = labels.max() + 1
+                    statuses[label] = status
 
-    cluster_of = apply_merges(labels[set_of], faces.frames, corrections)
-    statuses = {
-        label: "portrait" if label in pictures else "person"
-        for label in np.unique(cluster_of).tolist()
-    }
-    return cluster_of, statuses | marked_statuses(cluster_of, corrections)
+    is_recognised = np.isin(set_of, known)
+    cluster_of = apply_merges(labels[set_of], frames, corrections, is_recognised)
+    is_identified = np.isin(
+        cluster_of, [*np.unique(cluster_of[is_recognised]), *cluster_of[vouched_for(corrections)]]
+    )
+    status_of = pd.Series(cluster_of).map(statuses | marked_statuses(cluster_of, corrections))
+    return pd.DataFrame({"cluster": cluster_of, "is_identified": is_identified}).assign(
+        status=status_of.astype(object).mask(status_of.isna() & is_identified, "person")
+    )
 
 
-def _seen_together(set_of: np.ndarray, frames: np.ndarray) -> list[tuple[list[int], list[int]]]:
-    crowded = np.bincount(frames)[frames] > 1
-    sets = set_of[crowded]
-    companies = {frozenset(sets[photo].tolist()) for photo in groups_of(frames[crowded])}
-    return [(list(company), list(company)) for company in companies]
+def _unflattened(sets: pd.DataFrame, name: str) -> list[np.ndarray]:
+    cells = zip(sets[f"{name}s"], sets[f"{name}_length"], strict=True)
+    return [values.reshape(-1, length) for values, length in cells]
+
+
+def _reflections(sets: pd.DataFrame, labels: np.ndarray) -> Iterator[np.ndarray]:
+    """Groups of sets that show the wearer: those in a mirror, and all of a cluster that mostly is.
+
+    So the wearer's reflection never adds to a contact, and a contact never becomes the wearer.
+    """
+    in_mirror = sets["is_in_mirror"].to_numpy(bool)
+    for label in np.unique(labels[in_mirror]):
+        own = np.flatnonzero(labels == label)
+        share = np.average(in_mirror[own], weights=sets["n_faces"].to_numpy()[own])
+        yield own if share >= 0.5 else own[in_mirror[own]]
+
+
+def _portraits(sets: pd.DataFrame, labels: np.ndarray) -> Iterator[np.ndarray]:
+    """Groups of sets that show one picture, perhaps only glimpsed on each of several days."""
+    views = sets["n_views"].to_numpy()
+    still = np.flatnonzero(sets["appearances"].notna() & ~sets["is_in_mirror"])
+    still = still[np.bincount(labels[still], views[still])[labels[still]] >= MIN_VIEWS]
+    appearances = _unflattened(sets.iloc[still], "appearance")
+    for person in groups_of(labels[still]):
+        for found in find_portraits([appearances[at] for at in person], views[still[person]]):
+            yield still[person[found]]

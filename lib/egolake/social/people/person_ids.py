@@ -9,9 +9,10 @@ from egolake.core.boxes import BOX, corners, overlap
 MIN_OVERLAP = 0.3
 """Intersection over union at which two detectors' boxes are the same face."""
 
-Absorbed = Mapping[str, tuple[str, str]]
-"""By retired id, one of that person's faces, and one of the person whom they became part of."""
+Merged = dict[str, tuple[str, str]]
+"""For an id retired by a merge: a face of that person, and a face of the person they joined."""
 IdMatches = list[tuple[int, str]]
+"""Pairs of a cluster and an id that it could take, the best first."""
 
 
 def carry_over_ids(
@@ -19,18 +20,18 @@ def carry_over_ids(
     faces: pd.DataFrame,
     previous: pd.DataFrame,
     issued: Collection[str],
-    absorbed: Absorbed | None = None,
+    merged: Merged,
 ) -> dict[int, str]:
     """An id for each `cluster` of `faces`: that of the `previous` person it shares most faces with.
 
-    Someone who was `absorbed` into another person and comes apart again gets their id back.
+    Someone who was `merged` into another person and is separated again gets their id back.
     Other clusters get numbers above all ids ever `issued`, in the order in which they appear.
     """
     pairs = _pairs_by_shared_faces(faces, previous)
-    parted, holders = _id_matches(faces, dict(reversed(pairs)), absorbed) if absorbed else ([], [])
+    separated, others = _retired_ids(faces, dict(reversed(pairs)), merged)
     ids: dict[int, str] = {}
     taken = set()
-    for cluster, person_id in [*parted, *pairs, *holders]:
+    for cluster, person_id in [*separated, *pairs, *others]:
         if cluster not in ids and person_id not in taken:
             ids[cluster] = person_id
             taken.add(person_id)
@@ -42,33 +43,35 @@ def carry_over_ids(
     return ids
 
 
-def newly_absorbed(person_faces: pd.DataFrame, previous: pd.DataFrame) -> Absorbed:
-    """The `previous` people whose faces now go by another's id."""
-    if person_faces.empty or previous.empty:
+def newly_merged(person_faces: pd.DataFrame, previous: pd.DataFrame) -> Merged:
+    """The `previous` people whose faces now have another person's id."""
+    gone = set(previous["person_id"].unique()) - set(person_faces["person_id"].unique())
+    if not gone:
         return {}
     now = person_faces.set_index("face_id")["person_id"]
     kept = previous[previous["face_id"].isin(now.index)].sort_values(["width", "face_id"])
-    clearest = dict(zip(kept["person_id"], kept["face_id"], strict=True))
+    largest = dict(zip(kept["person_id"], kept["face_id"], strict=True))
     return {
-        person_id: (clearest[person_id], clearest[now[clearest[person_id]]])
-        for person_id in clearest.keys() - set(now)
-        if now[clearest[person_id]] in clearest
+        person_id: (largest[person_id], largest[now[largest[person_id]]])
+        for person_id in gone & largest.keys()
+        if now[largest[person_id]] in largest
     }
 
 
-def _id_matches(
-    faces: pd.DataFrame, was: dict[int, str], absorbed: Absorbed
+def _retired_ids(
+    faces: pd.DataFrame, previous_id: Mapping[int, str], merged: Merged
 ) -> tuple[IdMatches, IdMatches]:
-    """The retired ids whose clusters have just come apart from the other's, and all the rest."""
-    cluster_of = dict(zip(faces["face_id"], faces["cluster"], strict=True))
-    parted: IdMatches = []
-    holders: IdMatches = []
-    for person_id, both in absorbed.items():
-        own, other = (cluster_of.get(face_id, -1) for face_id in both)
+    """The retired ids whose cluster has just separated from the one it joined, and the others."""
+    named = faces[faces["face_id"].isin([face_id for both in merged.values() for face_id in both])]
+    cluster_of = dict(zip(named["face_id"], named["cluster"], strict=True))
+    separated: IdMatches = []
+    others: IdMatches = []
+    for person_id, both in merged.items():
+        own, joined = (cluster_of.get(face_id, -1) for face_id in both)
         if own >= 0:
-            has_parted = own != other and other in was and was.get(own) == was[other]
-            (parted if has_parted else holders).append((own, person_id))
-    return parted, holders
+            were_one = joined in previous_id and previous_id.get(own) == previous_id[joined]
+            (separated if were_one and own != joined else others).append((own, person_id))
+    return separated, others
 
 
 def _pairs_by_shared_faces(faces: pd.DataFrame, previous: pd.DataFrame) -> IdMatches:

@@ -1,40 +1,47 @@
-"""Tells pictures from people: a moving camera changes a picture's place, but not its face."""
+"""Tells pictures from people: a picture's face looks the same from wherever the camera sees it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from egolake.core.runs import groups_of
-from egolake.social.people.clustering import cluster
-from egolake.social.people.dissimilarity import MeanDistance, median_distance, set_means
+from egolake.social.people.clustering import link_vectors
+from egolake.social.people.dissimilarity import evenly_sampled, median_distance
 
 STILL = 0.11
-"""Median cosine distance between appearances that are of the same picture."""
-MIN_LOOKS, ENOUGH_LOOKS = 4, 20
-"""A living face can hold still for a few looks, so fewer than enough must be stiller."""
-LOOK_SECONDS = 30
-"""Photos closer in time than this are one look."""
-SAMPLE = 64
+"""The median cosine distance between appearances of the same picture."""
+MIN_VIEWS, ENOUGH_VIEWS = 4, 20
+"""A living face can hold still for a few views, so fewer than enough must vary even less."""
+VIEW_SECONDS = 30
+"""Photos closer in time than this count as one view."""
+COMPARED_FACES = 64
 
 
-def find_portraits(
-    appearances: np.ndarray, seconds: np.ndarray, sets: Sequence[np.ndarray]
-) -> list[np.ndarray]:
-    """Among one person's face-sets, the groups that show the same picture of them.
+def count_views(seconds: np.ndarray) -> int:
+    return len(np.unique((seconds - seconds.min()) // VIEW_SECONDS))
 
-    A picture is told from its subject, so a spouse is a contact and their photo is not.
+
+def may_be_portrait(appearances: np.ndarray) -> bool:
+    """Whether a face set is too small, or varies too little, to be surely a living person."""
+    return len(appearances) < MIN_VIEWS or _spread(appearances) <= 2 * STILL
+
+
+def find_portraits(appearances: Sequence[np.ndarray], views: np.ndarray) -> list[np.ndarray]:
+    """Among face sets of one person that `may_be_portrait`, the groups that show one picture.
+
+    A picture is kept apart from its subject, so a spouse is a contact and their photo is not.
     """
-
-    def spread(faces: np.ndarray) -> float:
-        sample = np.linspace(0, len(faces) - 1, min(len(faces), SAMPLE), dtype=int)
-        return median_distance(appearances[faces[sample]])
-
-    doubtful = np.flatnonzero([len(own) < MIN_LOOKS or spread(own) <= 2 * STILL for own in sets])
-    means = set_means(appearances, [sets[index] for index in doubtful.tolist()])
+    if views.sum() < MIN_VIEWS:
+        return []
+    means = np.array([own.mean(axis=0) for own in appearances])
     portraits = []
-    for alike in groups_of(cluster(MeanDistance(means), 1.5 * STILL)):
-        faces = np.concatenate([sets[index] for index in doubtful[alike]])
-        looks = len(np.unique((seconds[faces] - seconds[faces].min()) // LOOK_SECONDS))
-        if looks >= MIN_LOOKS and spread(faces) <= STILL * min(looks / ENOUGH_LOOKS, 1) ** 0.4:
-            portraits.append(doubtful[alike])
+    for alike in groups_of(link_vectors(means, 1.5 * STILL)):
+        if (seen := views[alike].sum()) >= MIN_VIEWS:
+            spread = _spread(np.concatenate([appearances[index] for index in alike]))
+            if spread <= STILL * min(seen / ENOUGH_VIEWS, 1) ** 0.4:
+                portraits.append(alike)
     return portraits
+
+
+def _spread(appearances: np.ndarray) -> float:
+    return median_distance(evenly_sampled(appearances, COMPARED_FACES))

@@ -1,0 +1,115 @@
+"""How well people are told apart on real days: python benchmarks/identity.py LAKE
+
+LAKE holds the streams and narrative_day. The starter is fitted again without the test days.
+"""
+
+import argparse
+from collections.abc import Collection
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+from tabulate import tabulate
+
+from egolake.core.step import Work
+from egolake.lake.contracts import contracts
+from egolake.lake.store import Lake
+from egolake.social.people import step as people
+from egolake.social.people.face_sets import find_face_sets
+from egolake.social.people.recognition import IdentityStarter
+from egolake.social.people.settings import PeopleSettings
+from egolake.social.series.tracks import is_clear
+from tools.starters.identity import day_tables, face_labels, is_test_day, train
+
+OCCASION_GAP = pd.Timedelta(minutes=5)
+"""As for an interaction: a longer time without the face starts another."""
+MIXED_SHARE, MIXED_FACES = 0.1, 2
+"""A person mixes people if other people have over this share of the faces, and this many."""
+COMPANION_FACES = 8
+"""A recurring companion has at least this many clear faces, on two or more occasions."""
+
+
+def b_cubed(found: Collection, true: Collection) -> tuple[float, float, float]:
+    """Precision, recall and F over faces."""
+    rows = pd.DataFrame({"found": list(found), "true": list(true)})
+    both = rows.groupby(["found", "true"]).transform("size")
+    precision, recall = ((both / rows.groupby(side).transform("size")).mean() for side in rows)
+    return precision, recall, 2 * precision * recall / (precision + recall)
+
+
+def find_people(lake: Lake, starter: IdentityStarter, test_days: bool) -> pd.DataFrame:
+    """Rows of `person_faces` from those days alone, with an empty history."""
+    days: dict[str, list[tuple[date, dict]]] = {}
+    for recording, day, tables in day_tables(lake):
+        if is_test_day(recording, day) == test_days:
+            found = find_face_sets(Work(recording, day, tables, PeopleSettings()), starter)
+            days.setdefault(recording, []).append((day, dict(found)))
+    found_people = []
+    for recording, own in days.items():
+        tables = {
+            name: contracts()[name].arrow.empty_table().to_pandas() for name in people.STEP.reads
+        }
+        for name in ("face_sets", "face_set_faces"):
+            tables[name] = pd.concat([rows[name].assign(day=day) for day, rows in own])
+        found_people.append(people.run(Work(recording, None, tables, PeopleSettings())))
+    return pd.concat(found["person_faces"] for found in found_people)
+
+
+def labelled(lake: Lake, person_faces: pd.DataFrame) -> pd.DataFrame:
+    columns = ["participant_id", "photo_id", "face_id", "confidence", "yaw"]
+    faces = (
+        lake.read("faces", columns=columns)
+        .merge(lake.read("photos", columns=["photo_id", "taken_at"]))
+        .merge(person_faces[["face_id", "person_id"]], how="left")
+    )
+    return faces.sort_values("taken_at").assign(
+        true=lambda rows: rows["face_id"].map(face_labels(lake)),
+        is_clear=lambda rows: is_clear(rows["confidence"].to_numpy(), rows["yaw"].to_numpy()),
+    )
+
+
+def score(faces: pd.DataFrame) -> dict[str, object]:
+    def occasions(own: pd.DataFrame) -> int:
+        return 1 + (own["taken_at"].diff() > OCCASION_GAP).sum()
+
+    given = faces.dropna(subset=["person_id", "true"])
+    precision, recall, f = b_cubed(given["person_id"], given["true"])
+    recurring = [own for _, own in given.groupby("person_id") if occasions(own) > 1]
+    others = [len(own) - own["true"].value_counts().iloc[0] for own in recurring]
+    is_mixed = [
+        wrong >= MIXED_FACES and wrong > MIXED_SHARE * len(own)
+        for own, wrong in sorted(zip(recurring, others, strict=True), key=lambda p: -len(p[0]))
+    ]
+    companions = [
+        own
+        for _, own in faces[faces["is_clear"]].groupby("true")
+        if len(own) >= COMPANION_FACES and occasions(own) > 1
+    ]
+    kept = [max(own["person_id"].value_counts(), default=0) for own in companions]
+    return {
+        "faces": len(faces),
+        "given": faces["person_id"].notna().mean(),
+        "precision": precision,
+        "recall": recall,
+        "B-cubed F": f,
+        "mixed, of top ten": f"{sum(is_mixed[:10])} of {len(is_mixed[:10])}",
+        "companions' clear faces under one id": sum(kept) / sum(map(len, companions)),
+        "each": " ".join(f"{n}/{len(own)}" for n, own in zip(kept, companions, strict=True)),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lake", type=Path, metavar="LAKE")
+    parser.add_argument("--design", action="store_true", help="score the other days instead")
+    args = parser.parse_args()
+    lake = Lake.open(args.lake)
+    found = find_people(lake, train(lake, without_held_out=True), test_days=not args.design)
+    faces = labelled(lake, found)
+    faces = faces[faces["face_id"].isin(found["face_id"])]
+    rows = [{"": name} | score(own) for name, own in faces.groupby("participant_id")]
+    print(tabulate(rows, "keys", floatfmt=".2f"))
+
+
+if __name__ == "__main__":
+    main()

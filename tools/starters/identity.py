@@ -1,0 +1,119 @@
+"""Rebuilds the identity starter from labelled faces: python -m tools.starters.identity LAKE
+
+LAKE holds the streams and narrative_day. With --without-held-out, the test days are left out.
+"""
+
+import argparse
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from egolake.core.boxes import BOX, faces_under
+from egolake.core.runs import unit_rows
+from egolake.lake.store import Lake
+from egolake.social.people import face_sets, recognition
+from egolake.social.people.occasions import FEATURES, OCCASION_SECONDS, pair_features
+from egolake.social.people.recognition import DESCRIBED_MODEL, RECOGNISABLE, IdentityStarter
+from egolake.social.thresholds import THRESHOLDS
+from tools.starters.held_out import is_held_out_day
+
+LABELS = Path(__file__).parent / "labels" / "faces.csv"
+STARTER = Path(recognition.__file__).parent / "starter" / "identity.npz"
+UNCLEAR_CONFIDENCE, UNCLEAR_YAW = 0.5, 65
+BLURRED = "evening"
+"""Its publishers blurred some faces, which no camera does. It is only ever test data."""
+UNIFORM_SHARE = 0.15
+"""Weight of the staged pairs of two people in the same clothes and seat, against the real pairs."""
+
+
+def is_test_day(recording: str, day: date) -> bool:
+    return recording == BLURRED or is_held_out_day(recording, day)
+
+
+def face_labels(lake: Lake) -> pd.Series:
+    """The labelled person, by face id. Faces that could not be told are left out."""
+    points = pd.read_csv(LABELS).dropna().merge(lake.read("photos", columns=["photo_id", "path"]))
+    faces = faces_under(points, lake.read("faces", columns=["photo_id", "face_id", *BOX]))
+    return faces.drop_duplicates("face_id").set_index("face_id")["person"]
+
+
+def day_tables(lake: Lake) -> Iterator[tuple[str, date, dict[str, pd.DataFrame]]]:
+    """What the `face_sets` step reads, for each day with labelled faces."""
+    faces = lake.read("faces", columns=["participant_id", "day", "face_id"])
+    faces = faces[faces["face_id"].isin(face_labels(lake).index)]
+    for recording, day in sorted(set(zip(faces["participant_id"], faces["day"], strict=True))):
+        yield (
+            recording,
+            day,
+            {
+                table: lake.read(table, recording, columns, day if columns else None)
+                for table, columns in face_sets.STEP.reads.items()
+            },
+        )
+
+
+def fit(days: list[pd.DataFrame], labels: pd.Series) -> IdentityStarter:
+    """`days` are the `joined_faces` of each day."""
+    rows = pd.concat(days)
+    unclear = rows[(rows["confidence"] < UNCLEAR_CONFIDENCE) | (rows["yaw"].abs() > UNCLEAR_YAW)]
+    [centre] = unit_rows(np.mean(unclear["embedding"].tolist(), axis=0, keepdims=True))
+    pairs = pd.concat([_pairs(day, labels, centre) for day in days], ignore_index=True)
+    pairs = pd.concat([pairs, _in_uniform(pairs)])
+    model = LogisticRegression(C=3, fit_intercept=False, max_iter=1000)
+    model.fit(pairs[list(FEATURES)], pairs["is_same"], pairs["weight"])
+    return IdentityStarter(centre, model.coef_[0])
+
+
+def _pairs(rows: pd.DataFrame, labels: pd.Series, centre: np.ndarray) -> pd.DataFrame:
+    """Labelled pairs within an occasion. Every face has about the same weight in all."""
+    faces, person = face_sets.day_faces(rows, centre), rows["face_id"].map(labels)
+    first, second = np.triu_indices(len(rows), 1)
+    is_used = faces.seconds[second] - faces.seconds[first] <= OCCASION_SECONDS
+    is_used &= person.notna().values[first] & person.notna().values[second]
+    is_used &= faces.frames[first] != faces.frames[second]
+    first, second = first[is_used], second[is_used]
+    degree = np.bincount(np.concatenate([first, second]))
+    features = pair_features(faces, first, second, THRESHOLDS[DESCRIBED_MODEL].track)
+    return pd.DataFrame(features, columns=FEATURES).assign(
+        is_same=person.values[first] == person.values[second],
+        weight=1 / np.sqrt(degree[first] * degree[second]),
+    )
+
+
+def _in_uniform(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Different recognisable faces, staged with one person's clothes and position.
+
+    Nobody in the labelled days wears a uniform, but nurses and carers do.
+    """
+    different = pairs[~pairs["is_same"] & (pairs["recognisability"] >= RECOGNISABLE)]
+    same = pairs[pairs["is_same"]].sample(len(different), replace=True, random_state=0)
+    context = {name: same[name].to_numpy() for name in ("head", "torso", "size", "position")}
+    scale = UNIFORM_SHARE * pairs["weight"][~pairs["is_same"]].sum() / different["weight"].sum()
+    return different.assign(**context, weight=different["weight"] * scale)
+
+
+def train(lake: Lake, without_held_out: bool) -> IdentityStarter:
+    days = [
+        face_sets.joined_faces(tables)
+        for recording, day, tables in day_tables(lake)
+        if recording != BLURRED and not (without_held_out and is_test_day(recording, day))
+    ]
+    return fit(days, face_labels(lake))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lake", type=Path, metavar="LAKE")
+    parser.add_argument("--without-held-out", action="store_true")
+    args = parser.parse_args()
+    starter = train(Lake.open(args.lake), args.without_held_out)
+    np.savez(STARTER, **vars(starter))
+    print(*(f"{name}: {w:.2f}" for name, w in zip(FEATURES, starter.pair_weights, strict=True)))
+
+
+if __name__ == "__main__":
+    main()
