@@ -132,6 +132,8 @@ def lake_extractors(task: Task, predictor: Any, source: Source) -> dict[str, str
 
 def extractor_mismatch(task: Task, version: ModelVersion, predictor: Any, source: Source) -> str:
     """How the model's feature extractors differ from the lake's. Empty if they are the same."""
+    if version.inputs_version != task.inputs_version:
+        return "it reads features that only an earlier release of egolake computed; train again"
     current = lake_extractors(task, predictor, source)
     return "; ".join(
         f"it was trained on the {role} extractor {used}, and the lake's is {current.get(role)}"

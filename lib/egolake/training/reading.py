@@ -46,9 +46,9 @@ def _from_lake(
     lake = source.lake
     pinned = PinnedLake(lake, {name: lake.version(name) for name in ("labels", *task.reads)})
     kinds = lake.read(
-        "labels", columns=["participant_id", "kind"], version=pinned.versions["labels"]
+        "labels", columns=["participant_id", "kind", "value"], version=pinned.versions["labels"]
     )
-    labelled = sorted(set(kinds.loc[kinds["kind"] == task.label_kind, "participant_id"]))
+    labelled = sorted(set(task.own_labels(kinds)["participant_id"]))
     if not labelled:
         raise EgolakeError(
             f"The lake has no labels of kind {task.label_kind}; import some with `egolake labels`, "
@@ -57,8 +57,7 @@ def _from_lake(
 
     def examples() -> Iterator:
         for participant_id in filter(wanted, labelled):
-            labels = pinned.read("labels", participant_id)
-            own = labels[labels["kind"] == task.label_kind].reset_index(drop=True)
+            own = task.own_labels(pinned.read("labels", participant_id))
             yield from task.lake_examples(pinned, participant_id, own)
 
     return Gathered(Dataset.write(examples(), folder), pinned.versions, folder)

@@ -108,12 +108,18 @@ class Task(ABC):
     primary_metric: ClassVar[str]
     """Search optimises it, and a candidate must be no worse than the champion in it."""
     lower_is_better: ClassVar[tuple[str, ...]] = ()
+    inputs_version: ClassVar[int] = 1
+    """Raised when the task's features change so that its earlier models cannot read them."""
 
     def __init__(self, settings: Sections) -> None:
         self.settings = settings
 
     def require_weights(self) -> None:  # noqa: B027  Most tasks need none.
         """Stops training before any example is read, if a network that it needs cannot be had."""
+
+    def own_labels(self, labels: pd.DataFrame) -> pd.DataFrame:
+        """Those of the study's labels that the task learns from."""
+        return labels[labels["kind"] == self.label_kind].reset_index(drop=True)
 
     @abstractmethod
     def lake_examples(

@@ -72,6 +72,7 @@ def train(
             evaluation = Evaluation.of(task, name, None, outcomes, baselines)
             lineage = Lineage(
                 task=task.name,
+                inputs_version=task.inputs_version,
                 configuration_name=name,
                 configuration=configuration.model_dump(mode="json", exclude={"grid", "ranges"}),
                 seed=seed,

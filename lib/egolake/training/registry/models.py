@@ -179,8 +179,12 @@ class Registry:
         """Promotes a new starter only once, so that a study can roll back to an earlier one."""
         shipped = Lineage.model_validate_json((STARTERS[task] / LINEAGE).read_bytes())
         champion = self.champion(task)
-        if champion and (
-            not champion.is_starter or champion.weights_digest == shipped.weights_digest
+        # Such a champion stays in the registry, but this release cannot compute its features.
+        is_usable = champion is not None and champion.inputs_version >= shipped.inputs_version
+        if (
+            champion
+            and is_usable
+            and (not champion.is_starter or champion.weights_digest == shipped.weights_digest)
         ):
             return
         # A killed attempt may have registered it without making it champion.
@@ -190,7 +194,7 @@ class Registry:
                 run.log_parameters(shipped.configuration)
                 run.log_metrics(shipped.metrics)
                 starter = self._register_starter(shipped, run)
-        if not (champion and starter.decisions):
+        if not (is_usable and starter.decisions):
             self.set_champion(starter)
             self.record_decision(starter, "promoted: it is the newest starter")
 

@@ -25,6 +25,8 @@ class Lineage(Section):
     """How a version was made: its configuration, participants, features and scores."""
 
     task: str
+    inputs_version: int = 1
+    """The version of the task's features that it was trained on."""
     configuration_name: str
     configuration: dict[str, Any]
     seed: int
