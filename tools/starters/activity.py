@@ -36,11 +36,11 @@ def trained(photos: pd.DataFrame, cache: Path) -> dict[str, PhraseModel]:
         rows = photos[photos["kind"] == kind].sort_values("look", kind="stable")
         inputs = [embeddings(own["path"], look, cache) for look, own in rows.groupby("look")]
         labels = rows["value"].to_numpy(str)
-        models[kind] = fit_head(start, np.vstack(inputs), labels, _weights(rows), PENALTIES[kind])
+        models[kind] = fit_head(start, np.vstack(inputs), labels, photo_weights(rows), PENALTIES[kind])
     return models | {"activity": _with_priors(models["activity"])}
 
 
-def _weights(rows: pd.DataFrame) -> np.ndarray:
+def photo_weights(rows: pd.DataFrame) -> np.ndarray:
     """A scene counts as the square root of its photos, and a class as that of its scenes' sum."""
     photos = rows.groupby(["scene", "value"])["path"]
     weights = np.sqrt(photos.transform("nunique")) / photos.transform("size")

@@ -24,11 +24,11 @@ class ObjectDetector:
     processor: Any
     network: Any
 
-    def describe(self, image: Image.Image) -> tuple[list[str], np.ndarray]:
-        """The kinds found; and each kind's best score, then the proposals' weighted mean state."""
+    def describe(self, image: Image.Image, side: int = SIDE) -> tuple[list[str], np.ndarray]:
+        """The classes found, and features: each class's best score, then the mean hidden state."""
         import torch
 
-        size = {"shortest_edge": SIDE, "longest_edge": 2 * SIDE}
+        size = {"shortest_edge": side, "longest_edge": 2 * side}
         with torch.inference_mode():
             found = self.network(**self.processor(image, size=size, return_tensors="pt"))
         scores = found.logits[0].softmax(-1)[:, :-1].numpy()  # The last class is "no object".
