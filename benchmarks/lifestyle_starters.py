@@ -31,8 +31,9 @@ STAGED_MINUTES = 10
 
 
 def staged_frames(data: Path, folder: Path, photos: pd.DataFrame) -> tuple[Lake, pd.DataFrame]:
-    """Each held-out frame as ten minutes of slightly moved views, with its labels as spans."""
+    """Each held-out Ego4D frame as ten minutes of slightly moved views, with its labels."""
     rows = photos.query("source == 'frames' and is_held_out and look == 0")
+    rows = rows[[path.parent.name == "tagged" for path in rows["path"]]]
     paths, random = sorted(set(rows["path"])), np.random.default_rng(0)
     starts = pd.date_range("2025-01-01 08:00", periods=len(paths), freq="40min", tz="UTC")
     (folder / "photos" / "frames").mkdir(parents=True, exist_ok=True)

@@ -36,7 +36,9 @@ def trained(photos: pd.DataFrame, cache: Path) -> dict[str, PhraseModel]:
         rows = photos[photos["kind"] == kind].sort_values("look", kind="stable")
         inputs = [embeddings(own["path"], look, cache) for look, own in rows.groupby("look")]
         labels = rows["value"].to_numpy(str)
-        models[kind] = fit_head(start, np.vstack(inputs), labels, photo_weights(rows), PENALTIES[kind])
+        models[kind] = fit_head(
+            start, np.vstack(inputs), labels, photo_weights(rows), PENALTIES[kind]
+        )
     return models | {"activity": _with_priors(models["activity"])}
 
 
