@@ -1,5 +1,6 @@
 import shutil
 
+import pandas as pd
 import pytest
 from support.lakes import FIRST, LATE, ODD_ID, SECOND, assert_same, contents, stage_talk, versions
 from support.nightly import in_process, quick_settings, run_in_process
@@ -48,6 +49,7 @@ def test_a_late_card_redoes_its_day_and_that_wearers_people_who_keep_their_ids(s
     summary = run_in_process(photos, lake)
     assert (summary.days, summary.participants) == ({("007", LATE)}, {"007"})
     assert (summary.photos, summary.step_units["people"]) == (5, 1)
+    assert summary.step_units["summary"] == 1
     after = lake.read("person_faces").set_index("face_id").person_id
     assert after[before.index].equals(before)
     assert after.nunique() == before.nunique() + 1
@@ -71,7 +73,7 @@ def test_a_card_copied_again_is_not_analysed_again(study):
 def test_a_setting_redoes_only_its_step_and_what_follows(study):
     photos, lake = study
     summary = run_in_process(photos, lake, quick_settings(summary={"valid_day_hours": 0}))
-    assert summary.step_units == {"summary": 2}
+    assert summary.step_units == {"summary": 3}
     assert lake.read("participant_days").is_valid.all()
 
 
@@ -128,3 +130,15 @@ def test_a_step_whose_grain_changes_replaces_its_earlier_rows(small_study, lake,
         run_in_process(small_study[0], lake, settings)
         assert lake.read("shots").n.tolist() == [5, 5, 5]
     assert not run_in_process(small_study[0], lake, settings).step_units
+
+
+def test_a_label_can_name_someone_by_their_face_on_another_day(small_study, lake):
+    faces = lake.read("person_faces", "007")
+    only_second = faces[~faces.person_id.isin(faces.person_id[faces.day == FIRST])].iloc[0]
+    times = lake.read("photos", "007", day=FIRST).taken_at
+    label = {"participant_id": "007", "label_id": "l", "kind": "present", "value": "yes"}
+    label |= {"started_at": times.min(), "ended_at": times.max(), "photo_id": only_second.photo_id}
+    label |= {"point_x": only_second.x + 20, "point_y": only_second.y + 20, "source": "review"}
+    lake.add("labels", pd.DataFrame([label]).assign(entered_at=pd.Timestamp.now("UTC")))
+    run_in_process(small_study[0], lake)
+    assert only_second.person_id in set(lake.read("encounters", "007", day=FIRST).person_id)

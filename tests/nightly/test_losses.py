@@ -25,7 +25,7 @@ def test_lost_tables_and_files_are_rebuilt_and_nothing_else(small_study, lake, o
     assert main(["status", "--lake", str(lake.root)]) == 1
     summary = run_in_process(photos, lake)
     assert "in events, interactions, scenes, track_scores" in summary.describe()
-    assert summary.step_units == {"signals": 1, "series": 1, "detection": 3, "summary": 2}
+    assert summary.step_units == {"signals": 1, "series": 1, "detection": 3, "summary": 3}
     assert len(opened) == 5
     assert_same(contents(lake), contents(whole))
 

@@ -10,6 +10,7 @@ from egolake.core.step import Work
 from egolake.lake.contracts import contracts
 from egolake.social.company import step as company
 from egolake.social.company.evidence import CONTEXT
+from egolake.social.interactions import labelled_faces
 from egolake.social.interactions import step as summary
 from egolake.social.interactions.settings import SummarySettings
 from egolake.social.people import face_sets
@@ -135,8 +136,12 @@ class Diary:
                 self.tables[table] = pd.concat([rows[table] for rows in by_day], ignore_index=True)
             if step is surroundings.STEP:
                 self._store_scores()
-        for step in (people.STEP, company.STEP, summary.STEP):
+        for step in (people.STEP, company.STEP, labelled_faces.STEP):
             self.tables |= self.step(step, settings, model=STARTER, model_version=5)
+        by_day = [self.step(summary.STEP, settings, day) for day in days or [START.date()]]
+        for table in summary.STEP.writes:
+            rows = [own[table] for own in by_day if len(own[table])] or [by_day[0][table]]
+            self.tables[table] = stored(table, pd.concat(rows))
         return self
 
     def step(self, step, settings=(), day=None, **work):

@@ -13,6 +13,7 @@ from egolake.nightly.tasks import TASKS
 from egolake.social.category import step as category
 from egolake.social.company import step as company
 from egolake.social.detection import step as detection
+from egolake.social.interactions import labelled_faces
 from egolake.social.interactions import step as summary
 from egolake.social.people import clothes, face_sets
 from egolake.social.people import step as people
@@ -42,6 +43,7 @@ STEPS = (
     lifestyle.STEP,
     questions.STEP,
     cohesion.STEP,
+    labelled_faces.STEP,
     summary.STEP,
     episodes.STEP,
 )

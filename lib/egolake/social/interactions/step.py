@@ -14,6 +14,7 @@ from egolake.social.interactions.bouts import (
     with_bout_rules,
 )
 from egolake.social.interactions.coded import KINDS, Coded
+from egolake.social.interactions.labelled_faces import FACE
 from egolake.social.interactions.rows import (
     encounter_rows,
     interaction_ids,
@@ -114,8 +115,13 @@ def _faces(moments: pd.DataFrame, tables: Frames) -> pd.DataFrame:
             }
         )
     )
-    faces = tables["person_faces"].merge(windows, on="face_id", how="left")
-    faces["person_id"] = individuals(faces)
+    faces = tables["person_faces"].assign(person_id=individuals)
+    labelled = tables["labelled_faces"]
+    if len(of_other_days := labelled[~labelled["photo_id"].isin(tables["photos"]["photo_id"])]):
+        faces = pd.concat([rows for rows in (faces, of_other_days) if len(rows)]).reindex(
+            columns=faces.columns
+        )
+    faces = faces.merge(windows, on="face_id", how="left")
     return faces.assign(moment=pd.Index(moments["photo_id"]).get_indexer(faces["photo_id"]))
 
 
@@ -204,8 +210,8 @@ def _days(moments: pd.DataFrame, work: Work) -> pd.DataFrame:
 
 STEP = Step(
     name="summary",
-    version=3,
-    grain="participant",
+    version=4,
+    grain="day",
     reads={
         "photos": ("photo_id", "taken_at", "day", "utc_offset_minutes", "is_usable"),
         "files": ("status", "taken_at"),
@@ -214,6 +220,7 @@ STEP = Step(
         "company": ("photo_id", "in_company", "model_version"),
         "partner_faces": ("face_id", "is_engaged"),
         "person_faces": ("person_id", "face_set_id", "face_id", "photo_id", *BOX),
+        "labelled_faces": FACE,
         "track_windows": ("window_id", "face_ids", "started_at", "ended_at"),
         "track_scores": ("window_id", "probability", "model_version"),
         "event_scores": ("window_id", "started_at", "formal_probability", "model_version"),
