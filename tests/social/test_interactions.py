@@ -83,14 +83,14 @@ def test_deleted_photos_are_not_wear_time():
     assert diary.tables["participant_days"]["usable_hours"].item() == pytest.approx(16 / 60)
 
 
-@pytest.mark.parametrize("source", ["excluded", "held", "span"])
+@pytest.mark.parametrize("source", ["excluded", "span"])
 def test_even_a_minute_that_is_excluded_is_not_observed(source):
     diary = Diary().wear(0, 9.5).wear(11, 19.5).see("A", 0, 19.5)
     if source == "span":
         span = {"started_at": at(10), "ended_at": at(10.9), "entered_at": START}
         diary.store("exclusions", [span | {"exclusion_id": "x", "source": "review"}])
     else:
-        file = {"size_bytes": 1, "change_token": "", "status": source}
+        file = {"size_bytes": 1, "change_token": "", "status": source, "day": START.date()}
         diary.store("files", [file | {"path": str(m), "taken_at": at(m)} for m in (10, 10.5)])
     assert diary.run().interactions() == [(0, 9.5, 1), (11, 19.5, 1)]
     assert diary.spans("wear_periods", "usable_minutes") == [(0, 10, 10), (11, 20, 9)]

@@ -92,7 +92,7 @@ def _moments(work: Work) -> pd.DataFrame:
 def _excluded(tables: Frames) -> np.ndarray:
     """Moments that were not observed on purpose; a span counts even if its files are gone."""
     files = tables["files"]
-    hidden = files["taken_at"][files["status"].isin(["excluded", "held"])]
+    hidden = files["taken_at"][files["status"] == "excluded"]
     spans = tables["exclusions"]["started_at"]
     return np.concatenate([seconds_of(times.dropna()) for times in (hidden, spans)])
 
