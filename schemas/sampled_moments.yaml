@@ -19,7 +19,8 @@ columns:
     meaning: The picture that `photo_id` names, as JSON, by which a run renews that id if the photo's camera time changes
   position:
     type: int
-    meaning: Its place in the subject's sample, from 1. Moments are to be coded in this order
+    nullable: true
+    meaning: Its place in the subject's sample, from 1, which is the order of coding. NULL for a coded moment that a later draw replaced
   inclusion_probability:
     type: double
     meaning: The chance that this moment had of being in the sample, above 0 and at most 1

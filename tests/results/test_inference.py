@@ -1,4 +1,4 @@
-"""Corrected means, and the random order that they rest on."""
+"""Corrected means and their intervals, and the random orders that they rest on."""
 
 import numpy as np
 import pandas as pd
@@ -6,25 +6,31 @@ import pytest
 from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 from scipy import stats
 
-from benchmarks.validation import coded, coverage, simulated_days
-from egolake.results.validation.inference import (
-    corrected_mean,
-    expected_widths,
-    participant_figures,
-)
-from egolake.results.validation.sampling import in_random_order, random_part
+from benchmarks import validation as simulation
+from benchmarks.validation import DAYS, SCENARIOS, coded_days, coded_moments, population, trials
+from egolake.results.validation import moment_inference
+from egolake.results.validation.day_inference import CodedDays, corrected_mean, expected_widths
+from egolake.results.validation.day_sample import LEAST_CODED, in_random_order
+from egolake.results.validation.moment_design import pick
+from egolake.results.validation.moment_inference import CodedMoments
+from egolake.results.validation.sampling import random_part
 
 
-def mean_of(days):
-    return corrected_mean(participant_figures(days))
+@pytest.fixture(scope="module")
+def people():
+    return population(SCENARIOS["errors differ by arm"], np.random.default_rng(0))
+
+
+def cohorts(people, size, count):
+    return [people.take(np.arange(size) + size * number) for number in range(count)]
 
 
 def test_with_a_day_each_it_is_the_published_method():
     random = np.random.default_rng(0)
     truth = random.gamma(4, 30, 3000)
     model = 0.9 * truth + random.normal(0, 40, 3000)
-    days = pd.DataFrame({"participant_id": range(3000), "truth": truth, "model": model, "per": 1})
-    value, low, high = mean_of(coded(days, 600)).figure()
+    coder = np.where(np.arange(3000) < 600, truth, np.nan)
+    value, low, high = corrected_mean(CodedDays(np.arange(3000), model, coder, np.ones(3000)))
     given = truth[:600], model[:600], model[600:]
     # Its weight is on the mean of the uncoded alone, and ours on that of everyone.
     weight = stats.linregress(model[:600], truth[:600]).slope * 2400 / 3000
@@ -32,33 +38,81 @@ def test_with_a_day_each_it_is_the_published_method():
     assert high - low == pytest.approx(np.ptp(ppi_mean_ci(*given, alpha=0.05)), rel=0.05)
 
 
-def test_with_every_day_coded_it_is_the_t_interval_of_the_coders_figures():
-    days = simulated_days(20, 0)
-    totals = days.groupby("participant_id")[["truth", "per"]].sum()
-    rates = totals["truth"] / totals["per"]
+def test_with_every_day_coded_it_is_the_t_interval_of_the_coders_figures(people):
+    [cohort] = cohorts(people, 20, 1)
+    rates = cohort.coder.mean(axis=1)
     expected = rates.mean(), *stats.ttest_1samp(rates, 0).confidence_interval()
-    assert mean_of(coded(days, len(days))).figure() == pytest.approx(expected, rel=1e-3)
+    assert corrected_mean(coded_days(cohort, 20 * DAYS)) == pytest.approx(expected, rel=1e-3)
 
 
-def test_the_same_days_twice_are_no_more_evidence():
-    days = coded(simulated_days(20, 0), 10)
-    assert mean_of(pd.concat([days, days])) == pytest.approx(mean_of(days))
+def test_few_coded_participants_give_no_interval_and_none_no_estimate(people):
+    [cohort] = cohorts(people, 20, 1)
+    assert np.isnan(corrected_mean(coded_days(cohort, 4))).tolist() == [False, True, True]
+    assert np.isnan(corrected_mean(coded_days(cohort, 0))).all()
 
 
-def test_few_coded_participants_give_no_interval_and_none_no_estimate():
-    days = simulated_days(20, 0)
-    assert np.isnan(mean_of(coded(days, 4)).figure()).tolist() == [False, True, True]
-    assert np.isnan(mean_of(coded(days, 0)).figure()).all()
+def test_a_rare_answer_gets_no_interval_from_20_days_and_never_a_mean_of_0():
+    rare = population(SCENARIOS["on 15% of days"], np.random.default_rng(0))
+    samples = [coded_days(cohort, 20) for cohort in cohorts(rare, 100, 150)]
+    assert any(np.nansum(days.coder) == 0 for days in samples)
+    values, lows, _ = np.array([corrected_mean(days) for days in samples]).T
+    assert np.isnan(lows).all()
+    assert values.min() > 0
+    assert values.mean() == pytest.approx(rare.coder.mean(), rel=0.15)
 
 
-def test_intervals_cover_where_the_models_own_do_not_and_are_as_wide_as_forecast():
-    cohorts = [simulated_days(60, seed) for seed in range(300)]
-    found = coverage(cohorts, 30)
-    assert found["covers"]["corrected"].between(0.92, 0.98).all()
-    assert (found["covers"]["model alone"] < 0.3).all()
-    assert (found["width"]["corrected"] < 0.7 * found["width"]["coded days alone"]).all()
-    forecast = np.mean([expected_widths(coded(days, 12))[30] for days in cohorts[:60]])
-    assert forecast == pytest.approx(found["width"]["corrected", "cohort"], rel=0.15)
+def test_equal_weights_from_separate_people_give_clopper_and_pearsons_interval():
+    coder = np.arange(200) < 190
+    sample = CodedMoments(np.arange(200), np.ones(200), np.ones(200, bool), coder)
+    minutes = np.tile([100.0, 0], (200, 1))
+    _, *ends = moment_inference.answer_agreement(sample, minutes, 200)["precision"]
+    assert ends == pytest.approx(stats.binomtest(190, 200).proportion_ci(), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "design", "size", "n_participants"),
+    [
+        ("on 15% of days", "moments", 400, 1000),
+        ("errors differ by arm", "moments", 400, 40),
+        ("whole days missed", "days", 20, 300),
+    ],
+)
+def test_intervals_cover(scenario, design, size, n_participants):
+    found = trials(SCENARIOS[scenario], n_participants, design, size, 150)
+    assert found["given"].min() > 0.9
+    # 150 trials of a true 95% fall below this once in 300 times.
+    assert found["covers"].min() >= 0.9
+    assert abs(found["bias"]["mean"]) < found["width"]["mean"] / 10
+
+
+def test_intervals_are_as_wide_as_forecast(people):
+    random, widths = np.random.default_rng(0), []
+    for cohort in cohorts(people, 60, 40):
+        n_days = np.full(60, DAYS)
+        few, many = (coded_moments(cohort, size, random) for size in (100, 400))
+        widths.append(
+            [
+                expected_widths(coded_days(cohort, 12))[30],
+                np.ptp(simulation.from_days(cohort, 30, with_agreement=False)["mean"]),
+                np.ptp(moment_inference.corrected_mean(*few, n_days, growth=4)),
+                np.ptp(moment_inference.corrected_mean(*many, n_days)),
+            ]
+        )
+    means = np.mean(widths, axis=0)
+    assert means[::2] == pytest.approx(means[1::2], rel=0.15)
+
+
+def test_a_moment_is_drawn_as_often_as_its_inclusion_probability_says():
+    random = np.random.default_rng(0)
+    counts = np.array([[2, 300], [0, 40], [150, 150], [30, 900]] * 5)
+    stands_for = np.zeros(counts.shape)
+    for _ in range(1500):
+        who, answer, rank, chance = pick(counts, random.random(counts.shape), 40)
+        assert (rank < counts[who, answer]).all()
+        np.add.at(stands_for, (who, answer), 1 / chance / 1500)
+    assert stands_for.reshape(5, 4, 2).mean(axis=0) == pytest.approx(counts[:4], rel=0.05, abs=0.4)
+    everything = pick(counts, random.random(counts.shape), 10**5)
+    assert list(everything.inclusion_probability) == [1] * counts.sum()
 
 
 def test_everyone_gives_a_day_before_anyone_gives_two_and_each_day_has_the_same_chance():
@@ -81,5 +135,5 @@ def test_everyone_gives_a_day_before_anyone_gives_two_and_each_day_has_the_same_
     ],
 )
 def test_days_picked_from_among_the_drawn_are_no_random_sample(is_coded, is_used):
-    found = random_part(pd.Series(list(is_coded)) == "1")
+    found = random_part(pd.Series(list(is_coded)) == "1", LEAST_CODED)
     assert "".join(found.astype(int).astype(str)) == is_used

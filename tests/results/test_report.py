@@ -40,7 +40,7 @@ DAYS = worked.DAYS | {
 
 
 @pytest.fixture(scope="module")
-def findings(spark, tmp_path_factory):
+def findings(tmp_path_factory):
     return gather(Cohort(worked.build(tmp_path_factory.mktemp("report") / "lake", DAYS)))
 
 
@@ -86,7 +86,6 @@ def printed(page, tmp_path):
     return [re.sub(r" +", " ", sheet) for sheet in words.split("\f")]
 
 
-@pytest.mark.spark
 def test_pages_stand_alone_keep_text_as_text_and_fit_a_phone(page, site):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -100,7 +99,6 @@ def test_pages_stand_alone_keep_text_as_text_and_fit_a_phone(page, site):
     assert len(requests) == 1 + len(DAYS)
 
 
-@pytest.mark.spark
 def test_cohort_page_shows_the_flow_the_groups_and_who_needs_a_look(page, site):
     visit(page, site)
     flow = text(page, "#flow")
@@ -133,7 +131,6 @@ def test_cohort_page_shows_the_flow_the_groups_and_who_needs_a_look(page, site):
     assert "No day was valid" in text(page, "#pattern")
 
 
-@pytest.mark.spark
 def test_participant_page_has_table_5_and_a_shape_for_each_category(page, site):
     visit(page, site, "paper")
     assert "Everyone 100 0.83 2.50 0.25 0.75 0.88 24.0" in text(page, "#pattern")
@@ -144,7 +141,6 @@ def test_participant_page_has_table_5_and_a_shape_for_each_category(page, site):
     assert len(set(colours)) == 8 + 1
 
 
-@pytest.mark.spark
 def test_temporal_map_is_in_local_time_and_shades_what_was_not_observed(page, site):
     def middle(locator):
         box = locator.bounding_box()
@@ -162,7 +158,6 @@ def test_temporal_map_is_in_local_time_and_shades_what_was_not_observed(page, si
     assert page.locator("#map .row:has(.observed)").count() == 5
 
 
-@pytest.mark.spark
 def test_the_diary_lists_each_episode_in_local_time_also_in_print(page, site, tmp_path):
     visit(page, site, "weekender")
     sheets = "".join(printed(page, tmp_path))
@@ -173,7 +168,6 @@ def test_the_diary_lists_each_episode_in_local_time_also_in_print(page, site, tm
     assert page.locator("#diary").count() == 0
 
 
-@pytest.mark.spark
 def test_lifestyle_curves_break_at_a_gap_and_run_forwards_on_a_flight_west(
     page, findings, tmp_path
 ):
@@ -209,7 +203,6 @@ def test_lifestyle_curves_break_at_a_gap_and_run_forwards_on_a_flight_west(
     assert "have no group: knitting" in text(page, "#lifestyle")
 
 
-@pytest.mark.spark
 def test_rewriting_drops_a_withdrawn_participants_page_and_no_other_file(findings, site, tmp_path):
     folder = shutil.copytree(site, tmp_path / "site")
     own = folder / "participants" / "notes.html"
@@ -226,7 +219,6 @@ def test_rewriting_drops_a_withdrawn_participants_page_and_no_other_file(finding
     assert not [file for file in folder.rglob("*.*") if b"weekender" in file.read_bytes()]
 
 
-@pytest.mark.spark
 def test_a_study_with_no_rows_and_a_half_updated_lake_say_so(findings, tmp_path):
     empty = {name: rows.iloc[:0] for name, rows in findings.frames.items()}
     unready = replace(findings, frames=empty, is_half_updated=True, has_earlier_results=True)
@@ -237,7 +229,6 @@ def test_a_study_with_no_rows_and_a_half_updated_lake_say_so(findings, tmp_path)
     assert "These results are an earlier egolake" in index
 
 
-@pytest.mark.spark
 def test_each_interaction_is_listed_and_drawn_even_without_a_face(page, findings, tmp_path):
     talks = findings["interactions"].assign(activity="eating")
     talks["source"] = (talks["participant_id"] == "night").map({True: "coder", False: "model"})
@@ -252,7 +243,6 @@ def test_each_interaction_is_listed_and_drawn_even_without_a_face(page, findings
     assert page.locator("g.mark.anyone").count() == 1
 
 
-@pytest.mark.spark
 def test_a_pdf_has_all_36_people_and_keeps_headings_with_what_they_head(page, site, tmp_path):
     visit(page, site, LONG_ID)
     sheets = printed(page, tmp_path)
@@ -275,7 +265,6 @@ def test_a_pdf_has_all_36_people_and_keeps_headings_with_what_they_head(page, si
         assert [chart in sheet for sheet in sheets if heading in sheet] == [True]
 
 
-@pytest.mark.spark
 def test_every_chart_is_a_file_that_opens_on_its_own(page, site):
     for participant_id in (None, "weekender"):
         visit(page, site, participant_id)
@@ -292,7 +281,6 @@ def test_every_chart_is_a_file_that_opens_on_its_own(page, site):
     assert set(fills) == {"rgb(20, 97, 140)"}
 
 
-@pytest.mark.spark
 def test_the_table_of_participants_is_searched_and_sorted_under_headings_that_stay(page, site):
     def shown():
         links = page.locator("#participants tbody tr:visible a").all_inner_texts()
@@ -311,7 +299,6 @@ def test_the_table_of_participants_is_searched_and_sorted_under_headings_that_st
     assert shown() == ["weekender", "night", ONEIL, "absent"]
 
 
-@pytest.mark.spark
 def test_a_dark_screen_gets_dark_colours_and_paper_never_does(page, site):
     visit(page, site)
     card = "getComputedStyle(document.querySelector('section')).backgroundColor"
@@ -321,18 +308,18 @@ def test_a_dark_screen_gets_dark_colours_and_paper_never_does(page, site):
     assert page.evaluate(card) == "rgb(255, 255, 255)"
 
 
-@pytest.mark.spark
 def test_the_check_the_corrected_means_and_the_gates_refusal_are_stated(page, findings, tmp_path):
     means = [
-        (None, None, "minutes_per_hour", 5, 5, 9, 4.5, 6.4, 5.1, 7.7),
-        ("arm", "control", "minutes_per_hour", 3, 3, 5, 4.1, 5.2, 3, 7.4),
-        ("arm", "walking", "minutes_per_hour", 2, 2, 4, 5, 8.2, 6, 10.4),
+        (None, None, "minutes_per_hour", 5, 5, 9, 0, 4.5, 6.4, 5.1, 7.7, None),
+        ("arm", "control", "minutes_per_hour", 3, 3, 5, 0, 4.1, 5.2, 3, 7.4, None),
+        ("arm", "walking", "minutes_per_hour", 2, 2, 4, 0, 5, 8.2, 6, 10.4, None),
     ]
-    difference = ("arm", "minutes_per_hour", "walking", "control", 2, 3, 0.9, 3, 0.5, 5.5)
+    difference = ("arm", "minutes_per_hour", "walking", "control", 2, 3, 0.9, 3, 0.5, 5.5, None)
     figures = dict.fromkeys(["accuracy", "kappa"], Figure(0.81, 0.7, 0.9))
     validation = replace(
         findings.validation,
         checks=[Check("category", 5, 9, 80, figures)],
+        titles={"category": "formal or informal"},
         means=pd.DataFrame(means, columns=MEANS),
         differences=pd.DataFrame([difference], columns=DIFFERENCES),
     )
@@ -352,9 +339,8 @@ def test_the_check_the_corrected_means_and_the_gates_refusal_are_stated(page, fi
     assert "walking minus control +3.0 (+0.5 to +5.5)" in text(page, ".comparison")
 
 
-@pytest.mark.spark
 def test_typed_headings_and_a_blank_cell_go_through_a_run_to_a_read_only_lakes_report(
-    spark, page, study, tmp_path
+    page, study, tmp_path
 ):
     photos, lake = study
     headings = ["HbA1c >7%", "Age <65", "Age ≥65", "शिक्षा"]

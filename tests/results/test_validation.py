@@ -13,6 +13,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from egolake.cli import main
 from egolake.lake.store import Lake
+from egolake.nightly import catalogue  # noqa: F401  It names the classes of saved models.
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.methods import methods
@@ -55,7 +56,7 @@ def run(lake, capsys):
     return run
 
 
-def code(lake, days, spans, coder=None, **face):
+def code(lake, days, spans, coder=None, is_blind=True, **face):
     """Each span is a kind, a value, and the hours from and before which it holds."""
     now, rows = pd.Timestamp.now("UTC").floor("us"), []
     for participant_id, day in days:
@@ -71,7 +72,8 @@ def code(lake, days, spans, coder=None, **face):
             }
             for kind, value, start, end in spans
         ]
-    lake.add("labels", pd.DataFrame(rows).assign(source="x", coder=coder, entered_at=now, **face))
+    given = {"source": "x", "coder": coder, "entered_at": now, "is_blind": is_blind}
+    lake.add("labels", pd.DataFrame(rows).assign(**given, **face))
 
 
 def talk_until(hour):
@@ -90,6 +92,32 @@ def drawn(lake):
 def one(rows, **wanted):
     [row] = [row for row in rows if wanted.items() <= row.items()]
     return row
+
+
+def true_spans(participant_id):
+    """The models miss the second hour of arm b's talk, and the ten minutes at 14:00 are false."""
+    return talk_until(11 if IDS.index(participant_id) % 2 else 10)
+
+
+def moments(lake, subject="interacting"):
+    rows = lake.read("sampled_moments").dropna(subset="position")
+    return rows[rows["subject"] == subject].sort_values("position", ignore_index=True)
+
+
+def code_moments(lake, rows, spans_of=true_spans, **given):
+    """As review does: a label on the one photo, five seconds after the one before."""
+    labels = []
+    for row in rows.itertuples():
+        hour = row.taken_at.hour + 1 + row.taken_at.minute / 60
+        said = {kind: value for kind, value, a, b in spans_of(row.participant_id) if a <= hour < b}
+        entered_at = row.entered_at + timedelta(seconds=5 * row.position)
+        labels += [
+            (row.participant_id, uuid4().hex, kind, value, row.taken_at, row.taken_at, entered_at)
+            for kind, value in said.items()
+        ]
+    names = ["participant_id", "label_id", "kind", "value", "started_at", "ended_at", "entered_at"]
+    given = {"source": "review", "is_blind": True} | given
+    lake.add("labels", pd.DataFrame(labels, columns=names).assign(**given))
 
 
 def test_with_no_labels_nothing_is_claimed(run):
@@ -133,7 +161,7 @@ def test_marking_only_the_interactions_claims_no_precision(lake, run):
     code(lake, mondays(IDS[:1]), [("interacting", "yes", 9, 11)])
     found = run("validate", "--format", "json")
     assert (found["recall"], found["precision"], found["kappa"]) == (0.5, None, None)
-    assert "No time was coded as alone" in run("validate")
+    assert "No time was coded as not interacting" in run("validate")
 
 
 def test_counts_categories_activities_and_questions(lake, run):
@@ -199,7 +227,7 @@ def test_a_studys_own_question_is_checked_and_corrected_in_arms_with_few_coded_d
         (0, None, None),
     }
     assert {row["difference"] for row in found["corrected_differences"]} == {None}
-    assert "450.0 no coded day" in run("validate")
+    assert "450.0 not coded" in run("validate")
 
 
 def test_two_coders_stand_beside_the_model_and_the_later_one_holds(lake, run):
@@ -214,7 +242,7 @@ def test_two_coders_stand_beside_the_model_and_the_later_one_holds(lake, run):
         [cohen_kappa_score(ann, bo), cohen_kappa_score(ann, model)]
     )
     assert found["coder_minutes"] == 90
-    assert "Two coders agreed on time in company with a kappa of 0.60" in run("validate")
+    assert "Two coders agreed on time interacting with a kappa of 0.60" in run("validate")
 
 
 def test_those_a_champion_was_trained_on_are_left_out_of_its_check_and_the_sample(lake, run):
@@ -299,13 +327,153 @@ def test_means_are_corrected_from_the_drawn_days_and_never_from_picked_ones(lake
     assert (arms["study_group"], arms["model_difference"]) == ("b", 0)
     assert 45 < arms["ci_low"] < arms["difference"] == pytest.approx(60)
     text = run("validate")
-    for words in ("12 of those days had been drawn at random", "was 12.6 (", "arm: b minus a"):
+    for words in ("12 random days from 12 participants", "was 12.6 (", "arm: b minus a"):
         assert words in text
 
     assert "needs no more days" in run("sample", "--width", "60")
     assert "more coded days: `egolake sample --days" in run("sample", "--width", "36")
     assert "with every day coded it would be about" in run("sample", "--width", "1")
     assert drawn(lake) == sample
+
+
+def test_moments_are_stratified_have_known_chances_and_only_grow(lake, run):
+    assert "Drew 120 new moments from 36 valid days" in run("sample", "--moments", "120")
+    first = moments(lake)
+    assert first["participant_id"].value_counts().reindex(IDS).between(9, 11).all()
+    is_found = first.merge(lake.read("moments"))["model_interaction_id"].notna()
+    # The models find 35 of each day's 240 photos, and the square roots give those 29%.
+    assert is_found.mean() == pytest.approx(35**0.5 / (35**0.5 + 205**0.5), abs=0.04)
+    stands_for = (1 / first["inclusion_probability"]).groupby(is_found).sum()
+    assert list(stands_for) == pytest.approx([205 * 36, 35 * 36], rel=0.15)
+    assert "Drew 0 new moments" in run("sample", "--moments", "50")
+    assert "Drew 80 new moments" in run("sample", "--moments", "200")
+    key = ["participant_id", "photo_id", "position"]
+    assert moments(lake)[key].head(120).equals(first[key])
+    assert lake.read("sampled_days").empty
+    assert "--for takes one of interacting" in run("sample", "--for", "mood", status=1)
+    assert "at most 100,000" in run("sample", "--moments", "100001", status=1)
+    assert "no answer for place" in run("sample", "--for", "Place", status=1)
+    run("erase", IDS[0], "--yes")
+    assert set(moments(lake)["participant_id"]) == set(IDS[1:])
+
+
+def test_moments_give_agreement_corrected_means_and_a_plan(lake, run):
+    run("sample", "--moments", "400", "--seed", "1")
+    assert "assumes that the model misses 15%" in run("sample", "--width", "60")
+    code_moments(lake, moments(lake).head(360))
+    found = run("validate", "--format", "json")
+    assert (found["basis"], found["n_moments"], found["n_participants"]) == (
+        "sampled_moments",
+        360,
+        12,
+    )
+    coder = [1] * 60 + [0] * 420 + [1] * 120 + [0] * 360
+    kappa = cohen_kappa_score(coder, ([1] * 60 + [0] * 410 + [1] * 10) * 2)
+    truths = {"kappa": kappa, "precision": 6 / 7, "recall": 2 / 3, "bias_minutes": -20}
+    for name, truth in truths.items():
+        low, high = found["intervals"][name]
+        assert low < truth < high, name
+    assert found["kappa"] == pytest.approx(kappa, abs=0.06)
+    means = [row for row in found["corrected_means"] if row["measure"] == "minutes_per_day"]
+    whole, arm = one(means, study_column=None), one(means, study_column="arm", study_group="b")
+    assert (whole["model_mean"], whole["n_coded_moments"]) == (70, 360)
+    assert whole["ci_low"] < 90 < whole["ci_high"]
+    assert arm["model_mean"] < arm["ci_low"] < 120 < arm["ci_high"]
+    lone = one(means, study_column="arm", study_group=None)
+    assert lone["no_interval_reason"] == "fewer than 5 participants are coded"
+    text = run("validate")
+    assert "on 360 random moments from 12 participants" in text
+    assert "The other 40 will take about 3 minutes" in text
+    width = whole["ci_high"] - whole["ci_low"]
+    assert "needs no more moments" in run("sample", "--width", f"{width + 1}")
+    assert "more coded moments, which take" in run("sample", "--width", f"{width - 5}")
+    assert "However many moments are coded" in run("sample", "--width", "1")
+
+
+def test_all_four_social_contexts_are_checked_and_they_say_who_is_interacting(lake, run):
+    rows = lake.read("moments")
+    said = rows["model_interaction_id"].notna().map({True: "interacting", False: "alone"})
+    lake.replace("moments", IDS, rows.assign(model_social_context=said))
+    run("sample", "--moments", "300", "--for", "social_context", "--seed", "1")
+    spans = [("alone", 8, 16), ("interacting", 9, 10), ("accompanied", 10, 12)]
+    spans = [("social_context", *span) for span in (*spans, ("among_others", 14, 15))]
+    code_moments(lake, moments(lake, "social_context"), lambda _: spans)
+    found = run("validate", "--format", "json")
+    assert (found["basis"], found["recall"]) == ("sampled_moments", 1)
+    checks = [c for c in found["checks"] if c["subject"] == "social_context" and c["answer"]]
+    assert len(checks) == 4
+    assert one(checks, answer="alone")["precision"] == pytest.approx(240 / 410, abs=0.08)
+    truths = {"interacting": 60, "accompanied": 120, "among_others": 60, "alone": 240}
+    for answer, truth in truths.items():
+        mean = one(found["corrected_means"], measure=f"social_context={answer}", study_column=None)
+        assert mean["ci_low"] < truth < mean["ci_high"] < truth + 60, answer
+
+
+def test_moments_picked_from_the_sample_do_not_count_and_nor_does_an_outgrown_sample(lake, run):
+    days = lake.read("participant_days")
+    lake.replace("participant_days", IDS, days[days["participant_id"].isin(IDS[:6])])
+    run("sample", "--moments", "120", "--seed", "1")
+    first = moments(lake)
+    code_moments(lake, first[1::2])
+    assert run("validate", "--format", "json")["kappa"] is None
+    code_moments(lake, first[::2])
+    lake.replace("participant_days", IDS, days)
+    mean = run("validate", "--format", "json")["corrected_means"][0]
+    assert mean["ci_low"] is None
+    assert "days have come in" in mean["no_interval_reason"]
+    assert "of the earlier moments left the sample" in run("sample", "--moments", "120")
+    stored = lake.read("sampled_moments")
+    assert len(stored.merge(first[["participant_id", "photo_id"]])) == 120
+    code_moments(lake, moments(lake)[moments(lake)["participant_id"].isin(IDS[6:])])
+    found = run("validate", "--format", "json")
+    assert (found["n_moments"], found["n_participants"]) == (120, 12)
+    assert found["corrected_means"][0]["ci_low"] is not None
+
+
+def test_agreeing_with_the_model_on_show_or_on_picked_days_does_not_flatter_it(lake, run):
+    run("sample", "--days", "12", "--seed", "1")
+    sample = drawn(lake)
+    as_shown = [*talk_until(10), ("interacting", "yes", 14, 14 + 1 / 6)]
+    every = [(each, MONDAY + timedelta(number)) for each in IDS for number in range(3)]
+    code(lake, sample, as_shown, is_blind=False)
+    code(lake, [day for day in every if day not in sample], as_shown[1:])
+    found = run("validate", "--format", "json")
+    assert (found["kappa"], found["sample"]["n_coded"], found["n_labels_not_blind"]) == (
+        None,
+        0,
+        36,
+    )
+
+    code(lake, sample, talk_until(11), is_blind=None)
+    code(lake, sample, as_shown, is_blind=False)
+    found = run("validate", "--format", "json")
+    assert (found["basis"], found["bias_minutes"], found["n_days"]) == ("sampled_days", -50, 12)
+    picked = one(found["checks"], study_column="drawn_at_random", study_group="no")
+    assert (found["is_blindness_unknown"], picked["is_blindness_unknown"]) == (True, False)
+    assert "did not record whether the coder could see" in run("validate")
+
+
+def test_company_in_what_the_model_took_for_non_wear_counts_before_the_next_run(study):
+    _, lake = study
+    rows = lake.read("moments", "007").sort_values("taken_at")
+    hidden = rows[rows["model_interaction_id"].notna()].tail(2)
+    day = rows[rows["day"] == hidden["day"].iloc[0]]
+    said = ["no", *["yes"] * (len(day) - 1)]
+    labels = day[["participant_id"]].assign(
+        label_id=day["photo_id"], kind="interacting", value=said
+    )
+    labels = labels.assign(started_at=day["taken_at"], ended_at=day["taken_at"], source="x")
+    lake.add("labels", labels.assign(entered_at=pd.Timestamp.now("UTC").floor("us")))
+
+    def figures(moments):
+        lake.replace("moments", ["007"], moments)
+        found = validate(Cohort(lake), Settings()).overall("interacting").figures
+        return [found[name].value for name in ("kappa", "recall", "bias_minutes")]
+
+    before = figures(rows.drop(hidden.index))
+    rows.loc[hidden.index, "model_interaction_id"] = None
+    assert before == pytest.approx(figures(rows))
+    assert before[0] < 0
 
 
 def test_the_methods_state_the_check_and_its_figures(lake):

@@ -6,7 +6,6 @@ from results.worked import FORMULA, ONEIL, Day, Talk, rows
 from scipy import stats
 
 from egolake.results.cohort import Cohort
-from egolake.results.validation.groups import study_groups
 from egolake.results.views import views
 
 PATTERN = ["participant_id", "f_formal", "f_informal", "a_formal", "a_informal", "diversity"]
@@ -120,8 +119,6 @@ def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(tmp_pat
     assert list(members["age"]) == [young, old, young, None, old, young, young, old]
     assert (list(members["site"]), list(members["code"])) == (cells["site"], cells["code"])
     assert list(members["most"][:3]) == ["2 or less", "2 or less", "over 2"]
-    without_spark = study_groups(cohort.stored("participants"))
-    assert rows(without_spark) == rows(members[without_spark.columns])
 
     which = "WHERE study_column = 'arm' AND measure = 'minutes_per_hour'"
     means = cohort.sql(f"SELECT * FROM group_comparisons {which} ORDER BY study_group")

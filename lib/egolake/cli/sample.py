@@ -1,87 +1,129 @@
-"""Draw valid days at random across participants, for coders to code in full."""
+"""Draw moments or whole days at random, for coders to check the models on."""
 
-import textwrap
 from argparse import ArgumentParser, Namespace
 
-import pandas as pd
-
 from egolake.core.errors import EgolakeError
-from egolake.core.statistics import FEWEST_PARTICIPANTS
+from egolake.core.label_kinds import find_kind
 from egolake.lake.store import Lake
+from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.text import as_table
-from egolake.results.validation.check import social_sample
-from egolake.results.validation.inference import expected_widths
-from egolake.results.validation.printing import advice
-from egolake.results.validation.sampling import USUAL_SIZE, draw
-from egolake.results.validation.statement import counted
+from egolake.results.validation.day_sample import USUAL_DAYS, draw_days
+from egolake.results.validation.evidence import StudyCheck
+from egolake.results.validation.moment_sample import MOST_MOMENTS, USUAL_MOMENTS, draw_moments
+from egolake.results.validation.planning import coding_needed
+from egolake.results.validation.printing import filled
+from egolake.results.validation.progress import progress_of, what_is_left
+from egolake.results.validation.subjects import INTERACTING, Subject
+from egolake.results.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
+        "--moments",
+        type=int,
+        metavar="N",
+        help=f"bring the sample up to N single moments; {USUAL_MOMENTS} take about an hour to code",
+    )
+    parser.add_argument(
+        "--for",
+        dest="subject",
+        metavar="SUBJECT",
+        help="what the moments check: interacting (the default), social_context, activity, "
+        "category, people, or a question such as place",
+    )
+    parser.add_argument(
         "--days",
         type=int,
         metavar="N",
-        help=f"the sample's size, with the days drawn before (default: {USUAL_SIZE}, or as it is)",
+        help="bring the sample up to N whole days, which also check the number of interactions "
+        f"(with no option: {USUAL_DAYS} days, or as many as there are)",
     )
     parser.add_argument(
         "--width",
         type=float,
         metavar="MINUTES",
-        help="say how many days it takes for the 95%% interval of the cohort's social minutes a "
-        "day to be this wide; draws nothing without --days",
+        help="say how much more coding makes the 95%% interval of the cohort's minutes a day this "
+        "wide; by itself it draws nothing",
     )
     parser.add_argument("--seed", type=int, help="for the first draw (default: a random one)")
 
 
 def run(args: Namespace, settings: Settings) -> int:
-    for option, value in (("--days", args.days), ("--width", args.width)):
-        if value is not None and not value > 0:
-            raise EgolakeError(f"{option} must be above 0.")
-    if not 0 <= (args.seed or 0) < 2**63:
-        raise EgolakeError("--seed must be a whole number from 0, of at most 18 digits.")
+    _check_numbers(args)
     lake = Lake.open(args.lake)
-    days = social_sample(Cohort(lake).pinned(), settings)
-    if days.empty:
+    check_freshness(lake).require("draw the sample", allow_behind=True)
+    study = StudyCheck(Cohort(lake).pinned(), settings)
+    subject = _subject(args, study, settings)
+    if study.days_for(subject).empty:
         raise EgolakeError(
-            "There is no valid day to draw, other than of participants whom a model was trained "
-            f"on; a day needs {settings.summary.valid_day_hours:g} usable hours."
+            "There is no valid day to draw from, other than of participants whom a model was "
+            f"trained on. A valid day has {settings.summary.valid_day_hours:g} usable hours "
+            "(the setting summary.valid_day_hours)."
         )
-    if args.days or not args.width:
+    wants_moments = args.moments or (args.subject and not args.width)
+    wants_days = args.days or not (wants_moments or args.width)
+    if wants_moments or wants_days:
         with lake.lock():
-            new = draw(lake, days, args.days, args.seed)
-        print(f"Drew {counted(len(new), 'new day')} of the {len(days):,} valid ones.")
-        if len(new):
-            print(as_table(new), end="")
-        days = social_sample(Cohort(lake), settings)
-    sentences = list(advice(days)) if days["is_drawn"].any() else []
+            if wants_moments:
+                _draw_moments(lake, study, subject, args)
+            if wants_days:
+                _draw_days(lake, study, args)
+        study = StudyCheck(Cohort(lake).pinned(), settings)
+    evidence = study.evidence(subject)
+    progress = progress_of(study, [evidence])
+    if progress.days.n_drawn or progress.moments:
+        print(filled(what_is_left(progress)))
     if args.width:
-        sentences.append(_needed(days, args.width))
-    print(textwrap.fill(" ".join(sentences), 100))
+        totals = study.answers.totals([subject]).minutes[subject.name]
+        print(*coding_needed(evidence, totals, args.width, progress), sep="\n")
     return 0
 
 
-def _needed(days: pd.DataFrame, width: float) -> str:
-    widths, n_used = expected_widths(days), int(days["is_used"].sum())
-    if widths.empty:
-        return f"An interval needs valid days from {FEWEST_PARTICIPANTS} participants."
-    goal = f"An interval {width:g} minutes wide for the cohort's social minutes a day"
-    if (enough := widths.index[widths <= width]).empty:
-        sentence = (
-            f"{goal} needs more participants: with every day coded it would be about "
-            f"{widths.iloc[-1]:.0f} wide, since people differ."
+def _check_numbers(args: Namespace) -> None:
+    for option in ("moments", "days", "width"):
+        if (value := getattr(args, option)) is not None and not value > 0:
+            raise EgolakeError(f"--{option} must be above 0.")
+    if (args.moments or 0) > MOST_MOMENTS:
+        raise EgolakeError(f"--moments must be at most {MOST_MOMENTS:,}.")
+    if not 0 <= (args.seed or 0) < 2**63:
+        raise EgolakeError("--seed must be a whole number from 0, of at most 18 digits.")
+
+
+def _subject(args: Namespace, study: StudyCheck, settings: Settings) -> Subject:
+    subjects = study.answers.subjects
+    kinds = {name: kind for name, kind in settings.label_kinds().items() if name in subjects}
+    try:
+        subject = subjects[find_kind(args.subject or INTERACTING, kinds).name]
+    except ValueError:
+        raise EgolakeError(f"--for takes one of {', '.join(kinds)}, not {args.subject}.") from None
+    if args.subject and args.days and not args.moments:
+        raise EgolakeError("--for goes with --moments; a sample of days serves every subject.")
+    if args.width and not subject.has_minutes:
+        raise EgolakeError(f"--width is in minutes a day, which {subject.name} does not have.")
+    return subject
+
+
+def _draw_moments(lake: Lake, study: StudyCheck, subject: Subject, args: Namespace) -> None:
+    days, n_valid_days = study.days_for(subject), len(study.valid_days)
+    draw = draw_moments(lake, study.answers, subject, days, n_valid_days, args.moments, args.seed)
+    print(
+        f"Drew {counted(draw.n_new, 'new moment')} from {counted(len(days), 'valid day')} of "
+        f"{counted(days['participant_id'].nunique(), 'participant')}."
+    )
+    if draw.size < (args.moments or 0):
+        print(f"Those days have only {counted(draw.size, 'moment')}, so the sample takes them all.")
+    if draw.n_replaced:
+        print(
+            f"The days or the models' answers have changed, so {draw.n_replaced:,} of the earlier "
+            "moments left the sample. Their labels are kept."
         )
-    elif enough[0] <= n_used:
-        sentence = f"{goal} needs no more days."
-    else:
-        sentence = (
-            f"{goal} needs about {counted(enough[0] - n_used, 'more coded day')}: "
-            f"`egolake sample --days {enough[0]}`."
-        )
-    if n_used < FEWEST_PARTICIPANTS:
-        sentence += (
-            " That is a guess, which takes the models' error to vary half as much as their "
-            "minutes do; ask again when ten days are coded."
-        )
-    return sentence
+
+
+def _draw_days(lake: Lake, study: StudyCheck, args: Namespace) -> None:
+    days = study.days_for(study.answers.subjects[INTERACTING])
+    new = draw_days(lake, days, args.days, args.seed)
+    print(f"Drew {counted(len(new), 'new day')} of the {len(days):,} valid ones.")
+    if len(new):
+        print(as_table(new), end="")

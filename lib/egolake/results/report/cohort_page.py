@@ -12,7 +12,7 @@ from egolake.results.report.findings import Findings
 from egolake.results.report.groups import MEASURES, comparisons, corrected_means
 from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import unmapped_activities
-from egolake.results.report.wording import natural_sort_key
+from egolake.results.wording import natural_sort_key
 from egolake.study.zones import DAY_STARTS
 
 FEW_PARTICIPANTS = 3

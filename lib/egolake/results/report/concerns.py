@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.findings import Findings
-from egolake.results.report.wording import natural_sort_key
+from egolake.results.wording import natural_sort_key
 
 
 def concerns(findings: Findings, settings: ReportSettings) -> dict[str, list[str]]:

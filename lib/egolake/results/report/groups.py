@@ -12,9 +12,9 @@ from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.charts import Row, Rows, scale_from_zero
 from egolake.results.report.findings import Findings
-from egolake.results.report.wording import estimate, natural_sort_key
 from egolake.results.study_columns import headings
 from egolake.results.validation.groups import compared
+from egolake.results.wording import estimate, natural_sort_key
 
 # With more, each group is set against the first alone.
 MAX_GROUPS_IN_PAIRS = 4
@@ -53,11 +53,13 @@ class Comparison:
     """Each pair of groups, and their difference."""
 
 
-def compared_columns(participants: pd.DataFrame, settings: ReportSettings) -> dict[str, str]:
+def compared_columns(
+    participants: pd.DataFrame, members: pd.DataFrame, settings: ReportSettings
+) -> dict[str, str]:
     """Their headings, by name."""
     columns = headings(participants) | {"timezone": "timezone", "camera": "camera"}
     if settings.compare_by is None:
-        return {name: columns[name] for name in compared(participants, ())}
+        return {name: columns[name] for name in compared(participants, members)}
     known = {_plain(each): name for name, heading in columns.items() for each in (name, heading)}
     for wanted in settings.compare_by:
         if _plain(wanted) not in known:

@@ -18,7 +18,7 @@ from egolake.results.report.timelines import (
     temporal_map,
     unmapped_activities,
 )
-from egolake.results.report.wording import period
+from egolake.results.wording import period
 from egolake.study.zones import Zones
 
 # More colours than these cannot be told apart, so everyone else is grey.

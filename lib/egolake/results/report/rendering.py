@@ -13,7 +13,7 @@ import egolake
 from egolake.core.digest import digest
 from egolake.nightly.settings import ReportSettings
 from egolake.nightly.tasks import TASKS
-from egolake.results.report import wording
+from egolake.results import wording
 from egolake.results.report.concerns import concerns
 from egolake.results.report.findings import Findings
 from egolake.results.validation.statement import statement

@@ -23,16 +23,16 @@ def write_report(cohort: Cohort, out: str | Path, settings: ReportSettings) -> P
     index = folder / "index.html"
     if index.exists() and not _is_ours(index):
         raise EgolakeError(f"{index} is not part of an egolake report; name another folder.")
-    participants = cohort.stored("participants")
-    compared = compared_columns(participants, settings)  # A typo fails before Spark starts.
-    findings = gather(cohort, [name for name in study_groups(participants) if name in compared])
+    people = cohort.stored("participants"), cohort.table("group_members")
+    compared = compared_columns(*people, settings)
+    findings = gather(cohort, [name for name in study_groups(*people) if name in compared])
     cohort.lake.note_output("report", folder)
     write_pages(findings, folder, settings)
     return index
 
 
 def write_pages(findings: Findings, out: Path, settings: ReportSettings) -> None:
-    compared = compared_columns(findings["participants"], settings)
+    compared = compared_columns(findings["participants"], findings["group_members"], settings)
     templates = load_templates(findings, settings, compared)
     values = cohort_page(findings, settings, compared)
     index = render(templates.get_template("cohort.html"), values, "index.html", "charts/")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from egolake.results.report.charts import Row, Rows, scale_from_zero
-from egolake.results.report.wording import number
+from egolake.results.wording import number
 
 _TITLES = {"activity": "Activities", "place": "Places", "setting": "Indoors and outdoors"}
 _MINUTES = ["minutes_per_day", "social_minutes_per_day", "alone_minutes_per_day"]

@@ -1,162 +1,194 @@
 """What the models and each coder say of every observed moment.
 
-A rater's answers are a frame with a column for each subject, empty where they said nothing. The
-subjects are the kinds of label, with `ACTIVITY_GROUP`, and `INTERACTION` to tell one from the next.
+A rater's answers are a frame with a column for each subject, which is empty where they said
+nothing. The column `INTERACTION` tells one interaction from the next.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from egolake.core.runs import seconds_of
-from egolake.lifestyle.activity.groups import (
-    ActivityGroups,
-    class_name,
-    given_groups,
-    without_group,
-)
+from egolake.core.boxes import BOX
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
+from egolake.results.validation.subjects import INTERACTING, Subject, all_subjects
+from egolake.social.interactions.bouts import NO_INTERACTION
+from egolake.social.interactions.coded import Coded
+from egolake.social.interactions.social_context import with_implied_labels
+from egolake.social.interactions.wear import observed_moments
 from egolake.study.labels.spans import label_at
 from egolake.training.agreement import DAY
 
-INTERACTION, ACTIVITY_GROUP = "interaction_number", "activity_group"
-SOCIAL = ("interacting", "people", "category")
+INTERACTION = "interaction_number"
 UNNAMED = "(no name)"
-_READS = {
-    "moments": ["day", "photo_id", "taken_at", "minutes", "model_interaction_id"],
-    "wear_periods": ["started_at"],
-    "model_interactions": ["interaction_id", "n_people", "category"],
-    "activities": ["photo_id", "model_activity"],
-    "answers": ["photo_id", "question", "model_answer"],
-    "photos": ["photo_id", "camera"],
-}
+PHOTO = ["participant_id", "photo_id"]
+_MOMENT = ["day", "photo_id", "taken_at", "minutes", "model_interaction_id", "model_social_context"]
+_PHOTO = ["day", "photo_id", "taken_at", "is_usable", "camera"]
+_NO_FACES = pd.DataFrame(columns=["photo_id", *BOX, "person_id", "window_start", "window_end"])
+_NO_PEOPLE = pd.DataFrame(columns=["interaction", "person_id"])
 
 
 @dataclass(frozen=True)
-class Coded:
+class CodedAnswers:
     """The moments that someone coded. The frames share their index."""
 
     moments: pd.DataFrame
-    """`participant_id`, `day`, `minutes` and `camera`."""
+    """`participant_id`, `day`, `photo_id`, `minutes`, `camera` and `is_non_wear`."""
     model: pd.DataFrame
     latest: pd.DataFrame
     """The labels that hold, whoever gave them."""
+    blindness_unknown: pd.DataFrame
+    """True where that label is from a release that did not record whether it was blind."""
     by_coder: dict[str, pd.DataFrame]
+    """Empty unless there are several coders."""
+
+
+@dataclass(frozen=True)
+class ModelTotals:
+    """The models' results for the whole cohort, indexed by participant and day."""
+
+    minutes: dict[str, pd.DataFrame]
+    """By subject, with a column for each answer."""
+    n_interactions: pd.Series
 
 
 class Answers:
-    """Reads one participant at a time, and only the subjects that have labels."""
+    """Reads the models' answers and the blind labels, one participant at a time."""
 
     def __init__(self, cohort: Cohort, settings: Settings) -> None:
         labels = cohort.stored("labels")
+        self.subjects = all_subjects(settings, labels)
         # A label on one face says nothing of whether the wearer was with someone else.
-        self._labels = labels[labels["point_x"].isna()].fillna({"coder": UNNAMED})
-        kinds = set(self._labels["kind"])
-        self._questions = [name for name in settings.questions.asked() if name in kinds]
-        activity = ["activity", ACTIVITY_GROUP] if "activity" in kinds else []
-        self.subjects = [*SOCIAL, *activity, *self._questions]
-        self._readers = {
-            table: cohort.stored_by_participant(table, columns) for table, columns in _READS.items()
-        }
-        # The tables have a model's answers without the groups that coders gave them.
-        given = given_groups(self._labels["value"][self._labels["kind"] == "activity"])
-        self._groups = ActivityGroups(given | settings.lifestyle.groups)
+        labels = labels[labels["point_x"].isna()].fillna({"coder": UNNAMED})
+        # A coder who can see the models' answer tends to agree with it.
+        is_blind = ~labels["is_blind"].isin([False])
+        self.n_labels_not_blind = int((~is_blind).sum())
+        self.labels = with_implied_labels(labels[is_blind])
+        kinds = {INTERACTING, *self.labels["kind"]}
+        self.labelled = [each for each in self.subjects.values() if each.label_kind in kinds]
+        self._cohort = cohort
+        self._readers: dict[tuple[str, ...], dict[str, Callable[[], pd.DataFrame]]] = {}
         self._gap_seconds = settings.summary.wear_gap_minutes * 60
 
-    def coded(self) -> Coded:
-        moments, model, latest = [], [], []
+    @cached_property
+    def coded(self) -> CodedAnswers:
+        parts: dict[str, list[pd.DataFrame]] = {"moments": [], "model": [], "latest": [], "old": []}
         by_coder: dict[str, list[pd.DataFrame]] = {}
-        count = 0
-        for participant_id, labels in self._labels.groupby("participant_id"):
-            if participant_id not in self._readers["moments"]:
+        has_several, count = self.labels["coder"].nunique() > 1, 0
+        for participant_id, labels in self.labels.groupby("participant_id"):
+            moments = self._moments_with_non_wear(participant_id, labels)
+            if moments.empty:
                 continue
-            own = self._moments(participant_id)
-            starts = self._read("wear_periods", participant_id)["started_at"].sort_values()
-            own["period"] = starts.searchsorted(own["taken_at"], "right")
-            own.index += count
-            count += len(own)
-            said = self._said(own, labels).dropna(how="all")
-            latest.append(said)
-            model.append(self._model(participant_id, own).loc[said.index])
-            cameras = self._read("photos", participant_id).set_index("photo_id")["camera"]
-            moments.append(own.assign(camera=own["photo_id"].map(cameras)).loc[said.index])
-            for coder, theirs in labels.groupby("coder"):
-                by_coder.setdefault(coder, []).append(self._said(own, theirs).dropna(how="all"))
-        columns = [*self.subjects, INTERACTION]
-        return Coded(
-            _joined(moments, [*DAY, "minutes", "camera"]),
-            _joined(model, columns),
-            _joined(latest, columns),
-            {coder: _joined(parts, columns) for coder, parts in sorted(by_coder.items())},
+            moments.index += count
+            count += len(moments)
+            said = self._said(moments, labels)
+            coded = moments.loc[said.index]
+            parts["moments"].append(coded)
+            parts["latest"].append(said)
+            model = self._model(participant_id, coded, self.labelled)
+            parts["model"].append(model.assign(**{INTERACTION: coded["model_interaction_id"]}))
+            if (is_old := labels["is_blind"].isna()).any():
+                parts["old"].append(self._values(coded, labels.assign(value=is_old)))
+            for coder, theirs in labels.groupby("coder") if has_several else ():
+                own = said if len(theirs) == len(labels) else self._said(moments, theirs)
+                by_coder.setdefault(coder, []).append(own)
+        names = [subject.name for subject in self.labelled]
+        columns = [*names, INTERACTION]
+        latest = _joined(parts["latest"], columns)
+        return CodedAnswers(
+            _joined(parts["moments"], [*DAY, "photo_id", "minutes", "camera", "is_non_wear"]),
+            _joined(parts["model"], columns),
+            latest,
+            _joined(parts["old"], names).reindex(latest.index).isin([True]),
+            {coder: _joined(own, columns) for coder, own in sorted(by_coder.items())},
         )
 
-    def of_model(self) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        """Every participant's moments, coded or not, with the models' answers."""
-        for participant_id in self._readers["moments"]:
-            moments = self._moments(participant_id)
-            yield moments, self._model(participant_id, moments)
+    def totals(self, subjects: Sequence[Subject]) -> ModelTotals:
+        minutes: dict[str, list[pd.Series]] = {subject.name: [] for subject in subjects}
+        counts = []
+        for _, moments, model in self.of_model(subjects):
+            days = [moments[key] for key in DAY]
+            counts.append(moments["model_interaction_id"].groupby(days).nunique())
+            for name, parts in minutes.items():
+                parts.append(moments["minutes"].groupby([*days, model[name]]).sum())
+        by_answer = {name: pd.concat(own).unstack(fill_value=0) for name, own in minutes.items()}
+        return ModelTotals(by_answer, pd.concat(counts))
 
-    def _read(self, table: str, participant_id: str) -> pd.DataFrame:
-        read = self._readers[table].get(participant_id)
-        return read() if read else pd.DataFrame(columns=_READS[table])
+    def of_model(
+        self, subjects: Sequence[Subject], participant_ids: Sequence[str] | None = None
+    ) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+        """Each participant, all their moments, and the models' answers at those moments."""
+        every = self._cohort.stored_by_participant("moments") if participant_ids is None else ()
+        for participant_id in participant_ids or every:
+            moments = self._moments(participant_id)
+            yield participant_id, moments, self._model(participant_id, moments, subjects)
+
+    def _read(self, participant_id: str, table: str, columns: list[str]) -> pd.DataFrame:
+        if (key := (table, *columns)) not in self._readers:
+            self._readers[key] = self._cohort.stored_by_participant(table, columns)
+        read = self._readers[key].get(participant_id)
+        return read() if read else pd.DataFrame(columns=columns)
 
     def _moments(self, participant_id: str) -> pd.DataFrame:
-        rows = self._read("moments", participant_id).assign(participant_id=participant_id)
-        return rows.sort_values(["taken_at", "photo_id"], ignore_index=True)
+        rows = self._read(participant_id, "moments", _MOMENT)
+        return rows.assign(participant_id=participant_id, is_non_wear=False)
 
-    def _model(self, participant_id: str, moments: pd.DataFrame) -> pd.DataFrame:
-        ids, photos = moments["model_interaction_id"], moments["photo_id"]
-        found = self._read("model_interactions", participant_id).set_index("interaction_id")
-        answers = {
-            "interacting": ids.notna().map({True: "yes", False: "no"}),
-            INTERACTION: ids,
-            "people": ids.map(found["n_people"]),
-            "category": ids.map(found["category"]),
+    def _moments_with_non_wear(self, participant_id: str, labels: pd.DataFrame) -> pd.DataFrame:
+        """In order. Where a coder saw an interaction in what the model took for non-wear, the next
+        run counts that time as worn. It is added here too, so that the run changes no figure."""
+        moments = self._moments(participant_id)
+        photos = self._read(participant_id, "photos", _PHOTO)
+        photos = photos.sort_values("taken_at", ignore_index=True)
+        is_worn = photos["photo_id"].isin(moments["photo_id"])
+        said = label_at(photos["taken_at"], labels[labels["kind"] == INTERACTING])
+        is_missed = ~is_worn & photos["is_usable"].astype(bool) & (said == "yes")
+        if is_missed.any():
+            missed = photos.assign(is_observed=is_missed, is_non_wear=True)
+            missed = observed_moments(missed, np.array([]), self._gap_seconds)
+            missed = missed[["day", "photo_id", "taken_at", "minutes", "is_non_wear"]]
+            parts = [part for part in (moments, missed) if len(part)]
+            moments = pd.concat(parts).reindex(columns=moments.columns)
+        cameras = moments["photo_id"].map(photos.set_index("photo_id")["camera"])
+        moments = moments.assign(participant_id=participant_id, camera=cameras)
+        return moments.sort_values(["taken_at", "photo_id"], ignore_index=True)
+
+    def _model(
+        self, participant_id: str, moments: pd.DataFrame, subjects: Sequence[Subject]
+    ) -> pd.DataFrame:
+        read = partial(self._read, participant_id)
+        answers = {each.name: each.compared(each.model_answers(moments, read)) for each in subjects}
+        return pd.DataFrame(answers, moments.index, dtype=object)
+
+    def _values(self, moments: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+        values = {
+            each.name: label_at(moments["taken_at"], labels[labels["kind"] == each.label_kind])
+            for each in self.labelled
         }
-        if "activity" in self.subjects:
-            rows = self._read("activities", participant_id).set_index("photo_id")
-            answers |= self._activities(photos.map(rows["model_activity"]))
-        if self._questions:
-            rows = self._read("answers", participant_id).set_index("photo_id")
-            for name in self._questions:
-                answers[name] = photos.map(rows["model_answer"][rows["question"] == name])
-        return pd.DataFrame(answers, dtype=object)
+        return pd.DataFrame(values, dtype=object)
 
     def _said(self, moments: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
-        answers = {
-            kind: label_at(moments["taken_at"], labels[labels["kind"] == kind])
-            for kind in self.subjects
-        }
-        if "activity" in answers:
-            answers |= self._activities(answers["activity"])
-        numbers = self._numbers(moments, answers["interacting"].dropna(), labels)
-        return pd.DataFrame(answers | {INTERACTION: numbers}, dtype=object)
+        """At the moments to which the labels give any answer."""
+        values = self._values(moments, labels).dropna(how="all")
+        said = {each.name: each.compared(values[each.name]) for each in self.labelled}
+        is_yes = said[INTERACTING] == "yes"
+        numbers = pd.Series(np.arange(len(values)), values.index)
+        if (np.diff(values.index) == 1).any():  # Separate moments need no more than that.
+            numbers = self._interactions(moments, labels)[values.index]
+        return pd.DataFrame(said | {INTERACTION: numbers.where(is_yes)}, dtype=object)
 
-    def _activities(self, names: pd.Series) -> dict[str, pd.Series]:
-        given = names.dropna().unique()
-        return {
-            "activity": names.map({name: without_group(class_name(name)) for name in given}),
-            ACTIVITY_GROUP: names.map({name: self._groups.group(name) for name in given}),
-        }
-
-    def _numbers(self, moments: pd.DataFrame, said: pd.Series, labels: pd.DataFrame) -> pd.Series:
-        """A coder's interactions, counted as the models' are: a break in wear ends one.
-
-        Photos left uncoded do not, if they are few or the models' interaction runs through them.
-        """
-        moments = moments.loc[said.index]
-        times, models = moments["taken_at"], moments["model_interaction_id"]
-        is_near = np.diff(seconds_of(times), prepend=-np.inf) <= self._gap_seconds
-        continues = (said.shift() == "yes") & (moments["period"].diff() == 0)
-        continues &= is_near | (models == models.shift())
-        splits = labels[labels["kind"] == "split"]
-        cuts = splits["started_at"].sort_values(ignore_index=True)
-        cuts = cuts[label_at(cuts, splits) == "yes"]
-        continues &= ~np.isin(np.arange(len(times)), times.searchsorted(cuts))
-        return (~continues).cumsum()[said == "yes"]
+    def _interactions(self, moments: pd.DataFrame, labels: pd.DataFrame) -> pd.Series:
+        """Numbered as a run numbers them, but a break in wear ends one, as it ends the models'."""
+        starts = self._read(moments["participant_id"].iloc[0], "wear_periods", ["started_at"])
+        periods = starts["started_at"].sort_values().searchsorted(moments["taken_at"], "right")
+        own = moments.assign(period=periods).reset_index(drop=True)
+        model = pd.factorize(own["model_interaction_id"])[0]
+        model = np.where(model < 0, NO_INTERACTION, model)
+        numbers = Coded(labels, own, _NO_FACES).numbers(model, _NO_PEOPLE)
+        is_new = (np.diff(numbers, prepend=-2) != 0) | (np.diff(periods, prepend=-1) != 0)
+        return pd.Series(is_new.cumsum(), moments.index)
 
 
 def _joined(parts: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

@@ -1,96 +1,81 @@
-"""The models' own results against the coders', on participants whom they were not trained on."""
+"""Compares the models' own results with blind coders', on participants not used in training."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from egolake.nightly.settings import Settings
-from egolake.nightly.tasks import TASKS
 from egolake.results.cohort import Cohort
-from egolake.results.provenance import models_used
-from egolake.results.validation.agreement import (
-    DRAWN,
-    Check,
-    coder_checks,
-    model_checks,
-    paired_ratings,
-)
-from egolake.results.validation.answers import Answers
+from egolake.results.validation.agreement import DRAWN, Check, coder_checks, model_checks
+from egolake.results.validation.evidence import Basis, StudyCheck
 from egolake.results.validation.groups import compared
-from egolake.results.validation.means import Sample, corrected, measures
-from egolake.results.validation.sampling import in_random_order, is_among
-from egolake.training.agreement import DAY
-from egolake.training.registry.models import Registry
+from egolake.results.validation.means import DIFFERENCES, MEANS, corrected, measures
+from egolake.results.validation.progress import Progress, progress_of
 
 
 @dataclass(frozen=True)
 class Validation:
-    checks: list[Check]
-    coders: list[Check]
-    left_out: dict[str, list[str]]
-    """By subject, the coded participants whom a model behind it was trained on."""
-    sample: pd.DataFrame
-    """The days of `Sample`, for social time."""
-    means: pd.DataFrame
-    differences: pd.DataFrame
+    """Everything that `egolake validate` finds."""
+
+    checks: list[Check] = field(default_factory=list)
+    coders: list[Check] = field(default_factory=list)
+    means: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=MEANS))
+    differences: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=DIFFERENCES))
+    progress: Progress = field(default_factory=Progress)
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    """By subject, the coded participants on whom a model behind it was trained."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """Each subject's name for use inside a sentence."""
+    n_labels_not_blind: int = 0
 
     def overall(self, subject: str) -> Check | None:
-        return next((check for check in self.checks if check.subject == subject), None)
+        """The subject's headline."""
+        return self._find(subject, None, None)
+
+    def of_days(self, subject: str) -> Check | None:
+        """Its check on whole days that were drawn at random."""
+        return self._find(subject, DRAWN, "yes")
+
+    def headlines(self) -> list[Check]:
+        return [check for check in self.checks if not check.answer and not check.study_column]
+
+    def _find(self, subject: str, column: str | None, group: str | None) -> Check | None:
+        wanted = (subject, None, column, group)
+        found = (
+            c for c in self.checks if (c.subject, c.answer, c.study_column, c.study_group) == wanted
+        )
+        return next(found, None)
 
 
 def validate(cohort: Cohort, settings: Settings, by: Sequence[str] = ()) -> Validation:
-    groups = compared(cohort.stored("participants"), by)
-    answers = Answers(cohort, settings)
-    coded = answers.coded()
-    trained = _trained_on(cohort, settings) if len(coded.moments) else {}
-    days, drawn = _days(cohort, trained.get("interacting", set()))
+    """`by` names the columns of participants.csv whose groups get figures of their own."""
+    groups = compared(cohort.stored("participants"), cohort.table("group_members"), by)
+    study = StudyCheck(cohort, settings)
+    answers = study.answers
+    evidence = [study.evidence(subject) for subject in answers.labelled]
+    correctable = [
+        each
+        for each in evidence
+        if each.subject.has_minutes and each.basis in (Basis.MOMENTS, Basis.DAYS)
+    ]
+    minutes, measured = {}, []
+    if correctable:
+        totals = answers.totals([each.subject for each in correctable])
+        minutes = totals.minutes
+        measured = [measure for each in correctable for measure in measures(each, totals)]
     checks: list[Check] = []
     coders: list[Check] = []
-    left_out, samples = {}, {}
-    for subject in answers.subjects:
-        seen = trained.get(subject, set())
-        rows = paired_ratings(coded, subject, coded.latest, coded.model)
-        if names := sorted(seen & set(rows["participant_id"])):
-            left_out[subject] = names
-        rows = rows[~rows["participant_id"].isin(seen)]
-        chosen = {DRAWN: is_among(rows, drawn).map({True: "yes", False: "no"})}
-        checks += model_checks(subject, rows.assign(**chosen), groups)
-        coders += coder_checks(subject, coded, seen)
-        if subject not in ("people", "category"):
-            samples[subject] = Sample.of(days[~days["participant_id"].isin(seen)], drawn, rows)
-    means = corrected(dict(measures(samples, answers)), groups)
-    return Validation(checks, coders, left_out, samples["interacting"].days, *means)
-
-
-def social_sample(cohort: Cohort, settings: Settings) -> pd.DataFrame:
-    """The days that can be drawn, with their social minutes as `inference` takes them."""
-    days, drawn = _days(cohort, _trained_on(cohort, settings)["interacting"])
-    coded = Answers(cohort, settings).coded()
-    sample = Sample.of(days, drawn, paired_ratings(coded, "interacting", coded.latest, coded.model))
-    return sample.minutes("yes", days.set_index(DAY)["model_social_minutes"].to_frame("yes"))
-
-
-def _days(cohort: Cohort, left_out: set[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The valid days, in their random order once there is a sample, and the drawn ones."""
-    days, drawn = cohort.stored("participant_days"), cohort.stored("sampled_days")
-    days = days[days["is_valid"] & (days["usable_hours"] > 0)]
-    days = days[~days["participant_id"].isin(left_out)]
-    return in_random_order(days, int(drawn["seed"][0])) if len(drawn) else days, drawn
-
-
-def _trained_on(cohort: Cohort, settings: Settings) -> dict[str, set[str]]:
-    """By subject. Until the next run, the rows may come from versions other than the champions."""
-    registry = Registry.of(cohort.lake.root, settings)
-    versions = [registry.champion(task) for task in TASKS]
-    versions += [
-        registry.version(model.task, model.version)
-        for model in models_used(cohort, settings)
-        if model.is_starter is False
-    ]
-    trained: dict[str, set[str]] = defaultdict(set)
-    for version in filter(None, versions):
-        for subject in () if version.is_starter else TASKS[version.task].subjects:
-            trained[subject].update(version.participants)
-    return trained
+    for each in evidence:
+        subject = each.subject
+        checks += model_checks(each, minutes.get(subject.name), groups)
+        coders += coder_checks(subject, answers.coded, each.left_out, study.drawn_moments)
+    return Validation(
+        checks,
+        coders,
+        *corrected(measured, groups),
+        progress=progress_of(study, evidence),
+        left_out={each.subject.name: each.left_out for each in evidence if each.left_out},
+        titles={name: subject.title for name, subject in answers.subjects.items()},
+        n_labels_not_blind=answers.n_labels_not_blind,
+    )

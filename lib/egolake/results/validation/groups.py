@@ -1,4 +1,4 @@
-"""The view `group_members`, for the study's own columns, without Spark."""
+"""The study's own groups, such as arms, from the view `group_members`."""
 
 from collections.abc import Sequence
 
@@ -8,22 +8,24 @@ from egolake.core.errors import EgolakeError
 from egolake.results.study_columns import headings
 
 MOST_GROUPS = 12
-_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?"
-_NO_NUMBER = ("na", "n/a", "nan", ".", "-")
 
 
-def study_groups(participants: pd.DataFrame) -> pd.DataFrame:
-    """Each participant's group under each column; missing for a blank cell."""
-    cells = pd.DataFrame(
-        list(participants["attributes"]), participants["participant_id"], dtype="string"
-    )
-    groups = {name: _grouped(column.replace("", pd.NA)) for name, column in cells.items()}
-    return pd.DataFrame(groups, cells.index)
+def study_groups(participants: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
+    """Each participant's group under each of the study's own columns; missing for a blank cell."""
+    own = members[members["study_column"].isin(headings(participants))]
+    groups = own.pivot(index="participant_id", columns="study_column", values="study_group")
+    columns = [name for name in headings(participants) if name in groups]
+    return groups.reindex(index=participants["participant_id"], columns=columns)
 
 
-def compared(participants: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """The named columns or, with none named, each that has a few groups, one of them shared."""
-    groups = study_groups(participants)
+def compared(
+    participants: pd.DataFrame, members: pd.DataFrame, names: Sequence[str] = ()
+) -> pd.DataFrame:
+    """The named columns of `study_groups`.
+
+    With none named, it takes each column that has 2 to 12 groups, unless nobody shares a group.
+    """
+    groups = study_groups(participants, members)
     if not names:
         counts = groups.nunique()
         return groups.loc[:, counts.between(2, MOST_GROUPS) & (counts < groups.count())]
@@ -39,15 +41,7 @@ def compared(participants: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     return groups[list(dict.fromkeys(known[name.casefold()] for name in wanted))]
 
 
-def _grouped(cells: pd.Series) -> pd.Series:
-    written = cells[cells.str.fullmatch(_NUMBER, na=False)]
-    numbers = written.str.replace(",", ".").astype(float)
-    is_quantity = cells.drop(written.index).dropna().str.lower().isin(_NO_NUMBER).all() and (
-        numbers.nunique() > max(2, min(MOST_GROUPS, len(numbers) / 2))
-    )
-    if not is_quantity:
-        return cells
-    cut = numbers[(numbers <= numbers.median()) & (numbers < numbers.max())].max()
-    text = written[numbers == cut].max()
-    sides = (numbers > cut).map({False: f"{text} or less", True: f"over {text}"})
-    return sides.reindex(cells.index).astype("string")
+def members_of(groups: pd.Series) -> dict[str | None, pd.Index]:
+    """The index of each group's members. None stands for a blank cell."""
+    by_group = groups.groupby(groups, dropna=False)
+    return {None if pd.isna(name) else name: own.index for name, own in by_group}

@@ -1,28 +1,30 @@
-"""The check in words, for the report, the methods paragraph and the terminal."""
+"""The check in words, for the methods text, the report and the terminal."""
 
 import math
 from collections.abc import Iterator
 
-from egolake.core.statistics import FEWEST_PARTICIPANTS
-from egolake.results.validation.agreement import DRAWN, Check
-from egolake.results.validation.answers import ACTIVITY_GROUP, SOCIAL
+from egolake.results.validation.agreement import Check
 from egolake.results.validation.check import Validation
+from egolake.results.validation.evidence import Basis
+from egolake.results.validation.subjects import INTERACTING
+from egolake.results.wording import counted
 from egolake.training.agreement import Figure
+
+BLINDNESS_UNKNOWN = (
+    "Some of these labels are from an earlier release, which did not record whether the coder "
+    "could see the models' answer, so the agreement may be overstated."
+)
 
 
 def statement(found: Validation) -> list[str]:
     """Sentences that state the check and its figures, or that none was made."""
-    sentences = [*_social(found), *_others(found), *_coders(found), *_left_out(found)]
-    if not found.checks:
-        return [
-            "The models' results have not been checked against coders on this study.",
-            *sentences,
-        ]
-    if max(check.n_participants for check in found.checks) >= FEWEST_PARTICIPANTS:
-        sentences.append("Ranges in brackets are 95% intervals, from resampling participants.")
-    else:
-        sentences.append(f"Intervals need {FEWEST_PARTICIPANTS} coded participants.")
-    return [*sentences, *_corrected(found)]
+    return [sentence for paragraph in paragraphs(found) for sentence in paragraph]
+
+
+def paragraphs(found: Validation) -> list[list[str]]:
+    """The same sentences, by topic."""
+    topics = (_social, _corrected, _other_subjects, _coders, _not_used)
+    return [sentences for topic in topics if (sentences := list(topic(found)))]
 
 
 def shown(figure: Figure, digits: int = 2, sign: str = "") -> str:
@@ -32,100 +34,129 @@ def shown(figure: Figure, digits: int = 2, sign: str = "") -> str:
     return value if math.isnan(figure.ci_low) else f"{value} ({low} to {high})"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _extent(check: Check) -> str:
-    return (
-        f"{check.coded_hours:,.1f} hours of {counted(check.n_days, 'day')} from "
-        f"{counted(check.n_participants, 'participant')}"
-    )
+def extent(check: Check) -> str:
+    """What a check rests on, such as `400 random moments from 40 participants`."""
+    people = counted(check.n_participants, "participant")
+    if check.n_moments:
+        return f"{counted(check.n_moments, 'random moment')} from {people}"
+    days = counted(check.n_days, "random day" if check.basis == Basis.DAYS else "day")
+    chosen = ", chosen by the coders" if check.basis == Basis.PICKED else ""
+    return f"{check.coded_hours:,.1f} hours of {days} from {people}{chosen}"
 
 
 def _social(found: Validation) -> Iterator[str]:
-    if not (check := found.overall("interacting")):
-        if found.checks:
-            yield "Social time has not been checked against coders on this study."
+    if not (check := found.overall(INTERACTING)):
+        what = "Social time has" if found.headlines() else "The models' results have"
+        progress = found.progress
+        if progress.days.n_drawn or progress.moments:
+            yield f"{what} not been checked against blind coders on this study's random sample."
+        else:
+            yield f"{what} not been checked against coders on this study."
         return
+    coders = "coders'" if check.is_blindness_unknown else "blind coders'"
+    yield f"The models' own results were compared with {coders} on {extent(check)}."
+    if check.basis == Basis.PICKED:
+        yield "That time is not a random sample, so the figures may not hold for the whole study."
+    if check.is_blindness_unknown:
+        yield BLINDNESS_UNKNOWN
     figures = check.figures
-    drawn = ("interacting", DRAWN, "yes")
-    n_drawn = sum(
-        c.n_days for c in found.checks if (c.subject, c.study_column, c.study_group) == drawn
-    )
-    yield (
-        f"The models' own results were compared with coders' on {_extent(check)}; "
-        f"{n_drawn or 'none'} of those days had been drawn at random."
-    )
-    if math.isclose(figures["coder_minutes"].value * check.n_days, check.coded_hours * 60):
+    coded_minutes = figures["coder_minutes"].value * check.n_days
+    if not check.n_moments and math.isclose(coded_minutes, check.coded_hours * 60):
         yield (
-            f"Recall of social time was {shown(figures['recall'])}. No time was coded as alone, "
-            "so time that the models wrongly took for social is not known."
+            f"Recall of social time was {shown(figures['recall'])}. No time was coded as not "
+            "interacting, so it is not known how much time the models wrongly took for social."
         )
         return
     kappa, precision, recall = (shown(figures[name]) for name in ("kappa", "precision", "recall"))
-    yield f"For time in company, kappa was {kappa}, precision {precision} and recall {recall}."
-    low, high = (figures[f"{end}_limit_minutes"].value for end in ("lower", "upper"))
-    limits = "" if math.isnan(low) else f", with limits of agreement of {low:+.0f} to {high:+.0f}"
+    yield f"For time interacting, kappa was {kappa}, precision {precision} and recall {recall}."
     yield (
         f"The models found {figures['model_minutes'].value:.0f} social minutes a day where coders "
         f"found {figures['coder_minutes'].value:.0f}: a bias of "
-        f"{shown(figures['bias_minutes'], 1, '+')} minutes{limits}. The bias in interactions a "
-        f"day was {shown(figures['bias_interactions'], 1, '+')}."
+        f"{shown(figures['bias_minutes'], 1, '+')} minutes."
     )
+    if daily := found.of_days(INTERACTING) if check.n_moments else check:
+        yield from _daily(daily, f"On {extent(daily)}, the" if check.n_moments else "The")
+    if math.isnan(figures["bias_minutes"].ci_low):
+        yield f"There are no intervals, because {check.no_interval_reason}."
+    else:
+        yield "Ranges in brackets are 95% confidence intervals."
 
 
-def _others(found: Validation) -> Iterator[str]:
-    if check := found.overall("people"):
-        yield (
-            f"Where both found company, the head count's bias was "
-            f"{shown(check.figures['bias_people'], 1, '+')} people, over {_extent(check)}."
-        )
-    for subject in dict.fromkeys(check.subject for check in found.checks):
-        if subject not in SOCIAL[:2] and (check := found.overall(subject)):
-            name = "the activity's group" if subject == ACTIVITY_GROUP else subject
-            accuracy, kappa = check.figures["accuracy"], check.figures["kappa"]
-            beside = f" and kappa {shown(kappa)}"
-            if math.isnan(kappa.value):
-                beside = ", with no kappa since coders gave a single answer"
-            yield f"For {name}, accuracy was {shown(accuracy)}{beside}, over {_extent(check)}."
-
-
-def _coders(found: Validation) -> Iterator[str]:
-    pairs = [check for check in found.coders if check.subject == "interacting"]
-    if not pairs:
-        return
-    check = max(pairs, key=lambda check: check.coded_hours)
-    who = "Two coders" if len(pairs) == 1 else "The two coders who shared most time"
-    own = [shown(check.figures[name]) for name in check.figures if name.startswith("model_kappa")]
-    beside = f"; the models' with each of them was {' and '.join(own)}" if own else ""
-    yield (
-        f"{who} agreed on time in company with a kappa of {shown(check.figures['kappa'])}, over "
-        f"{_extent(check)}{beside}."
-    )
-
-
-def _left_out(found: Validation) -> Iterator[str]:
-    if names := set().union(*found.left_out.values()):
-        yield (
-            f"Left out of a model's check, since it was trained on them: "
-            f"{counted(len(names), 'coded participant')}."
-        )
+def _daily(check: Check, start: str) -> Iterator[str]:
+    figures = check.figures
+    bias = shown(figures["bias_interactions"], 1, "+")
+    yield f"{start} bias in the number of interactions a day was {bias}."
+    low, high = (figures[f"{end}_limit_minutes"].value for end in ("lower", "upper"))
+    if not math.isnan(low):
+        yield f"The limits of agreement for one day were {low:+.0f} to {high:+.0f} minutes."
 
 
 def _corrected(found: Validation) -> Iterator[str]:
     means = found.means
     rows = means[means["study_column"].isna() & (means["measure"] == "minutes_per_hour")]
     if rows.empty:
-        yield "Social time was not corrected for this error, which takes days coded at random."
+        if found.overall(INTERACTING):
+            yield "Social time was not corrected for this error, since that needs a random sample."
         return
     row = rows.to_dict("records")[0]
+    if row["n_coded_moments"]:
+        method = "by post-stratifying the coded moments on the models' answer"
+    else:
+        method = "from the coded days, by prediction-powered inference (Angelopoulos et al. 2023)"
+    yield f"The cohort's mean was corrected for the models' error {method}."
     yield (
-        "Corrected for the models' error by prediction-powered inference (Angelopoulos et al. "
-        f"2023), from {counted(row['n_coded_days'], 'day')} drawn at random and coded, the mean of "
-        f"{counted(row['n'], 'participant')} was "
+        f"The corrected mean of {counted(row['n'], 'participant')} was "
         f"{shown(Figure(row['mean'], row['ci_low'], row['ci_high']), 1)} social minutes per usable "
         f"hour; the models alone gave {row['model_mean']:.1f}."
     )
-    if row["n_coded"] < FEWEST_PARTICIPANTS:
-        yield "That correction rests on too few participants to have an interval."
+    if reason := row["no_interval_reason"]:
+        yield f"It has no interval, because {reason}."
+
+
+def _other_subjects(found: Validation) -> Iterator[str]:
+    checks = [check for check in found.headlines() if check.subject != INTERACTING]
+    for check in checks:
+        figures = check.figures
+        if "kappa" not in figures:
+            bias = next(name for name in figures if name.startswith("bias_"))
+            result = f"the bias was {shown(figures[bias], 1, '+')} {bias.removeprefix('bias_')}"
+        elif math.isnan(figures["kappa"].value):
+            result = (
+                f"accuracy was {shown(figures['accuracy'])}, with no kappa since coders gave a "
+                "single answer"
+            )
+        else:
+            result = (
+                f"accuracy was {shown(figures['accuracy'])} and kappa {shown(figures['kappa'])}"
+            )
+        yield f"For {found.titles[check.subject]}, {result}, on {extent(check)}."
+    if any(check.is_blindness_unknown for check in checks):
+        yield BLINDNESS_UNKNOWN
+
+
+def _coders(found: Validation) -> Iterator[str]:
+    pairs = [check for check in found.coders if check.subject == INTERACTING]
+    if not pairs:
+        return
+    check = max(pairs, key=lambda check: check.coded_hours)
+    who = "Two coders" if len(pairs) == 1 else "The two coders who shared most time"
+    kappa = shown(check.figures["kappa"])
+    yield f"{who} agreed on time interacting with a kappa of {kappa}, on {extent(check)}."
+    own = [shown(check.figures[name]) for name in check.figures if name.startswith("model_kappa")]
+    if own:
+        yield f"On that time, the models' kappa with each of them was {' and '.join(own)}."
+    if check.is_blindness_unknown:
+        yield BLINDNESS_UNKNOWN
+
+
+def _not_used(found: Validation) -> Iterator[str]:
+    if names := set().union(*found.left_out.values()):
+        yield (
+            "A model is not checked on participants whom it was trained on, which left out "
+            f"{counted(len(names), 'coded participant')}."
+        )
+    if found.n_labels_not_blind:
+        yield (
+            "Labels given with the models' answer in view were not used in the check "
+            f"(n = {found.n_labels_not_blind:,})."
+        )

@@ -1,4 +1,4 @@
-"""Numbers, dates and names as the pages print them."""
+"""Numbers, dates and names as the report and the check print them."""
 
 import re
 from collections.abc import Iterable, Mapping
