@@ -1,0 +1,48 @@
+"""Which labels were given for the validation sample. Each function takes one participant's rows."""
+
+import numpy as np
+import pandas as pd
+
+from egolake.core.runs import seconds_of
+from egolake.study.labels.spans import UNSEEN_SECONDS
+
+MOMENT_SECONDS = 60
+"""A label that is longer than this says more than what happens at one moment."""
+
+
+def is_moment_label(labels: pd.DataFrame, sampled_moments: pd.DataFrame) -> np.ndarray:
+    """For each label, whether it only answers a sampled moment.
+
+    It does if it is short, covers one, and has no other label of its kind close by, as it would in
+    a day that is coded photo by photo.
+    """
+    if labels.empty or sampled_moments.empty:
+        return np.zeros(len(labels), bool)
+    starts, ends = seconds_of(labels["started_at"]), seconds_of(labels["ended_at"])
+    times, is_span = seconds_of(sampled_moments["taken_at"]), labels["point_x"].isna().to_numpy()
+    found = is_span & (ends - starts <= MOMENT_SECONDS) & _overlaps(starts, ends, times, times)
+    for kind in labels["kind"][found].unique():
+        is_kind = is_span & (labels["kind"] == kind).to_numpy()
+        others = starts[is_kind & ~found] - UNSEEN_SECONDS, ends[is_kind & ~found] + UNSEEN_SECONDS
+        found &= ~(is_kind & _overlaps(starts, ends, *others))
+    return found
+
+
+def is_sample_label(
+    labels: pd.DataFrame, sampled_moments: pd.DataFrame, photos_of_sampled_days: pd.DataFrame
+) -> np.ndarray:
+    """For each label, whether it answers a sampled moment, or covers a photo of a sampled day."""
+    found = is_moment_label(labels, sampled_moments)
+    if labels.empty or photos_of_sampled_days.empty:
+        return found
+    times = seconds_of(photos_of_sampled_days["taken_at"])
+    starts, ends = seconds_of(labels["started_at"]), seconds_of(labels["ended_at"])
+    return found | _overlaps(starts, ends, times, times)
+
+
+def _overlaps(
+    starts: np.ndarray, ends: np.ndarray, other_starts: np.ndarray, other_ends: np.ndarray
+) -> np.ndarray:
+    """For each span, whether it overlaps any of the others. Ends are inclusive."""
+    n_begun = np.searchsorted(np.sort(other_starts), ends, "right")
+    return n_begun > np.searchsorted(np.sort(other_ends), starts, "left")
