@@ -1,32 +1,31 @@
-"""Time and memory of the people steps on generated embeddings: python benchmarks/clustering.py"""
+"""Time and memory of the `people` step on generated embeddings: python benchmarks/clustering.py"""
 
+import argparse
 import resource
 import time
 from datetime import date
 
 import numpy as np
 import pandas as pd
-from social import b_cubed
+from identity import NO_HISTORY, b_cubed
+from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
-from egolake.core.step import Frames, Step, Work
-from egolake.lake.contracts import contracts
-from egolake.social.people import links
+from egolake.core.runs import groups_of
+from egolake.core.step import Frames, Work
 from egolake.social.people import step as people
-from egolake.social.people.step import PeopleSettings
+from egolake.social.people.recognition import DESCRIBED_MODEL, SHARP, template
+from egolake.social.people.settings import PeopleSettings
+from egolake.social.thresholds import THRESHOLDS
 
 SAME, OTHER = 0.05, 0.16
 """Mean cosine distances of dlib's embeddings in `identities`: within a person, and between two."""
 DIMENSIONS, PERSON_DIMENSIONS = 128, 20
 """People differ along few directions, which gives the near misses that real faces have."""
-LINK_PARTS = 4
-APPEARANCE = 35
-EMPTY = {name: contracts()[name].arrow.empty_table().to_pandas() for name in people.STEP.reads}
+SETS_A_DAY, CONTACTS_A_DAY = 12, 2
 
 
-def generate(
-    face_sets: int, contacts: int, seed: int
-) -> tuple[dict[str, pd.DataFrame], np.ndarray]:
+def generate(face_sets: int, contacts: int, seed: int) -> tuple[Frames, np.ndarray]:
     """A wearer's tables, and whose each face is. A few people are met often, most seldom."""
     random = np.random.default_rng(seed)
 
@@ -38,7 +37,7 @@ def generate(
     centres = spread(contacts, OTHER - SAME, PERSON_DIMENSIONS)
     centres[:, 0] = np.sqrt(1 - OTHER)
     often = 1 / np.arange(1, contacts + 1)
-    track = np.repeat(np.arange(face_sets), random.integers(1, 9, face_sets))
+    track = np.repeat(np.arange(face_sets), random.integers(1, 20, face_sets))
     person = random.choice(contacts, face_sets, p=often / often.sum())[track]
     embeddings = spread(len(track), SAME, DIMENSIONS - 1)
     embeddings *= random.lognormal(-0.05, 0.22, (len(track), 1))
@@ -46,55 +45,45 @@ def generate(
     embeddings /= np.linalg.norm(embeddings, axis=1, keepdims=True)
 
     ids = [f"{face:016d}" for face in range(len(track))]
-    rows = pd.DataFrame(
-        {"face_id": ids, "photo_id": ids, "track_id": [f"{number:016d}" for number in track]}
+    faces = pd.DataFrame(
+        {"face_id": ids, "photo_id": ids, "face_set_id": [f"{number:016d}" for number in track]}
         | {"taken_at": pd.date_range("2025-01-01", periods=len(ids), freq="30s", tz="UTC")}
-        | {"day": date(2025, 1, 1), "x": 0, "y": 0, "width": 80, "height": 80, "yaw": 0.0}
-        | {"confidence": 0.9, "embedding": list(embeddings), "identity_model": "dlib-resnet"}
-        | {"appearance": list(spread(len(track), 1, APPEARANCE)[:, -APPEARANCE:].copy())}
+        | {"day": date(2025, 1, 1), "x": 0, "y": 0, "width": 80, "height": 80}
+        | {"track_id": None, "is_recognisable": True}
     )
-    return EMPTY | {"faces": rows, "track_faces": rows}, person
+    sharp, thresholds = np.full(len(ids), SHARP), THRESHOLDS[DESCRIBED_MODEL]
+    sets = pd.DataFrame(
+        {"face_set_id": faces["face_set_id"].iat[own[0]], "n_faces": len(own), "n_views": len(own)}
+        | {"embeddings": template(embeddings[own], sharp[own], sharp[own], thresholds)}
+        | {"embedding_length": DIMENSIONS, "identity_model": DESCRIBED_MODEL}
+        | {"appearances": None, "appearance_length": 0, "is_in_mirror": False}
+        for own in groups_of(track)
+    )
+    return NO_HISTORY | {"face_set_faces": faces, "face_sets": sets}, person
 
 
-def timed(step: Step, tables: Frames, part: int = 0, parts: int = 1) -> tuple[Frames, float]:
-    read = {name: tables[name][list(own or tables[name])] for name, own in step.reads.items()}
+def measure(days: int) -> dict[str, float]:
+    """The second night is timed, since it also matches every face with the first night's."""
+    tables, true = generate(SETS_A_DAY * days, CONTACTS_A_DAY * days, days)
+    first = people.run(Work("p", None, tables, PeopleSettings()))
+    stored = {name: rows.reindex(columns=people.STEP.reads[name]) for name, rows in first.items()}
     started = time.process_time()
-    result = step.run(Work("p", None, read, PeopleSettings(), part=part, parts=parts))
-    return result, time.process_time() - started
-
-
-def cohort(wearers: int) -> float:
-    seconds, scores = 0.0, []
-    for wearer in range(wearers):
-        tables, true = generate(300, 40, wearer)
-        result, taken = timed(people.STEP, tables)
-        seconds += taken + timed(links.STEP, tables)[1]
-        scores.append(b_cubed(result["person_faces"]["person_id"].to_numpy(), true))
-    print(f"{wearers} wearers x 300 face-sets: {seconds:.1f} s, B-cubed F {np.mean(scores):.3f}")
-    return seconds
-
-
-def one_large_wearer() -> None:
-    tables, true = generate(30_000, 1_000, 0)
-    parts = [timed(links.STEP, tables, part, LINK_PARTS) for part in range(LINK_PARTS)]
-    tables["face_set_links"] = pd.concat([result["face_set_links"] for result, _ in parts])
-    result, seconds = timed(people.STEP, tables)
-    score = b_cubed(result["person_faces"]["person_id"].to_numpy(), true)
-    # The second night also matches every face with the first night's.
-    seconds = max(seconds, timed(people.STEP, tables | result)[1])
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(
-        f"One wearer, 30,000 face-sets, {len(true):,} faces: neighbours in {LINK_PARTS} tasks of "
-        f"{max(taken for _, taken in parts):.1f} s, linkage {seconds:.1f} s, "
-        f"peak memory {peak_mb:.0f} MB, B-cubed F {score:.3f}"
-    )
+    second = people.run(Work("p", None, {**tables, **stored}, PeopleSettings()))
+    return {
+        "days": days,
+        "face sets": SETS_A_DAY * days,
+        "faces": len(true),
+        "CPU seconds": time.process_time() - started,
+        "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "B-cubed F": b_cubed(second["person_faces"]["person_id"], true)[2],
+    }
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--days", type=int, nargs="+", default=[18, 180, 1800])
     threadpool_limits(1)
-    small, large = cohort(100), cohort(1_000)
-    print(f"Ten times the wearers take {large / small:.1f} times the CPU time", flush=True)
-    one_large_wearer()
+    print(tabulate(map(measure, parser.parse_args().days), "keys", floatfmt=".2f"))
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ MIXED_SHARE, MIXED_FACES = 0.1, 2
 """A person mixes people if other people have over this share of the faces, and this many."""
 COMPANION_FACES = 8
 """A recurring companion has at least this many clear faces, on two or more occasions."""
+NO_HISTORY = {name: contracts()[name].arrow.empty_table().to_pandas() for name in people.STEP.reads}
 
 
 def b_cubed(found: Collection, true: Collection) -> tuple[float, float, float]:
@@ -46,9 +47,7 @@ def find_people(lake: Lake, starter: IdentityStarter, test_days: bool) -> pd.Dat
             days.setdefault(recording, []).append((day, dict(found)))
     found_people = []
     for recording, own in days.items():
-        tables = {
-            name: contracts()[name].arrow.empty_table().to_pandas() for name in people.STEP.reads
-        }
+        tables = dict(NO_HISTORY)
         for name in ("face_sets", "face_set_faces"):
             tables[name] = pd.concat([rows[name].assign(day=day) for day, rows in own])
         found_people.append(people.run(Work(recording, None, tables, PeopleSettings())))

@@ -16,7 +16,7 @@ from skimage.transform import estimate_transform
 from tabulate import tabulate
 
 from egolake.social.people.dissimilarity import median_distance
-from egolake.social.people.portraits import ENOUGH_LOOKS, LOOK_SECONDS, find_portraits
+from egolake.social.people.portraits import ENOUGH_VIEWS, find_portraits
 from egolake.vision.extractor import Extractor, Source
 from egolake.vision.loading import load_extractor
 
@@ -49,7 +49,7 @@ def glances(data: Path, person: int, pixels: int, folder: Path) -> Iterator[Path
     random = np.random.default_rng(person)
     photo = Image.open(min(data.glob(f"identities/person_{person:03d}/*.jpg"))).convert("RGB")
     wall = Image.open(sorted(data.glob("scenes/coast/*"))[person]).resize(VIEW)
-    for number in range(ENOUGH_LOOKS):
+    for number in range(ENOUGH_VIEWS):
         path = folder / f"{number}.jpg"
         glance(ImageOps.expand(photo, 10, (90, 60, 30)), wall, pixels, random).save(
             path, quality=85
@@ -66,8 +66,8 @@ def judge(extractor: Extractor, photos: Iterable[Path]) -> tuple[bool, float]:
         for seen in extractor.extract(map(Source, photos))
         if seen.faces
     ]
-    appearances, positions = np.stack([face.appearance for face in faces]), np.arange(len(faces))
-    found = find_portraits(appearances, LOOK_SECONDS * positions, [positions])
+    appearances = np.stack([face.appearance for face in faces])
+    found = find_portraits([appearances], np.array([len(faces)]))
     return bool(found), median_distance(appearances)
 
 

@@ -6,14 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from identity import b_cubed
 from options import data_and_vision
+from scipy import sparse
 
+from egolake.core.runs import groups_of
 from egolake.lake.store import Lake
 from egolake.nightly.run import run_nightly
 from egolake.nightly.running.executor import run_part
 from egolake.nightly.settings import Settings
-from egolake.social.people.identify import TrackedFaces, identify
-from egolake.social.series.tracks import is_clear
+from egolake.social.people import recognition
+from egolake.social.people.dissimilarity import link_face_sets
+from egolake.social.people.settings import PeopleSettings
 from egolake.social.thresholds import THRESHOLDS
 from egolake.vision.extractor import Source
 from egolake.vision.loading import load_extractor
@@ -23,7 +27,7 @@ Figure = tuple[str, float, str]
 BOUNDARY_PHOTOS = 5
 MINUTE = pd.Timedelta(minutes=1)
 SET_SIZES = {"sets of 1 to 4 faces": (4, 2, 1, 1), "sets of one face": (1,) * 8}
-"""How each person's eight photos are dealt into face-sets."""
+"""How each person's eight photos are dealt into face sets."""
 
 
 def measure(data: Path, vision: VisionSettings | None = None) -> list[Figure]:
@@ -118,25 +122,22 @@ def score_people(
     """B-cubed F over faces, and the relative error in the number of people."""
     people = faces["person"].to_numpy()
     dealt = np.repeat(np.arange(len(sizes)), sizes)[faces.groupby("person").cumcount()]
-    tracked = TrackedFaces(
-        embeddings=np.stack(faces["embedding"].tolist()),
-        appearances=np.stack(faces["appearance"].tolist()),
-        tracks=pd.factorize(people * len(sizes) + dealt)[0],
-        frames=np.arange(len(faces)),
-        seconds=60.0 * np.arange(len(faces)),
-        is_clear=is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy()),
-    )
-    found, statuses = identify(
-        tracked, [], THRESHOLDS[model], dissimilarity=dissimilarity, threshold=threshold
-    )
-    return b_cubed(found, people), len(statuses) / len(set(people)) - 1
-
-
-def b_cubed(found: np.ndarray, true: np.ndarray) -> float:
-    rows = pd.DataFrame({"found": found, "true": true})
-    both = rows.groupby(["found", "true"]).transform("size")
-    precision, recall = ((both / rows.groupby(side).transform("size")).mean() for side in rows)
-    return 2 * precision * recall / (precision + recall)
+    set_of = pd.factorize(people * len(sizes) + dealt)[0]
+    embeddings = np.stack(faces["embedding"].tolist())
+    distinct = recognition.distinctness(embeddings, model, recognition.starter().unclear_centre)
+    weights = recognition.recognisability(distinct, faces["confidence"], faces["yaw"])
+    descriptors = [
+        embeddings[own]
+        if dissimilarity == "paper"
+        else recognition.template(embeddings[own], weights[own], distinct[own], THRESHOLDS[model])[
+            None
+        ]
+        for own in groups_of(set_of)
+    ]
+    settings = PeopleSettings(dissimilarity=dissimilarity, threshold=threshold)
+    apart = sparse.csr_array((len(descriptors),) * 2, dtype=bool)
+    found = link_face_sets(descriptors, apart, settings, THRESHOLDS[model])[set_of]
+    return b_cubed(found, people)[2], len(set(found)) / len(set(people)) - 1
 
 
 def compare_dissimilarities(faces: pd.DataFrame, model: str) -> Iterator[str]:
