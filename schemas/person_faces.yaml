@@ -51,3 +51,9 @@ columns:
     type: string
     nullable: true
     meaning: "As in `people`. NULL for an unidentified face, unless it is known to be no contact"
+  correction:
+    type: string
+    nullable: true
+    meaning: >-
+      moved if a coder's merge, split or mark changed whose face it is; kept if a correction or a
+      relationship was entered for its person and left it there; otherwise NULL

@@ -41,3 +41,19 @@ def test_corrections_that_stop_applying_are_listed_but_overruled_ones_are_not():
         ("merge", "they are seen together in a photo"),
         ("wearer", "its faces are no longer found"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "faces", "moved", "kept"),
+    [
+        ("relationship", [("A", 1)], 0, 16),
+        ("merge", [("A", 1), ("B", 31)], 7, 16),
+        ("split", [("A", 1, 0), ("A", 61, 1)], 5, 11),
+        ("wearer", [("B", 31), ("A", 1, 1)], 7, 0),
+        ("person", [("B", 31)], 0, 7),
+    ],
+)
+def test_faces_record_whether_a_coder_moved_them(kind, faces, moved, kept):
+    diary = Diary().wear(0, 70).see("A", 0, 5).see("B", 30, 33).see("A", 60, 62)
+    outcomes = diary.correct(kind, *faces).run().tables["person_faces"].correction
+    assert [(outcomes == word).sum() for word in ("moved", "kept")] == [moved, kept]

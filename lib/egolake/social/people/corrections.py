@@ -10,7 +10,6 @@ from egolake.core.boxes import BOX, faces_under
 from egolake.core.runs import groups_of
 
 STATUSES = ("person", "not_a_person", "wearer")
-RELATIONSHIPS = ("partner", "family", "friend", "colleague", "carer", "acquaintance", "stranger")
 
 
 @dataclass(frozen=True)
@@ -128,6 +127,22 @@ def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> di
         if correction.kind in STATUSES
         for label in cluster_of[correction.subject].tolist()
     }
+
+
+def outcomes(
+    set_of: np.ndarray, cluster_of: np.ndarray, is_moved: np.ndarray, corrections: list[Correction]
+) -> np.ndarray:
+    """For each face of a person whom a correction is about: `moved` or `kept`. Otherwise None.
+
+    `is_moved` marks the faces that merges and marks changed. The splits are added here.
+    """
+    is_checked, is_moved = np.zeros(len(set_of), bool), is_moved.copy()
+    for correction in corrections:
+        is_checked[correction.subject] = True
+        if correction.kind == "split":
+            is_moved |= np.isin(set_of, set_of[correction.faces[correction.sides > 0]])
+    is_checked = np.isin(cluster_of, cluster_of[is_checked])
+    return np.select([is_moved, is_checked], ["moved", "kept"], np.array(None))
 
 
 def relationships(

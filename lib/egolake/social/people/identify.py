@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.runs import groups_of
-from egolake.social.people.corrections import Correction, apply_merges, marked_statuses, vouched_for
+from egolake.social.people.corrections import (
+    Correction,
+    apply_merges,
+    marked_statuses,
+    outcomes,
+    vouched_for,
+)
 from egolake.social.people.dissimilarity import cannot_link, link_face_sets
 from egolake.social.people.portraits import MIN_VIEWS, find_portraits
 from egolake.social.people.settings import PeopleSettings
@@ -20,7 +26,7 @@ def identify(
     corrections: list[Correction],
     settings: PeopleSettings,
 ) -> pd.DataFrame:
-    """For each face: its `cluster`, whether that `is_identified`, and its `status` if known.
+    """For each face: its `cluster`, whether that `is_identified`, its `status` and `correction`.
 
     `sets` are rows of `face_sets`. `set_of` and `frames` number each face's set and photo.
     """
@@ -35,10 +41,13 @@ def identify(
     for index, status in marked_statuses(set_of, corrections).items():
         is_marked_person[index] = status == "person"
     statuses: dict[int, str] = {}
+    is_overruled = np.zeros(len(sets), bool)
     for status, find in (("wearer", _reflections), ("portrait", _portraits)):
         if status == "wearer" or settings.find_portraits:
             for group in list(find(sets, labels)):
-                if not is_marked_person[group].any():
+                if is_marked_person[group].any():
+                    is_overruled[group] = True
+                else:
                     labels[group] = label = labels.max() + 1
                     statuses[label] = status
 
@@ -48,9 +57,17 @@ def identify(
         cluster_of, [*np.unique(cluster_of[is_recognised]), *cluster_of[vouched_for(corrections)]]
     )
     status_of = pd.Series(cluster_of).map(statuses | marked_statuses(cluster_of, corrections))
+    model_status = pd.Series(labels[set_of]).map(statuses)
+    is_moved = (cluster_of != labels[set_of]) | is_overruled[set_of]
+    is_moved |= _is_contact(status_of) != _is_contact(model_status)
     return pd.DataFrame({"cluster": cluster_of, "is_identified": is_identified}).assign(
-        status=status_of.astype(object).mask(status_of.isna() & is_identified, "person")
+        status=status_of.astype(object).mask(status_of.isna() & is_identified, "person"),
+        correction=outcomes(set_of, cluster_of, is_moved, corrections),
     )
+
+
+def _is_contact(statuses: pd.Series) -> np.ndarray:
+    return (statuses.isna() | (statuses == "person")).to_numpy()
 
 
 def _unflattened(sets: pd.DataFrame, name: str) -> list[np.ndarray]:

@@ -26,7 +26,9 @@ def run(work: Work) -> Frames:
         faces = _clustered_faces(work)
         identified = faces[faces["is_identified"]]
         ids = carry_over_ids(work.participant_id, identified, previous, people, merged)
-        person_faces = faces[[*COPIED, "status"]].assign(person_id=faces["cluster"].map(ids))
+        person_faces = faces[[*COPIED, "status", "correction"]].assign(
+            person_id=faces["cluster"].map(ids)
+        )
         clusters = identified.groupby("cluster").agg(
             status=("status", "first"),
             relationship=("relationship", "first"),
@@ -57,7 +59,7 @@ def _clustered_faces(work: Work) -> pd.DataFrame:
 
 STEP = Step(
     name="people",
-    version=3,
+    version=4,
     grain="participant",
     reads={
         "face_sets": (
