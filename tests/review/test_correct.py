@@ -95,8 +95,28 @@ def test_mistakes_get_a_sentence_and_store_nothing(demo_lake, capsys):
         (["split", left, "--day", SATURDAY], f"not seen on {SATURDAY}"),
         (["split", left, "--track", "other"], "not a track"),
         (["split", right, "--day", THURSDAY], "leaves some"),
+        (["relationship", left], "Give the relationship after the id"),
+        (["relationship", left, "María García"], "Do not enter anyone's name"),
+        (["relationship", left, "=1+1"], "of up to 30 letters"),
+        (["relationship", left, "not given"], "a meaning of their own"),
         (["undo", "unknown"], "no correction_id unknown"),
     ]:
         assert correct(demo_lake, *arguments) == 1
         assert sentence in capsys.readouterr().err
     assert demo_lake.read("corrections").empty
+
+
+def test_a_relationship_is_stored_replaced_and_kept_through_a_merge(demo_lake, capsys):
+    (friend,), (left, right) = (people_at(demo_lake, THURSDAY, at) for at in ("13:50", "09:35"))
+    assert correct(demo_lake, "relationship", left, "Carer") == 0
+    assert correct(demo_lake, "relationship", right, "friend") == 0
+    assert "new to this study" not in capsys.readouterr().err
+    assert correct(demo_lake, "relationship", right, "home", "help") == 0
+    assert "'home help' is new to this study" in capsys.readouterr().err
+    assert correct(demo_lake, "merge", friend, left) == 0
+    night(demo_lake)
+    given = demo_lake.read("people").dropna(subset="relationship")
+    assert dict(zip(given.person_id, given.relationship, strict=True)) == {
+        friend: "carer",
+        right: "home help",
+    }

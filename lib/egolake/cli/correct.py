@@ -9,6 +9,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.review import history, people
 from egolake.review.wearer import CodingSession, Wearer
+from egolake.social.people.relationships import RELATIONSHIPS, relationship_word
 from egolake.study.labels.importing import known_coders
 from egolake.study.labels.rows import coder_name
 
@@ -20,9 +21,13 @@ STATUSES: dict[str, people.Status] = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", choices=[*STATUSES, "merge", "split", "undo"])
+    parser.add_argument("action", choices=[*STATUSES, "merge", "split", "relationship", "undo"])
     parser.add_argument(
-        "ids", nargs="+", metavar="ID", help="a person_id; several to merge; a correction's to undo"
+        "ids",
+        nargs="+",
+        metavar="ID",
+        help="a person_id; several to merge; a correction's to undo. relationship takes a "
+        f"person_id and then {', '.join(RELATIONSHIPS)}, a word of the study's own, or none",
     )
     parser.add_argument(
         "--track", action="append", default=[], help="split: a track_id that shows someone else"
@@ -41,6 +46,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, settings: Settings) -> int:
+    if args.action == "relationship":
+        args.ids, args.value = args.ids[:1], " ".join(args.ids[1:])
+        if not args.value:
+            raise EgolakeError(f"Give the relationship after the id, as in: {args.ids[0]} friend")
     if args.action != "merge" and len(args.ids) > 1:
         raise EgolakeError(f"{args.action} takes one id.")
     if (args.action == "split") != bool(args.track or args.day):
@@ -60,6 +69,8 @@ def _correct(wearer: Wearer, args: Namespace) -> str:
     person_id = args.ids[0]
     if args.action == "merge":
         return people.merge(wearer, args.ids, STATUSES.get(args.status))
+    if args.action == "relationship":
+        return _relate(wearer, person_id, args.value)
     if args.action != "split":
         return people.mark(wearer, person_id, STATUSES[args.action])
     faces = wearer.faces_of(person_id)
@@ -67,6 +78,14 @@ def _correct(wearer: Wearer, args: Namespace) -> str:
         raise EgolakeError(f"{person_id} was not seen on {min(unseen)}.")
     on_those_days = faces["face_id"][faces["day"].isin(args.day)]
     return people.split(wearer, person_id, {*args.track, *on_those_days})
+
+
+def _relate(wearer: Wearer, person_id: str, value: str) -> str:
+    known = people.relationships_in_use(wearer.lake)
+    correction_id = people.relate(wearer, person_id, value)
+    if relationship_word(value, known) not in (None, *known):
+        print(f"'{value}' is new to this study, which has {', '.join(known)}.", file=sys.stderr)
+    return correction_id
 
 
 def _wearer(lake: Lake, table: str, column: str, args: Namespace) -> Wearer:

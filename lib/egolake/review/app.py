@@ -12,7 +12,7 @@ from werkzeug.exceptions import Forbidden, HTTPException
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness, withheld_version
-from egolake.review import day_page, days, images, moments
+from egolake.review import day_page, days, images, moments, people_page
 from egolake.review.pages import Page, Review
 from egolake.review.wearer import CodingSession, Wearers
 
@@ -21,6 +21,7 @@ PAGES = [
     day_page.grid_page,
     day_page.page,
     moments.page,
+    people_page.page,
 ]
 HEADERS = {
     "Cache-Control": "no-store",

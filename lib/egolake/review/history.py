@@ -98,7 +98,7 @@ def describe(row: dict) -> str:
         return "excluded"
     kind = row["kind"]
     if "correction_id" in row:
-        return CORRECTION_NAMES[kind]
+        return CORRECTION_NAMES.get(kind) or row["value"] or "no relationship"
     value = row["value"]
     if kind in YES_NO_NAMES:
         return YES_NO_NAMES[kind][value == "no"]

@@ -8,8 +8,11 @@ import pandas as pd
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
 from egolake.review.wearer import Wearer, largest, points, positions, thumbnail
 from egolake.social.people.corrections import face_runs, is_identified
+from egolake.social.people.dissimilarity import evenly_sampled
+from egolake.social.people.relationships import RELATIONSHIPS, relationship_word
 
 Status = Literal["not_a_person", "wearer", "person"]
 STATUS_NAMES = {
@@ -22,6 +25,7 @@ FACES_PER_TRACK = 3
 """More than one, so that a correction survives the deletion of a photo."""
 NEAREST_TRACKS = 100
 """Other people's tracks that a mark is kept apart from. Regrouping would not reach further."""
+FACES_PER_RELATIONSHIP = 100
 
 
 def mark(wearer: Wearer, person_id: str, status: Status, track_id: str | None = None) -> str:
@@ -60,6 +64,28 @@ def split(wearer: Wearer, person_id: str, others: Collection[str]) -> str:
     if is_other.all() or not is_other.any():
         raise EgolakeError(f"A split takes out some of the faces of {person_id}, and leaves some.")
     return _store(wearer, {"split": faces.assign(side=is_other.astype(int))})
+
+
+def relate(wearer: Wearer, person_id: str, relationship: str) -> str:
+    """Someone unidentified becomes a person by it, since the coder knows who they are."""
+    word = relationship_word(relationship, relationships_in_use(wearer.lake))
+    faces = wearer.faces_of(person_id).assign(side=0)
+    if word and (status := faces["status"].iloc[0]) != "person":
+        raise EgolakeError(
+            f"{person_id} is {STATUS_NAMES[status]}. Mark them as a real person first."
+        )
+    named = {
+        "relationship": faces.iloc[evenly_sampled(np.arange(len(faces)), FACES_PER_RELATIONSHIP)]
+    }
+    if word and not is_identified(faces).any():
+        named["person"] = faces
+    return _store(wearer, named, word)
+
+
+def relationships_in_use(lake: Lake) -> list[str]:
+    """The built-in relationships, then the study's own."""
+    entered = set(lake.read("corrections", columns=["value"])["value"].dropna())
+    return [*RELATIONSHIPS, *sorted(entered - set(RELATIONSHIPS))]
 
 
 def reach(wearer: Wearer, person_id: str, track_id: str | None = None) -> dict[str, int]:
@@ -129,13 +155,14 @@ def _tiles(faces: pd.DataFrame) -> list[dict]:
     ]
 
 
-def _store(wearer: Wearer, faces_by_kind: dict[str, pd.DataFrame]) -> str:
+def _store(wearer: Wearer, faces_by_kind: dict[str, pd.DataFrame], value: str | None = None) -> str:
     now = pd.Timestamp.now("UTC")
     rows = pd.concat(
         _named(faces).assign(kind=kind, correction_id=digest(wearer.id, kind, now.isoformat()))
         for kind, faces in faces_by_kind.items()
     )
     rows = rows.assign(participant_id=wearer.id, coder=wearer.session.coder, entered_at=now)
+    rows["value"] = np.where(rows["kind"] == "relationship", np.array(value, object), None)
     wearer.lake.add("corrections", rows)
     return rows["correction_id"].min()
 

@@ -1,5 +1,5 @@
 // The questions that need more than one key. Each resolves to null when it is dismissed.
-import { byId, el } from "./page.js";
+import { byId, el, STATUSES } from "./page.js";
 import { dropWaiting, nextKey } from "./turns.js";
 
 /** Keys that were typed ahead go to `press`, unless the coder could not foresee the question. */
@@ -85,4 +85,18 @@ export function askChoice({ choices, several = false, reference = null, ...quest
     return several ? chosen : chosen[0];
   };
   return ask({ ...question, content: [reference, grid].filter(Boolean), press, answer });
+}
+
+/** For a merge of people whose `status` differs. */
+export function askStatus(...people) {
+  return askChoice({
+    title: "What is the merged person?",
+    hint: people.map(({ id, status }) => `${id} is ${STATUSES[status]}.`).join(" "),
+    choices: ["person", "not_a_person", "wearer"].map((status) => ({
+      status,
+      caption: STATUSES[status],
+      note: status === "person" ? "" : "Neither of them will count as company, on any day.",
+    })),
+    unforeseen: true,
+  });
 }

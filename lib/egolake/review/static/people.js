@@ -1,5 +1,5 @@
 // What a coder says of people.
-import { askChoice } from "./dialogs.js";
+import { askChoice, askStatus } from "./dialogs.js";
 import { count, faceImage, request, STATUSES } from "./page.js";
 import { enter, where } from "./saving.js";
 import { indexOf, selectFace, selectSpan, state } from "./selection.js";
@@ -44,19 +44,6 @@ export async function merge() {
   });
   const agreed = other && (one.status === other.status ? {} : await askStatus(one, other));
   if (agreed) await enter("merge", { people: [one.id, other.id], status: agreed.status });
-}
-
-function askStatus(...both) {
-  return askChoice({
-    title: "What is the merged person?",
-    hint: both.map(({ id, status }) => `${id} is ${STATUSES[status]}.`).join(" "),
-    choices: ["person", "not_a_person", "wearer"].map((status) => ({
-      status,
-      caption: STATUSES[status],
-      note: status === "person" ? "" : "Neither of them will count as company, on any day.",
-    })),
-    unforeseen: true,
-  });
 }
 
 /** Among the person's tracks or, given a track, among its faces. */
