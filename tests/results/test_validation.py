@@ -10,15 +10,18 @@ import pytest
 from results import worked
 from results.worked import MONDAY, Day, Talk
 from sklearn.metrics import cohen_kappa_score
+from support.nightly import run_in_process
 
 from egolake.cli import main
 from egolake.lake.store import Lake
 from egolake.nightly import catalogue  # noqa: F401  It names the classes of saved models.
+from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.methods import methods
 from egolake.results.validation.check import validate
 from egolake.results.validation.statement import statement
+from egolake.study.labels.sampled import is_moment_label
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import Lineage
 
@@ -474,6 +477,36 @@ def test_company_in_what_the_model_took_for_non_wear_counts_before_the_next_run(
     rows.loc[hidden.index, "model_interaction_id"] = None
     assert before == pytest.approx(figures(rows))
     assert before[0] < 0
+
+
+def test_a_label_on_a_sampled_moment_changes_no_table_and_leaves_the_lake_up_to_date(study):
+    photos, lake = study
+    before = lake.read("moments")
+    own = before[before["participant_id"] == "007"].sort_values("taken_at")
+    talk = own[own["interaction_id"] == own["interaction_id"].dropna().iloc[0]]
+    chosen = talk.iloc[[1]][["participant_id", "photo_id", "taken_at"]]
+    drawn = {"subject": "interacting", "position": 1, "inclusion_probability": 0.1, "seed": 1}
+    now = pd.Timestamp.now("UTC").floor("us")
+    lake.add("sampled_moments", chosen.assign(**drawn, n_valid_days=1, entered_at=now))
+    code_moments(lake, moments(lake), lambda _: [("interacting", "no", 0, 25)])
+    assert check_freshness(lake).problems == []
+    run_in_process(photos, lake.root, redo=["summary"])
+    assert lake.read("moments").equals(before)
+    assert lake.read("labels")["anchors"].notna().all()
+    # The same answer, given while correcting the results, does cut the interaction.
+    code_moments(lake, moments(lake), lambda _: [("interacting", "no", 0, 25)], is_blind=False)
+    assert check_freshness(lake).behind
+    run_in_process(photos, lake.root)
+    assert chosen.merge(lake.read("moments"))["interaction_id"].isna().all()
+
+
+def test_a_day_coded_photo_by_photo_keeps_its_label_on_a_sampled_moment():
+    times = pd.Timestamp("2025-03-03", tz="UTC") + pd.to_timedelta(range(4), "min")
+    labels = pd.DataFrame({"started_at": times[[0, 1, 1, 1]], "ended_at": times[[0, 1, 1, 1]]})
+    labels = labels.assign(kind=["interacting"] * 3 + ["split"], coder=["Ann", "Ann", "Bo", "Bo"])
+    labels = labels.assign(source="x", is_blind=True, point_x=None)
+    found = is_moment_label(labels, pd.DataFrame({"taken_at": times[[1]]}))
+    assert list(found) == [False, False, True, False]
 
 
 def test_the_methods_state_the_check_and_its_figures(lake):

@@ -182,7 +182,7 @@ def _changed_inputs(
     for name in participants:
         used = receipts[name].inputs if name in receipts else {}
         for table in tables:
-            if used.get(table) != entries.digest(table, name):
+            if used.get(table) != entries.applied_digest(table, name):
                 changed[table].add(name)
     if study_files:
         known = {name: given for name, given in study_files.study.items() if name in participants}

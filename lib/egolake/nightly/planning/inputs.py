@@ -85,7 +85,7 @@ class Inputs:
         """What the participant's receipts record once their results reflect these inputs."""
         entries = self.manual_entries
         found: dict[str, str | int | None] = {
-            table: entries.digest(table, participant_id) for table in entries.files
+            table: entries.applied_digest(table, participant_id) for table in entries.files
         }
         if participant := self.study.get(participant_id):
             found[STUDY_FILES] = study_digest(participant, self.settings.ingest)

@@ -8,18 +8,21 @@ import pandas as pd
 from egolake.lake.parquet import as_frame, scan_files
 from egolake.lake.row_digests import row_hashes
 from egolake.lake.store import Lake
-from egolake.nightly.checks.losses import intact_files
+from egolake.nightly.checks.losses import intact_files, read_intact
 from egolake.nightly.running.table_files import FilesByParticipant, by_participant
 from egolake.study.following import without_bookkeeping
+from egolake.study.labels.sampled import is_moment_label
 from egolake.study.labels.spans import Span
 
 _EDGES = ("started_at", "ended_at")
+_LABEL = ["participant_id", "kind", *_EDGES, "point_x", "is_blind", "source", "coder"]
 
 
 class ManualEntries:
     def __init__(self) -> None:
         self.files: dict[str, FilesByParticipant] = {}
         self._sums: dict[str, dict[str, int]] = {}
+        self._applied_labels: dict[str, int] = {}
         self._labels: dict[tuple[str, str], tuple[np.ndarray, ...]] = {}
         """The starts, ends and hashes of each participant's labels of each kind."""
 
@@ -30,18 +33,33 @@ class ManualEntries:
             contract = lake.table(table).contract
             rows = scan_files(lake.root, contract, files, without_bookkeeping(contract))
             hashes = row_hashes(rows)
-            owners = as_frame(rows.select(["participant_id"])).groupby("participant_id").indices
-            self._sums[table] = {str(name): int(hashes[at].sum()) for name, at in owners.items()}
+            self._sums[table] = _sums(as_frame(rows.select(["participant_id"])), hashes)
             if table == "labels":
-                labels = as_frame(rows.select(["participant_id", "kind", "started_at", "ended_at"]))
-                columns = (*(labels[e].astype("int64").to_numpy() for e in _EDGES), hashes)
-                self._labels = {
-                    key: tuple(column[at] for column in columns)
-                    for key, at in labels.groupby(["participant_id", "kind"]).indices.items()
-                }
+                self._pin_labels(as_frame(rows.select(_LABEL)), hashes, lake)
+
+    def _pin_labels(self, labels: pd.DataFrame, hashes: np.ndarray, lake: Lake) -> None:
+        is_check = np.zeros(len(labels), bool)
+        owners = labels.groupby("participant_id").indices
+        if len(labels):
+            for name, moments in read_intact(lake, "sampled_moments").groupby("participant_id"):
+                if (at := owners.get(name)) is not None:
+                    is_check[at] = is_moment_label(labels.iloc[at], moments)
+        labels, hashes = labels[~is_check], hashes[~is_check]
+        self._applied_labels = _sums(labels, hashes)
+        columns = (*(labels[e].astype("int64").to_numpy() for e in _EDGES), hashes)
+        self._labels = {
+            key: tuple(column[at] for column in columns)
+            for key, at in labels.groupby(["participant_id", "kind"]).indices.items()
+        }
 
     def digest(self, table: str, participant_id: str) -> int | None:
         return self._sums.get(table, {}).get(participant_id)
+
+    def applied_digest(self, table: str, participant_id: str) -> int | None:
+        """Without the labels that only answer sampled moments, since they change no result."""
+        if table == "labels":
+            return self._applied_labels.get(participant_id)
+        return self.digest(table, participant_id)
 
     def labels(self, participant_id: str, kinds: Collection[str], span: Span | None) -> list[int]:
         """A digest for each kind of which the participant has labels that overlap the span."""
@@ -55,3 +73,8 @@ class ManualEntries:
                 hashes = hashes[(ends >= first) & (starts <= last)]
             found += [int(hashes.sum())] if len(hashes) else []
         return found
+
+
+def _sums(rows: pd.DataFrame, hashes: np.ndarray) -> dict[str, int]:
+    owners = rows.groupby("participant_id").indices
+    return {str(name): int(hashes[at].sum()) for name, at in owners.items()}

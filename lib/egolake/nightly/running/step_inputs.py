@@ -12,6 +12,7 @@ from egolake.lake.contracts import Contract
 from egolake.lake.parquet import DataFile, as_frame, scan_files
 from egolake.lake.store import Lake
 from egolake.nightly.checks.losses import intact_files
+from egolake.study.labels.sampled import is_moment_label
 
 
 class Reader(Protocol):
@@ -20,6 +21,11 @@ class Reader(Protocol):
     def __call__(
         self, table: str, columns: Sequence[str] | None = None, days: Collection[date] | None = None
     ) -> pd.DataFrame: ...
+
+
+def input_tables(step: Step) -> list[str]:
+    """The tables that `read_inputs` reads for the step."""
+    return [*step.reads, *(["sampled_moments"] if "labels" in step.reads else [])]
 
 
 def read_inputs(
@@ -39,6 +45,9 @@ def read_inputs(
         if table == "labels":
             labels = read(table)
             is_wanted = labels.kind.isin(step.kinds(section))
+            if is_wanted.any():
+                # One photo says nothing of where a bout starts or ends. It is for the check only.
+                is_wanted &= ~is_moment_label(labels, read("sampled_moments"))
             if span:
                 is_wanted &= (labels.ended_at >= span[0]) & (labels.started_at <= span[1])
             tables[table] = labels.loc[is_wanted, list(columns or labels)].reset_index(drop=True)
@@ -51,9 +60,12 @@ def read_inputs(
 def file_reader(
     root: UPath, contracts: Mapping[str, Contract], files: Callable[[str], Sequence[DataFile]]
 ) -> Reader:
-    """Reads the Parquet files that `files` names for a table, without opening its Delta log."""
+    """Reads the Parquet files that `files` names for a table, without opening its Delta log.
+
+    A table that is not among `contracts` is read by its built-in contract.
+    """
     return lambda table, columns=None, days=None: as_frame(
-        scan_files(root, contracts[table], files(table), columns, days)
+        scan_files(root, contracts.get(table, table), files(table), columns, days)
     )
 
 

@@ -13,6 +13,7 @@ from egolake.lake.tables import Unit
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.batches import parts_of
 from egolake.nightly.running.executor import Part
+from egolake.nightly.running.step_inputs import input_tables
 from egolake.nightly.running.table_files import TableFiles
 
 
@@ -26,7 +27,7 @@ class TaskInputs:
         pinned = plan.inputs.manual_entries.files
         self._files = {
             table: pinned[table] if table in pinned else table_files.of(table)
-            for table in {*step.reads, *step.writes}
+            for table in {*input_tables(step), *step.writes}
         }
         self._own = [table for table in step.reads if table in step.writes]
         self._earlier: dict[Unit, dict[str, list[date]]] = {}
@@ -47,7 +48,7 @@ class TaskInputs:
                 table: self._files_with(
                     table, participant_id, earlier.get(table, [day]) if day else None
                 )
-                for table in step.reads
+                for table in input_tables(step)
             }
         }
         if day:

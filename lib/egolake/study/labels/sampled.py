@@ -8,23 +8,27 @@ from egolake.study.labels.spans import UNSEEN_SECONDS
 
 MOMENT_SECONDS = 60
 """A label that is longer than this says more than what happens at one moment."""
+CUT = "split"
+"""This kind of label marks a boundary, so it is always short and never answers a moment."""
 
 
 def is_moment_label(labels: pd.DataFrame, sampled_moments: pd.DataFrame) -> np.ndarray:
     """For each label, whether it only answers a sampled moment.
 
-    It does if it is short, covers one, and has no other label of its kind close by, as it would in
-    a day that is coded photo by photo.
+    It does if it is blind, short and covers one, unless it is part of a day that the same coder
+    labelled photo by photo.
     """
     if labels.empty or sampled_moments.empty:
         return np.zeros(len(labels), bool)
     starts, ends = seconds_of(labels["started_at"]), seconds_of(labels["ended_at"])
-    times, is_span = seconds_of(sampled_moments["taken_at"]), labels["point_x"].isna().to_numpy()
-    found = is_span & (ends - starts <= MOMENT_SECONDS) & _overlaps(starts, ends, times, times)
-    for kind in labels["kind"][found].unique():
-        is_kind = is_span & (labels["kind"] == kind).to_numpy()
-        others = starts[is_kind & ~found] - UNSEEN_SECONDS, ends[is_kind & ~found] + UNSEEN_SECONDS
-        found &= ~(is_kind & _overlaps(starts, ends, *others))
+    times = seconds_of(sampled_moments["taken_at"])
+    is_answer = labels["point_x"].isna() & labels["is_blind"].isin([True])
+    is_short = (is_answer & (labels["kind"] != CUT)).to_numpy() & (ends - starts <= MOMENT_SECONDS)
+    found = is_short & _overlaps(starts, ends, times, times)
+    for own in labels.fillna({"coder": ""}).groupby(["kind", "source", "coder"]).indices.values():
+        others = own[is_short[own] & ~found[own]]
+        near = starts[others] - UNSEEN_SECONDS, ends[others] + UNSEEN_SECONDS
+        found[own] &= ~_overlaps(starts[own], ends[own], *near)
     return found
 
 
