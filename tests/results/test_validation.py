@@ -184,6 +184,7 @@ def test_counts_categories_activities_and_questions(lake, run):
     checks = [check for check in found["checks"] if check["study_column"] is None]
     assert found["coder_interactions"] == 2
     assert one(checks, subject="people")["bias_people"] == -1
+    assert "For the head count, accuracy was 0.00, or 1.00 within one person" in run("validate")
     assert one(checks, subject="category")["accuracy"] == pytest.approx(46 / 60)
     assert one(checks, subject="activity", answer=None)["accuracy"] == pytest.approx(260 / 300)
     assert one(checks, subject="activity", answer="eating")["precision"] == pytest.approx(2 / 3)

@@ -1,3 +1,4 @@
+import json
 import shutil
 from datetime import date
 
@@ -108,6 +109,7 @@ def test_mistakes_get_a_sentence_and_store_nothing(demo_lake, capsys):
 
 def test_a_relationship_is_stored_replaced_and_kept_through_a_merge(demo_lake, capsys):
     (friend,), (left, right) = (people_at(demo_lake, THURSDAY, at) for at in ("13:50", "09:35"))
+    before = demo_lake.read("people").set_index("person_id").n_faces
     assert correct(demo_lake, "relationship", left, "Carer") == 0
     assert correct(demo_lake, "relationship", right, "friend") == 0
     assert "new to this study" not in capsys.readouterr().err
@@ -120,3 +122,8 @@ def test_a_relationship_is_stored_replaced_and_kept_through_a_merge(demo_lake, c
         friend: "carer",
         right: "home help",
     }
+
+    capsys.readouterr()
+    assert main(["validate", "--format", "json", "--lake", str(demo_lake.root)]) == 0
+    moved = json.loads(capsys.readouterr().out)["faces_moved"]
+    assert moved["share"] == before[left] / before[[friend, left, right]].sum()

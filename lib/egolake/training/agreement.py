@@ -137,10 +137,12 @@ def count_agreement(moments: pd.DataFrame, unit: str) -> Figures:
     error = moments["model"].to_numpy(float) - moments["coder"].to_numpy(float)
     minutes = moments["minutes"].to_numpy(float)
     parts = {"all": 1, "same": error == 0, "error": error, "size": np.abs(error)}
+    parts["near"] = np.abs(error) <= 1
 
     def scores(total: Sums) -> dict[str, np.ndarray]:
         return {
             "accuracy": total["same"] / total["all"],
+            "accuracy_within_one": total["near"] / total["all"],
             f"bias_{unit}": total["error"] / total["all"],
             f"absolute_error_{unit}": total["size"] / total["all"],
         }

@@ -11,6 +11,7 @@ from egolake.results.validation.agreement import DRAWN, Check, coder_checks, mod
 from egolake.results.validation.evidence import Basis, StudyCheck
 from egolake.results.validation.groups import compared
 from egolake.results.validation.means import DIFFERENCES, MEANS, corrected, measures
+from egolake.results.validation.moved_faces import MovedFaces, moved_faces
 from egolake.results.validation.progress import Progress, progress_of
 
 
@@ -28,6 +29,7 @@ class Validation:
     titles: dict[str, str] = field(default_factory=dict)
     """Each subject's name for use inside a sentence."""
     n_labels_not_blind: int = 0
+    moved_faces: MovedFaces | None = None
 
     def overall(self, subject: str) -> Check | None:
         """The subject's headline."""
@@ -78,4 +80,5 @@ def validate(cohort: Cohort, settings: Settings, by: Sequence[str] = ()) -> Vali
         left_out={each.subject.name: each.left_out for each in evidence if each.left_out},
         titles={name: subject.title for name, subject in answers.subjects.items()},
         n_labels_not_blind=answers.n_labels_not_blind,
+        moved_faces=moved_faces(cohort),
     )

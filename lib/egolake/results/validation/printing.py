@@ -46,6 +46,7 @@ def to_json(found: Validation) -> str:
             {"subject": check.subject, "coders": check.coders} | _figures(check)
             for check in found.coders
         ],
+        "faces_moved": found.moved_faces and asdict(found.moved_faces),
         "sample": asdict(found.progress.days),
         "sampled_moments": {name: asdict(own) for name, own in found.progress.moments.items()},
         "corrected_means": json.loads(as_json(found.means)),

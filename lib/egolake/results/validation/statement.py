@@ -23,7 +23,7 @@ def statement(found: Validation) -> list[str]:
 
 def paragraphs(found: Validation) -> list[list[str]]:
     """The same sentences, by topic."""
-    topics = (_social, _corrected, _other_subjects, _coders, _not_used)
+    topics = (_social, _corrected, _other_subjects, _moved_faces, _coders, _not_used)
     return [sentences for topic in topics if (sentences := list(topic(found)))]
 
 
@@ -120,6 +120,9 @@ def _other_subjects(found: Validation) -> Iterator[str]:
         if "kappa" not in figures:
             bias = next(name for name in figures if name.startswith("bias_"))
             result = f"the bias was {shown(figures[bias], 1, '+')} {bias.removeprefix('bias_')}"
+            if check.subject == "people":
+                exact, near = (shown(figures[name]) for name in ("accuracy", "accuracy_within_one"))
+                result = f"accuracy was {exact}, or {near} within one person, and {result}"
         elif math.isnan(figures["kappa"].value):
             result = (
                 f"accuracy was {shown(figures['accuracy'])}, with no kappa since coders gave a "
@@ -132,6 +135,15 @@ def _other_subjects(found: Validation) -> Iterator[str]:
         yield f"For {found.titles[check.subject]}, {result}, on {extent(check)}."
     if any(check.is_blindness_unknown for check in checks):
         yield BLINDNESS_UNKNOWN
+
+
+def _moved_faces(found: Validation) -> Iterator[str]:
+    if moved := found.moved_faces:
+        yield (
+            f"Coders checked the people of {counted(moved.n_participants, 'participant')}, "
+            f"covering {moved.n_checked:,} of their {counted(moved.n_faces, 'face')}. They moved "
+            f"{moved.n_moved:,} of those ({moved.share:.1%}) by merging, splitting or marking."
+        )
 
 
 def _coders(found: Validation) -> Iterator[str]:
