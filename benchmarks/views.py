@@ -1,168 +1,187 @@
-"""What the cohort views cost over 1,000 wearers against 100, each with 30 generated days.
+"""What queries, the report and the export cost, as multiples of a bare start of Spark.
 
-python benchmarks/views.py
+The large lake has 1,000 wearers with 14 days of 500 photos, and the small one has five wearers.
+Their tables are generated: no photo is made or read.
+
+python benchmarks/views.py [--keep DIR] [--only sql report export views]
 """
 
 import argparse
+import os
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import psutil
 
+from egolake.lake.parquet import write_file
 from egolake.lake.store import Lake
-from egolake.results.cohort import Cohort
+from egolake.lifestyle.episodes import episodes
+from egolake.lifestyle.totals import MINUTES, totals
+from egolake.nightly.settings import Settings
 from egolake.results.export.text import as_table
 from egolake.results.views import views
 
-SMALL, LARGE, DAYS = 100, 1000, 30
-INTERACTIONS_A_DAY, PEOPLE_KNOWN, FILES_A_DAY = 3.3, 40, 10
-"""Real days have a hundred times the photos, and views over `moments` grow with those."""
-USUAL_VIEWS = [name for name in views() if not name.startswith("epoch")]
-"""The rest return millions of rows."""
+SMALL, LARGE, DAYS, PHOTOS_A_DAY = 5, 1000, 14, 500
+DIFFERENT_WEARERS = 10
+"""The other wearers get copies of these wearers' files."""
+ACTIVITIES = {"eating": "eating", "screen": "sedentary", "walking": "moving", "rest": "resting"}
+ACTIVITIES |= {f"activity_{number}": "sedentary" for number in range(12)}
+PLACES = ["home", "work_or_school", "cafe_or_restaurant", "shop", "vehicle", "street", "other"]
+
+# The JVM ends after its parent, so the parent has to count its CPU time.
+BARE_SPARK = """
+import psutil
+from egolake.lake.spark import session
+session().sql("SELECT 1").collect()
+print(sum(sum(child.cpu_times()[:4]) for child in psutil.Process().children(recursive=True)))
+"""
+VIEW = "import sys, egolake; egolake.open(sys.argv[1], 'local').arrow('FROM ' + sys.argv[2])"
 
 
-def generate(path: Path, n_wearers: int) -> Lake:
-    """The paper's wearer had 3.3 interactions a day and knew 40 people."""
-    random = np.random.default_rng(0)
-    ids = [f"p{number:04d}" for number in range(n_wearers)]
-    dates = pd.date_range("2025-03-03", periods=DAYS).date
-    days = pd.MultiIndex.from_product([ids, dates]).to_frame(False, ["participant_id", "day"])
+def wearer(seed: int) -> dict[str, pd.DataFrame]:
+    """Everything changes about every 15 photos. The wearer knows 40 people."""
+    random, n = np.random.default_rng(seed), DAYS * PHOTOS_A_DAY
 
-    def repeated(rows: pd.DataFrame, times: int | np.ndarray) -> pd.DataFrame:
-        return rows.loc[rows.index.repeat(times)].reset_index(drop=True)
+    def in_runs(values: list) -> np.ndarray:
+        return random.choice(values, n + 1)[(random.random(n) < 1 / 15).cumsum()]
 
-    def spans(rows: pd.DataFrame, hours: np.ndarray, minutes: np.ndarray) -> pd.DataFrame:
-        starts = pd.to_datetime(rows["day"], utc=True) + pd.to_timedelta(hours, "h").round("s")
-        ends = starts + pd.to_timedelta(minutes, "min")
-        return rows.assign(started_at=starts, ended_at=ends, minutes=minutes)
+    seconds = random.integers(30, 120, (DAYS, PHOTOS_A_DAY))
+    since = seconds.cumsum(axis=1) - seconds + 86400 * np.arange(DAYS)[:, None]
+    times = pd.Timestamp("2025-03-03 08:00", tz="UTC") + pd.to_timedelta(since.ravel(), "s")
+    photos = pd.DataFrame({"photo_id": [random.bytes(8).hex() for _ in range(n)]})
+    photos = photos.assign(day=times.date, taken_at=times)
+    timed = photos.assign(utc_offset_minutes=0)
+    context = pd.Series(in_runs(["interacting", "accompanied", "among_others", "alone", "alone"]))
+    bout = ((context != context.shift()) | (photos["day"] != photos["day"].shift())).cumsum()
+    ids = bout.astype(str).where(context == "interacting", None)
+    moments = timed.assign(minutes=seconds.ravel() / 60, social_context=context, interaction_id=ids)
+    activities = timed.assign(activity=in_runs(list(ACTIVITIES)), source="model", model_version=1)
+    activities["activity_group"] = activities["activity"].map(ACTIVITIES)
+    place = photos.assign(question="place", answer=in_runs(PLACES), source="model")
+    setting = place.assign(question="setting", answer=in_runs(["indoors", "outdoors"]))
+    answers = pd.concat([place, setting])
 
-    hours = random.integers(2, 14, len(days))
-    counts = random.poisson(INTERACTIONS_A_DAY, len(days))
-    n = counts.sum()
-    talks = spans(
-        repeated(days, counts),
-        8 + random.random(n) * (hours.repeat(counts) - 1),
-        random.integers(1, 50, n),
-    ).assign(interaction_id=np.arange(n).astype(str))
-    sizes = random.integers(1, 4, n)
-    met = repeated(talks, sizes)
-    people = random.integers(PEOPLE_KNOWN, size=n).repeat(sizes) + np.arange(len(met))
-    files = repeated(days, FILES_A_DAY)
-    photos = spans(files, 8 + random.random(len(files)) * 10, np.ones(len(files)))
-    photos = photos.rename(columns={"started_at": "taken_at"}).drop(columns="ended_at")
-    photos["photo_id"] = photos.index.astype(str)
-    named = photos.drop(columns="minutes").assign(source="model")
-    social_minutes = np.bincount(days.index.repeat(counts), talks["minutes"], len(days))
-    tables = {
-        "participants": pd.DataFrame({"participant_id": ids}).assign(
-            timezone="UTC",
-            timezone_assumed=False,
-            on_hold=False,
-            attributes=[{"arm": "ab"[i % 2], "site": "xyz"[i % 3]} for i in range(n_wearers)],
+    def spans(by: str) -> pd.DataFrame:
+        return moments.groupby(by, as_index=False).agg(
+            started_at=("taken_at", "min"), ended_at=("taken_at", "max"), minutes=("minutes", "sum")
+        )
+
+    talks = spans("interaction_id").assign(day=lambda rows: rows["started_at"].dt.date)
+    sizes = random.integers(1, 4, len(talks))
+    met = talks.loc[talks.index.repeat(sizes)]
+    people = (random.integers(40, size=len(talks)).repeat(sizes) + np.arange(len(met))) % 40
+    named = {"activities": activities[["photo_id", "activity", "activity_group"]]}
+    sums = totals(
+        {"moments": moments, "answers": answers[["photo_id", "question", "answer"]]} | named
+    )
+    days = sums["hourly_totals"].groupby("day", as_index=False)[MINUTES].sum()
+    diary = moments.merge(named["activities"]).assign(place=place["answer"])
+    paths = photos["photo_id"] + ".jpg"
+    return sums | {
+        "files": photos.assign(path=paths, size_bytes=1, change_token="", status="accepted"),
+        "photos": timed.assign(
+            path=paths, time_source="exif", camera="", orientation=1, is_usable=True
         ),
-        "files": files.assign(
-            path=files.index.astype(str), size_bytes=1, change_token="", status="accepted"
-        ),
-        "moments": photos.assign(
-            utc_offset_minutes=0, interaction_id=random.choice(["0", None], len(photos))
-        ),
-        "activities": named.assign(
-            utc_offset_minutes=0, activity=random.choice(["eating", "screen"], len(named))
-        ),
-        "answers": named.assign(
-            question="setting", answer=random.choice(["indoors", "outdoors"], len(named))
-        ),
-        "wear_periods": spans(days, np.full(len(days), 8), hours * 60)
+        "moments": moments.assign(model_interaction_id=ids, model_social_context=context),
+        "activities": activities,
+        "answers": answers,
+        "episodes": pd.concat(episodes(rows).assign(day=day) for day, rows in diary.groupby("day")),
+        "wear_periods": spans("day")
         .rename(columns={"minutes": "usable_minutes"})
         .assign(utc_offset_minutes=0),
-        "participant_days": days.assign(
-            n_photos=FILES_A_DAY,
-            usable_hours=hours,
-            is_valid=hours >= 4,
-            n_interactions=counts,
-            social_minutes=social_minutes,
-            lifestyle_score=random.random(len(days)),
-            lifestyle_coverage=hours / 16,
+        "participant_days": days.drop(columns="minutes").assign(
+            n_photos=PHOTOS_A_DAY,
+            usable_hours=days["minutes"] / 60,
+            is_valid=True,
+            n_interactions=days["day"].map(talks.groupby("day").size()).fillna(0),
+            model_social_minutes=days["social_minutes"],
+            lifestyle_score=random.random(DAYS),
+            lifestyle_coverage=0.6,
         ),
         "interactions": talks.assign(
             utc_offset_minutes=0,
-            category=random.choice(["formal", "informal"], n, p=[0.25, 0.75]),
+            category=random.choice(["formal", "informal"], len(talks), p=[0.25, 0.75]),
             n_people=sizes,
-            probability=0.9,
             formal_probability=0.5,
-            cohesion=random.random(n) * 3,
-            detection_version=1,
+            cohesion=random.random(len(talks)) * 3,
             category_version=1,
         ),
-        "encounters": met.assign(person_id=(people % PEOPLE_KNOWN).astype(str)),
+        "encounters": met.assign(person_id=people.astype(str)),
     }
-    lake = Lake.create(path)
-    for name, rows in tables.items():
-        lake.replace(name, ids, rows)
-    return lake
 
 
-def cpu_seconds() -> float:
-    """Of this process, Spark's JVM, and commands that have ended."""
-    own = psutil.Process()
-    return sum(sum(each.cpu_times()[:4]) for each in [own, *own.children(recursive=True)])
+def generate(path: Path, n_wearers: int) -> None:
+    """A data file does not hold its participant's id, so a copy serves for another wearer."""
+    lake, ids = Lake.create(path), [f"p{number:04d}" for number in range(n_wearers)]
+    lake.note_inputs(str(path.with_name("photos")), Settings())
+    groups = [{"arm": "ab"[i % 2], "site": "xyz"[i % 3]} for i in range(n_wearers)]
+    details = {"timezone": "UTC", "timezone_assumed": False, "on_hold": False, "attributes": groups}
+    lake.replace("participants", ids, pd.DataFrame({"participant_id": ids} | details))
+    wearers = [wearer(seed) for seed in range(min(n_wearers, DIFFERENT_WEARERS))]
+    for name in wearers[0]:
+        table, files = lake.table(name), []
+        for each, tables in zip(ids, wearers, strict=False):
+            rows = table.contract.conform(tables[name].assign(participant_id=each))
+            files.append(write_file(table.folder, table.contract, rows))
+        for each in ids[len(wearers) :]:
+            source = files[-len(wearers)]
+            copy = Path(source.path.replace(f"={source.participant_id}/", f"={each}/"))
+            copy.parent.mkdir()
+            shutil.copyfile(source.path, copy)
+            files.append(replace(source, path=str(copy), participant_id=each))
+        table.swap([], files)
 
 
-def cost(work: Callable[[], object], clock: Callable[[], float]) -> float:
-    start = clock()
-    work()
-    return clock() - start
-
-
-def pass_over(
-    names: list[str], cohorts: dict[int, Cohort], clock: Callable[[], float]
-) -> pd.DataFrame:
-    """The lakes take turns at each view, so that a machine's slow spell falls on both."""
-    costs = [
-        {size: cost(partial(c.sql, f"SELECT * FROM {name}"), clock) for size, c in cohorts.items()}
-        for name in names
-    ]
-    return pd.DataFrame(costs, names)
-
-
-def whole_command(lake: Lake) -> float:
-    command = [Path(sys.executable).with_name("egolake"), "sql", "SELECT * FROM social_patterns"]
-    command += ["--format", "csv", "--lake", str(lake.root)]
-    return cost(partial(subprocess.run, command, check=True, capture_output=True), time.monotonic)
+def measure(*arguments: str) -> dict[str, float]:
+    """One Python process, from its start to its end."""
+    started = time.monotonic()
+    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE)
+    printed = process.stdout.read()
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: {arguments}")
+    return {
+        "wall, s": time.monotonic() - started,
+        "CPU, s": used.ru_utime
+        + used.ru_stime
+        + (float(printed) if BARE_SPARK in arguments else 0),
+        "peak, MB": np.nan if BARE_SPARK in arguments else used.ru_maxrss // 1024,
+    }
 
 
 def main() -> None:
+    kinds = ["sql", "report", "export", "views"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine")
-    parser.add_argument("--views", nargs="+", choices=views(), default=USUAL_VIEWS)
+    parser.add_argument("--keep", type=Path, help="keep the lakes here, for the next time")
+    parser.add_argument("--only", nargs="+", choices=kinds, default=kinds)
+    parser.add_argument("--wearers", nargs="+", type=int, default=[SMALL, LARGE])
+    parser.add_argument("--views", nargs="+", choices=views(), default=list(views()))
     args = parser.parse_args()
-    names, on_cpu = args.views, args.cpu
-    clock = cpu_seconds if on_cpu else time.monotonic
+    costs = {"bare start of Spark": (spark := measure("-c", BARE_SPARK))}
     with TemporaryDirectory() as folder:
-        lakes = {size: generate(Path(folder) / str(size), size) for size in (10, SMALL, LARGE)}
-        results: dict[int, dict[str, float]] = {SMALL: {}, LARGE: {}}
-        if not on_cpu:  # Its JVM outlives it by a moment, so that its CPU time cannot be counted.
-            for size, result in results.items():
-                result["`egolake sql` on social_patterns, with start-up"] = whole_command(
-                    lakes[size]
-                )
-        # Otherwise the smaller lake would pay for warming Java, and flatter the ratio.
-        pass_over(names, {10: Cohort(lakes[10])}, clock)
-        cohorts = {size: Cohort(lakes[size]) for size in results}
-        first, again = pass_over(names, cohorts, clock), pass_over(names, cohorts, clock)
-    for size, result in results.items():
-        result["all views, first time"] = first[size].sum()
-        result.update({"all views, again": again[size].sum(), **again[size]})
-    table = pd.DataFrame(results).add_suffix(" wearers, s")
-    table["ratio"] = table.iloc[:, 1] / table.iloc[:, 0]
-    print(as_table(table.rename_axis("measure").reset_index()))
+        for size in args.wearers:
+            if not (lake := (args.keep or Path(folder)) / str(size)).exists():
+                generate(lake, size)
+            commands = {
+                "sql": ["SELECT * FROM social_patterns", "--format", "csv"],
+                "report": ["--out", f"{folder}/report-{size}"],
+                "export": ["--out", f"{folder}/export-{size}"],
+            }
+            for name in filter(args.only.__contains__, commands):
+                command = ["-m", "egolake", name, *commands[name], "--lake", str(lake)]
+                costs[f"{name}, {size:,} wearers"] = measure(*command)
+        for name in args.views if "views" in args.only else ():
+            costs[f"{name}, {size:,} wearers"] = measure("-c", VIEW, str(lake), name)
+    table = pd.DataFrame(costs).T.rename_axis("measure")
+    for clock in ("wall", "CPU"):
+        table[f"{clock} ratio"] = table[f"{clock}, s"] / spark[f"{clock}, s"]
+    print(as_table(table.reset_index()))
 
 
 if __name__ == "__main__":

@@ -1,31 +1,31 @@
 /*
-grain: day with a named activity, and activity that occurs in the study
-meaning: Observed minutes of each activity, with others and alone; 0 where the day had none of it.
+grain: day on which activities were named, and activity that occurs in the study
+meaning: Observed minutes of each activity, by social context. An activity that the day did not have
+  gets 0 minutes.
 columns:
   participant_id: The wearer
   day: Local day
   activity: The activity, as a coder or else the model named it
   activity_group: eating, drinking, resting, sedentary or moving; NULL when the name has no group
-  minutes: Observed minutes of it
-  social_minutes: Those in an interaction
-  alone_minutes: The rest
+  minutes: Observed minutes of the activity
+  social_minutes: Of those, the minutes in an interaction
+  alone_minutes: The minutes with nobody near
+  accompanied_minutes: The minutes with a companion, but outside interactions
+  among_others_minutes: The minutes with only strangers near
 */
 WITH seen AS (
-  SELECT participant_id, day, activity,
-    sum(minutes) AS minutes,
-    sum(minutes) FILTER (WHERE interaction_id IS NOT NULL) AS social_minutes,
-    sum(minutes) FILTER (WHERE interaction_id IS NULL) AS alone_minutes
-  FROM moments JOIN (
-    SELECT participant_id, photo_id, activity FROM activities
-  ) USING (participant_id, photo_id)
-  GROUP BY participant_id, day, activity
+  SELECT *, answer AS activity FROM daily_totals WHERE question = 'activity'
 ), names AS (
-  SELECT activity, max(activity_group) AS activity_group FROM activities GROUP BY activity
+  SELECT activity, max(activity_group) AS activity_group FROM seen GROUP BY activity
+), days AS (
+  SELECT participant_id, day, 0 * max(alone_minutes) AS zero_if_known
+  FROM seen
+  GROUP BY participant_id, day
 )
-SELECT participant_id, day, activity, activity_group,
+SELECT participant_id, day, activity, names.activity_group,
   coalesce(minutes, 0) AS minutes,
   coalesce(social_minutes, 0) AS social_minutes,
-  coalesce(alone_minutes, 0) AS alone_minutes
-FROM (SELECT DISTINCT participant_id, day FROM seen)
-CROSS JOIN names
-LEFT JOIN seen USING (participant_id, day, activity)
+  coalesce(alone_minutes, zero_if_known) AS alone_minutes,
+  coalesce(accompanied_minutes, zero_if_known) AS accompanied_minutes,
+  coalesce(among_others_minutes, zero_if_known) AS among_others_minutes
+FROM days CROSS JOIN names LEFT JOIN seen USING (participant_id, day, activity)

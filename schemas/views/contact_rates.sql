@@ -1,6 +1,6 @@
 /*
 grain: participant with a valid day
-meaning: One figure of each kind per participant, from valid days only, for comparing groups.
+meaning: Each participant's summary measures, from valid days only. Groups are compared on these.
 columns:
   participant_id: The wearer
   n_valid_days: Valid days
@@ -12,6 +12,9 @@ columns:
   mean_minutes: Mean length of an interaction, in minutes
   lifestyle_score: Mean of the valid days' lifestyle scores; NULL without one
   cohesion: Mean cohesion of the valid days' interactions, 0 to 3; NULL without one
+  accompanied_minutes: Minutes on those days with a companion, but outside interactions
+  among_others_minutes: Minutes on those days with only strangers near
+  alone_minutes: Minutes on those days with nobody near
 */
 WITH daily AS (
   SELECT participant_id, day,
@@ -32,7 +35,10 @@ SELECT participant_id,
   sum(n_informal) / sum(n_listed) AS a_informal,
   sum(minutes) / sum(n_listed) AS mean_minutes,
   avg(lifestyle_score) AS lifestyle_score,
-  try_divide(sum(cohesion_total), sum(n_scored)) AS cohesion
+  try_divide(sum(cohesion_total), sum(n_scored)) AS cohesion,
+  sum(accompanied_minutes) AS accompanied_minutes,
+  sum(among_others_minutes) AS among_others_minutes,
+  sum(alone_minutes) AS alone_minutes
 FROM participant_days LEFT JOIN daily USING (participant_id, day)
 WHERE is_valid
 GROUP BY participant_id

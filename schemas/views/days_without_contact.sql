@@ -1,11 +1,14 @@
 /*
 grain: valid day with no interaction
-meaning: Days that were well observed and held no social contact. Short and missing days are left out.
+meaning: Valid days on which no interaction was found. The wearer need not have been alone.
 columns:
   participant_id: The wearer
   day: Local day
   usable_hours: Observed hours
+  accompanied_minutes: The minutes with a companion, but outside interactions
+  among_others_minutes: The minutes with only strangers near
+  alone_minutes: The minutes with nobody near
 */
-SELECT participant_id, day, usable_hours
+SELECT participant_id, day, usable_hours, accompanied_minutes, among_others_minutes, alone_minutes
 FROM participant_days
 WHERE is_valid AND n_interactions = 0

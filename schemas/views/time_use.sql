@@ -1,36 +1,36 @@
 /*
 grain: participant, and activity or answer to a question
-meaning: Observed minutes a day, with others and alone, over `counted_days`.
+meaning: Mean observed minutes a day, by social context, over the days in `counted_days`.
 columns:
   participant_id: The wearer
-  question: activity, setting, or the name of one of the study's questions
-  answer: The activity's name, indoors or outdoors, or the answer
+  question: activity, setting, place, or the name of one of the study's questions
+  answer: The activity's name, or the answer to the question
   n_days: Counted days on which the question was answered
-  is_provisional: True when no day was valid, so that the figures rest on short days
-  minutes_per_day: Mean observed minutes with this answer
-  social_minutes_per_day: Those in an interaction
-  alone_minutes_per_day: The rest
+  is_provisional: True when no day was valid, so that the figures come from short days
+  minutes_per_day: Mean observed minutes a day with this answer
+  social_minutes_per_day: Of those, the minutes in an interaction
+  alone_minutes_per_day: The minutes with nobody near
   share: This answer's share of the time for which the question was answered
+  accompanied_minutes_per_day: The minutes with a companion, but outside interactions
+  among_others_minutes_per_day: The minutes with only strangers near
 */
 WITH daily AS (
   SELECT participant_id, day, 'activity' AS question, activity AS answer,
-    minutes, social_minutes, alone_minutes
+    minutes, social_minutes, alone_minutes, accompanied_minutes, among_others_minutes
   FROM activity_minutes
   UNION ALL
-  SELECT participant_id, day, question, answer, minutes, social_minutes, alone_minutes
+  SELECT participant_id, day, question, answer,
+    minutes, social_minutes, alone_minutes, accompanied_minutes, among_others_minutes
   FROM answer_minutes
-), means AS (
-  SELECT participant_id, question, answer,
-    count(*) AS n_days,
-    NOT bool_or(is_valid) AS is_provisional,
-    avg(minutes) AS minutes_per_day,
-    avg(social_minutes) AS social_minutes_per_day,
-    avg(alone_minutes) AS alone_minutes_per_day
-  FROM daily JOIN counted_days USING (participant_id, day)
-  GROUP BY participant_id, question, answer
 )
-SELECT *,
-  try_divide(
-    minutes_per_day, sum(minutes_per_day) OVER (PARTITION BY participant_id, question)
-  ) AS share
-FROM means
+SELECT participant_id, question, answer,
+  count(*) AS n_days,
+  NOT bool_or(is_valid) AS is_provisional,
+  avg(minutes) AS minutes_per_day,
+  avg(social_minutes) AS social_minutes_per_day,
+  avg(alone_minutes) AS alone_minutes_per_day,
+  try_divide(avg(minutes), sum(avg(minutes)) OVER (PARTITION BY participant_id, question)) AS share,
+  avg(accompanied_minutes) AS accompanied_minutes_per_day,
+  avg(among_others_minutes) AS among_others_minutes_per_day
+FROM daily JOIN counted_days USING (participant_id, day)
+GROUP BY participant_id, question, answer

@@ -17,6 +17,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.migrations import open_lake
 from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
 from egolake.training.registry.models import Registry
 
 ENTRIES = ("labels", "corrections", "exclusions", "sampled_days")
@@ -65,6 +66,14 @@ def test_it_opens_whole(released):
     assert settings.summary.valid_day_hours == 0.1
     assert list(settings.questions.asked()["drink"]) == ["yes", "no"]
     assert_models_as_released(lake)
+
+
+def test_the_views_that_read_totals_are_whole_before_any_run(released):
+    cohort = Cohort(Lake(released / "lake"), engine="local")
+    observed = 60 * cohort.table("participant_days").usable_hours.sum()
+    assert 60 * cohort.table("time_of_day").usable_hours.sum() == pytest.approx(observed)
+    assert cohort.table("activity_minutes").minutes.sum() == pytest.approx(observed)
+    assert cohort.table("time_use").alone_minutes_per_day.isna().all()
 
 
 def test_its_results_are_behind_only_what_is_entered_after_its_last_run(released, tmp_path):

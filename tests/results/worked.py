@@ -1,12 +1,14 @@
 """A small cohort whose statistics are easy to work out, written straight into a lake."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 import pandas as pd
 
 from egolake.lake.store import Lake
+from egolake.lifestyle.totals import STEP as TOTALS
+from egolake.lifestyle.totals import totals
 from egolake.nightly.settings import Settings
 
 MONDAY = date(2025, 3, 3)
@@ -36,6 +38,8 @@ class Day:
     third_file: str = "duplicate"
     meals: list[float] | None = None
     """The hours at which half an hour's eating outdoors starts; the rest is a screen indoors."""
+    contexts: dict[int, str] = field(default_factory=dict)
+    """The social context of whole hours with no interaction, where it is not `alone`."""
 
 
 def paper_days():
@@ -56,7 +60,12 @@ DAYS = {
     ONEIL: [Day(0, [Talk(9, 10, "a", cohesion=1), Talk(10, 20, "a b", cohesion=2)], hours=4)],
     "alone": [Day(0), Day(1), Day(2, hours=1), Day(3, hours=0, third_file="outside_study")],
     "weekender": [
-        Day(3, lifestyle=0.5, meals=[]),
+        Day(
+            3,
+            lifestyle=0.5,
+            meals=[],
+            contexts={14: "accompanied", 15: "accompanied", 16: "among_others"},
+        ),
         Day(4, [Talk(9, 30, "a", "formal", cohesion=3)], lifestyle=0.6, meals=[9, 13]),
         Day(5, [Talk(9, 60, "b")], lifestyle=0.7),
         Day(6, [Talk(9, 60, "c")], hours=2, lifestyle=0.1),
@@ -94,7 +103,28 @@ def build(path, days=DAYS, attributes=ATTRIBUTES):
     tables["model_interactions"] = tables["interactions"]
     for table, rows in tables.items():
         lake.replace(table, list(days), pd.DataFrame(rows))
+    store_totals(lake)
     return lake
+
+
+def store_totals(lake):
+    """As the nightly step would, from the moments, activities and answers in the lake."""
+    read = {table: lake.read(table) for table in TOTALS.reads}
+    ids, found = list(read["moments"]["participant_id"].unique()), defaultdict(list)
+    for each in ids:
+        own = {
+            table: rows.loc[rows["participant_id"] == each, list(TOTALS.reads[table])]
+            for table, rows in read.items()
+        }
+        for table, rows in totals(own).items():
+            found[table].append(rows.assign(participant_id=each))
+    for table, parts in found.items():
+        lake.replace(table, ids, pd.concat([part for part in parts if len(part)] or parts))
+
+
+def context_at(day, hour):
+    """Outside interactions."""
+    return day.contexts.get(int(hour), "alone")
 
 
 def rows_of(participant_id, day):
@@ -109,9 +139,13 @@ def rows_of(participant_id, day):
         return f"{participant_id} {day.number} {talk.hour}"
 
     social_minutes = sum(talk.minutes for talk in day.talks) if day.hours else None
+    hours = Counter(day.contexts.values())
+    others = {f"{name}_minutes": 60 * hours[name] for name in ("accompanied", "among_others")}
+    others["alone_minutes"] = day.hours * 60 - (social_minutes or 0) - sum(others.values())
     yield (
         "participant_days",
-        {
+        (others if day.hours else {})
+        | {
             "n_photos": 2,
             "usable_hours": day.hours,
             "is_valid": day.hours >= 8,
@@ -138,7 +172,8 @@ def rows_of(participant_id, day):
         }
         during = (name(talk) for talk in day.talks if 0 <= minute - talk.hour * 60 < talk.minutes)
         ids = dict.fromkeys(["interaction_id", "model_interaction_id"], next(during, None))
-        yield "moments", photo | offset | ids | {"minutes": 2}
+        context = "interacting" if ids["interaction_id"] else context_at(day, minute / 60)
+        yield "moments", photo | offset | ids | {"minutes": 2, "social_context": context}
         if day.meals is not None:
             eats = any(0 <= minute - hour * 60 < 30 for hour in day.meals)
             activity, group, setting = MEAL if eats else DESK
@@ -147,6 +182,8 @@ def rows_of(participant_id, day):
             yield "activities", photo | offset | doing
             where = {"question": "setting", "answer": setting, "model_answer": setting}
             yield "answers", photo | where
+            place = "cafe_or_restaurant" if eats else "home"
+            yield "answers", photo | {"question": "place", "answer": place, "model_answer": place}
     for hour in day.meals or ():
         talk = next((talk for talk in day.talks if talk.hour == hour), None)
         company = {

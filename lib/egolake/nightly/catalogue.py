@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from egolake.cohesion import step as cohesion
-from egolake.lifestyle import episodes
+from egolake.lifestyle import episodes, totals
 from egolake.lifestyle import step as lifestyle
 from egolake.lifestyle.objects import step as objects
 from egolake.lifestyle.questions import step as questions
@@ -46,6 +46,7 @@ STEPS = (
     labelled_faces.STEP,
     summary.STEP,
     episodes.STEP,
+    totals.STEP,
 )
 
 

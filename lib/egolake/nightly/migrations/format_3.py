@@ -1,21 +1,25 @@
 """Migrations from format 2 to format 3."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import pandas as pd
 
 from egolake.lake import upgrades
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import difference
+from egolake.lake.parquet import DamagedFile, write_file
 from egolake.lake.row_digests import row_hashes
 from egolake.lake.storage import names_in, read_json, remove_folder, write_json
 from egolake.lake.store import Lake
+from egolake.lifestyle import totals
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.checks.audit import trust_stored_rows
 from egolake.nightly.checks.losses import read_intact
 from egolake.nightly.extensions import drop_table
 from egolake.nightly.running.history import GOOD, past_runs
-from egolake.nightly.running.table_files import TableFiles
+from egolake.nightly.running.step_inputs import lake_reader, read_inputs
+from egolake.nightly.running.table_files import FilesByParticipant, TableFiles
 from egolake.study.following import without_bookkeeping
 
 REMOVED_SETTINGS = [("summary", "absence_minutes")]
@@ -80,6 +84,28 @@ def clear_scratch(lake: Lake) -> None:
         remove_folder(lake.root / "scratch" / name)
 
 
+def store_totals(lake: Lake) -> None:
+    """Format 2's views added up the photos. These read totals, so they must exist before a run."""
+    step, receipts, table_files = totals.STEP, lake.receipts.load(), TableFiles(lake)
+    written: dict[str, FilesByParticipant] = {table: {} for table in step.writes}
+    names = table_files.of("moments").keys() & receipts.keys()
+    for name in names:
+        with suppress(DamagedFile):  # The next run makes those rows again, and then their totals.
+            found = totals.totals(read_inputs(step, None, lake_reader(lake, name)))
+            for table in map(lake.table, step.writes):
+                if len(rows := found[table.contract.name]):
+                    rows = table.contract.conform(rows.assign(participant_id=name))
+                    written[table.contract.name][name] = [
+                        write_file(table.folder, table.contract, rows)
+                    ]
+    for table_name, files in written.items():
+        table_files.replace(table_name, files)
+    for name in names:
+        trust_stored_rows(table_files, [step], receipts[name])
+        receipts[name].steps.pop(step.name, None)
+    lake.receipts.save(receipts[name] for name in names)
+
+
 def drop_outdated_tables(lake: Lake) -> None:
     """Drops the derived tables that this release no longer has, or has in another shape.
 
@@ -102,4 +128,5 @@ MIGRATIONS: dict[str, Callable[[Lake], None]] = {
     "receipts-3": complete_receipts,
     "scratch-3": clear_scratch,
     "upkeep-3": move_upkeep_to_receipts,
+    "totals-3": store_totals,
 }
