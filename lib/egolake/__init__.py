@@ -26,7 +26,9 @@ def open(lake: str | os.PathLike[str], engine: "Engine" = "auto") -> "Cohort":
     from egolake.results.cohort import Cohort
 
     atexit.register((until_exit := ExitStack()).close)
-    return Cohort(until_exit.enter_context(open_to_read(lake)), engine=engine)
+    cohort = Cohort(until_exit.enter_context(open_to_read(lake)), engine=engine)
+    cohort.warn_if_stale()
+    return cohort
 
 
 def _load_pyfunc(bundle: str) -> "SeriesModel":

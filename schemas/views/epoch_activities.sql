@@ -1,22 +1,28 @@
 /*
-grain: participant, five minutes of the clock and activity seen in them
-meaning: "What `epochs` sums, for any activity by name."
+grain: participant, epoch and activity observed in it
+meaning: Minutes of each activity in each epoch. `epochs` has only the main activity and the groups.
 columns:
   participant_id: The wearer
   day: Local day
-  started_at: Start of the five minutes
+  started_at: Start of the epoch
   utc_offset_minutes: Add to a UTC time for the wearer's local time
   activity: The activity; NULL for observed time that nobody has named
   activity_group: eating, drinking, resting, sedentary or moving; NULL when the name has no group
-  minutes: Observed minutes of it
-  social_minutes: Those in an interaction
-  outdoor_minutes: Those outdoors; NULL when the setting is not known
+  minutes: Observed minutes of the activity
+  social_minutes: Of those, the minutes in an interaction
+  outdoor_minutes: The minutes outdoors; NULL when the setting is not known
+  accompanied_minutes: The minutes with a companion, but outside interactions
+  among_others_minutes: The minutes with only strangers near
+  alone_minutes: The minutes with nobody near
 */
 SELECT participant_id, max(day) AS day, started_at,
   max(utc_offset_minutes) AS utc_offset_minutes, activity, activity_group,
   sum(minutes) AS minutes,
   sum(social_minutes) AS social_minutes,
-  sum(minutes * int(answer = 'outdoors')) AS outdoor_minutes
+  sum(minutes * int(answer = 'outdoors')) AS outdoor_minutes,
+  sum(accompanied_minutes) AS accompanied_minutes,
+  sum(among_others_minutes) AS among_others_minutes,
+  sum(alone_minutes) AS alone_minutes
 FROM epoch_moments
 LEFT JOIN (
   SELECT participant_id, photo_id, activity, activity_group FROM activities

@@ -1,12 +1,13 @@
 /*
-grain: participant and five minutes of a day with some observed time
-meaning: The whole day, from 04:00 to 04:00. Alone is 0 social minutes, and not observed is NULL.
+grain: participant and epoch of a day with some observed time
+meaning: The whole day in epochs of five minutes, or of `--epoch-seconds`. Time that was not
+  observed is NULL, never 0. Each of the study's own questions adds a column with its main answer.
 columns:
   participant_id: The wearer
   day: Local day
-  started_at: Start of the five minutes
+  started_at: Start of the epoch
   utc_offset_minutes: Add to a UTC time for the wearer's local time
-  observed_minutes: Observed time, 0 to 5
+  observed_minutes: Observed time, from 0 to the epoch's length
   social_minutes: Observed time in an interaction; NULL when nothing was observed
   activity: The activity with the most time; NULL when none is named
   eating_minutes: Time in activities of the group eating; NULL when no activity has a group
@@ -16,43 +17,95 @@ columns:
   moving_minutes: The same for moving
   screen_minutes: Time in the activity screen, which is also sedentary; NULL when none is named
   outdoor_minutes: Time outdoors; NULL when the setting is not known
+  accompanied_minutes: Time with a companion, but outside interactions
+  among_others_minutes: Time with only strangers near
+  alone_minutes: Time with nobody near
+  social_context: interacting, accompanied, among_others or alone, whichever has the most time
+  n_people: The head count of the largest interaction that falls in the epoch; 0 with none
+  person_ids: The recognised people with whom the wearer interacted, separated by spaces
+  place: The answer to the question `place` with the most time
 */
-WITH days AS (
+WITH worn AS (
   SELECT participant_id, day, min(started_at) AS worn_at,
     min_by(utc_offset_minutes, started_at) AS first_offset,
     max_by(utc_offset_minutes, started_at) AS last_offset
   FROM wear_periods
   GROUP BY participant_id, day
+), day_starts AS (
+  SELECT participant_id,
+    int(substr(day_starts_at, 1, 2)) * 60 + int(substr(day_starts_at, 4, 2)) AS minute_of_day
+  FROM participants
+), days AS (
+  SELECT *, unix_date(day) * 1440L + coalesce(minute_of_day, 240) AS start_minute
+  FROM worn LEFT JOIN day_starts USING (participant_id)
 ), pieces AS (
-  SELECT participant_id, day, started_at, utc_offset_minutes,
-    minutes, social_minutes, outdoor_minutes, activity, activity_group
+  SELECT participant_id, day, started_at, utc_offset_minutes, activity, activity_group, minutes,
+    social_minutes, accompanied_minutes, among_others_minutes, alone_minutes, outdoor_minutes
   FROM epoch_activities
   UNION ALL
-  -- The whole clock of each day, from 04:00. Where it is reset, two days can share an epoch.
-  SELECT participant_id, day, timestamp_seconds(slot * 300),
-    if(slot * 300 < unix_seconds(worn_at), first_offset, last_offset), NULL, NULL, NULL, NULL, NULL
+  -- Every epoch of each day. Where the clock is changed, two days can share one.
+  SELECT participant_id, day, timestamp_seconds(slot * epoch_seconds()),
+    if(slot * epoch_seconds() < unix_seconds(worn_at), first_offset, last_offset),
+    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
   FROM days
   LATERAL VIEW explode(sequence(
-    floor((unix_date(day) * 1440L + 240 - first_offset) / 5),
-    floor((unix_date(day) * 1440L + 240 - last_offset) / 5) + 287
+    floor((start_minute - first_offset) * 60 / epoch_seconds()),
+    ceil((start_minute + 1440 - last_offset) * 60 / epoch_seconds()) - 1
   )) AS slot
+), totals AS (
+  SELECT participant_id,
+    coalesce(max(day) FILTER (WHERE minutes > 0), max(day)) AS day,
+    started_at,
+    coalesce(
+      max(utc_offset_minutes) FILTER (WHERE minutes > 0), max_by(utc_offset_minutes, day)
+    ) AS utc_offset_minutes,
+    coalesce(round(sum(minutes), 9), 0) AS observed_minutes,
+    round(sum(social_minutes), 9) AS social_minutes,
+    max_by(activity, struct(round(minutes, 6), activity))
+      FILTER (WHERE activity IS NOT NULL) AS activity,
+    round(sum(minutes * int(activity_group = 'eating')), 9) AS eating_minutes,
+    round(sum(minutes * int(activity_group = 'drinking')), 9) AS drinking_minutes,
+    round(sum(minutes * int(activity_group = 'resting')), 9) AS resting_minutes,
+    round(sum(minutes * int(activity_group = 'sedentary')), 9) AS sedentary_minutes,
+    round(sum(minutes * int(activity_group = 'moving')), 9) AS moving_minutes,
+    round(sum(minutes * int(activity = 'screen')), 9) AS screen_minutes,
+    round(sum(outdoor_minutes), 9) AS outdoor_minutes,
+    round(sum(accompanied_minutes), 9) AS accompanied_minutes,
+    round(sum(among_others_minutes), 9) AS among_others_minutes,
+    round(sum(alone_minutes), 9) AS alone_minutes
+  FROM pieces
+  GROUP BY participant_id, started_at
+), head_counts AS (
+  SELECT participant_id, m.started_at, max(n_people) AS most_people
+  FROM epoch_moments m JOIN interactions USING (participant_id, interaction_id)
+  WHERE m.interaction_id IS NOT NULL
+  GROUP BY participant_id, m.started_at
+), recognised AS (
+  SELECT participant_id, started_at,
+    listagg(person_id, ' ') WITHIN GROUP (ORDER BY person_id) AS person_ids
+  FROM epoch_people
+  GROUP BY participant_id, started_at
+), places AS (
+  SELECT participant_id, started_at, max_by(answer, struct(round(minutes, 6), answer)) AS place
+  FROM epoch_answers
+  WHERE question = 'place'
+  GROUP BY participant_id, started_at
 )
-SELECT participant_id,
-  coalesce(max(day) FILTER (WHERE minutes > 0), max(day)) AS day,
-  started_at,
-  coalesce(
-    max(utc_offset_minutes) FILTER (WHERE minutes > 0), max_by(utc_offset_minutes, day)
-  ) AS utc_offset_minutes,
-  coalesce(round(sum(minutes), 9), 0) AS observed_minutes,
-  round(sum(social_minutes), 9) AS social_minutes,
-  max_by(activity, struct(round(minutes, 6), activity))
-    FILTER (WHERE activity IS NOT NULL) AS activity,
-  round(sum(minutes * int(activity_group = 'eating')), 9) AS eating_minutes,
-  round(sum(minutes * int(activity_group = 'drinking')), 9) AS drinking_minutes,
-  round(sum(minutes * int(activity_group = 'resting')), 9) AS resting_minutes,
-  round(sum(minutes * int(activity_group = 'sedentary')), 9) AS sedentary_minutes,
-  round(sum(minutes * int(activity_group = 'moving')), 9) AS moving_minutes,
-  round(sum(minutes * int(activity = 'screen')), 9) AS screen_minutes,
-  round(sum(outdoor_minutes), 9) AS outdoor_minutes
-FROM pieces
-GROUP BY participant_id, started_at
+SELECT participant_id, day, started_at, utc_offset_minutes, observed_minutes, social_minutes,
+  activity, eating_minutes, drinking_minutes, resting_minutes, sedentary_minutes, moving_minutes,
+  screen_minutes, outdoor_minutes, accompanied_minutes, among_others_minutes, alone_minutes,
+  -- A tie goes to the more social context.
+  CASE
+    WHEN alone_minutes IS NULL THEN NULL
+    WHEN social_minutes >= greatest(accompanied_minutes, among_others_minutes, alone_minutes)
+      THEN 'interacting'
+    WHEN accompanied_minutes >= greatest(among_others_minutes, alone_minutes) THEN 'accompanied'
+    WHEN among_others_minutes >= alone_minutes THEN 'among_others'
+    ELSE 'alone'
+  END AS social_context,
+  CASE WHEN observed_minutes > 0 THEN coalesce(most_people, 0) END AS n_people,
+  person_ids, place
+FROM totals
+LEFT JOIN head_counts USING (participant_id, started_at)
+LEFT JOIN recognised USING (participant_id, started_at)
+LEFT JOIN places USING (participant_id, started_at)

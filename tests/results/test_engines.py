@@ -80,6 +80,7 @@ AGGREGATES = """
     variance(i); covar_samp(i, id); min(s); max(s); min(ts); max(b); bool_or(b); bool_and(b)
     max_by(b, id); min_by(s, id); max_by(id, struct(i, id)); min_by(id, struct(i, id))
     sum(i) FILTER (WHERE b); count(*) FILTER (WHERE i > 0); sum(i) / count(i)
+    listagg(s, '-') WITHIN GROUP (ORDER BY id DESC)
 """
 
 

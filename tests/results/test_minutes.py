@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 import pytest
+from results.worked import store_totals
 from social.diary import Diary
 
 from egolake.lake.store import Lake
@@ -17,6 +18,7 @@ WAITS = {0: 0.03, 7: 0.2, 31: 0.45, 100: 0.1, 150: 0.1, 290: 0.1, 1200: 0.017, 3
 OFFSETS = [(0, 0), (60, 120), (345, 345), (-210, 540), (540, -300), (0, 0)]
 """Before and after a wearer's clock changes."""
 OBSERVED = {"usable_hours": 60, "observed_minutes": 1, "minutes": 1}
+CONTEXTS = ["social_minutes", "accompanied_minutes", "among_others_minutes", "alone_minutes"]
 ROUNDING = 1e-4
 
 
@@ -66,6 +68,7 @@ def found(tmp_path_factory):
             tables[table].append(rows.assign(participant_id=each))
     for table, parts in tables.items():
         lake.replace(table, ids, pd.concat(parts))
+    store_totals(lake)
     arms = [{"arm": "xy"[place % 2]} for place in range(len(ids))]
     details = {"timezone": "UTC", "timezone_assumed": False, "on_hold": False, "attributes": arms}
     lake.replace("participants", ids, pd.DataFrame({"participant_id": ids} | details))
@@ -78,7 +81,8 @@ def found(tmp_path_factory):
         )
     ]
     return {name: cohort.sql(f"SELECT * FROM {name}") for name in timed} | {
-        "participant_days": lake.read("participant_days")
+        "participant_days": lake.read("participant_days"),
+        "short epochs": cohort.with_epochs(90).table("epochs"),
     }
 
 
@@ -103,6 +107,7 @@ def test_no_view_has_more_social_than_observed_time(found):
     [
         "time_of_day",
         "epochs",
+        "short epochs",
         "epoch_moments",
         "epoch_activities",
         "activity_minutes",
@@ -112,10 +117,19 @@ def test_no_view_has_more_social_than_observed_time(found):
 def test_views_add_up_to_the_days(found, name):
     def totals(rows):
         [column] = OBSERVED.keys() & set(rows)
-        sums = rows.groupby("participant_id")[[column, "social_minutes"]].sum()
-        return sums.to_numpy() * [OBSERVED[column], 1]
+        sums = rows.groupby("participant_id")[[column, *CONTEXTS]].sum()
+        return sums.to_numpy() * [OBSERVED[column], 1, 1, 1, 1]
 
     assert totals(found[name]) == pytest.approx(totals(found["participant_days"]), abs=ROUNDING)
+
+
+def test_the_stored_hours_are_those_of_the_epochs(found):
+    epochs = found["epoch_moments"]
+    local = epochs["started_at"] + pd.to_timedelta(epochs["utc_offset_minutes"], "min")
+    expected = epochs.groupby(["participant_id", local.dt.hour])[CONTEXTS].sum()
+    stored = found["time_of_day"].set_index(["participant_id", "hour"]).sort_index()
+    assert list(stored.index) == list(expected.index)
+    assert stored[CONTEXTS].to_numpy() == pytest.approx(expected.to_numpy())
 
 
 def test_epochs_never_overlap_or_hold_more_than_five_minutes(found):

@@ -27,6 +27,11 @@ def read(tmp_path, *cells, heading="value", date_order=None):
         (["13.03.2025", "", "01.04.2025"], [date(2025, 3, 13), None, date(2025, 4, 1)]),
         (["2025-03-03", "2025-03-03 13:00"], [datetime(2025, 3, 3), datetime(2025, 3, 3, 13)]),
         (["2025-03-03T13:00+01:00"], [datetime(2025, 3, 3, 12, tzinfo=UTC)]),
+        (["2025-03-03 13:00:00.5", ""], [datetime(2025, 3, 3, 13, 0, 0, 500000), None]),
+        (["2014-10-18 09:00:00.000+0200 [Europe/Madrid]"], [datetime(2014, 10, 18, 7, tzinfo=UTC)]),
+        (["2014-10-18T09:00:00+0200"], [datetime(2014, 10, 18, 7, tzinfo=UTC)]),
+        (["2025-02-30 13:00"], ["2025-02-30 13:00"]),
+        (["45719"], [45719]),
     ],
 )
 def test_a_columns_type_follows_its_cells(tmp_path, cells, values):
@@ -45,6 +50,22 @@ def test_a_columns_type_follows_its_cells(tmp_path, cells, values):
 def test_what_could_be_read_in_two_ways_is_refused(tmp_path, cells, cause):
     with pytest.raises(EgolakeError, match=cause):
         read(tmp_path, *cells)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "value"),
+    [
+        ("day", "45719", date(2025, 3, 3)),
+        ("Visit date", "45719", date(2025, 3, 3)),
+        ("Asked at", "45719,5", datetime(2025, 3, 3, 12)),
+        ("day", "3", 3),
+        ("Steps per day", "45719", 45719),
+    ],
+)
+def test_excels_serial_numbers_are_dates_under_a_heading_that_says_so(
+    tmp_path, heading, cell, value
+):
+    assert read(tmp_path, cell, heading=heading) == [value]
 
 
 def test_the_studys_date_order_decides(tmp_path):

@@ -5,6 +5,8 @@ from results import worked
 from results.worked import FORMULA, ONEIL, Day, Talk, rows
 from scipy import stats
 
+from egolake.core.errors import EgolakeError
+from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.views import views
 
@@ -90,11 +92,58 @@ def test_epochs_tell_alone_from_not_worn(cohort):
 
 def test_a_day_without_an_activity_has_zero_minutes_of_it_but_an_unnamed_day_has_no_row(cohort):
     assert rows(cohort.table("activity_minutes")) == [
-        ("weekender", "2025-03-06", "eating", "eating", 0, 0, 0),
-        ("weekender", "2025-03-06", "screen", "sedentary", 600, 0, 600),
-        ("weekender", "2025-03-07", "eating", "eating", 60, 30, 30),
-        ("weekender", "2025-03-07", "screen", "sedentary", 540, 0, 540),
+        ("weekender", "2025-03-06", "eating", "eating", 0, 0, 0, 0, 0),
+        ("weekender", "2025-03-06", "screen", "sedentary", 600, 0, 420, 120, 60),
+        ("weekender", "2025-03-07", "eating", "eating", 60, 30, 30, 0, 0),
+        ("weekender", "2025-03-07", "screen", "sedentary", 540, 0, 540, 0, 0),
     ]
+
+
+def test_time_that_is_not_an_interaction_need_not_be_alone(cohort):
+    kinds = [f"{kind}_minutes_per_day" for kind in ("accompanied", "among_others", "alone")]
+    at_home = cohort.sql("SELECT * FROM time_use WHERE answer = 'home'")
+    assert rows(at_home[["minutes_per_day", *kinds]]) == [(570, 60, 30, 480)]
+
+
+def test_contexts_are_missing_until_the_first_run_after_an_upgrade(tmp_path):
+    lake = worked.build(tmp_path / "lake", {"a": [Day(0, meals=[9]), Day(1, meals=[])]})
+    lake.replace("moments", ["a"], lake.read("moments").assign(social_context=None))
+    worked.store_totals(lake)
+    cohort = Cohort(lake, engine="local")
+    for name in ("activity_minutes", "answer_minutes", "time_use", "time_of_day", "epochs"):
+        found = cohort.table(name)
+        assert found.filter(regex="^(alone|accompanied|among|social_context)").isna().all(axis=None)
+        assert found.filter(regex="^social_minutes").notna().any(axis=None)
+
+
+def test_epochs_have_the_context_people_place_and_the_studys_questions(tmp_path):
+    day = Day(0, [Talk(9, 10, "b a")], meals=[9], contexts={10: "among_others"})
+    lake = worked.build(tmp_path / "lake", {"p": [day]})
+    question = {"yes": "a photo of a cup", "no": "a photo of a table"}
+    lake.note_inputs("photos", Settings(questions={"hot drink": question, "day": question}))
+    answers = lake.read("answers")
+    drinks = answers.query("question == 'setting'").assign(question="hot drink")
+    drinks["answer"] = np.where(drinks["answer"] == "outdoors", "yes", "no")
+    lake.replace("answers", ["p"], pd.concat([answers, drinks]))
+    lake.replace("participants", ["p"], lake.read("participants").assign(day_starts_at="07:30"))
+
+    epochs = Cohort(lake, engine="local").with_epochs(30).table("epochs")
+    epochs.index = epochs["started_at"].dt.tz_convert("Europe/Madrid").dt.strftime("%H:%M:%S")
+    assert (len(epochs), epochs.index[0], epochs.index[-1]) == (2880, "07:30:00", "07:29:30")
+    shown = ["observed_minutes", "social_context", "n_people", "person_ids", "place", "hot drink"]
+    assert rows(epochs.loc[["07:59:30", "09:09:30", "09:10:00", "10:00:00"], shown]) == [
+        (0, None, None, None, None, None),
+        (0.5, "interacting", 2, "a b", "cafe_or_restaurant", "yes"),
+        (0.5, "alone", 0, None, "cafe_or_restaurant", "yes"),
+        (0.5, "among_others", 0, None, "home", "no"),
+    ]
+    assert epochs["study_day"].isna().all()
+
+
+@pytest.mark.parametrize("seconds", [0, -30, 7, 7200, 0.5])
+def test_an_epoch_must_divide_an_hour(cohort, seconds):
+    with pytest.raises(EgolakeError, match="divides an hour"):
+        cohort.with_epochs(seconds)
 
 
 def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(tmp_path):

@@ -17,8 +17,9 @@ from results.worked import ONEIL
 
 from egolake.lake.contracts import contracts
 from egolake.results.dictionary import manual_page
+from egolake.results.export.csv_file import as_csv
 from egolake.results.export.spss import spss_names
-from egolake.results.export.text import as_csv, as_json, as_table
+from egolake.results.export.text import as_json, as_table
 from egolake.results.study_columns import study_columns
 from egolake.results.views import views
 
@@ -58,11 +59,24 @@ def test_the_manuals_example_reads_the_tables(worked_lake, library):
     assert json.loads(printed) == expected
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+SUM(A1)", "-2+3", "@cmd", " =1", "\t=1"])
+@pytest.mark.parametrize("text", ["=1+1", "+SUM(A1)", "-2+3", "@cmd", " =1", "\t1", "\uff1d1+1"])
 def test_formulas_stay_text_in_csv_and_exact_in_json(text):
     rows = pd.DataFrame({text: [text]})
     assert list(csv.reader(io.StringIO(as_csv(rows)))) == [[f"'{text}"], [f"'{text}"]]
     assert json.loads(as_json(rows)) == [{text: text}]
+
+
+@pytest.mark.parametrize(
+    "text", ["x\r=1+1", "x;=1+1", "x\t@A1", 'x;"=1+1', "x\n -1+1", "x;\uff0b1"]
+)
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_expects(text, separator):
+    written = as_csv(pd.DataFrame({"id": ["p1"], "text": [text]}))
+    cells = [
+        c for row in csv.reader(io.StringIO(written, newline=""), delimiter=separator) for c in row
+    ]
+    assert not [cell for cell in cells if re.match(r'[\s"]*[=+\-@\uff0b]', cell)]
+    assert pd.read_csv(io.StringIO(written))["text"][0].replace("'", "") == text
 
 
 def test_ordinary_values_are_written_as_they_are():

@@ -21,6 +21,7 @@ COMMANDS = {
     "run": "the nightly job: bring the lake up to date with the photos",
     "status": "how fresh the lake is, and what the last night did",
     "sql": "query the tables and views",
+    "prompts": "add to each row of a file of survey prompts what happened before it",
     "catalog": "print SQL that makes the tables and views known to your own Spark",
     "report": "write the cohort's and each participant's pages",
     "review": "check and correct a day against its photos",
@@ -38,7 +39,7 @@ COMMANDS = {
     "fetch": "download JARs and models for a server with no internet",
 }
 WITHOUT_LAKE = {"demo", "fetch"}
-ONLY_READING = {"status", "sql", "report", "export", "validate", "evaluate"}
+ONLY_READING = {"status", "sql", "prompts", "report", "export", "validate", "evaluate"}
 # A calibration file that has since been moved must not stand in the way of these.
 IGNORING_OLD_SETTINGS = {"sql", "catalog", "status", "erase", "maintain"}
 

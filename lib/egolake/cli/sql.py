@@ -1,16 +1,12 @@
 """Query the lake's tables and views; with no query, list them."""
 
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from egolake.cli.engine_option import add_engine
-
-if TYPE_CHECKING:
-    from egolake.nightly.settings import Settings
-
-MAX_SHOWN_ROWS = 1000
+from egolake.cli.query_options import add_engine, add_epoch_seconds, add_format, print_rows
+from egolake.lake.store import Lake
+from egolake.nightly.settings import Settings
+from egolake.results.cohort import Cohort
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,22 +25,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=FILE.csv",
         help="let the query use a CSV file of yours as the table NAME; can be repeated",
     )
-    parser.add_argument("--format", choices=["table", "csv", "json"], default="table")
+    add_format(parser)
+    add_epoch_seconds(parser)
     add_engine(parser)
 
 
-def run(args: Namespace, settings: "Settings") -> int:
-    from egolake.lake.store import Lake
-    from egolake.results.cohort import Cohort
-    from egolake.results.export.text import as_csv, as_json, as_table
-
+def run(args: Namespace, settings: Settings) -> int:
     query = args.query.strip()
-    # Our own tables can be looked up before there is a lake.
-    is_lookup = not query or query.isidentifier()
     lake = Lake(args.lake)
-    cohort = Cohort(
-        lake if is_lookup and not lake.exists() else Lake.open(args.lake), engine=args.engine
-    )
+    # egolake's own tables can be looked up before there is a lake.
+    if lake.exists() or (query and not query.isidentifier()):
+        lake = Lake.open(args.lake)
+    cohort = Cohort(lake, engine=args.engine, epoch_seconds=args.epoch_seconds)
     for name, path in args.files:
         cohort = cohort.with_csv(name, path, settings.ingest.date_order)
     if not query:
@@ -52,14 +44,9 @@ def run(args: Namespace, settings: "Settings") -> int:
     elif query.isidentifier():
         rows = cohort.columns(query.casefold())
     else:
-        if cohort.lake.is_half_updated():
-            _note("A run is under way or was cut short, so the tables may disagree.")
+        cohort.warn_if_stale()
         rows = cohort.sql(query)
-    if args.format == "table" and len(rows) > MAX_SHOWN_ROWS:
-        _note(f"The first {MAX_SHOWN_ROWS:,} of {len(rows):,} rows; --format csv gives all.")
-        rows = rows.head(MAX_SHOWN_ROWS)
-    write = {"table": as_table, "csv": as_csv, "json": as_json}[args.format]
-    sys.stdout.write(write(rows))
+    print_rows(rows, args.format)
     return 0
 
 
@@ -68,7 +55,3 @@ def _named_file(text: str) -> tuple[str, Path]:
     if not path:
         raise ArgumentTypeError(f"give the file a name, as in diary={text}")
     return name, Path(path).expanduser()
-
-
-def _note(text: str) -> None:
-    print(text, file=sys.stderr)

@@ -8,6 +8,7 @@ import pandas as pd
 from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
 from egolake.lake.store import Lake
+from egolake.results.sql_text import identifier, literal
 from egolake.results.study_columns import column_names, headings, study_columns
 from egolake.results.views import View, functions, views
 
@@ -63,15 +64,6 @@ def participants(stored: pd.DataFrame, source: str = STORED_PARTICIPANTS) -> Vie
 
 def comments(table: str) -> dict[str, str]:
     return {name: column.comment for name, column in contracts()[table].columns.items()}
-
-
-def identifier(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
-
-
-def literal(text: str) -> str:
-    """Also without what a shell would take for a variable, or for the end of a statement."""
-    return "'" + re.sub(r"['\\;$\x00-\x1f]", lambda odd: f"\\u{ord(odd[0]):04x}", text) + "'"
 
 
 def _claim(schema: str, address: str) -> list[str]:

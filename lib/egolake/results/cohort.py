@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -14,7 +14,11 @@ from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.results.dictionary import describe, listing
-from egolake.results.views import functions, views
+from egolake.results.engines.sources import Sources
+from egolake.results.identifiers import identifying_columns
+from egolake.results.progress import waiting
+from egolake.results.study_columns import headings, without_keys
+from egolake.results.views import EPOCH_SECONDS, functions, views
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -46,15 +50,70 @@ class Cohort:
     joined: Mapping[str, pa.Table] = field(default_factory=dict)
     """The user's own tables, by name."""
     engine: Engine = "auto"
+    epoch_seconds: int = EPOCH_SECONDS
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The columns of participants.csv that it does not show: a description of each, by its key."""
 
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
             raise EgolakeError(f"The engine is one of {', '.join(ENGINES)}, not {self.engine!r}.")
+        if (
+            not (isinstance(self.epoch_seconds, int) and self.epoch_seconds > 0)
+            or 3600 % self.epoch_seconds
+        ):
+            raise EgolakeError(
+                f"An epoch cannot last {self.epoch_seconds} seconds; choose a whole number that "
+                "divides an hour, such as 30, 60 or 900."
+            )
 
     def pinned(self) -> "Cohort":
         """A cohort whose answers stay as they are now, whatever later runs do."""
         versions = {name: self.lake.version(name) for name in self.lake.contracts()}
         return replace(self, versions={**versions, **self.versions})
+
+    def warn_if_stale(self) -> None:
+        """Logs a warning for each input that has changed since the results were made."""
+        from egolake.nightly.freshness import check_freshness
+
+        try:
+            with waiting("Comparing the lake with its inputs"):
+                problems = check_freshness(self.lake).problems
+        except EgolakeError as error:  # A query may be the way to find out what is wrong.
+            problems = [str(error)]
+        for problem in problems:
+            log.warning(f"{problem} These results may change with the next `egolake run`.")
+
+    def with_epochs(self, seconds: int) -> "Cohort":
+        """A cohort whose `epochs`, and the other epoch views, have this length."""
+        return replace(self, epoch_seconds=seconds)
+
+    def without_identifiers(self, allowed: Collection[str] = ()) -> "Cohort":
+        """A cohort without the columns of participants.csv that could identify someone.
+
+        `allowed` lists the headings of those to keep all the same.
+        """
+        participants = self.stored("participants")
+        typed, found = headings(participants), identifying_columns(participants, allowed)
+        described = {key: f"{typed[key]} ({kind})" for key, kind in found.items()}
+        return replace(self, left_out={**self.left_out, **described})
+
+    def before_prompts(
+        self,
+        path: str | os.PathLike[str],
+        minutes: float = 30,
+        time: str | None = None,
+        date_order: DateOrder | None = None,
+    ) -> pd.DataFrame:
+        """A CSV file of survey prompts, with what happened in the minutes before each row.
+
+        `time` names the column of the prompts' times, if the file has several columns of times.
+        """
+        from egolake.results.prompts import before_prompts
+        from egolake.results.user_tables import read_user_table
+
+        prompts = read_user_table(path, self.lake.participants(), date_order)
+        rows = pd.concat([to_pandas(prompts), before_prompts(self, prompts, minutes, time)], axis=1)
+        return rows.set_axis(_distinct(list(rows.columns)), axis=1)
 
     def with_csv(
         self, name: str, path: str | os.PathLike[str], date_order: DateOrder | None = None
@@ -94,12 +153,14 @@ class Cohort:
 
         if self.engine != "spark":
             try:
-                return self._local.arrow(query, values)
+                with waiting("Running the query"):
+                    return self._local.arrow(query, values)
             except NeedsSpark as reason:
                 if self.engine == "local":
                     raise EgolakeError(f"This query needs Spark, because of {reason}.") from None
                 log.info("This query goes to Spark, because of %s.", reason)
-        return self._spark.arrow(query, values)
+        with waiting("Running the query on Spark"):
+            return self._spark.arrow(query, values)
 
     def spark_sql(self, query: str, /, **values: Any) -> "DataFrame":
         """The same as a Spark DataFrame, for a result too large for pandas."""
@@ -107,7 +168,8 @@ class Cohort:
 
     def stored(self, table: str, columns: list[str] | None = None) -> pd.DataFrame:
         """A table's rows as they are stored, without running a query."""
-        return self.lake.read(table, columns=columns, version=self.versions.get(table))
+        rows = self.lake.read(table, columns=columns, version=self.versions.get(table))
+        return without_keys(rows, self.left_out) if table == "participants" else rows
 
     def stored_by_participant(
         self, table: str, columns: list[str] | None = None
@@ -115,17 +177,21 @@ class Cohort:
         """A reader for each participant who has rows, for a table too large to read at once."""
         return self.lake.readers(table, columns, self.versions.get(table))
 
+    def _sources(self) -> Sources:
+        definitions = views(self.lake), functions(self.epoch_seconds)
+        return Sources(self.lake, self.versions, self.joined, *definitions, self.left_out)
+
     @cached_property
     def _local(self) -> "LocalEngine":
         from egolake.results.engines.local import LocalEngine
 
-        return LocalEngine(self.lake, self.versions, self.joined, views(self.lake), functions())
+        return LocalEngine(self._sources())
 
     @cached_property
     def _spark(self) -> "SparkEngine":
         from egolake.results.engines.spark import SparkEngine
 
-        return SparkEngine(self.lake, self.versions, self.joined, views(self.lake), functions())
+        return SparkEngine(self._sources())
 
 
 def to_pandas(rows: pa.Table) -> pd.DataFrame:

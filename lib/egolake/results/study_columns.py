@@ -1,6 +1,6 @@
 """The study's own columns of participants.csv, which the lake stores in one map."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
 
 
 def study_columns(participants: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
-    """One column for each, named by `column_names`."""
+    """One DataFrame column for each of the study's columns, named by `column_names`."""
     texts = pd.DataFrame(list(participants["attributes"]), participants.index, dtype="string")
     columns = {
         name: _typed(texts[key].replace("", pd.NA))
@@ -19,7 +19,8 @@ def study_columns(participants: pd.DataFrame, taken: Iterable[str]) -> pd.DataFr
 
 
 def column_names(participants: pd.DataFrame, taken: Iterable[str]) -> dict[str, str]:
-    """By key in the map. A name that is taken, in any letter case, gets `study_` in front."""
+    """Each column's name, by its key in the map. A name that is already taken,
+    in any letter case, gets `study_` in front."""
     used = {name.casefold() for name in taken}
     names = {}
     for key in headings(participants):
@@ -36,6 +37,16 @@ def headings(participants: pd.DataFrame) -> dict[str, str]:
     maps = participants.reindex(columns=["headings"])["headings"].dropna()
     typed = {key: heading for each in maps for key, heading in each.items()}
     return {key: key for each in participants["attributes"] for key in each} | typed
+
+
+def without_keys(participants: pd.DataFrame, keys: Collection[str]) -> pd.DataFrame:
+    """The same participants, as if participants.csv lacked these columns."""
+
+    def kept(own: dict[str, str] | None) -> dict[str, str] | None:
+        return own and {key: value for key, value in own.items() if key not in keys}
+
+    maps = [name for name in ("attributes", "headings") if name in participants]
+    return participants.assign(**{name: participants[name].map(kept) for name in maps})
 
 
 def _typed(texts: pd.Series) -> pd.Series:

@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
 import yaml
+from pydantic import ConfigDict
 
 from egolake.core.errors import EgolakeError
-from egolake.core.settings import Section
+from egolake.core.settings import Section, Sections
 from egolake.lake.contracts import contracts
 from egolake.lake.storage import names_in
 from egolake.lake.store import Lake
+from egolake.lifestyle.questions.settings import QuestionsSettings
+from egolake.results.sql_text import identifier, literal
+
+EPOCH_SECONDS = 300
 
 
 class View(Section):
@@ -43,19 +49,54 @@ Described = TypeVar("Described", View, Function)
 
 
 def views(lake: Lake | None = None) -> dict[str, View]:
-    """Ours, and with a lake the study's own too."""
+    """egolake's views. With a lake, the study's own views and questions are included."""
     if lake is None:
         return _our_views()
     folder = lake.root / "schemas" / "views"
     own = _read(View, (folder / name for name in names_in(folder)))
     if taken := own.keys() & {*_our_views(), *contracts()}:
         raise EgolakeError(f"The study's view {min(taken)} has the name of another; rename it.")
-    return _our_views() | own
+    return _our_views() | {"epochs": _with_questions(_our_views()["epochs"], lake)} | own
+
+
+class _QuestionsOnly(Sections):
+    model_config = ConfigDict(extra="ignore")
+    questions: QuestionsSettings = QuestionsSettings()
+
+
+def _with_questions(epochs: View, lake: Lake) -> View:
+    """Adds a column for each of the study's own questions."""
+    asked: list[str] = []
+    with suppress(EgolakeError):  # Queries must still run when the last run's settings are lost.
+        asked += lake.last_settings(_QuestionsOnly).questions.asked()
+    own = [question for question in asked if question not in ("setting", "place")]
+    if not own:
+        return epochs
+    columns, answers = dict(epochs.columns), []
+    for question in own:
+        name = question
+        while name in (*columns, "started_local"):
+            name = f"study_{name}"
+        columns[name] = f"The answer to the question `{question}` with the most time"
+        answers.append(
+            "max_by(answer, struct(round(minutes, 6), answer)) "
+            f"FILTER (WHERE question = {literal(question)}) AS {identifier(name)}"
+        )
+    sql = (
+        f"SELECT {', '.join(map(identifier, columns))} FROM (\n{epochs.sql}\n) LEFT JOIN (\n"
+        f"SELECT participant_id, started_at, {', '.join(answers)}\nFROM epoch_answers\n"
+        f"WHERE question IN ({', '.join(map(literal, own))})\n"
+        "GROUP BY participant_id, started_at\n) USING (participant_id, started_at)"
+    )
+    return epochs.model_copy(update={"columns": columns, "sql": sql})
 
 
 @cache
-def functions() -> dict[str, Function]:
-    return _read(Function, (files("egolake.schemas") / "functions").iterdir())
+def functions(epoch_seconds: int = EPOCH_SECONDS) -> dict[str, Function]:
+    found = _read(Function, (files("egolake.schemas") / "functions").iterdir())
+    length = found["epoch_seconds"]
+    sql = length.sql.replace(f"RETURN {EPOCH_SECONDS}", f"RETURN {epoch_seconds:d}")
+    return found | {"epoch_seconds": length.model_copy(update={"sql": sql})}
 
 
 @cache

@@ -8,15 +8,14 @@ import duckdb
 import pyarrow as pa
 
 from egolake.core.locations import is_remote
-from egolake.lake.parquet import DataFile, scan_files
-from egolake.lake.store import Lake
+from egolake.lake.parquet import DataFile
 from egolake.lake.tables import is_partitioned
+from egolake.results.engines.sources import Sources
 from egolake.results.engines.translation.queries import Translator
 from egolake.results.engines.translation.scopes import Column, Relation
 from egolake.results.engines.translation.syntax import NeedsSpark
 from egolake.results.engines.translation.values import TIMESTAMP, Value, duckdb_type, quoted
 from egolake.results.study_columns import study_columns
-from egolake.results.views import Function, View
 
 MAX_ROWS = 200_000_000
 """A larger table goes to Spark."""
@@ -35,16 +34,8 @@ _PARTICIPANT_OF_FILE = "url_decode(regexp_extract(filename, 'participant_id=([^/
 class LocalEngine:
     """A private DuckDB database that learns each table when a query first needs it."""
 
-    def __init__(
-        self,
-        lake: Lake,
-        versions: Mapping[str, int],
-        joined: Mapping[str, pa.Table],
-        views: Mapping[str, View],
-        functions: Mapping[str, Function],
-    ) -> None:
-        self._lake, self._pinned, self._joined = lake, versions, joined
-        self._views, self._functions = views, functions
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._lake, self._joined = sources, sources.lake, sources.joined
         self._database = duckdb.connect(config=_SETTINGS)
         self._database.execute("SET enable_progress_bar = false")
         self._known: dict[str, tuple[int, Relation]] = {}
@@ -53,8 +44,9 @@ class LocalEngine:
         """Raises NeedsSpark unless the result is the one that Spark would give."""
         names = [*self._lake.contracts(), *self._joined]
         tables = {name: partial(self._table, name) for name in names}
+        translator = Translator(tables, self._sources.views, self._sources.functions, values)
         try:
-            relation = Translator(tables, self._views, self._functions, values).translate(query)
+            relation = translator.translate(query)
             rows = self._database.sql(relation.sql).to_arrow_table()
         except duckdb.Error as error:
             # Such as a division by zero, which Spark will explain, or too little memory.
@@ -66,10 +58,7 @@ class LocalEngine:
         return pa.table(columns, [column.name for column in relation.columns])
 
     def _table(self, name: str) -> Relation:
-        if name in self._joined:
-            version = 0
-        else:
-            version = self._pinned[name] if name in self._pinned else self._lake.version(name)
+        version = 0 if name in self._joined else self._sources.version(name)
         if name not in self._known or self._known[name][0] != version:
             self._known[name] = version, self._define(name, version)
         return self._known[name][1]
@@ -85,7 +74,7 @@ class LocalEngine:
             raise NeedsSpark(f"a table as large as {name}")
         if files and is_on_disk and name != "participants":
             return self._from_files(name, files)
-        rows = scan_files(self._lake.root, table.contract, files)
+        rows = self._sources.scan(name, version)
         if name == "participants":
             own = study_columns(rows.to_pandas(maps_as_pydicts="strict"), rows.column_names)
             for heading, cells in own.items():

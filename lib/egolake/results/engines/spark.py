@@ -12,12 +12,12 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.parquet import scan_files
 from egolake.lake.spark import session
 from egolake.lake.spark_internals import Statement, parse
-from egolake.lake.store import Lake
-from egolake.results.catalog import STORED_PARTICIPANTS, comments, identifier, participants
-from egolake.results.views import Function, View
+from egolake.results.catalog import STORED_PARTICIPANTS, comments, participants
+from egolake.results.engines.sources import Sources
+from egolake.results.sql_text import identifier
+from egolake.results.views import View
 
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
@@ -45,6 +45,8 @@ _SUMMARIES = {
     "encounters",
     "wear_periods",
     "lifestyle_days",
+    "daily_totals",
+    "hourly_totals",
 }
 _BEHIND_OTHER_VIEWS = {"file_flow", "time_of_day", "contact_rates", "group_members"}
 _KEPT_IN_MEMORY = {*_SUMMARIES, *_BEHIND_OTHER_VIEWS} - {"participants"}
@@ -62,20 +64,12 @@ class SparkEngine:
     The definitions are those of `egolake catalog`, but stay out of any metastore.
     """
 
-    def __init__(
-        self,
-        lake: Lake,
-        versions: Mapping[str, int],
-        joined: Mapping[str, pa.Table],
-        views: Mapping[str, View],
-        functions: Mapping[str, Function],
-    ) -> None:
-        self._lake, self._pinned = lake, versions
-        self._views, self._functions = views, functions
-        self._spark = session(lake).newSession()
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._lake, self._views = sources, sources.lake, sources.views
+        self._spark = session(self._lake).newSession()
         for name, value in (_SETTINGS | self._parallelism()).items():
             self._spark.conf.set(name, value)
-        for name, rows in joined.items():
+        for name, rows in sources.joined.items():
             self._from_arrow(rows).createOrReplaceTempView(name)
         self._registered: dict[str, Hashable] = {}
 
@@ -130,7 +124,7 @@ class SparkEngine:
 
         `within` lists the views being defined. There, their names mean common table expressions.
         """
-        for name, function in self._functions.items():
+        for name, function in self._sources.functions.items():
             if name in sql.casefold() and name not in self._registered:
                 self._spark.sql(function.sql)
                 self._registered[name] = None
@@ -143,7 +137,7 @@ class SparkEngine:
                 view.sql, parse(self._spark, view.sql), *within, name
             )
         else:
-            stamp = self._pinned[name] if name in self._pinned else self._lake.version(name)
+            stamp = self._sources.version(name)
         if self._registered.get(name) != stamp:
             rows = self._view(view) if view else self._table(name, stamp)
             if name in _KEPT_IN_MEMORY:
@@ -160,7 +154,7 @@ class SparkEngine:
         if name not in _SUMMARIES:
             reader = self._spark.read.format("delta").option("versionAsOf", version)
             return reader.load(self._lake.uri(name))
-        stored = scan_files(self._lake.root, name, self._lake.table(name).files(version))
+        stored = self._sources.scan(name, version)
         if name == "participants":
             self._from_arrow(stored).createOrReplaceTempView(STORED_PARTICIPANTS)
             return self._view(participants(stored.to_pandas(maps_as_pydicts="strict")))

@@ -1,35 +1,12 @@
-"""Rows as CSV, as JSON and as a table for the terminal."""
+"""Rows as JSON, and as a table for the terminal."""
 
 import json
 import math
-import re
 from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from tabulate import tabulate
-
-# What a spreadsheet would run. A plain signed number is harmless, and must stay a number.
-_FORMULA = re.compile(r"(?![+-]?[0-9]*\.?[0-9]+\Z)(\s*[=+\-@]|[\t\r])")
-
-
-def as_csv(rows: pd.DataFrame) -> str:
-    """Missing is an empty cell. Text that looks like a formula gets an apostrophe in front."""
-    cells = pd.DataFrame({place: _cells(rows.iloc[:, place]) for place in range(rows.shape[1])})
-    headings = [_inert(name) for name in rows.columns]
-    return cells.to_csv(index=False, header=headings, lineterminator="\n")
-
-
-def _cells(column: pd.Series) -> pd.Series:
-    if column.dtype.kind in "iufb":
-        return column
-    # A release has millions of rows, with few different ids, days and times among them.
-    if pd.api.types.infer_dtype(column) in ("string", "date", "datetime64"):
-        codes, values = pd.factorize(column)
-        texts = np.array([*(_inert(_plain(cell)) for cell in values), None], object)
-        return pd.Series(texts[codes], column.index)
-    return pd.Series([_inert(_flat(_plain(cell))) for cell in column], column.index, object)
 
 
 def as_json(rows: pd.DataFrame) -> str:
@@ -40,6 +17,8 @@ def as_json(rows: pd.DataFrame) -> str:
 
 
 def as_table(rows: pd.DataFrame) -> str:
+    from tabulate import tabulate  # It takes a tenth of a second, which CSV and JSON can save.
+
     cells = [[_shown(cell) for cell in row] for row in _plain_rows(rows)]
     sides = ["right" if dtype.kind in "iuf" else "left" for dtype in rows.dtypes]
     table = tabulate(
@@ -49,15 +28,15 @@ def as_table(rows: pd.DataFrame) -> str:
 
 
 def _plain_rows(rows: pd.DataFrame) -> list[list[Any]]:
-    return [[_plain(cell) for cell in row] for row in rows.itertuples(index=False, name=None)]
+    return [[plain(cell) for cell in row] for row in rows.itertuples(index=False, name=None)]
 
 
-def _plain(cell: Any) -> Any:
+def plain(cell: Any) -> Any:
     """The cell in JSON's types."""
     if isinstance(cell, np.ndarray | list):
-        return [_plain(item) for item in cell]
+        return [plain(item) for item in cell]
     if isinstance(cell, dict):
-        return {str(key): _plain(value) for key, value in cell.items()}
+        return {str(key): plain(value) for key, value in cell.items()}
     if pd.isna(cell):
         return None
     if isinstance(cell, date):
@@ -72,12 +51,9 @@ def _plain(cell: Any) -> Any:
     return value if isinstance(value, str | int) else str(value)
 
 
-def _flat(cell: Any) -> Any:
+def flat(cell: Any) -> Any:
+    """A list or a map becomes JSON text."""
     return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
-
-
-def _inert(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def _shown(cell: Any) -> str:
@@ -87,4 +63,4 @@ def _shown(cell: Any) -> str:
         return f"{cell:.3g}" if 0 < abs(cell) < 0.01 else f"{cell:.3f}"
     if isinstance(cell, list) and len(cell) > 8:
         return f"[{len(cell)} values]"
-    return str(_flat(cell))
+    return str(flat(cell))

@@ -137,6 +137,8 @@ class Expressions:
                 return Value(f"EXISTS ({self.subquery(node.this, self.scope).sql})", BOOLEAN)
             case exp.Subquery():
                 return self._one_column(node)
+            case exp.WithinGroup():
+                return self._listagg(node)
             case exp.Anonymous() | exp.Filter() | exp.Window():
                 return self._call(node)
         raise unknown(node)
@@ -269,6 +271,16 @@ class Expressions:
             values = list(map(self, arguments))
         return functions.aggregate(name, values, is_distinct, over)
 
+    def _listagg(self, node: exp.WithinGroup) -> Value:
+        call = node.this
+        if not (type(call) is exp.Anonymous and call.name.lower() == "listagg"):
+            raise unknown(node)
+        values = [convert(self(argument), STRING) for argument in call.expressions]
+        if len(values) != 2 or values[1].constant is None:
+            raise NeedsSpark("this call of listagg")
+        order = order_by(node.expression, self.key)
+        return Value(f"string_agg({values[0].sql}, {values[1].sql} {order})", STRING)
+
     def _sort_key(self, node: exp.Expr) -> Value:
         """`struct(a, b)` sorts by a and then by b, each with NULL first."""
         if not (isinstance(node, exp.Anonymous) and node.name.lower() == "struct"):
@@ -321,7 +333,8 @@ def is_aggregated(node: exp.Expr) -> bool:
     """Whether it holds an aggregate, for GROUP BY ALL."""
     if node.find(exp.Window, exp.Query):
         raise NeedsSpark("GROUP BY ALL beside a window or a subquery")
-    return any(call.name.lower() in functions.AGGREGATES for call in node.find_all(exp.Anonymous))
+    names = {*functions.AGGREGATES, "listagg"}
+    return any(call.name.lower() in names for call in node.find_all(exp.Anonymous))
 
 
 def _is_whole_condition(node: exp.Expr) -> bool:
