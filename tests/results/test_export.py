@@ -1,6 +1,8 @@
 import hashlib
 import json
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -8,7 +10,9 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 import yaml
-from results.worked import FORMULA, ONEIL, rows
+from results import worked
+from results.worked import FORMULA, ONEIL, Day, rows
+from support.entries import enter_label
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
@@ -16,6 +20,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export import release as release_module
+from egolake.results.export import sheets
 from egolake.results.export.release import HIDDEN_PATH, write_release
 
 TABLES = ["participants", "participant_days", "interactions", "encounters", "wear_periods"]
@@ -99,7 +104,7 @@ def test_it_says_how_it_was_made_without_naming_a_path(release, worked_lake):
 
 
 def test_a_cohort_with_no_photos_yet_exports_empty_tables(lake, tmp_path):
-    for table in [*TABLES[1:5], "moments", "activities", "answers"]:
+    for table in [*TABLES[1:5], "moments", "activities", "answers", "daily_totals"]:
         lake.replace(table, lake.participants(), pd.DataFrame())
     (tmp_path / "out").mkdir()
     folder = write_release(Cohort(lake), tmp_path / "out")
@@ -107,6 +112,97 @@ def test_a_cohort_with_no_photos_yet_exports_empty_tables(lake, tmp_path):
     assert rows(
         pd.read_csv(folder / "participants.csv")[["participant_id", "f_formal"]], ONEIL
     ) == [(None,)]
+
+
+def in_r(folder, code):
+    if not shutil.which("Rscript"):
+        pytest.skip("R is not installed")
+    environment = os.environ | {"TZ": "Pacific/Auckland", "LC_ALL": "C.UTF-8"}
+    command = ["Rscript", "-e", code]
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True).split("|")
+
+
+def test_r_reads_truth_values_and_times_from_the_plain_csv(release):
+    code = """
+        days <- read.csv("participant_days.csv")
+        night <- subset(read.csv("interactions.csv"), participant_id == "night")
+        cat(nrow(subset(days, is_valid == TRUE)), format(as.POSIXct(night$started_local)),
+            format(as.POSIXct(night$started_at, tz = "UTC")), sep = "|")
+    """
+    assert in_r(release, code) == ["58", "2025-03-03 23:30:00", "2025-03-04 04:00:00"]
+
+
+def test_the_r_loader_gives_every_column_its_type_and_its_missing_values(release):
+    code = """
+        source("read_release.R"); release <- read_release()
+        for (rows in release) for (column in rows) cat(class(column)[1], sum(is.na(column)), "|")
+        cat(release$participants$participant_id[1:2], sep = "|")
+        cat("|", as.numeric(subset(release$interactions, participant_id == "night")$started_at))
+    """
+    *columns, first, second, started = (each.strip() for each in in_r(release, code))
+    classes = {"text": "character", "boolean": "logical", "date": "Date", "time": "POSIXct"}
+    codebook = pd.read_csv(release / "codebook.csv").itertuples()
+    assert columns == [f"{classes.get(c.type, 'numeric')} {c.n_missing}" for c in codebook]
+    assert (first, second) == ("007", ONEIL)
+    assert pd.Timestamp(int(started), unit="s") == pd.Timestamp("2025-03-04 04:00")
+
+
+def test_identifying_columns_stay_out_unless_they_are_listed(tmp_path, caplog):
+    own = {
+        each: {"arm": arm, "name": f"Ann {arm}son", "q1": f"{arm}@example.org", "dob": "1951-03-02"}
+        for each, arm in zip("abcd", ["Red", "Red", "Blue", "Blue"], strict=True)
+    }
+    lake = worked.build(tmp_path / "lake", {each: [Day(0, hours=0.1)] for each in own}, own)
+    (tmp_path / "study.yaml").write_text("export: {keep_columns: [DOB]}")
+    options = ["--config", str(tmp_path / "study.yaml"), "--epoch-seconds", "3600"]
+    assert main(["export", "--lake", str(lake.root), "--out", str(tmp_path / "v1"), *options]) == 0
+    for file in (tmp_path / "v1").iterdir():
+        assert b"Redson" not in file.read_bytes()
+        assert b"example.org" not in file.read_bytes()
+    columns = set(pd.read_parquet(tmp_path / "v1" / "participants.parquet"))
+    assert columns & {"arm", "name", "q1", "dob"} == {"arm", "dob"}
+    assert "left out: name (a name), q1 (contact details)." in caplog.text
+    manifest = json.loads((tmp_path / "v1" / "manifest.json").read_text())
+    assert (len(manifest["columns_left_out"]), manifest["rows"]["epochs"]) == (2, 4 * 24)
+    groups = Cohort(lake, engine="local").without_identifiers().table("group_members")
+    assert set(groups["study_column"].dropna()) == {"arm", "timezone", "camera"}
+
+
+def test_epochs_written_in_parts_are_the_same_and_can_outgrow_spss(
+    release, lake, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setattr(sheets, "_EPOCHS_AT_ONCE", 8000)
+    monkeypatch.setattr(release_module, "MAX_SPSS_ROWS", 10_000)
+    folder = write_release(Cohort(lake), tmp_path / "v1")
+    for name in ("epochs.csv", "codebook.csv"):
+        assert (folder / name).read_text() == (release / name).read_text()
+    assert not (folder / "epochs.sav").exists()
+    assert "too many for a .sav file" in caplog.text
+
+
+def test_nothing_stale_or_withheld_is_released_and_a_query_warns(study, tmp_path, capsys, caplog):
+    photos, lake = study
+    export = ["export", "--lake", str(lake.root), "--out", str(tmp_path / "v1")]
+    enter_label(lake, "007", lake.read("photos", "007"))
+    assert main(export) == 1
+    assert "labels of 007 have changed" in capsys.readouterr().err
+    (photos / "exclusions.csv").write_text(
+        "participant_id,start,end\n007,2025-05-14 00:00,2025-05-14 23:00\n"
+    )
+    assert main(export) == 1
+    assert "photos that are now excluded" in capsys.readouterr().err
+    assert not (tmp_path / "v1").exists()
+    assert main(["sql", "SELECT * FROM wear_summary", "--lake", str(lake.root)]) == 0
+    assert "photos that are now excluded" in caplog.text
+
+
+def test_a_damaged_file_behind_a_view_is_not_released(lake, tmp_path):
+    file = Path(max(lake.table("moments").files(), key=lambda file: file.size_bytes).path)
+    content = bytearray(file.read_bytes())
+    content[1000:1100] = bytes(100)
+    file.write_bytes(content)
+    with pytest.raises(EgolakeError, match="table moments is damaged"):
+        write_release(Cohort(lake), tmp_path / "v1")
 
 
 def test_a_release_is_never_overwritten(lake, tmp_path):

@@ -55,6 +55,13 @@ class ReportSettings(Section):
     """How many of a participant's latest days have their lifestyle curves and diary shown."""
 
 
+class ExportSettings(Section):
+    """What `egolake export` releases."""
+
+    keep_columns: tuple[str, ...] = ()
+    """Headings of participants.csv to release although they could identify people."""
+
+
 MAX_BYTES = 2**20
 
 
@@ -73,6 +80,7 @@ class Settings(Sections):
     summary: SummarySettings = Field(default_factory=SummarySettings)
     training: TrainingSettings = Field(default_factory=TrainingSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
+    export: ExportSettings = Field(default_factory=ExportSettings)
     runner: RunnerSettings = Field(default_factory=RunnerSettings)
 
     @model_validator(mode="before")

@@ -7,7 +7,7 @@ import egolake
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import ModelUsed
-from egolake.study.zones import DAY_STARTS
+from egolake.study.zones import stored_day_start
 
 
 def methods(cohort: Cohort, settings: Settings, models: list[ModelUsed], check: list[str]) -> str:
@@ -23,20 +23,21 @@ def methods(cohort: Cohort, settings: Settings, models: list[ModelUsed], check: 
 
 def _data(cohort: Cohort, settings: Settings) -> Iterator[str]:
     days, summary = cohort.stored("participant_days"), settings.summary
-    n_participants = len(cohort.stored("participants", ["participant_id"]))
-    cut = f"{DAY_STARTS.seconds // 3600:02d}:00"
+    own_starts = cohort.stored("participants", ["day_starts_at"])["day_starts_at"]
+    n_participants = len(own_starts)
+    starts = " or ".join(sorted({f"{stored_day_start(each):%H:%M}" for each in own_starts}))
     yield (
         f"Wearable-camera photos were analysed with egolake {egolake.__version__}, following "
         "the paper 'Towards social pattern characterization in egocentric photo-streams'. "
         f"Of {n_participants:,} participants, {days['participant_id'].nunique():,} gave photos: "
-        f"{days['n_photos'].sum():,} in all, on {len(days):,} days. A day ran from {cut} to {cut} "
-        "local time. A photo stood for the time until the next. Black, covered, unreadable and "
-        "excluded photos were not wear time, nor were those of a camera that was not being worn, "
-        f"nor gaps of over {summary.wear_gap_minutes:g} minutes. Time that was not observed is "
-        f"missing, not zero. A day with at least {summary.valid_day_hours:g} usable hours was "
-        f"valid; {days['is_valid'].sum():,} were. Frequency is interactions per valid day, "
-        "including days with none; social trend is each category's share of the interactions; "
-        "diversity is half the exponential of the Shannon entropy of those shares."
+        f"{days['n_photos'].sum():,} in all, on {len(days):,} days. Each day started at {starts} "
+        "local time. Each photo represented the time until the next. Black, covered, unreadable "
+        "and excluded photos were not wear time, nor were those of a camera that was not being "
+        f"worn, nor gaps of over {summary.wear_gap_minutes:g} minutes. Time that was not "
+        f"observed is missing, not zero. A day with at least {summary.valid_day_hours:g} usable "
+        f"hours was valid; {days['is_valid'].sum():,} were. Frequency is interactions per valid "
+        "day, including days with none; social trend is each category's share of the "
+        "interactions; diversity is half the exponential of the Shannon entropy of those shares."
     )
     has_valid_day = days[days["usable_hours"] > 0].groupby("participant_id")["is_valid"].any()
     if provisional := len(has_valid_day) - has_valid_day.sum():
@@ -63,17 +64,18 @@ def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iter
         )
     yield (
         "An LSTM network scored from each face's time series whether the person was interacting "
-        "with the wearer. From those scores and the photos around it, a further model decided for "
-        "each photo whether the wearer was in company. An interaction was an unbroken time in "
-        "company, whether or not a face was in view, and counted once however many people took "
-        "part; a second LSTM network called it formal or informal."
+        "with the wearer. A further model decided for each photo whether the wearer was "
+        "interacting with anyone. An interaction was an unbroken period of such photos, whether or "
+        "not a face was in view, and counted once however many people took part. A second LSTM "
+        "network classified it as formal or informal. Other observed time was classified as "
+        "accompanied (with a companion), among others (only strangers near) or alone."
     )
     for model in models:
         yield f"The {model.task} model was version {model.version} ({model.origin})."
         if model.caution:
             yield model.caution
     if len(cohort.stored("labels", ["label_id"])):
-        yield "Labels that coders had given by the last run stand in place of the models' answers."
+        yield "Where coders had labelled photos, their labels replaced the models' answers."
     if cohort.stored("participant_days", ["lifestyle_score"])["lifestyle_score"].count():
         yield (
             "The lifestyle score is 1 minus the mean of hunger, thirst and fatigue, estimated from "

@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+import logging
+from collections.abc import Collection
 from dataclasses import asdict
 from datetime import UTC, datetime
+from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,26 +16,38 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
 from pydantic_core import to_jsonable_python
+from tqdm import tqdm
 
 import egolake
 from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
+from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort, to_pandas
+from egolake.results.export.csv_file import as_csv, csv_header, release_lines
 from egolake.results.export.methods import methods
 from egolake.results.export.sheets import Sheet, release_sheets
 from egolake.results.export.spss import spss_names, write_spss
-from egolake.results.export.text import as_csv
 from egolake.results.outputs import output_folder
+from egolake.results.progress import waiting
 from egolake.results.provenance import models_used
 from egolake.results.validation.check import validate
 from egolake.results.validation.printing import to_json
 from egolake.results.validation.statement import statement
 
 HIDDEN_PATH = "(a local path)"
+MAX_SPSS_ROWS = 10_000_000
+"""An SPSS file is written from memory, in one piece."""
+_BEHIND_THE_VIEWS = ("moments", "activities", "answers", "daily_totals")
+
+log = logging.getLogger(__name__)
 
 
-def write_release(cohort: Cohort, out: str | Path) -> Path:
-    """The folder appears whole or not at all."""
+def write_release(cohort: Cohort, out: str | Path, keep_columns: Collection[str] = ()) -> Path:
+    """The folder appears whole or not at all.
+
+    `keep_columns` are headings of participants.csv to include even if they identify people.
+    """
     lake = cohort.lake
     folder = output_folder(out, lake)
     if folder.exists() and any(folder.iterdir()):
@@ -40,16 +56,23 @@ def write_release(cohort: Cohort, out: str | Path) -> Path:
         )
     # No run or erasure may fall between two of the tables.
     with lake.steady():
-        if lake.is_half_updated():
-            raise EgolakeError(
-                "The lake is half-updated, so its tables may disagree; repeat the `egolake run` "
-                "or `egolake erase` that was cut short, then export."
-            )
+        freshness = check_freshness(lake)
+        freshness.require("export")
+        for sentence in freshness.unchecked:
+            log.warning(sentence)
+        _refuse_damage(lake)
+        cohort = cohort.pinned().without_identifiers(keep_columns)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with lake.draft(folder) as draft:
-            _write_files(cohort.pinned(), draft)
+            _write_files(cohort, draft)
             lake.note_output("export", folder)
             draft.replace(folder)
+    if cohort.left_out:
+        log.warning(
+            "These columns of participants.csv could identify people, and were left out: "
+            f"{', '.join(cohort.left_out.values())}. To keep one, list it under "
+            "export.keep_columns in study.yaml, and pass --config."
+        )
     return folder
 
 
@@ -61,11 +84,9 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
     models = models_used(cohort, settings)
     counts, codebook = {}, []
     for sheet in release_sheets(cohort):
-        write(f"{sheet.name}.csv", as_csv(to_pandas(sheet.rows)))
-        pq.write_table(sheet.rows, folder / f"{sheet.name}.parquet")
-        write_spss(sheet, folder / f"{sheet.name}.sav")
-        counts[sheet.name] = sheet.rows.num_rows
-        codebook += _codebook(sheet)
+        counts[sheet.name], entries = _write_sheet(sheet, folder)
+        codebook += entries
+    write("read_release.R", files(__package__).joinpath("read_release.R").read_text("utf-8"))
     write("codebook.csv", as_csv(pd.DataFrame(codebook)))
     shareable = to_jsonable_python(without_paths(settings.model_dump()))
     write("settings.yaml", yaml.safe_dump(shareable, sort_keys=False, allow_unicode=True))
@@ -76,15 +97,57 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
         "egolake_version": egolake.__version__,
         "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "rows": counts,
+        "epoch_seconds": cohort.epoch_seconds,
+        "columns_left_out": list(cohort.left_out.values()),
         "table_versions": cohort.versions,
         "models": [asdict(model) for model in models],
         "extractors": extractors,
-        "sha256": {
-            file.name: hashlib.sha256(file.read_bytes()).hexdigest()
-            for file in sorted(folder.iterdir())
-        },
+        "sha256": {file.name: _sha256(file) for file in sorted(folder.iterdir())},
     }
     write("manifest.json", json.dumps(manifest, indent=2) + "\n")
+
+
+def _write_sheet(sheet: Sheet, folder: Path) -> tuple[int, list[dict[str, Any]]]:
+    """Returns its number of rows, and its entries in the codebook."""
+    first = next(parts := iter(sheet.parts))
+    n_rows, n_missing = 0, dict.fromkeys(first.column_names, 0)
+    parquet_path = folder / f"{sheet.name}.parquet"
+    with (
+        (folder / f"{sheet.name}.csv").open("w", encoding="utf-8", newline="") as csv,
+        pq.ParquetWriter(parquet_path, first.schema) as parquet,
+        tqdm(desc=sheet.name, unit=" rows", disable=None, leave=False, delay=1) as bar,
+    ):
+        csv.write(csv_header(first.column_names))
+        for rows in chain([first], parts):
+            parquet.write_table(rows)
+            csv.write(release_lines(to_pandas(rows)))
+            n_rows += len(rows)
+            n_missing = {name: count + rows[name].null_count for name, count in n_missing.items()}
+            bar.update(len(rows))
+    if n_rows <= MAX_SPSS_ROWS:
+        with waiting(f"Writing {sheet.name}.sav"):
+            write_spss(sheet, pq.read_table(parquet_path), folder / f"{sheet.name}.sav")
+    else:
+        log.warning(
+            f"{sheet.name} has {n_rows:,} rows, too many for a .sav file; use its CSV file."
+        )
+    return n_rows, _codebook(sheet, first.schema, n_missing)
+
+
+def _refuse_damage(lake: Lake) -> None:
+    """The query engines do not verify the checksums of Parquet pages."""
+    for name in _BEHIND_THE_VIEWS:
+        with waiting(f"Checking the files of {name}"):
+            if lake.table(name).unreadable_files():
+                raise EgolakeError(
+                    f"A file of the table {name} is damaged or missing; run `egolake maintain` "
+                    "and `egolake run`, then export."
+                )
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def without_paths(setting: Any) -> Any:
@@ -95,7 +158,7 @@ def without_paths(setting: Any) -> Any:
     return HIDDEN_PATH if is_folder or isinstance(setting, Path) else setting
 
 
-def _codebook(sheet: Sheet) -> list[dict[str, Any]]:
+def _codebook(sheet: Sheet, schema: pa.Schema, n_missing: dict[str, int]) -> list[dict[str, Any]]:
     return [
         {
             "table": sheet.name,
@@ -104,11 +167,9 @@ def _codebook(sheet: Sheet) -> list[dict[str, Any]]:
             "type": _type_name(field.type),
             "unit": sheet.units.get(field.name),
             "meaning": sheet.meanings[field.name],
-            "n_missing": sheet.rows[field.name].null_count,
+            "n_missing": n_missing[field.name],
         }
-        for field, spss_name in zip(
-            sheet.rows.schema, spss_names(sheet.rows.column_names), strict=True
-        )
+        for field, spss_name in zip(schema, spss_names(schema.names), strict=True)
     ]
 
 

@@ -1,6 +1,6 @@
 """The tables of a release, each with its entries in the codebook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -16,7 +16,7 @@ _PER_PARTICIPANT = {
     "social_patterns": list(views()["social_patterns"].columns)[1:],
     "contact_rates": ["minutes_per_hour", "lifestyle_score", "cohesion"],
 }
-_DAYS_AT_ONCE = 4000
+_EPOCHS_AT_ONCE = 500_000
 _LOCAL_TIMES = {
     "started_local": ("started_at", "Its start, on the wearer's clock"),
     "ended_local": ("ended_at", "Its end, on the clock as it stood at its start"),
@@ -25,44 +25,58 @@ _LOCAL_TIMES = {
 
 @dataclass(frozen=True)
 class Sheet:
+    """One table of a release."""
+
     name: str
-    rows: pa.Table
+    parts: Iterable[pa.Table]
+    """Its rows in order, in at least one part. A view's parts are queried as they are read."""
     meanings: dict[str, str]
     units: dict[str, str | None]
 
 
 def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
-    """One at a time, since `epochs` is large."""
+    """One at a time, so that only one is in memory."""
     yield _participants(cohort)
     yield _stored(cohort, "participant_days", ["day"])
     yield _with_local_times(_stored(cohort, "interactions", ["started_at"]))
     yield _stored(cohort, "encounters", ["started_at", "person_id"])
     yield _with_local_times(_stored(cohort, "wear_periods", ["started_at"]))
     yield _view(cohort, "person_patterns", ["person_id"])
-    if cohort.lake.has_earlier_results():  # The rest would say that no time was observed.
+    # Release 0.1.0 stored no moments, so until the next run the rest would show no observed time.
+    if cohort.lake.table("wear_periods").files() and not cohort.lake.table("moments").files():
         return
-    yield _with_local_times(_view(cohort, "epochs", ["started_at"]))
+    yield _with_local_times(_view(cohort, "epochs", ["started_at"], _batches(cohort)))
     yield _with_local_times(_stored(cohort, "episodes", ["started_at"]))
     yield _view(cohort, "activity_minutes", ["day", "activity"])
     yield _view(cohort, "answer_minutes", ["day", "question", "answer"])
     yield _view(cohort, "time_use", ["question", "answer"])
 
 
-def _view(cohort: Cohort, name: str, order: list[str]) -> Sheet:
-    query = f"SELECT * FROM {name} WHERE participant_id BETWEEN :first AND :last"
-    parts = [cohort.arrow(query, first=first, last=last) for first, last in _batches(cohort)]
-    # Spark would work the view out twice to sort it.
-    keys = [(column, "ascending") for column in ("participant_id", *order)]
-    rows = pa.concat_tables(parts).sort_by(keys)
-    units = {field.name: "UTC" for field in rows.schema if pa.types.is_timestamp(field.type)}
-    return Sheet(name, rows, views()[name].columns, dict(units))
+def _view(
+    cohort: Cohort, name: str, order: list[str], batches: list[tuple[str, str]] | None = None
+) -> Sheet:
+    query = f"SELECT * FROM {name}"
+    in_batch = f"{query} WHERE participant_id BETWEEN :first AND :last"
+
+    def parts() -> Iterator[pa.Table]:
+        for first, last in batches or [(None, None)]:
+            rows = (
+                cohort.arrow(in_batch, first=first, last=last) if batches else cohort.arrow(query)
+            )
+            # Spark would compute the view twice to sort it.
+            yield rows.sort_by([(column, "ascending") for column in ("participant_id", *order)])
+
+    columns = views(cohort.lake)[name].columns
+    return Sheet(name, parts(), columns, {"started_at": "UTC"})
 
 
 def _batches(cohort: Cohort) -> list[tuple[str, str]]:
-    """Ranges of participants whose epochs fit in the memory of Spark's driver. At least one."""
+    """Ranges of participants whose epochs fit easily in memory."""
     days = cohort.stored("participant_days", ["participant_id"]).groupby("participant_id").size()
-    batches = days.groupby(days.cumsum() // _DAYS_AT_ONCE)
-    return [(own.index[0], own.index[-1]) for _, own in batches] or [("", "")]
+    epochs = days * (86400 // cohort.epoch_seconds)
+    return [
+        (own.index[0], own.index[-1]) for _, own in days.groupby(epochs.cumsum() // _EPOCHS_AT_ONCE)
+    ]
 
 
 def _stored(cohort: Cohort, name: str, order: list[str]) -> Sheet:
@@ -71,7 +85,7 @@ def _stored(cohort: Cohort, name: str, order: list[str]) -> Sheet:
     rows = contract.conform(cohort.stored(name).sort_values(["participant_id", *order]))
     return Sheet(
         name,
-        rows.select(list(columns)),
+        [rows.select(list(columns))],
         {name: column.meaning for name, column in columns.items()},
         {
             name: "UTC" if column.type == "timestamp" else column.unit
@@ -81,15 +95,17 @@ def _stored(cohort: Cohort, name: str, order: list[str]) -> Sheet:
 
 
 def _with_local_times(sheet: Sheet) -> Sheet:
-    rows, meanings = sheet.rows, dict(sheet.meanings)
-    offsets = pd.to_timedelta(rows["utc_offset_minutes"].to_pandas(), unit="min")
-    for name, (source, meaning) in _LOCAL_TIMES.items():
-        if source not in meanings:
-            continue
-        local = (rows[source].to_pandas() + offsets).dt.tz_localize(None)
-        rows = rows.append_column(name, pa.array(local, pa.timestamp("us")))
-        meanings[name] = meaning
-    return Sheet(sheet.name, rows, meanings, sheet.units)
+    added = {name: pair for name, pair in _LOCAL_TIMES.items() if pair[0] in sheet.meanings}
+
+    def extended(rows: pa.Table) -> pa.Table:
+        offsets = pd.to_timedelta(rows["utc_offset_minutes"].to_pandas(), unit="min")
+        for name, (source, _) in added.items():
+            local = (rows[source].to_pandas() + offsets).dt.tz_localize(None)
+            rows = rows.append_column(name, pa.array(local, pa.timestamp("us")))
+        return rows
+
+    meanings = sheet.meanings | {name: meaning for name, (_, meaning) in added.items()}
+    return Sheet(sheet.name, map(extended, sheet.parts), meanings, sheet.units)
 
 
 def _participants(cohort: Cohort) -> Sheet:
@@ -111,4 +127,4 @@ def _participants(cohort: Cohort) -> Sheet:
     for position, (name, values) in enumerate(study.items(), len(own)):
         rows = rows.add_column(position, name, pa.array(values))
         meanings[name] = f"{typed[keys[name]]}, from participants.csv"
-    return Sheet("participants", rows, meanings, {})
+    return Sheet("participants", [rows], meanings, {})

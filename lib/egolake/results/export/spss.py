@@ -30,16 +30,16 @@ def spss_names(names: Iterable[str]) -> list[str]:
     return chosen
 
 
-def write_spss(sheet: Sheet, path: Path) -> None:
-    names = spss_names(sheet.rows.column_names)
-    columns = dict(zip(names, sheet.rows.columns, strict=True))
+def write_spss(sheet: Sheet, rows: pa.Table, path: Path) -> None:
+    names = spss_names(rows.column_names)
+    columns = dict(zip(names, rows.columns, strict=True))
     kinds = {name: column.type for name, column in columns.items()}
     pyreadstat.write_sav(
         pd.DataFrame({name: _values(column) for name, column in columns.items()}),
         path,
         file_label=sheet.name,
         row_compress=True,
-        column_labels=[_label(sheet, name) for name in sheet.rows.column_names],
+        column_labels=[_label(sheet, name) for name in rows.column_names],
         variable_value_labels={
             name: {0: "no", 1: "yes"} for name, kind in kinds.items() if kind == pa.bool_()
         },
