@@ -50,3 +50,30 @@ def go_to(page, lake, clock, until=None):
         page.mouse.move(spot(page, lake, until), y)
     page.mouse.up()
     settle(page)
+
+
+def tile(page, index):
+    """A photo of the grid, which must be in view."""
+    return page.locator(f".tile[data-index='{index}'] img")
+
+
+def drag_across(page, first, last):
+    tile(page, first).hover()
+    page.mouse.down()
+    tile(page, last).hover()
+    page.mouse.up()
+
+
+def click_button(page, name):
+    page.get_by_role("button", name=name).click()
+    settle(page)
+
+
+def shown_interactions(page):
+    """From the timeline, as `stored` gives them: start, end, category and head count."""
+    found = []
+    for bar in page.locator("#timeline .interaction").all():
+        clocks = bar.get_attribute("title").split()[0].split("\N{EN DASH}")
+        category, count = bar.text_content().replace("?", "").split()[-2:]
+        found.append((clocks[0], clocks[-1], category, int(count)))
+    return found
