@@ -1,13 +1,13 @@
 """The command-line options that train, evaluate and promote share."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from egolake.core.errors import EgolakeError
+from egolake.core.yaml_text import parse_yaml
 from egolake.lake.store import Lake
 from egolake.nightly.previews.promotion_impact import coded_minutes
 from egolake.nightly.settings import Settings
@@ -64,9 +64,7 @@ def chosen_configuration(task: Task, args: Namespace) -> tuple[str, Configuratio
 
 def _change(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
-    try:
+    with suppress(EgolakeError):
         if equals:
-            return name.strip(), yaml.safe_load(value)
-    except yaml.YAMLError:
-        pass
+            return name.strip(), parse_yaml(value, "--set")
     raise EgolakeError(f"--set takes NAME=VALUE, such as epochs=20, and was given {text}.")

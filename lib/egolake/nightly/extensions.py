@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from egolake.core.digest import file_digest
 from egolake.core.errors import EgolakeError
 from egolake.core.step import Step
+from egolake.core.yaml_text import parse_yaml
 from egolake.lake.contracts import ARROW_TYPES, Contract, contract_from, contracts
 from egolake.lake.evolution import Difference, difference, evolve
 from egolake.lake.receipts import Receipts
@@ -106,8 +107,8 @@ def _view(file: Path, taken: set[str]) -> str:
     text = _described(file, taken).strip().rstrip(";")
     header = re.match(r"/\*(.*?)\*/", text, re.DOTALL)
     try:
-        fields = yaml.safe_load(header[1]) if header else None
-    except yaml.YAMLError:
+        fields = parse_yaml(header[1], str(file)) if header else None
+    except EgolakeError:
         fields = None
     if not isinstance(fields, dict) or fields.keys() != {"grain", "meaning", "columns"}:
         raise EgolakeError(

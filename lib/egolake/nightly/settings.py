@@ -4,7 +4,6 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import (
     DirectoryPath,
     Field,
@@ -18,6 +17,7 @@ from egolake.cohesion.settings import CohesionSettings
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import LabelKind, LabelKinds
 from egolake.core.settings import Section, Sections, explain
+from egolake.core.yaml_text import read_yaml
 from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.lifestyle.settings import LifestyleSettings
@@ -62,9 +62,6 @@ class ExportSettings(Section):
     """Headings of participants.csv to release although they could identify people."""
 
 
-MAX_BYTES = 2**20
-
-
 class Settings(Sections):
     """All of a study's settings, one field for each section of study.yaml."""
 
@@ -106,33 +103,13 @@ class Settings(Sections):
         return LABEL_KINDS | {name: LabelKind(name, tuple(asked[name])) for name in asked}
 
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        """YAML's own rule, that the last of two equal keys wins, would drop settings silently."""
-        seen = set()
-        for key, _ in node.value:
-            if (name := str(key.value)) in seen:
-                raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
-            seen.add(name)
-            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
-                key.tag = "tag:yaml.org,2002:str"  # YAML would read a name like yes as a boolean.
-        return super().construct_mapping(node, deep)
-
-
 def load_settings(file: Path) -> Settings:
     """Relative paths in the file start from its own folder."""
-    if file.stat().st_size > MAX_BYTES:
-        raise EgolakeError(f"{file} is over 1 MB, so it is not a settings file.")
+    given = read_yaml(file)
     try:
-        given = yaml.load(file.read_bytes(), _Loader)
         with chdir(file.parent):
             settings = Settings.model_validate(given or {})
             return Settings.model_validate(_absolute(settings.model_dump()))
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise EgolakeError(f"{file}, line {line}: {error.problem}.") from None
-    except yaml.YAMLError:
-        raise EgolakeError(f"{file} is not text in UTF-8; save it as that.") from None
     except ValidationError as error:
         raise EgolakeError(f"{file}: {explain(error, Settings)}") from None
 

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
+from egolake.core.yaml_text import read_yaml
 from egolake.training.settings import TrainingSettings
 from egolake.training.task import Configuration, Task
 
@@ -60,10 +61,7 @@ def _catalogue(task: Task) -> dict[str, Any]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        fields = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError:
-        fields = None
+    fields = read_yaml(path)
     if not isinstance(fields, dict):
         raise EgolakeError(f"{path} is not YAML with a `name: value` on each line.")
     return fields
