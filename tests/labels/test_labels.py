@@ -196,6 +196,17 @@ def test_doherty_rows_are_ragged_and_in_the_pcs_locale(lake, labels, day, noon):
     assert per_photo(lake, "p2", "interacting") == ["yes", "yes", None, None, None, None]
 
 
+def test_a_browsers_file_that_has_lost_its_seconds_is_refused(lake, labels):
+    text = (
+        "participant,startTime,endTime,source,annotations\n"
+        "p2,23/06/2014 10:50,23/06/2014 10:51,images,talking\n"
+        "p2,23/06/2014 10:54,23/06/2014 10:55,images,leisure"
+    )
+    code, output = labels(text, mapping=MAPPING)
+    assert (code, len(lake.read("labels"))) == (1, 0)
+    assert "have lost their seconds" in output
+
+
 GOOD = "007,2024-07-14 12:00,2024-07-14 12:05,category,formal\n"
 
 

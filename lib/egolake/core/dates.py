@@ -11,8 +11,33 @@ from dateutil import parser
 
 DateOrder = Literal["day_first", "month_first"]
 
-_YEAR_LAST = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])(.*)")
-_YEAR_FIRST = re.compile(r"(\d{4})([/.:-])(\d\d?)\2(\d\d?)(?!\d)(.*)")
+# Some locales end a date with a dot, or with their abbreviation for "year".
+_DATE_END = r"(?:\.(?!\d)| ?[\u0433\u0440r]\.)?"
+_YEAR_LAST = re.compile(rf"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{{4}}|\d\d)(?![\d:]){_DATE_END}(.*)")
+_YEAR_FIRST = re.compile(rf"(\d{{4}})([/.:-]) ?(\d\d?)\2 ?(\d\d?)(?!\d){_DATE_END}(.*)")
+_EAST_ASIAN_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?")
+# What Windows and Excel write for AM and PM, in the locales that use a 12-hour clock.
+_HALVES_OF_THE_DAY = {
+    "오전": "오후",
+    "上午": "下午",
+    "午前": "午後",
+    "πμ": "μμ",
+    "ص": "م",
+    "قظ": "بظ",
+    "पूर्वाह्न": "अपराह्न",
+    "sa": "ch",
+    "pd": "md",
+    "pg": "ptg",
+    "vm": "nm",
+    "öö": "ös",
+    "de": "du",
+    "dop": "odp",
+}
+_AM_OR_PM = dict.fromkeys(["am", *_HALVES_OF_THE_DAY], "am") | dict.fromkeys(
+    ["pm", *_HALVES_OF_THE_DAY.values()], "pm"
+)
+_CLOCK_AND_WORD = re.compile(r"[ ,]+([^\d]*?) ?(\d\d?[:.]\d\d[\d:.]*) ?([^\d]*)")
+_BUDDHIST_ERA = 543
 _MONTH_NAME = re.compile(
     r"(.*?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*?\d)(,? \d\d?:\d\d.*)?", re.I
 )
@@ -36,6 +61,8 @@ class AmbiguousZone(ValueError):
 def parse_datetime(text: str, order: DateOrder | None = None) -> date | datetime:
     """A date, or a time that has an offset only if the text gives one. Raises ValueError."""
     text = unicodedata.normalize("NFKC", text).strip()
+    # Right-to-left locales put invisible marks between the numbers.
+    text = _EAST_ASIAN_DATE.sub(r"\1-\2-\3 ", re.sub("[\u200e\u200f\u061c]", "", text)).strip()
     when = _parse(text, order)
     if when.year not in _YEARS:
         raise ValueError(text)
@@ -76,6 +103,8 @@ def _parse(text: str, order: DateOrder | None) -> date | datetime:
             raise AmbiguousDate(text)
         if order == "month_first":
             day, month = month, day
+        if year - _BUDDHIST_ERA in range(1990, 2100):  # As in Thailand.
+            year -= _BUDDHIST_ERA
         return _with_clock(date(year + 2000 if year < 100 else year, month, day), found[5])
     if _SERIAL.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * 86400)
@@ -98,7 +127,7 @@ def _parse(text: str, order: DateOrder | None) -> date | datetime:
 def _with_clock(day: date, text: str) -> date | datetime:
     if not text:
         return day
-    found = _CLOCK.fullmatch(text)
+    found = _CLOCK.fullmatch(_with_am_or_pm(text))
     if not found:
         raise ValueError(text)
     hour, minute, second = int(found[1]), int(found[2]), int(found[3] or 0)
@@ -112,8 +141,17 @@ def _with_clock(day: date, text: str) -> date | datetime:
     return wall.replace(tzinfo=parse_zone(found[6])) if found[6] else wall
 
 
+def _with_am_or_pm(clock: str) -> str:
+    """Replaces another language's word for the half of the day, before or after the time."""
+    if found := _CLOCK_AND_WORD.fullmatch(clock):
+        word = re.sub("[. ]", "", found[1] + found[3]).lower()
+        if word in _AM_OR_PM:
+            return f" {found[2]} {_AM_OR_PM[word]}"
+    return clock
+
+
 def is_british_summer(wall: datetime) -> bool:
-    """Whether GMT is in doubt, as people in Britain also call their summer time that."""
+    """Whether "GMT" is ambiguous at this time: people in Britain also use it for summer time."""
     return bool(ZoneInfo("Europe/London").dst(wall))
 
 

@@ -1,14 +1,15 @@
-"""The one reader of users' CSV files, however a spreadsheet saved them."""
+"""The one reader of users' tables: Excel workbooks, and CSV files however they were saved."""
 
 import codecs
 import csv
 import io
 import itertools
+import logging
 import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, TypeVar
@@ -21,7 +22,9 @@ from upath import UPath
 
 from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, order_shown, parse_datetime
 from egolake.core.errors import EgolakeError
+from egolake.core.workbooks import is_workbook, sheets_as_csv
 
+SUFFIXES = (".csv", ".xlsx")
 MAX_MEGABYTES = 500
 MAX_COLUMNS = 2000
 HEADER_WITHIN_LINES = 50
@@ -32,7 +35,7 @@ YES_NO = {
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".")
 _OTHER_FORMATS = {
-    "a workbook or an archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b",
+    "an archive or a workbook other than .xlsx": rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b",
     "a statistics package's or a database's file": rb"\$FL[23]|<stata_dta>|PAR1|SQLite format",
     "a PDF or a formatted document": rb"%PDF-|{\\rtf",
     "JSON": rb'{\s*"|\[\s*[{\["]',
@@ -43,6 +46,8 @@ _POINT_GROUPED = r"[+-]?[1-9]\d?\d?\.\d\d\d"
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -178,18 +183,26 @@ def read_sheet(
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
     runs_on: str | None = None,
+    recognise: Callable[[list[str]], None] | None = None,
 ) -> Sheet:
     """Reads the table whose header has the `required` columns.
 
     `Participant ID` and `participantId` are `participant_id` if that is a required or optional
     name; other names become lower snake case, or stay as typed where that would make two alike.
     `aliases` maps other names to ours. If the header has the column `runs_on`, cells past its end
-    are kept, in `column_7`, `column_8` and so on.
+    are kept, in `column_7`, `column_8` and so on. `recognise` can refuse a file by its column names
+    before any row is read.
     """
-    name, text = str(path), _read_text(UPath(path))
+    name, texts = str(path), _read_texts(UPath(path))
     known = {_squash(column): column for column in (*required, *optional)}
     others = {_squash(alias): column for alias, column in (aliases or {}).items()}
-    skipped, separator, header = _find_header(name, text, required, known, others)
+    text = texts.pop(_choose_sheet(name, texts, known, others))
+    skipped, separator, header = _find_header(name, text, known, others)
+    if recognise:
+        recognise(header)
+    _require(name, required, header)
+    if twice := [column for column in header if column and header.count(column) > 1]:
+        raise EgolakeError(f"{name}, line {skipped + 1}: the column {twice[0]} is there twice.")
     lines, records = _split(name, text, skipped, separator)
     del text
 
@@ -222,17 +235,39 @@ def read_sheet(
     return Sheet(name, rows[filled & ~np.all(is_header, axis=0)], separator, headings, skipped + 1)
 
 
-def _read_text(path: UPath) -> str:
+def choose_table(folder: str, names: Sequence[str]) -> str:
+    """The one to read, of files in this folder whose names differ only in suffix or letter case.
+
+    A CSV file may stand beside the workbook that it was saved from, until the workbook is edited.
+    """
+    first, *others = sorted(names, key=str.lower)
+    for other in others:
+        if other.lower() == first.lower():
+            raise EgolakeError(f"{folder} has both {first} and {other}; keep one.")
+        csv_saved, workbook_saved = ((UPath(folder) / n).stat().st_mtime for n in (first, other))
+        if workbook_saved > csv_saved:
+            raise EgolakeError(
+                f"{folder} has both {first} and a newer {other}; keep the one that is up to date."
+            )
+        log.warning(f"{folder}/{other} is not read, since {first} is newer.")
+    return first
+
+
+def _read_texts(path: UPath) -> dict[str, str]:
+    """By title, the text of each sheet. A CSV file is one sheet with no title."""
     try:
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
             raise EgolakeError(f"{path} is larger than {MAX_MEGABYTES} MB; split it.")
         data = path.read_bytes()
+        if is_workbook(data):
+            sheets = sheets_as_csv(str(path), data) or {"": ""}
+            return {title: _tidied(text) for title, text in sheets.items()}
         start = data[:200].removeprefix(codecs.BOM_UTF8).lstrip()
         for kind, form in _OTHER_FORMATS.items():
             if re.match(form, start):
                 raise EgolakeError(
                     f"{path} is {kind}, a format that egolake does not read; "
-                    "export or save it as 'CSV UTF-8'."
+                    "export or save it as 'CSV UTF-8' or as an Excel workbook (.xlsx)."
                 )
         text = data.decode("utf-8-sig")
     except OSError as error:
@@ -242,6 +277,10 @@ def _read_text(path: UPath) -> str:
         raise EgolakeError(
             f"{path}, line {line}: this is not UTF-8 text; save the file as 'CSV UTF-8'."
         ) from None
+    return {"": _tidied(text)}
+
+
+def _tidied(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").replace("\xa0", " ")
 
 
@@ -278,10 +317,25 @@ def _column_names(
     return names
 
 
+def _choose_sheet(
+    name: str, texts: Mapping[str, str], known: Mapping[str, str], aliases: Mapping[str, str]
+) -> str:
+    """The title of the only sheet with known columns. Sheets of notes may stand beside it."""
+    titles = list(texts)
+    if len(titles) > 1:
+        headers = {title: _find_header(name, texts[title], known, aliases)[2] for title in titles}
+        titles = [title for title in titles if {*known.values()} & {*headers[title]}] or titles
+    if len(titles) > 1:
+        raise EgolakeError(
+            f"{name} has several sheets that could be the table, such as {titles[0]!r} and "
+            f"{titles[1]!r}; put all rows on one sheet, and hide or remove the others."
+        )
+    return titles[0]
+
+
 def _find_header(
     name: str,
     text: str,
-    required: Sequence[str],
     known: Mapping[str, str],
     aliases: Mapping[str, str],
 ) -> tuple[int, str, list[str]]:
@@ -299,11 +353,7 @@ def _find_header(
         skipped, _, names = candidate
         return len(set(known.values()) & set(names)), len(names) > 1, -skipped, len(names)
 
-    skipped, separator, names = max(candidates, key=likeness)
-    _require(name, required, names)
-    if twice := [column for column in names if column and names.count(column) > 1]:
-        raise EgolakeError(f"{name}, line {skipped + 1}: the column {twice[0]} is there twice.")
-    return skipped, separator, names
+    return max(candidates, key=likeness)
 
 
 def _require(name: str, required: Sequence[str], names: Sequence[str]) -> None:

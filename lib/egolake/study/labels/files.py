@@ -1,6 +1,5 @@
 """Reads label files: our own, the Oxford browser's and the Doherty browser's."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -12,7 +11,7 @@ import pandas as pd
 from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import LabelKinds, find_kind
-from egolake.core.spreadsheets import HEADER_WITHIN_LINES, Sheet, read_sheet
+from egolake.core.spreadsheets import Sheet, read_sheet
 from egolake.study.labels.mapping import Mapping, coded_value
 from egolake.study.labels.rows import span_text
 from egolake.study.load import ID_ALIASES, SPAN_ALIASES
@@ -70,13 +69,16 @@ class LabelFile:
 def read_label_file(
     path: Path, mapping: Mapping | None, order: DateOrder | None, kinds: LabelKinds
 ) -> LabelFile:
-    if path.is_file() and path.stat().st_size and not _has_a_known_header(path):
-        raise EgolakeError(
-            f"{path} is not in a format that `egolake labels` reads: a CSV file with the columns "
-            "participant_id, start, end, kind and value, or one from the Oxford or Doherty browser "
-            "with startTime, endTime and annotation. Save a workbook as 'CSV UTF-8'."
-        )
-    sheet = read_sheet(path, [], _COLUMNS, _ALIASES, runs_on="annotation")
+    def recognise(header: list[str]) -> None:
+        """Checked first, or another tool's file would be faulted for its commas or its quotes."""
+        if len(known := set(header) & set(_COLUMNS)) < 2 or known.isdisjoint(_SAID):
+            raise EgolakeError(
+                f"{path} is not in a format that `egolake labels` reads: a table with the columns "
+                "participant_id, start, end, kind and value, or a file from the Oxford or Doherty "
+                "browser with startTime, endTime and annotation."
+            )
+
+    sheet = read_sheet(path, [], _COLUMNS, _ALIASES, "annotation", recognise)
     if "annotation" in sheet and "kind" not in sheet:
         sheet.require("start", "end")
         if mapping is None:
@@ -91,22 +93,6 @@ def read_label_file(
     if mapping is not None:
         raise EgolakeError(f"{path} has kinds and values of its own; leave out --mapping.")
     return LabelFile(sheet, "own", list(_own(sheet, order, kinds)))
-
-
-def _has_a_known_header(path: Path) -> bool:
-    """Asked first, since another tool's file would be faulted for its commas or its quotes."""
-    with path.open("rb") as file:
-        lines = file.read(100_000).lower().splitlines()
-    names = {_letters(name.encode()): _ALIASES.get(name, name) for name in (*_COLUMNS, *_ALIASES)}
-    for line in lines[:HEADER_WITHIN_LINES]:
-        columns = {names.get(_letters(cell)) for cell in re.split(rb"[,;\t|]", line)} - {None}
-        if len(columns) > 1 and not columns.isdisjoint(_SAID):
-            return True
-    return False
-
-
-def _letters(cell: bytes) -> bytes:
-    return re.sub(rb"[^a-z]", b"", cell)
 
 
 def _own(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[WrittenRow]:
