@@ -77,7 +77,8 @@ def peak_bytes(process: psutil.Process) -> int:
 
 
 def night(study: Path, context: bool) -> Night:
-    (config := study / "study.yaml").write_text(f"context: {{enabled: {context}}}")
+    config = study / "study.yaml"
+    config.write_text(f"context: {{enabled: {context}}}\ningest: {{timezone: UTC}}\n")
     arguments = (study / "photos", "--lake", study / "lake", "--config", config)
     seconds, megabytes = timed("-m", "egolake", "run", *arguments)
     steps = Lake.open(study / "lake").read("runs").sort_values("started_at").step_seconds.iloc[-1]

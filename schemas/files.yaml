@@ -28,6 +28,10 @@ columns:
     nullable: true
     sensitive: path
     meaning: Why the file was not accepted
+  warning:
+    type: string
+    nullable: true
+    meaning: Why the photo's time should be checked, such as two sources that disagree or cards that overlap
   camera:
     type: string
     nullable: true
@@ -60,7 +64,7 @@ columns:
   time_source:
     type: string
     nullable: true
-    meaning: "Where the time came from: manifest, camera log, narrative path, autographer name, exif, file name, video or exif date saved"
+    meaning: "Where the time came from: manifest, camera log, narrative path, autographer name, exif, file name, video, sidecar or exif date saved"
   orientation:
     type: int
     nullable: true
@@ -90,3 +94,7 @@ columns:
     type: string
     nullable: true
     meaning: Size, orientation, time and make that the file gave, kept so that it is opened once
+  reading_id:
+    type: string
+    nullable: true
+    meaning: Digest of the settings, manifests, logs and sidecars that the row was made from. While it holds, the file is not looked at again

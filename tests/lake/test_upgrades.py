@@ -103,7 +103,7 @@ def test_an_upgrade_can_be_killed_after_any_write(released, monkeypatch):
 def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     lake = open_lake(released / "lake")
     stored = lake.last_settings(Settings).model_dump()
-    settings = Settings(**stored | {"context": {"enabled": False}})
+    settings = Settings(**stored | {"context": {"enabled": False}, "ingest": {"timezone": "UTC"}})
     faces = lake.read("faces").set_index("face_id").embedding.map(tuple)
     assert run_in_process(released / "photos", lake, settings).photos == 0
     pd.testing.assert_series_equal(

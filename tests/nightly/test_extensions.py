@@ -23,7 +23,7 @@ def config(tmp_path):
     for name, text in re.findall(r"```\w+\n(?:#|--) (\S+)\n(.*?)```", PAGE.read_text(), re.DOTALL):
         (tmp_path / name).write_text(text)
     with (tmp_path / "study.yaml").open("a") as file:
-        file.write("context: {enabled: false}\n")
+        file.write("context: {enabled: false}\ningest: {timezone: UTC}\n")
     return tmp_path / "study.yaml"
 
 

@@ -5,6 +5,8 @@ from support.nightly import run_in_process
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
+from egolake.core.yaml_text import MAX_MEGABYTES, MAX_VALUES
+from egolake.lifestyle.questions.settings import LONGEST_PHRASE, MOST_PHRASES, MOST_QUESTIONS
 from egolake.nightly.settings import Settings, load_settings
 from tools.settings_page import reference
 
@@ -28,9 +30,21 @@ def test_files_as_editors_save_them(tmp_path, encoding):
         ("summary:\n  valid_day_hours: 30", "summary.valid_day_hours: Input should be less"),
         ("vision:\n  expressions: no\nvision:\n  detector_size: 320", "line 3: vision is given tw"),
         ("vision:\n\texpressions: no", "line 2"),
-        ("ingest:\n  study_end: 01/02/2025", "01/02/2025 is not clearly one date"),
+        ("ingest:\n  study_end: 01/02/2025", "01/02/2025 is not a date, or could be two"),
+        ("ingest:\n  study_start: 2024-02-30", "ingest.study_start: 2024-02-30 is not a date"),
+        ("ingest:\n  day_starts_at: 25:00", "'25:00' is not a time of day"),
+        ("report:\n  min_valid_days: !!int two", "line 2: 'two' is not a valid int"),
+        ("report: " + "[" * 5000, "line 1: values are nested more than 30 deep"),
+        ("".join(f"{' ' * n}a:\n" for n in range(2000)), "line 30: values are nested"),
+        ("report: &a {title: *a}", "line 1: this value contains itself"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "more than 100,000 values",
+        ),
         ("- a list", "must hold lines like"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_mistake_is_named(tmp_path, text, cause):
     with pytest.raises(EgolakeError, match=cause):
@@ -42,6 +56,20 @@ def test_a_mistake_is_named(tmp_path, text, cause):
 )
 def test_dates_as_people_spell_them(tmp_path, day):
     assert str(load(tmp_path, f"ingest:\n  study_start: {day}").ingest.study_start) == "2025-05-14"
+
+
+@pytest.mark.parametrize("written", ["18:30", "'18:30'", "6:30 pm", "18:30:00"])
+def test_a_clock_time_is_not_read_as_a_number(tmp_path, written):
+    settings = load(tmp_path, f"ingest:\n  day_starts_at: {written}")
+    assert str(settings.ingest.day_starts_at) == "18:30:00"
+
+
+def test_the_most_questions_fit_in_a_settings_file():
+    phrases = MOST_QUESTIONS * MOST_PHRASES
+    longest_line = len(f"      - '{'𠮷' * LONGEST_PHRASE}'\r\n".encode())
+    # At worst each phrase is an answer of its own, with a name and a list.
+    assert 3 * phrases < MAX_VALUES / 2
+    assert phrases * (longest_line + 100) < MAX_MEGABYTES * 10**6
 
 
 def test_paths_start_from_the_files_folder(tmp_path):

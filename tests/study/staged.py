@@ -6,6 +6,7 @@ import zlib
 from fractions import Fraction
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pillow_heif
 from PIL import ExifTags, Image
@@ -46,7 +47,7 @@ def with_exif(jpeg, **tags):
     return jpeg[:2] + b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif + jpeg[2:]
 
 
-def video(frames, rate, sound=False, format="mp4", rotation=0, width=64, tags=None):
+def video(frames, rate, sound=False, format="mp4", rotation=0, width=64, tags=None, stretch=None):
     """Frame n is a flat grey of 20n."""
     import av
 
@@ -54,6 +55,8 @@ def video(frames, rate, sound=False, format="mp4", rotation=0, width=64, tags=No
     with av.open(file, "w", format=format, options=kept) as container:
         container.metadata.update(tags or {})
         stream = container.add_stream("mpeg4", rate=rate, width=width, height=48)
+        if stretch:
+            stream.codec_context.sample_aspect_ratio = stretch
         if rotation:
             stream.set_display_rotation(rotation)
         audio = container.add_stream("aac", rate=8000, layout="mono") if sound else None
@@ -70,6 +73,25 @@ def video(frames, rate, sound=False, format="mp4", rotation=0, width=64, tags=No
 
 def sidecar(x, y):
     return json.dumps({"acc_data": {"samples": [[x, y, 0.1]]}})
+
+
+def takeout(seconds):
+    return json.dumps({"photoTakenTime": {"timestamp": str(seconds)}})
+
+
+def workbook(**sheets):
+    """An .xlsx file with these rows on each sheet. A cell may be a value and its number format."""
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row, cells in enumerate(rows, 1):
+            for column, cell in enumerate(cells, 1):
+                value, *shown_as = cell if isinstance(cell, tuple) else (cell,)
+                written = sheet.cell(row, column, value)
+                written.number_format = next(iter(shown_as), written.number_format)
+    book.save(file)
+    return file.getvalue()
 
 
 class Study:
@@ -98,6 +120,7 @@ class Study:
         **settings,
     ):
         """The `files` rows as the lake would give them back, indexed by path in the folder."""
+        settings = {"timezone": "UTC", **settings}
         study = self.load(**settings)
         if exclusions is None:
             exclusions = load_exclusions(str(self.root), study)

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
-from study.staged import picture, sidecar, times, video, with_exif
+from study.staged import picture, sidecar, takeout, times, video, with_exif
 
 from egolake.core.errors import EgolakeError
 from egolake.study.cameras.lenses import focal_length
@@ -136,6 +136,26 @@ def test_the_name_gives_the_time_when_exif_has_none(study, name):
     assert (files.orientation.iloc[0], files.time_source.iloc[0]) == (1, "file name")
 
 
+@pytest.mark.parametrize(
+    ("photo", "beside", "content"),
+    [
+        ("IMG_1.JPG", "IMG_1.JPG.supplemental-metadata.json", takeout(1710432000)),
+        ("IMG_1.JPG", "IMG_1.JPG.json", takeout(1710432000)),
+        ("IMG_1(2).jpg", "IMG_1.jpg.suppl(2).json", takeout(1710432000)),
+        ("a.png", "a.xmp", "<x exif:DateTimeOriginal='2024-03-14T17:00:00+01:00'/>"),
+        ("a.png", "a.png.xmp", "<photoshop:DateCreated>2024-03-14T17:00:00</"),
+        ("Camera1/2024-03-14/17-00-00.jpg", "notes.json", "{}"),
+        ("2024/03/14/17/cam_17.00.00.jpg", "notes.json", "{}"),
+    ],
+)
+def test_a_time_beside_the_photo_is_used(study, photo, beside, content):
+    study.put(f"p1/{photo}", picture(1, format="PNG"))
+    study.put(f"p1/{beside}", content)
+    files = study.ingest()
+    assert times(files) == ["2024-03-14 16:00:00"]
+    assert files.warning.isna().all()
+
+
 def test_a_manifest_times_any_file_and_overrules_exif(study):
     study.put("p1/card/A/é.jpg")
     study.put("p1/card/b.jpg", picture(1, DateTimeOriginal="2020:01:01 00:00:00"))
@@ -209,9 +229,12 @@ def test_every_file_is_accounted_for_and_bad_ones_stop_nothing(study):
         "20240314_100009.MPO": (picture(5), "accepted", ""),
         "20240314_100010.HIF": (picture(6, format="HEIF"), "accepted", ""),
         "20240314_100011.3gp": (video(5, 1, sound=True), "accepted", ""),
-        "20240314_100012.jpg.private": (picture(7), "rejected", "mend its suffix"),
+        "20240314_100012.jpg.private": (picture(7), "rejected", "correct its suffix"),
         "20240314_100013.dng": (picture(8, format="TIFF"), "rejected", "convert it"),
-        "recording": (video(5, 1), "rejected", "mend its suffix"),
+        "recording": (video(5, 1), "rejected", "correct its suffix"),
+        "20240314_100014.jxl": (b"\xff\x0a", "rejected", "convert it"),
+        "20240314_100015.h264": (b"\0\0\0\x01\x67", "rejected", "convert it"),
+        "stream.bin": (b"\0\0\0\x01\x40", "rejected", "convert it"),
         "notes.docx": (b"x", "ignored", "not a photo"),
         "._20240314_100000.jpg": (b"x", "ignored", "system"),
         ".Trashes/20240314_110000.jpg": (picture(4), "ignored", "system"),

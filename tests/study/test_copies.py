@@ -5,12 +5,13 @@ import shutil
 import fsspec
 import pandas as pd
 import pytest
-from study.staged import picture, sidecar, times, with_exif
+from study.staged import picture, sidecar, takeout, times, with_exif
 
 from egolake.core.errors import EgolakeError
 from egolake.core.step import Work
-from egolake.study.cameras import opening
+from egolake.study.cameras import cards, opening
 from egolake.study.cameras.listing import list_files
+from egolake.study.cameras.roles import role_of
 from egolake.study.ingest import STEP
 from egolake.study.load import load_study
 from egolake.study.settings import IngestSettings
@@ -84,10 +85,37 @@ def test_only_new_and_changed_files_are_opened(study, opened):
     assert opened == ["p1/2014/07/20/100030.jpg"]
 
 
+def test_a_new_card_is_read_without_looking_at_the_earlier_ones_again(study, monkeypatch):
+    def add_card(day):
+        name = f"B00000003_21I88H_201407{day}_121239"
+        study.put(f"p1/{day}/DATA/{name}E.jpg")
+        study.put(f"p1/{day}/DATA/640_480/{name}4.jpg")
+        study.put(f"p1/{day}/image_table.txt", f"2014-07-{day}T12:12:39+0000,{name}")
+        study.put(f"p1/2014/07/{day}/100000.jpg")
+        study.put(f"p1/2014/07/{day}/meta/100000.json", sidecar(0, 1))
+
+    add_card(20)
+    files, looked_at = study.ingest(), []
+    add_card(21)
+    monkeypatch.setattr(cards, "role_of", lambda path: looked_at.append(path) or role_of(path))
+    files = study.ingest(previous=files)
+    assert [path for path in looked_at if "/21/" not in path] == ["p1/20/image_table.txt"]
+    pd.testing.assert_frame_equal(files, study.ingest())
+
+
 def test_any_history_ends_as_a_rebuild_would(study):
     choose = random.Random(0).choice
     days = [f"p1/{card}/2014/07/20" for card in "ab"]
+    logged = "B00000003_21I88H_20140720_121239"
     contents = {
+        **{f"p1/{card}/{logged}E.jpg": [picture(3)] for card in "ab"},
+        **{
+            f"p1/{card}/image_table.txt": [f"2014-07-20T12:12:39+0{n}00,{logged}" for n in (1, 2)]
+            for card in "ab"
+        },
+        "p1/c/IMG_1.jpg": [picture(4), picture(4, DateTimeOriginal="2014:10:26 01:50:00")],
+        "p1/c/IMG_2.jpg": [picture(5, DateTimeOriginal=f"2014:10:26 01:{n}0:00") for n in (1, 5)],
+        "p1/c/IMG_1.jpg.json": [takeout(1405850400), takeout(1405850460)],
         **{f"{day}/10000{n}.jpg": [picture(0), picture(1), b"x"] for day in days for n in (0, 1)},
         **{f"{day}/meta/100000.json": [sidecar(0, 1), sidecar(1, 0), "{"] for day in days},
         "p1/a/00000001.JPG": [picture(0), picture(2, size=(128, 96))],
@@ -96,13 +124,16 @@ def test_any_history_ends_as_a_rebuild_would(study):
     }
     study.put("p1/readme.txt", "")
     files, statuses = None, set()
-    for _ in range(40):
-        path = choose(list(contents))
-        if content := choose([None, *contents[path]]):
-            study.put(path, content)
-        else:
-            (study.root / path).unlink(missing_ok=True)
-        settings = {"timezone": choose(["UTC", "Asia/Tokyo"]), "max_megapixels": choose([0.01, 1])}
+    for step in range(60):
+        for path in (choose(list(contents)), choose(list(contents))):
+            if content := choose([None, *contents[path]]):
+                study.put(path, content)
+            else:
+                (study.root / path).unlink(missing_ok=True)
+        # Changed settings leave no earlier row to be used again.
+        if step % 15 == 0:
+            zone = ["UTC", "Europe/London"][step // 15 % 2]
+            settings = {"timezone": zone, "max_megapixels": choose([0.01, 1])}
         files = study.ingest(previous=files, allow_emptied=True, **settings)
         pd.testing.assert_frame_equal(files, study.ingest(**settings))
         statuses.update(files.status)
@@ -171,7 +202,7 @@ def test_an_upgrade_reads_again_only_the_files_that_had_no_good_time(study, open
     study.put("p1/untimed.jpg")
     files = study.ingest()
     opened.clear()
-    released = files.assign(header="1" + files.header.str[1:])
+    released = files.assign(header="1" + files.header.str[1:], reading_id=None)
     pd.testing.assert_frame_equal(study.ingest(previous=released), files)
     assert opened == ["p1/untimed.jpg"]
 

@@ -61,7 +61,7 @@ def test_ids_that_both_have_a_row_stay_two_people(study):
         ("participants (1).csv", "participant_id\n07", "save it as participants.csv"),
         ("exclusions (1).csv", "", "save it as exclusions.csv"),
         ("Photos to exclude.xlsx", "", "save it as exclusions.csv"),
-        ("participants.xlsx", "PK", "save it as participants.csv"),
+        ("participants.xls", "PK", "save it as participants.csv"),
         ("timezones.csv", "participant_id,start,timezone\n8,2024-01-31,UTC", "no participant '8'"),
         ("clock_corrections.csv", "participant_id,add_seconds\n07,", "give either add_seconds"),
         ("exclusions.csv", "participant_id,start\n07,2024-01-31", "both a start and an end"),
@@ -146,7 +146,7 @@ def test_only_an_explicit_no_releases_a_hold(study, before):
 @pytest.mark.parametrize("name", ["participants (1).csv", "Copy of participants.csv"])
 def test_a_second_version_of_a_study_file_stops_the_run(study, name):
     study.put(f"p1/{PHOTO}")
-    for harmless in ("participants.csv", "participants.xlsx", "participants_scores.csv"):
+    for harmless in ("participants.xlsx", "participants.csv", "participants_scores.csv"):
         study.put(harmless, "participant_id\np1\n")
     assert list(study.load()) == ["p1"]
     study.put(name, "participant_id,hold\np1,yes\n")

@@ -114,6 +114,14 @@ def test_a_recording_that_stores_no_length_is_counted(study):
     assert [at[14:] for at in found] == ["00:00", "00:02", "00:04", "00:06"]
 
 
+def test_anamorphic_video_is_measured_and_decoded_with_square_pixels(study):
+    path = study.put("p1/20240314_100000.mp4", video(3, 1, sound=True, stretch=Fraction(3, 2)))
+    study.put("p1/20240314_110000.mp4", video(3, 1, sound=True, width=96))
+    shown = read_picture(path, 1, 0)
+    assert shown.image.size == (shown.width, shown.height) == (96, 48)
+    assert study.ingest().focal_px.nunique() == 1
+
+
 CREATED = {"creation_time": "2024-03-14T16:00:00Z"}
 
 

@@ -8,13 +8,14 @@ from egolake.nightly.settings import Settings
 
 
 def quick_settings(**sections):
-    """The defaults, without the image-text model."""
-    return Settings(**{"context": {"enabled": False}, **sections})
+    """The defaults, without the image-text model, and with a time zone for unlisted wearers."""
+    ingest = {"timezone": "UTC", **sections.pop("ingest", {})}
+    return Settings(**{"context": {"enabled": False}, "ingest": ingest, **sections})
 
 
 def quick_config(folder):
     """The same, as a command's arguments."""
-    (folder / "quick.yaml").write_text("context: {enabled: false}\n")
+    (folder / "quick.yaml").write_text("context: {enabled: false}\ningest: {timezone: UTC}\n")
     return "--config", str(folder / "quick.yaml")
 
 

@@ -10,6 +10,8 @@ READ_OPTIONS = {"block_size": 2**19, "cache_type": "blockcache"}
 # A playlist under a video's name would make FFmpeg open the addresses in it.
 _CONTAINERS = {"format_whitelist": "mov,avi,matroska,mpegts,asf,flv"}
 _ROUNDING_SECONDS = 0.002
+_MOST_STRETCH = 4
+"""A sample aspect ratio beyond this is damaged metadata."""
 
 
 class NoFrame(Exception):
@@ -46,6 +48,13 @@ class Video:
         if not self._next and wanted - self._shown.seconds > lasts + 2 * _ROUNDING_SECONDS:
             raise NoFrame(f"the video ends before {seconds:g} s")
         return frame
+
+    def shown_size(self, frame: Any) -> tuple[int, int]:
+        """The frame's width and height in square pixels; anamorphic video stores others."""
+        ratio = self.stream.sample_aspect_ratio
+        if not ratio or not 1 / _MOST_STRETCH <= ratio <= _MOST_STRETCH:
+            return frame.width, frame.height
+        return max(round(frame.width * ratio), 1), frame.height
 
     def counted_seconds(self) -> float:
         """The length by its packets, for a recording that was streamed and so stores none."""

@@ -39,6 +39,8 @@ class Receipts(BaseModel):
     """How many photos were turned upright by the faces on their card."""
     undecided: list[str] = []
     """The cards on which nothing shows which way is up."""
+    warnings: list[str] = []
+    """Sentences about photos whose times should be checked."""
     anchored: str = ""
     """A digest of their photos and labels when the labels were last moved with the photos."""
     must_purge_history: bool = False

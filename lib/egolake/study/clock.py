@@ -1,9 +1,12 @@
-"""From what a camera's clock showed to the instant, and which days a reset clock invented."""
+"""Turns a camera's clock times into instants, and finds the days of a clock that was reset."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
+
+import pandas as pd
 
 from egolake.study.cameras.stamp import Stamp, TimeSource
 from egolake.study.cameras.written_times import written_time
@@ -11,7 +14,7 @@ from egolake.study.participant import ClockCorrection, Participant
 from egolake.study.zones import Zones
 
 FIRST_WEARABLE_CAMERAS = date(2004, 1, 1)
-_MONTH, _YEAR = timedelta(days=30), timedelta(days=365)
+_DAY, _MONTH, _YEAR = timedelta(days=1), timedelta(days=30), timedelta(days=365)
 _CLOCKS_WENT_BACK = timedelta(minutes=10)
 _CLOCK_WAS_ADJUSTED = timedelta(seconds=5)
 _MOST_SKIPPED_NUMBERS = 20
@@ -23,70 +26,100 @@ _RESET_AGAIN = (
 
 
 class CameraClock:
-    """Given each file's stamp by its path, it has either the file's instant or a doubt."""
+    """The instant of each file, from its stamp, the participant's zones and their corrections."""
 
     def __init__(self, participant: Participant, stamps: Mapping[str, Stamp]) -> None:
-        zone = participant.camera_timezone
-        self._zones = Zones(zone) if zone else participant.zones
-        self._repeated_hours: dict[date, tuple[str, datetime, int]] = {}
-        paths = sorted(stamps, key=_by_number)
-        self.successive = [
-            (one, following)
-            for source in _BY_THE_CLOCK
-            for one, following in pairwise(p for p in paths if stamps[p].source is source)
-            if _series(one) == _series(following) and _counts_on(one, following)
-        ]
-        """Pairs of files whose numbers show that the camera made one just after the other."""
-        latest_first = participant.clock_corrections[::-1]
-        corrections = {
-            path: next((c for c in latest_first if _applies(c, path, stamps[path].wall)), None)
-            for path in paths
-        }
-        unclear = {
-            correction
-            for one, following in self.successive
-            if (correction := corrections[one])
-            and correction.camera_time
-            and correction is corrections[following]
-            and stamps[one].wall - stamps[following].wall > _CLOCK_WAS_ADJUSTED
-        }
+        """`stamps` are by path, and must include every file that is `timed_by_neighbours`."""
+        self.wearer_zones, zone = participant.zones, participant.camera_timezone
+        self.camera_zones = Zones(zone) if zone else self.wearer_zones
         self.instants: dict[str, datetime] = {}
         self.doubts: dict[str, str] = {}
-        for path in paths:
-            try:
-                if corrections[path] in unclear:
-                    raise ValueError(_RESET_AGAIN)
-                self.instants[path] = self._instant(path, stamps[path], corrections[path])
-            except ValueError as doubt:
-                self.doubts[path] = str(doubt)
+        """For each file that gets no instant, the reason."""
+        self.ambiguous: set[str] = set()
+        """Files whose time came twice, where nothing shows which was meant."""
+        self.timed_by_neighbours: set[str] = set()
+        """Files whose instant also depends on the files before and after them."""
+        after_reset: dict[ClockCorrection, dict[str, Stamp]] = defaultdict(dict)
+        repeated: dict[str, datetime] = {}
+        latest_first = participant.clock_corrections[::-1]
+        for path, stamp in stamps.items():
+            correction = next((c for c in latest_first if _applies(c, path, stamp.wall)), None)
+            if correction and correction.camera_time:
+                after_reset[correction][path] = stamp
+                continue
+            added = timedelta(seconds=round(correction.add_seconds if correction else 0))
+            wall = stamp.wall + added
+            if stamp.offset is not None:
+                self.instants[path] = (wall - stamp.offset).replace(tzinfo=UTC)
+            elif stamp.zone:
+                self._read_in_marked_zone(path, wall, stamp.zone)
+            elif len(readings := self.camera_zones.readings(wall)) > 1:
+                repeated[path] = wall
+            else:
+                self.instants[path] = readings[0] if readings else self.camera_zones.utc(wall)
+        for correction, corrected in after_reset.items():
+            self._read_after_reset(correction, corrected)
+        for sequence in _sequences(repeated):
+            self._read_repeated_times(sequence)
 
-    def _instant(self, path: str, stamp: Stamp, correction: ClockCorrection | None) -> datetime:
-        wall = stamp.wall
-        if correction and correction.true_time and correction.camera_time:
-            return correction.true_time + (wall - correction.camera_time)
-        if correction:
-            wall += timedelta(seconds=round(correction.add_seconds))
-        if stamp.offset is not None:
-            return (wall - stamp.offset).replace(tzinfo=UTC)
-        if not stamp.zone:
-            return self._zones.utc(wall.replace(fold=self._fold(path, wall)))
-        for instant in (self._zones.utc(wall.replace(fold=fold)) for fold in (0, 1)):
-            if stamp.zone in f"{self._zones.local(instant):%Z %z}".split():
-                return instant
-        raise ValueError(
-            f"its time is marked {stamp.zone}, which the participant's clocks did not show then; "
+    def _read_in_marked_zone(self, path: str, wall: datetime, mark: str) -> None:
+        zones = self.camera_zones
+        for instant in zones.readings(wall):
+            if mark in f"{zones.local(instant):%Z %z}".split():
+                self.instants[path] = instant
+                return
+        self.doubts[path] = (
+            f"its time is marked {mark}, which the participant's clocks did not show then; "
             "give their camera_timezone, or its time in manifest.csv"
         )
 
-    def _fold(self, path: str, wall: datetime) -> int:
-        """Numbered files show the second pass through a repeated hour by stepping back in time."""
-        if not self._zones.is_repeated(wall):
-            return 0
-        previous, shown, fold = self._repeated_hours.get(wall.date(), (path, wall, 0))
-        goes_on = _series(previous) == _series(path) or _counts_on(previous, path)
-        fold = int(goes_on and (fold or shown - wall > _CLOCKS_WENT_BACK))
-        self._repeated_hours[wall.date()] = path, wall, fold
-        return fold
+    def _read_after_reset(self, correction: ClockCorrection, stamps: Mapping[str, Stamp]) -> None:
+        assert correction.true_time
+        assert correction.camera_time
+        self.timed_by_neighbours.update(stamps)
+        pairs = _successive({path: stamp.source for path, stamp in stamps.items()})
+        if any(stamps[a].wall - stamps[b].wall > _CLOCK_WAS_ADJUSTED for a, b in pairs):
+            self.doubts |= dict.fromkeys(stamps, _RESET_AGAIN)
+            return
+        for path, stamp in stamps.items():
+            self.instants[path] = correction.true_time + (stamp.wall - correction.camera_time)
+
+    def _read_repeated_times(self, walls: Mapping[str, datetime]) -> None:
+        """Numbered files step back in time where the second pass through those times begins."""
+        self.timed_by_neighbours.update(walls)
+        steps = enumerate(pairwise(walls.values()), 1)
+        second_pass = next((at for at, (a, b) in steps if a - b > _CLOCKS_WENT_BACK), None)
+        for at, (path, wall) in enumerate(walls.items()):
+            if second_pass is None:
+                self.instants[path] = self.camera_zones.utc(wall)
+                self.ambiguous.add(path)
+            else:
+                self.instants[path] = self.camera_zones.readings(wall)[-(at >= second_pass)]
+
+
+def _sequences(walls: Mapping[str, datetime]) -> Iterator[dict[str, datetime]]:
+    """Runs of files that one camera numbered one after another on one day."""
+    sequence: dict[str, datetime] = {}
+    for path in sorted(walls, key=_by_number):
+        if previous := next(reversed(sequence), None):
+            goes_on = _series(previous) == _series(path) or _counts_on(previous, path)
+            if not goes_on or abs(walls[path] - walls[previous]) > _DAY:
+                yield sequence
+                sequence = {}
+        sequence[path] = walls[path]
+    yield sequence
+
+
+def _successive(sources: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Pairs of files whose numbers show that the camera made one just after the other."""
+    return [
+        (one, following)
+        for source in _BY_THE_CLOCK
+        for one, following in pairwise(
+            sorted((path for path in sources if sources[path] == source), key=_by_number)
+        )
+        if _series(one) == _series(following) and _counts_on(one, following)
+    ]
 
 
 def _by_number(text: str) -> str:
@@ -122,20 +155,24 @@ def _applies(correction: ClockCorrection, path: str, wall: datetime) -> bool:
     )
 
 
-def reset_days(days: Iterable[date], steps: Iterable[tuple[date, date]]) -> set[date]:
-    """Days that a clock must have invented after losing power; `steps` are successive files'.
+def reset_days(files: pd.DataFrame) -> set[date]:
+    """The days in these rows of `files` that a clock must have made up after losing power.
 
-    They stand apart from the wearer's other days, and either begin at New Year, long before those,
-    or are reached or left by a leap from one file to the next.
+    Such days are over a month from the wearer's others. They either begin at New Year, long before
+    the others, or the time leaps to or from them between one numbered file and the next.
     """
-    runs = list(_runs(days))
+    runs = list(_runs(files.day.dropna().unique()))
     run_of = {day: run for run in runs for day in run}
     invented = {day for day in run_of if day < FIRST_WEARABLE_CAMERAS}
     for run, following in pairwise(runs):
         # The first hours of New Year belong to the day before.
         if (run[0].month, run[0].day) in ((12, 31), (1, 1)) and following[0] - run[-1] > _YEAR:
             invented.update(run)
-    for one, other in set(steps):
+    if len(runs) < 2:
+        return invented
+    dated = files[files.day.notna()].drop_duplicates("path", keep="last")
+    days, sources = (dict(zip(dated.path, dated[c], strict=True)) for c in ("day", "time_source"))
+    for one, other in {(days[a], days[b]) for a, b in _successive(sources)}:
         if run_of[one] is not run_of[other] and (other < one or other - one > 3 * _YEAR):
             invented.update(run_of[min(one, other)])
     return invented

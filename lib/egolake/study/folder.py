@@ -7,8 +7,9 @@ from collections.abc import Collection
 from upath import UPath
 
 from egolake.core.errors import EgolakeError
+from egolake.core.spreadsheets import SUFFIXES, choose_table
 from egolake.study.cameras.listing import list_folder
-from egolake.study.cameras.roles import is_picture_or_video
+from egolake.study.cameras.roles import MANIFEST_NAMES, is_picture_or_video
 
 # The first two levels of each camera's card.
 _CARD = re.compile(
@@ -24,26 +25,30 @@ log = logging.getLogger(__name__)
 
 
 class StudyFolder:
+    """The names at the top of the photo folder."""
+
     def __init__(self, photos_root: str) -> None:
         self.root = photos_root
         self.folders, self.files = list_folder(photos_root)
 
     def sheet(self, stem: str) -> UPath | None:
-        """One of the study's CSV files, in any letter case."""
-        found = [name for name in self.files if name.lower() == f"{stem}.csv"]
-        if len(found) > 1:
-            raise EgolakeError(f"{self.root} has both {found[0]} and {found[1]}; keep one.")
+        """One of the study's tables, as a CSV file or a workbook, in any letter case."""
+        found = [name for name in self.files if name.lower() in (stem + s for s in SUFFIXES)]
+        chosen = choose_table(self.root, found) if found else None
         for name in self.files:
             # Going on without it could analyse photos that it holds or excludes.
-            if name not in found and _is_meant_as(name, stem, has_original=bool(found)):
-                fix = f"save it as {stem}.csv, or move it away"
+            if name not in found and _is_meant_as(name, stem, original=chosen):
+                fix = f"save it as {stem}.csv or {stem}.xlsx, or move it away"
                 if found:
-                    fix = f"put its rows in {found[0]} and move it away"
+                    fix = f"put its rows in {chosen} and move it away"
                 raise EgolakeError(f"{self.root}/{name} is not read; {fix}.")
-        return UPath(self.root) / found[0] if found else None
+        return UPath(self.root) / chosen if chosen else None
 
     def check(self, listed: Collection[str]) -> None:
-        """Refuses a folder that is not one of participants. Those `listed` are taken on trust."""
+        """Refuses a folder that does not hold participants' folders.
+
+        A folder that is `listed` in participants.csv is a participant's, even if named like a card.
+        """
         loose = [name for name in self.files if is_picture_or_video(name)]
         cards = [name for name in self.folders if name not in listed and self._is_card(name)]
         if cards or (loose and not self.folders):
@@ -56,9 +61,9 @@ class StudyFolder:
                 f"{self.root} is empty: it needs one folder of photos per participant; "
                 "is it mounted?"
             )
-        if any(name.lower() == "manifest.csv" for name in self.files):
+        if manifests := [name for name in self.files if name.lower() in MANIFEST_NAMES]:
             raise EgolakeError(
-                f"{self.root}/manifest.csv is not read there; put a manifest in the folder "
+                f"{self.root}/{manifests[0]} is not read there; put a manifest in the folder "
                 "of each participant who needs one."
             )
         for name in self.folders:
@@ -81,13 +86,17 @@ class StudyFolder:
         return any(_CARD.fullmatch(f"{name}/{inner}") for inner in folders + files)
 
 
-def _is_meant_as(name: str, stem: str, has_original: bool) -> bool:
-    """Whether a file is one of the study's under a browser's, a sync tool's or a person's name."""
+def _is_meant_as(name: str, stem: str, original: str | None) -> bool:
+    """Whether a file is one of the study's tables under another name, such as `exclusions (1).csv`.
+
+    Beside the `original`, only a file of its own format counts as another version of it.
+    """
     name = name.lower()
     letters, wanted = (re.sub("[^a-z]", "", each) for each in (name.partition(".")[0], stem))
     is_like = wanted in letters or letters == wanted.removesuffix("s")
+    suffixes = (".csv", UPath(original).suffix.lower()) if original else _SPREADSHEETS
     if stem == "exclusions" and re.search("exclu[ds]", name):
-        return name.endswith(".csv" if has_original else _SPREADSHEETS)
-    if has_original:
-        return is_like and name.endswith(".csv") and bool(_ANOTHER_VERSION.search(name))
-    return name.startswith(f"{stem}.") or (is_like and name.endswith(_SPREADSHEETS))
+        return name.endswith(suffixes)
+    if original:
+        return is_like and name.endswith(suffixes) and bool(_ANOTHER_VERSION.search(name))
+    return name.startswith(f"{stem}.") or (is_like and name.endswith(suffixes))

@@ -39,7 +39,7 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
     if not settings.hold:
         check_holds_reach(fields, folder.folders)
     defaults = {
-        "timezone": settings.timezone,
+        "timezone": settings.timezone or "UTC",
         "day_starts_at": settings.day_starts_at,
         "study_start": settings.study_start,
         "study_end": settings.study_end,
@@ -51,6 +51,7 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
         study[participant_id] = Participant(
             participant_id=participant_id,
             timezone_assumed="timezone" not in given,
+            has_timezone="timezone" in given or settings.timezone is not None,
             hold_stated=settings.hold or "on_hold" in given or "reviewed_until" in given,
             headings=headings,
             **{**defaults, "on_hold": on_hold, **given},

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import pandas as pd
 
-from egolake.study.cameras.roles import card_of
+from egolake.study.cameras.roles import cards_of
 
 UPRIGHT, NO_VOTE = 1, 0
 FIRST_LOOK, LONGEST_LOOK = 96, 300
@@ -29,7 +29,7 @@ class OrientationVote:
         found = pd.Series(UPRIGHT, photos.index)
         photos = photos.sort_values("taken_at", kind="stable")
         photos = photos.assign(minute=pd.factorize(photos.taken_at.dt.floor("min"))[0])
-        for _, card in photos.groupby([photos.path.map(card_of), "camera"]):
+        for _, card in photos.groupby([cards_of(photos.path), "camera"]):
             usual, is_split = self._poll(card, UPRIGHT, FIRST_LOOK)
             for _, day in card.groupby("day"):
                 least = FIRST_LOOK if is_split or usual != UPRIGHT else len(day) * DAILY_SHARE
@@ -78,5 +78,5 @@ class OrientationVote:
 def undecided_cards(files: pd.DataFrame) -> list[str]:
     """Those that were tried, and showed too few faces to bear out how they are taken to lie."""
     tried = files[files.faces_upright.notna()]
-    agreeing = tried.faces_upright.eq(tried.orientation).groupby(tried.path.map(card_of)).sum()
+    agreeing = tried.faces_upright.eq(tried.orientation).groupby(cards_of(tried.path)).sum()
     return sorted(agreeing.index[agreeing < VOTES_TO_DOUBT])

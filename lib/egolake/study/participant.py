@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from datetime import date, time
+from datetime import date, datetime, time
 
 from pydantic import AwareDatetime, Field, NaiveDatetime
 
@@ -12,12 +12,12 @@ from egolake.study.zones import DEFAULT_DAY_START, Zones
 
 
 class ClockCorrection(Section):
-    """For photos under `folder` whose camera time lies from `start` to `end`."""
+    """A row of clock_corrections.csv, for photos in `folder` from camera time `start` to `end`."""
 
     folder: str = ""
     first_file: str = ""
     last_file: str = ""
-    """Names. They tell two resets apart, after which the clock showed the same times."""
+    """File names, which tell two resets apart when the clock showed the same times after each."""
     start: NaiveDatetime | None = None
     end: NaiveDatetime | None = None
     add_seconds: float = 0
@@ -27,14 +27,18 @@ class ClockCorrection(Section):
 
 
 class Participant(Section):
+    """One participant's rows of the study's files, with the settings' defaults filled in."""
+
     participant_id: str
     timezone: str = "UTC"
     timezone_assumed: bool = False
+    has_timezone: bool = True
+    """False if neither participants.csv nor the settings give one, so that UTC only stands in."""
     timezone_changes: tuple[tuple[AwareDatetime, str], ...] = ()
     day_starts_at: time = DEFAULT_DAY_START
     camera: str | None = None
     camera_timezone: str | None = None
-    """Where the camera's clock stays, if it does not follow the wearer's local time."""
+    """The zone that the camera's clock is set to, if it does not follow local time."""
     field_of_view: float | None = None
     frame_interval_seconds: float | None = None
     clock_corrections: tuple[ClockCorrection, ...] = ()
@@ -44,9 +48,12 @@ class Participant(Section):
     reviewed_until: date | None = None
     # No photo depends on these, so they are left out of the dump that is fingerprinted.
     hold_stated: bool = Field(default=False, exclude=True)
-    """Whether they are held, or participants.csv says outright how far they are not."""
+    """Whether `ingest.hold` is on, or participants.csv gives them a `hold` or `reviewed_until`."""
     attributes: dict[str, str] = Field(default_factory=dict, exclude=True)
     headings: dict[str, str] = Field(default_factory=dict, exclude=True)
+
+    def has_timezone_at(self, instant: datetime) -> bool:
+        return self.has_timezone or any(start <= instant for start, _ in self.timezone_changes)
 
     @property
     def zones(self) -> Zones:
@@ -54,7 +61,7 @@ class Participant(Section):
 
 
 def matching_ids(written: str, known: Collection[str]) -> list[str]:
-    """The id itself, or else those that differ only as a spreadsheet or a Mac would alter them."""
+    """The id itself, or else those that differ only in case, leading zeros or Unicode form."""
     if written in known:
         return [written]
     return sorted(each for each in known if _loosely(each) == _loosely(written))

@@ -10,8 +10,11 @@ from egolake.study.zones import DEFAULT_DAY_START
 
 
 class IngestSettings(Section):
-    timezone: str = "UTC"
-    """Time zone assumed for participants who have none in participants.csv."""
+    """How cards are read, and defaults for the columns of participants.csv."""
+
+    timezone: str | None = None
+    """Time zone of participants who have none in participants.csv. With neither, a camera's local
+    times are taken as they are, and a participant whose camera writes UTC is left out."""
     day_starts_at: time = DEFAULT_DAY_START
     """Local time at which a day starts, for participants who have none in participants.csv."""
     study_start: date | None = None
@@ -21,7 +24,7 @@ class IngestSettings(Section):
     hold: bool = False
     """Hold a participant's photos unless participants.csv says `hold` no or `reviewed_until`."""
     date_order: DateOrder | None = None
-    """How to read 01/02/2024 in a CSV file; unset, it is refused unless other dates there tell."""
+    """How to read 01/02/2024 in a table. If unset, the table's other dates must show the order."""
     max_megapixels: float = Field(default=120, gt=0, le=170)
     """Larger photos are rejected without being decoded."""
     video_sample_seconds: float = Field(default=30, ge=1)
@@ -29,8 +32,8 @@ class IngestSettings(Section):
 
     @field_validator("timezone")
     @classmethod
-    def _known_zone(cls, name: str) -> str:
-        return str(parse_zone(name))
+    def _known_zone(cls, name: str | None) -> str | None:
+        return None if name is None else str(parse_zone(name))
 
     @field_validator("day_starts_at", mode="before")
     @classmethod
@@ -45,4 +48,6 @@ class IngestSettings(Section):
         try:
             return parse_datetime(str(given))
         except ValueError:
-            raise ValueError(f"{given} is not clearly one date; write it like 2025-05-14") from None
+            raise ValueError(
+                f"{given} is not a date, or could be two; write it like 2025-05-14"
+            ) from None

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 
+import pandas as pd
+
 from egolake.core.dates import parse_zone
 
 DAY_STARTS = timedelta(hours=4)
@@ -10,6 +12,8 @@ DEFAULT_DAY_START = time(4)
 
 
 class Zones:
+    """A wearer's first time zone, and the instants at which they arrived in others."""
+
     def __init__(self, first: str, changes: Iterable[tuple[datetime, str]] = ()) -> None:
         self._first = parse_zone(first)
         self._latest_first = [(at, parse_zone(name)) for at, name in sorted(changes, reverse=True)]
@@ -19,7 +23,10 @@ class Zones:
         return instant.astimezone(zone)
 
     def utc(self, when: datetime) -> datetime:
-        """A time without an offset is local; its `fold` picks from a repeated hour."""
+        """A time without an offset is local. In a repeated hour its `fold` says which is meant.
+
+        After travel to the west, a repeated time is read in the new zone.
+        """
         if when.tzinfo:
             return when.astimezone(UTC)
         for start, zone in self._latest_first:
@@ -27,14 +34,23 @@ class Zones:
                 return instant
         return when.replace(tzinfo=self._first).astimezone(UTC)
 
-    def is_repeated(self, wall: datetime) -> bool:
-        """Whether clocks show this time twice, as they go back."""
-        return self.utc(wall.replace(fold=0)) < self.utc(wall.replace(fold=1))
+    def readings(self, wall: datetime) -> list[datetime]:
+        """Every instant at which the wearer's clocks showed this time, the earliest first.
+
+        There are two when clocks go back, or after travel to the west.
+        """
+        zones = (self._first, *(zone for _, zone in self._latest_first))
+        found = {
+            wall.replace(tzinfo=z, fold=fold).astimezone(UTC) for z in zones for fold in (0, 1)
+        }
+        if len(found) == 1:
+            return list(found)
+        return sorted(each for each in found if self.local(each).replace(tzinfo=None) == wall)
 
     def span(self, start: date | datetime, end: date | datetime) -> tuple[datetime, datetime]:
         """UTC bounds, both inclusive. A bare date is that whole calendar day.
 
-        In a repeated hour the span takes in both readings.
+        In the hour that repeats when clocks go back, the span covers both readings.
         """
         first, last = start_of(start), end_of(end)
         latest = max(self.utc(last), self.utc(last.replace(fold=1)))
@@ -52,6 +68,13 @@ def end_of(when: date | datetime) -> datetime:
 def local_day(local: datetime, day_starts_at: time = DEFAULT_DAY_START) -> date:
     """The date on which the participant's day that contains this local time started."""
     return local.date() - timedelta(days=local.time() < day_starts_at)
+
+
+def local_days(instants: pd.Series, offset_minutes: pd.Series, day_starts_at: time) -> pd.Series:
+    """`local_day` for many instants, each with its UTC offset. None where there is no instant."""
+    minutes = offset_minutes - (60 * day_starts_at.hour + day_starts_at.minute)
+    codes, days = pd.factorize((instants + pd.to_timedelta(minutes, "min")).dt.floor("D"))
+    return pd.Series([*days.date, None], dtype=object).take(codes).set_axis(instants.index)
 
 
 def stored_day_start(text: str | None) -> time:

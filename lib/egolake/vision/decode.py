@@ -131,7 +131,9 @@ class _LastVideo(threading.local):
         try:
             if kept is None or kept[0] != version:
                 kept = version, Video(path.fs.open(path.path, "rb", **READ_OPTIONS))
-            image = kept[1].frame_at(seconds).to_image()
+            frame = kept[1].frame_at(seconds)
+            width, height = kept[1].shown_size(frame)
+            image = frame.to_image(width=width, height=height)
         except NoFrame as error:
             raise UnreadablePhotoError(str(error)) from error
         except av.FFmpegError as error:

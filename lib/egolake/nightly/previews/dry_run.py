@@ -27,6 +27,7 @@ from egolake.nightly.running.task_report import summarise_files
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import SHOWN_FAILURES, count, left_out_sentences
 from egolake.study import ingest
+from egolake.study.time_conflicts import describe_warnings
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def preview(photos: Location, location: Location, settings: Settings, options: O
             files = _ingest(lake, inputs, name, exclusions, options.allow_emptied)
         except EgolakeError as error:
             inputs.left_out[name] = str(error)
-            return ["cannot be read"]
+            return ["left out; see below"]
         summarise_files(files).record(plan.receipts.setdefault(name, Receipts(participant_id=name)))
         return _describe(files)
 
@@ -112,6 +113,7 @@ def _describe(files: pd.DataFrame) -> list[str]:
             lines.append(f"field of view assumed for {count(unknown, 'photo')}")
     for reason, n in Counter(files.reason[files.status == "outside_study"]).items():
         lines.append(f"{count(n, 'file')} set aside: {reason}")
+    lines += describe_warnings(files)
     rejected = files[files.status == "rejected"].head(SHOWN_FAILURES)
     return lines + [f"rejected {row.path}: {row.reason}" for row in rejected.itertuples()]
 

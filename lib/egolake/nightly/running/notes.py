@@ -37,6 +37,10 @@ def notes_on(plan: Plan) -> list[str]:
             f"Taken to be upright, with no orientation data and too few faces to tell: "
             f"{some(cards)}. Look at a photo, and give the `orientation` in manifest.csv."
         )
+    warnings = sorted(warning for done in plan.receipts.values() for warning in done.warnings)
+    notes += warnings[:SHOWN_FAILURES]
+    if len(warnings) > SHOWN_FAILURES:
+        notes.append("The column `warning` of the `files` table names more times to check.")
     cameras = {camera for done in plan.receipts.values() for camera in done.cameras}
     for name in plan.inputs.settings.vision.calibration:
         if (profile_name(name) or name) not in cameras:

@@ -11,9 +11,10 @@ from egolake.lake.contracts import contracts
 from egolake.lake.receipts import DaySummary, Receipts
 from egolake.lake.row_digests import day_digests
 from egolake.study.orientation import undecided_cards
+from egolake.study.time_conflicts import describe_warnings
 
 # These change when a file is only touched, or sampled for its orientation, and its day does not.
-_OF_THE_FILE = ["size_bytes", "change_token", "header", "faces_upright"]
+_OF_THE_FILE = ["size_bytes", "change_token", "header", "faces_upright", "reading_id", "warning"]
 
 
 @dataclass
@@ -25,10 +26,12 @@ class FilesSummary:
     cameras: list[str] = field(default_factory=list)
     turned: int = 0
     undecided: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def record(self, receipts: Receipts) -> None:
         receipts.days, receipts.statuses, receipts.cameras = self.days, self.statuses, self.cameras
         receipts.turned, receipts.undecided = self.turned, self.undecided
+        receipts.warnings = self.warnings
 
 
 @dataclass
@@ -53,7 +56,8 @@ def summarise_files(files: pd.DataFrame) -> FilesSummary:
     }
     turned = int((files.orientation_assumed.eq(True) & files.orientation.ne(1)).sum())
     cameras = sorted(files.camera.dropna().unique())
-    return FilesSummary(days, dict(Counter(files.status)), cameras, turned, undecided_cards(files))
+    statuses, warnings = dict(Counter(files.status)), describe_warnings(files)
+    return FilesSummary(days, statuses, cameras, turned, undecided_cards(files), warnings)
 
 
 def report_on(work: Work, outputs: Frames) -> TaskReport:

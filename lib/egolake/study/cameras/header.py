@@ -2,11 +2,13 @@
 
 from egolake.core.settings import Section
 
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when a reader would find something else in the same file."""
 
 
 class Header(Section):
+    """The size, time and other metadata of one file, or the `problem` with it."""
+
     problem: str | None = None
     content_id: str | None = None
     width: int = 0
@@ -15,7 +17,7 @@ class Header(Section):
     time: str | None = None
     """Time of capture, in ISO form, with its offset if it has one."""
     saved: str | None = None
-    """When a file that has no such time was last written, unless an editor did that."""
+    """For a photo with no time of capture, when it was last saved, unless by a photo editor."""
     make: str | None = None
     focal_35mm: float | None = None
     seconds: float = 0
@@ -26,8 +28,8 @@ class Header(Section):
         return f"{READER_VERSION}{self.model_dump_json(exclude_defaults=True)}"
 
     @classmethod
-    def from_stored(cls, text: str, has_served: bool) -> "Header | None":
-        """An earlier reader's header is kept if it `has_served`, so an upgrade opens no photo."""
+    def from_stored(cls, text: str, was_usable: bool) -> "Header | None":
+        """An older reader's header is kept if it `was_usable`, so an upgrade opens no photo."""
         version, brace, fields = text.partition("{")
         is_current = version == str(READER_VERSION)
-        return cls.model_validate_json(brace + fields) if is_current or has_served else None
+        return cls.model_validate_json(brace + fields) if is_current or was_usable else None

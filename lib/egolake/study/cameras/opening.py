@@ -1,4 +1,7 @@
-"""Opens the files that have not been read before. A failing disk raises; bad content does not."""
+"""Opens the files that have not been read before.
+
+A failing disk raises an error. Bad content only gives a header with a `problem`.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,18 +16,22 @@ from egolake.study.cameras.listing import UNOPENABLE, Listed, storage
 from egolake.study.cameras.narrative import read_sidecar
 from egolake.study.cameras.pictures import read_picture
 from egolake.study.cameras.roles import Role, role_of
+from egolake.study.cameras.sidecars import read_time_sidecar
 from egolake.study.cameras.video import read_video
 
 MAX_PICTURE_MEGABYTES = 200
 _READERS = 4
 _BATCH = 64
-# JPEG, PNG, GIF, TIFF and the raw formats built on it, and the containers of video.
+# JPEG, PNG, GIF, TIFF and the raw formats built on it, JPEG XL and 2000, bare video streams, and
+# the containers of video.
 _PICTURE_OR_VIDEO = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8|II[*UR]|MM\0\*|FUJIFILM|....ftyp(?!M4A)|RIFF....(AVI|WEBP)"
+    rb"|\xff\x0a|\0\0\0\x0c(JXL|jP ) |\0?\0\0\x01[\x09\x27\x40\x46\x67\xb3]"
     rb"|\x1aE\xdf\xa3|\0\0\x01\xba|\x06\x0e\x2b\x34|(....)?(G.{187}(....)?){3}G",
     re.S,
 )
-_UNKNOWN_KIND = "a picture or video of a kind that is not read; convert it, or mend its suffix"
+_SIDECAR_READERS = {Role.SIDECAR: read_sidecar, Role.TIME_SIDECAR: read_time_sidecar}
+_UNKNOWN_KIND = "a picture or video of a kind that is not read; convert it, or correct its suffix"
 
 
 @contextmanager
@@ -69,7 +76,7 @@ def _read(photos_root: str, file: Listed) -> Header:
         with opened(photos_root, file.path, **READ_OPTIONS) as source:
             return read_video(source, file.size_bytes)
     with opened(photos_root, file.path) as source:
-        return (read_sidecar if role is Role.SIDECAR else read_picture)(source.read())
+        return _SIDECAR_READERS.get(role, read_picture)(source.read())
 
 
 def _holds_pictures(photos_root: str, file: Listed) -> bool:

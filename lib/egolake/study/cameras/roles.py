@@ -3,10 +3,15 @@
 import re
 from enum import Enum
 
-from egolake.study.cameras import autographer, sensecam
+import pandas as pd
+
+from egolake.core.spreadsheets import SUFFIXES
+from egolake.study.cameras import autographer, sensecam, sidecars
 from egolake.study.cameras.listing import is_system_name
 
-MANIFEST_NAME = "manifest.csv"
+MANIFEST_NAMES = tuple(f"manifest{suffix}" for suffix in SUFFIXES)
+LOG_NAMES = (autographer.LOG_NAME, sensecam.LOG_NAME)
+SIDECAR_SUFFIXES = (".json", ".xmp")
 
 _PICTURES = {"jpg", "jpeg", "jpe", "jfif", "mpo", "insp", "png", "heic", "heif", "hif"}
 _VIDEOS = {
@@ -16,16 +21,24 @@ _VIDEOS = {
 _PREVIEWS = {"res", "thm", "lrv", "lrf"}
 _PROXY = re.compile(r"[-/_ ](lrv_[^/]+|proxy\.\w+|prox(y|ies)/[^/]+)$")
 _PREVIEW_FOLDERS = {"640_480", "256_192", "medium", "thumbnail", "thumbnails"}
-_UNSUPPORTED = {"zip", "7z", "rar", "tar", "gz", "tgz", "tif", "tiff", "webp", "bmp", "avif"}
+_THUMBNAIL = re.compile(r"(thumb(nail)?_.*|.*(\.th|[-._]thumb(nail)?))\.\w+")
+_UNSUPPORTED = {
+    *("zip", "7z", "rar", "tar", "gz", "tgz"),
+    *("tif", "tiff", "webp", "bmp", "avif", "jxl", "jxr", "jp2", "j2k", "ppm", "pgm", "qoi"),
+    *("h264", "264", "h265", "265", "hevc", "mjpeg", "mjpg", "ivf", "y4m", "ogv", "dav", "dv"),
+}
 _SIDECAR = re.compile(r".*/meta/[^/]+\.json")
 _CAMERAS_FOLDER = re.compile(r"dcim|data|meta|\d{3}\w{5}|camera\d\d|h\d\d|m\d{4}|[-\d_.]+", re.I)
 
 
 class Role(Enum):
+    """What a file is. For a file that is not analysed, the value is its `reason`."""
+
     PICTURE = "picture"
     VIDEO = "video"
     PREVIEW = "a small copy of a photo or video"
     SIDECAR = "a Narrative Clip's sensor readings"
+    TIME_SIDECAR = "a sidecar with a photo's or video's metadata"
     AUTOGRAPHER_LOG = "an Autographer's log"
     SENSECAM_LOG = "a SenseCam's or Revue's log"
     MANIFEST = "a manifest"
@@ -37,7 +50,7 @@ class Role(Enum):
 _BY_NAME = {
     autographer.LOG_NAME: Role.AUTOGRAPHER_LOG,
     sensecam.LOG_NAME: Role.SENSECAM_LOG,
-    MANIFEST_NAME: Role.MANIFEST,
+    **dict.fromkeys(MANIFEST_NAMES, Role.MANIFEST),
 }
 
 
@@ -52,20 +65,32 @@ def role_of(path: str) -> Role:
         return Role.PREVIEW
     if suffix in _PICTURES:
         is_preview = _PREVIEW_FOLDERS.intersection(folders[-1:]) or autographer.is_preview(name)
-        return Role.PREVIEW if is_preview else Role.PICTURE
+        return Role.PREVIEW if is_preview or _THUMBNAIL.fullmatch(name) else Role.PICTURE
     if suffix in _VIDEOS:
         return Role.PREVIEW if _PROXY.search(path, path.index("/")) else Role.VIDEO
     if suffix in _UNSUPPORTED:
         return Role.UNSUPPORTED
-    return Role.SIDECAR if _SIDECAR.fullmatch(path) else _BY_NAME.get(name, Role.OTHER)
+    if _SIDECAR.fullmatch(path):
+        return Role.SIDECAR
+    described = sidecars.described_path(name)
+    if described and (suffix == "xmp" or is_picture_or_video(described)):
+        return Role.TIME_SIDECAR
+    return _BY_NAME.get(name, Role.OTHER)
 
 
 def card_of(path: str) -> str:
-    """The file's folder, less the inner ones that a camera makes by date or by number."""
+    """The file's folder, without the inner folders that a camera makes by date or by number."""
     folders = path.split("/")[:-1]
     while len(folders) > 2 and _CAMERAS_FOLDER.fullmatch(folders[-1]):
         folders.pop()
     return "/".join(folders)
+
+
+def cards_of(paths: pd.Series) -> pd.Series:
+    """`card_of` for many paths, which share few folders."""
+    folders = paths.astype("string[pyarrow]").str.replace("[^/]*$", "", regex=True)
+    codes, distinct = pd.factorize(folders)
+    return pd.Series(list(map(card_of, distinct)), dtype=object).take(codes).set_axis(paths.index)
 
 
 def is_picture_or_video(name: str) -> bool:

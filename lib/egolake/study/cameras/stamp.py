@@ -1,12 +1,12 @@
 """A time as a camera recorded it."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 from enum import StrEnum
 from typing import NamedTuple
 
 
 class TimeSource(StrEnum):
-    """The most trusted first."""
+    """Where a photo's time came from, the most trusted source first."""
 
     MANIFEST = "manifest"
     CAMERA_LOG = "camera log"
@@ -15,21 +15,29 @@ class TimeSource(StrEnum):
     EXIF = "exif"
     FILE_NAME = "file name"
     VIDEO = "video"
+    SIDECAR = "sidecar"
     DATE_SAVED = "exif date saved"
 
 
 class Stamp(NamedTuple):
+    """A photo's time from one source, before any time zone or correction is applied."""
+
     wall: datetime
     """What the camera's clock showed, in whole seconds."""
     source: TimeSource
     offset: timedelta | None = None
-    """That clock's distance from UTC, where the camera says."""
+    """That clock's offset from UTC, if the source gives it."""
     zone: str = ""
-    """A mark such as EST, which gives the offset only if the wearer's clocks bear it out."""
+    """An ambiguous abbreviation such as EST, which must match the wearer's time zone."""
 
     @classmethod
     def of(cls, when: datetime, source: TimeSource) -> "Stamp":
         return cls(when.replace(tzinfo=None, microsecond=0), source, when.utcoffset())
+
+    @property
+    def instant(self) -> datetime | None:
+        """The time in UTC, if the source gives an offset."""
+        return None if self.offset is None else (self.wall - self.offset).replace(tzinfo=UTC)
 
     def isoformat(self) -> str:
         zone = None if self.offset is None else timezone(self.offset)

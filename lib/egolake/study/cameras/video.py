@@ -14,7 +14,7 @@ from egolake.study.cameras.written_times import written_time
 MAX_SAMPLES = 100_000
 
 _DIGESTED_BYTES = 2**20
-# No turn is what a camera without a sensor writes too, however it is worn.
+# A rotation of 0 tells nothing: a camera without a sensor writes it however it is worn.
 _ORIENTATION_BY_TURN = {90: 8, 180: 3, 270: 6}
 # Depending on the model, these write local time or UTC where the standard asks for UTC.
 _UNSURE_MAKERS = re.compile(r"gopro|ambarella|novatek|caep|niko|pana|fujifilm|olympus", re.I)
@@ -42,10 +42,11 @@ def read_video(file: IO[bytes], size_bytes: int) -> Header:
         return Header(problem="truncated or mislabelled: not a readable video")
     if not (rate and seconds > 0):
         return Header(problem="truncated: the video has no length")
+    width, height = video.shown_size(frame)
     return Header(
         content_id=content.hexdigest()[:24],
-        width=frame.width,
-        height=frame.height,
+        width=width,
+        height=height,
         orientation=_ORIENTATION_BY_TURN.get(frame.rotation % 360),
         time=_start(video.stream.metadata | video.container.metadata, seconds),
         seconds=seconds,

@@ -29,8 +29,21 @@ _FORMS = [
     re.compile(_DATE + _BETWEEN + clock + _HALF + _ZONE + _OFFSET)
     for clock in (_TO_THE_SECOND, _TO_THE_MINUTE)
 ]
-# Pixel phones, Zoom, and whoever says so first.
+# Six digits with no separators could be a counter, or a Narrative's time in UTC.
+_DATED_FOLDER = re.compile(
+    r"/(?P<date>(?:19|20)\d\d[-_./]?\d\d[-_./]?\d\d)/(?:\d\d/)?(?:[^/\d]*[-_ ])?"
+    r"(?P<time>\d\d?[-_.:h]\d\d[-_.:m]\d\d[^/]*)$"
+)
+# Pixel phones and Zoom name files in UTC. Other programs put UTC before the date.
 _NAMED_IN_UTC = re.compile(r"(?:PXL_|GMT|(?<![A-Za-z])(?i:utc)[-_ ]?)$")
+
+
+def time_in_path(path: str) -> Stamp | None:
+    """From the file's name, or else from a date in its folders and a time in its name."""
+    stamp = written_time(path.rpartition("/")[2], TimeSource.FILE_NAME)
+    if not stamp and (found := _DATED_FOLDER.search(path)):
+        return written_time(f"{found['date']} {found['time']}", TimeSource.FILE_NAME)
+    return stamp
 
 
 def written_time(text: str, source: TimeSource) -> Stamp | None:
