@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from results import worked
 from results.worked import MARKUP, MONDAY, ONEIL, Day, Talk
+from support.entries import enter_label
 from support.lakes import ODD_ID, read_only
 from support.nightly import quick_settings, run_in_process
 
@@ -22,7 +23,9 @@ from egolake.results.report.findings import gather
 from egolake.results.report.rendering import page_of
 from egolake.results.report.site import write_pages, write_report
 from egolake.results.validation.agreement import Check
+from egolake.results.validation.evidence import Basis
 from egolake.results.validation.means import DIFFERENCES, MEANS
+from egolake.results.validation.progress import Progress, SampleCounts
 from egolake.training.agreement import Figure
 
 SETTINGS = ReportSettings(title=MARKUP)
@@ -109,12 +112,9 @@ def test_cohort_page_shows_the_flow_the_groups_and_who_needs_a_look(page, site):
     assert "control n = 3 4.1 (0.0 to 14.0) walking n = 2, 2 missing 5.0 (0.0 to 36.8)" in groups
     assert "not given n = 0, 4 missing" in groups
     assert "walking minus control +0.9 (" in groups
-    assert (
-        "Lifestyle score SVG Means with 95% intervals; n counts participants with a scored"
-        in groups
-    )
+    assert "Lifestyle score SVG Group means with 95% CIs. n counts those with a scored" in groups
     concerns = text(page, ".concerns")
-    assert "007 Contact fell from 6.0 to 0.6" in concerns
+    assert "007 Social minutes an hour fell from 6.0 to 0.6" in concerns
     assert "absent No photos." in concerns
     assert "38% of the wear time is between midnight and 05:00" in concerns
     assert "p10 Photos are held for the wearer's review. reset" in concerns
@@ -124,8 +124,12 @@ def test_cohort_page_shows_the_flow_the_groups_and_who_needs_a_look(page, site):
     tips = page.locator("#distributions .bar.few title").all_text_contents()
     assert "23:00: 30.0 minutes an hour, n = 1" in tips
     assert not [tip for tip in tips if tip.startswith("12:00")]
-    assert "screen 570 (0) eating 30 (15)" in text(page, "#time")
-    assert "indoors 570 (0) outdoors 30 (15)" in text(page, "#time")
+    assert "screen 570 eating 30" in text(page, "#time")
+    assert "indoors 570 outdoors 30" in text(page, "#time")
+    tips = page.locator("#time .row", has_text="screen").locator("title").all_text_contents()
+    assert tips == ["accompanied: 60 min", "among others: 30 min", "alone: 480 min"]
+    # Over valid days, one of the two has 25, 30, 15 and 530 minutes, and the other 60, 0, 0, 420.
+    assert "arm: walking 2 42 (8%) 15 (3%) 8 (1%) 475 (88%)" in text(page, "#contexts")
     page.get_by_role("link", name=ONEIL).last.click()
     assert text(page, "h1") == ONEIL
     assert "No day was valid" in text(page, "#pattern")
@@ -198,7 +202,7 @@ def test_lifestyle_curves_break_at_a_gap_and_run_forwards_on_a_flight_west(
     lines = [line.get_attribute("points") for line in page.locator(".row polyline.hunger").all()]
     assert lines == ["0,100 16.67,80 33.33,50", "83.33,100 100,100"]
     assert page.locator(".activity").count() == 3
-    assert "score 0.50 (0.40 to 0.70) 25% covered" in text(page, "#lifestyle")
+    assert "score 0.50 (0.40 to 0.70) coverage 25%" in text(page, "#lifestyle")
     assert "Europe/Madrid, then America/New_York from 6 March 2025" in text(page, "header")
     assert "have no group: knitting" in text(page, "#lifestyle")
 
@@ -226,7 +230,7 @@ def test_a_study_with_no_rows_and_a_half_updated_lake_say_so(findings, tmp_path)
     index = (tmp_path / "index.html").read_text("utf-8")
     assert "No days observed yet" in index
     assert "The lake was half-updated" in index
-    assert "These results are an earlier egolake" in index
+    assert "An earlier release of egolake made these results" in index
 
 
 def test_each_interaction_is_listed_and_drawn_even_without_a_face(page, findings, tmp_path):
@@ -243,6 +247,30 @@ def test_each_interaction_is_listed_and_drawn_even_without_a_face(page, findings
     assert page.locator("g.mark.anyone").count() == 1
 
 
+def test_an_interaction_after_midnight_has_its_calendar_date(page, findings, tmp_path):
+    late = {"started_at": timedelta(minutes=174), "ended_at": timedelta(minutes=174)}
+    frames = {
+        name: findings[name].assign(**{end: findings[name][end] + late[end] for end in late})
+        for name in ("interactions", "encounters")
+    }
+    people = findings["participants"].query("participant_id == 'night'")
+    write_pages(with_frames(findings, **frames, participants=people), tmp_path, SETTINGS)
+    visit(page, tmp_path, "night")
+    assert "Tue 4 Mar 02:24" in text(page, "#interactions")
+    assert "Tue 4 Mar 02:24" in page.locator("g.mark title").text_content()
+    assert "Mon 3 Mar 2025" in text(page, "#days")
+
+
+def test_the_contents_lead_to_every_section_and_terms_are_defined_where_used(page, site):
+    for participant_id in (None, "weekender"):
+        visit(page, site, participant_id)
+        links = page.eval_on_selector_all("nav a", "all => all.map(a => a.hash.slice(1))")
+        assert links == page.eval_on_selector_all("nav ~ section", "all => all.map(s => s.id)")
+        for section in page.locator("nav ~ section").all_inner_texts():
+            assert ("informal" in section.lower()) == ("informal anywhere else" in section)
+            assert ("Diversity" in section) == ("Diversity is" in section)
+
+
 def test_a_pdf_has_all_36_people_and_keeps_headings_with_what_they_head(page, site, tmp_path):
     visit(page, site, LONG_ID)
     sheets = printed(page, tmp_path)
@@ -253,12 +281,12 @@ def test_a_pdf_has_all_36_people_and_keeps_headings_with_what_they_head(page, si
     assert len(with_rows) > 1
     assert all("When With Minutes Category Activity Source" in sheet for sheet in with_rows)
     visit(page, site)
-    sheets = printed(page, tmp_path)
+    _, *sheets = printed(page, tmp_path)
     # The last column, in the row of the long id.
     assert re.search(r"0 of 12 84\.0 \S 0\.00 6\.00 0\.50 10\.0", "".join(sheets))
     for heading, chart in [
         ("Wear time and data quality", "Usable hours per day"),
-        ("Social contact\n", "participants with a valid day, n = 5"),
+        ("Time with others and alone", "With nobody near"),
         ("Groups by arm", "walking minus control"),
         ("What the time was spent on", "outdoors"),
     ]:
@@ -301,7 +329,7 @@ def test_the_table_of_participants_is_searched_and_sorted_under_headings_that_st
 
 def test_a_dark_screen_gets_dark_colours_and_paper_never_does(page, site):
     visit(page, site)
-    card = "getComputedStyle(document.querySelector('section')).backgroundColor"
+    card = "getComputedStyle(document.querySelector('nav + section')).backgroundColor"
     page.emulate_media(color_scheme="dark")
     assert page.evaluate(card) == "rgb(28, 35, 43)"
     page.emulate_media(media="print", color_scheme="dark")
@@ -316,10 +344,16 @@ def test_the_check_the_corrected_means_and_the_gates_refusal_are_stated(page, fi
     ]
     difference = ("arm", "minutes_per_hour", "walking", "control", 2, 3, 0.9, 3, 0.5, 5.5, None)
     figures = dict.fromkeys(["accuracy", "kappa"], Figure(0.81, 0.7, 0.9))
+    social = dict.fromkeys(["precision", "recall", "bias_minutes"], Figure(0.5, 0.4, 0.6))
+    social |= dict.fromkeys(["model_minutes", "coder_minutes"], Figure(40))
+    social["kappa"] = Figure(0.38, 0.3, 0.46)
     validation = replace(
         findings.validation,
-        checks=[Check("category", 5, 9, 80, figures)],
-        titles={"category": "formal or informal"},
+        checks=[
+            Check("interacting", 5, 9, 3, social, Basis.MOMENTS, 380),
+            Check("category", 5, 9, 80, figures),
+        ],
+        progress=Progress(moments={"interacting": SampleCounts(400, 380, 380)}),
         means=pd.DataFrame(means, columns=MEANS),
         differences=pd.DataFrame([difference], columns=DIFFERENCES),
     )
@@ -332,10 +366,19 @@ def test_the_check_the_corrected_means_and_the_gates_refusal_are_stated(page, fi
     write_pages(replace(findings, validation=validation, models=models), tmp_path, SETTINGS)
     visit(page, tmp_path)
     assert refusal in text(page, ".notice")
-    assert "not yet checked on this study (activity)" in text(page, "main")
+    assert "not yet checked" not in text(page, "main")
+    for words in (
+        "spent 6.4 minutes of each usable hour in social interaction (95% CI 5.1 to 7.7;",
+        "By arm, walking minus control is +3.0 (+0.5 to +5.5) minutes an hour (corrected)",
+        "is weak: kappa is 0.38 (0.30 to 0.46)",
+        "Quote the corrected mean, 6.4 (5.1 to 7.7)",
+        "The other 20 will take about 3 minutes",
+        "There is no check of social context, activity, setting or place",
+    ):
+        assert words in text(page, "#summary")
     assert "6.4 social minutes an hour corrected; 95% CI 5.1 to 7.7" in text(page, ".stats")
     assert "accuracy was 0.81 (0.70 to 0.90)" in text(page, "#validation")
-    assert "usable hour 6.4 (5.1 to 7.7) 4.5 5 9" in text(page, "#validation")
+    assert "usable hour 6.4 (5.1 to 7.7) 4.5 5 9 days" in text(page, "#validation")
     assert "walking minus control +3.0 (+0.5 to +5.5)" in text(page, ".comparison")
 
 
@@ -362,8 +405,32 @@ def test_typed_headings_and_a_blank_cell_go_through_a_run_to_a_read_only_lakes_r
         html = file.read_text("utf-8")
         assert "starter models, not yet checked on this study" in html
         assert "Version 1: starter model" in html
+        assert "come from the models alone" in html
         assert "egolake train cohesion" in html
         assert ".jpg" not in html
+
+
+def test_nothing_withheld_or_under_old_arms_is_reported_and_new_labels_are_not_claimed(
+    study, tmp_path, capsys
+):
+    photos, lake = study
+    out, where = tmp_path / "report", ["--lake", str(lake.root)]
+    enter_label(lake, "007", lake.read("photos", "007"))
+    assert main(["report", "--out", str(out), *where]) == 0
+    index = (out / "index.html").read_text("utf-8")
+    assert "The labels of 007 have changed since the last run" in index
+    assert "come from the models alone" in index
+    shutil.rmtree(out)
+    for cells, cause in (
+        ("on_hold\n007,yes", "now excluded, on hold"),
+        ("arm\n007,walking", "The study's files or settings have changed for 007"),
+    ):
+        (photos / "participants.csv").write_text(f"participant_id,{cells}\n{ODD_ID},\n", "utf-8")
+        for command in (["report", "--out", str(out)], ["validate"]):
+            capsys.readouterr()
+            assert main([*command, *where]) == 1
+            assert cause in capsys.readouterr().err
+    assert not out.exists()
 
 
 def test_models_are_those_of_the_rows_not_the_champions(demo_lake):

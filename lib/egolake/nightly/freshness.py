@@ -57,14 +57,19 @@ class Freshness:
     """Other inputs have changed since the results were made, or a run is unfinished."""
     unchecked: list[str] = field(default_factory=list)
     """What could not be compared, as when the lake was copied without its photo folder."""
+    study_changes: list[str] = field(default_factory=list)
+    """The part of `behind` on the study's files and settings, such as arms and time zones."""
 
     @property
     def problems(self) -> list[str]:
         return self.withheld + self.behind
 
     def require(self, action: str, allow_behind: bool = False) -> None:
-        """Raises EgolakeError unless the results may be used for `action`, such as "export"."""
-        if self.withheld or (self.behind and not allow_behind):
+        """Raises EgolakeError unless the results may be used for `action`, such as "export".
+
+        `allow_behind` allows newer labels and corrections, and an unfinished run.
+        """
+        if self.withheld or self.study_changes or (self.behind and not allow_behind):
             raise EgolakeError(f"{' '.join(self.problems)} Run `egolake run`, then {action}.")
 
 
@@ -115,7 +120,14 @@ def check_freshness(lake: Lake) -> Freshness:
     for what, sentence in _CHANGES.items():
         if names := sorted(changed[what].difference(withheld)):
             found.behind.append(sentence.format(some(names)))
+            if what == STUDY_FILES:
+                found.study_changes.append(found.behind[-1])
     return found
+
+
+def has_applied_labels(lake: Lake) -> bool:
+    """Whether any participant's results were made with coders' labels."""
+    return any(own.inputs.get("labels") is not None for own in lake.receipts.load().values())
 
 
 def withheld_photos(lake: Lake, participant_id: str) -> pd.Series:

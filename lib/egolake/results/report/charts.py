@@ -12,6 +12,8 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Scale:
+    """An axis: its range, and the position and label of each tick."""
+
     low: float
     high: float
     ticks: Sequence[tuple[float, str]]
@@ -26,6 +28,8 @@ class Scale:
 
 @dataclass(frozen=True)
 class Bar:
+    """An upright bar, in the units of the two axes."""
+
     start: float
     end: float
     height: float
@@ -38,6 +42,8 @@ class Bar:
 
 @dataclass(frozen=True)
 class Columns:
+    """A chart of upright bars."""
+
     x: Scale
     y: Scale
     bars: list[Bar]
@@ -56,6 +62,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Rows:
+    """A chart of strips that share one horizontal axis."""
+
     scale: Scale
     rows: list[Row]
 

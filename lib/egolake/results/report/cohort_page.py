@@ -6,14 +6,17 @@ from typing import Any
 import pandas as pd
 
 from egolake.nightly.settings import ReportSettings
+from egolake.results.report import summary
 from egolake.results.report.charts import Bar, Columns, clock_scale, histogram, scale_from_zero
 from egolake.results.report.concerns import held
 from egolake.results.report.findings import Findings
 from egolake.results.report.groups import MEASURES, comparisons, corrected_means
+from egolake.results.report.social_contexts import cohort_contexts
 from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import unmapped_activities
-from egolake.results.wording import natural_sort_key
-from egolake.study.zones import DAY_STARTS
+from egolake.results.validation.check import Validation
+from egolake.results.validation.statement import extent, paragraphs, shown
+from egolake.results.wording import natural_sort_key, number
 
 FEW_PARTICIPANTS = 3
 MAX_TABLE_COLUMNS = 3
@@ -36,11 +39,19 @@ def cohort_page(
     means = findings["group_comparisons"]
     overall = means[means["study_column"].isna() & (means["n"] > 0)]
     scored, spent = findings["lifestyle_contact"], findings["time_use"]
+    columns = sorted(compared, key=lambda name: name != "arm")
     return {
+        "answer": list(summary.answer(findings, [(name, compared[name]) for name in columns])),
+        "quoted": summary.quoted_mean(findings),
+        "what_to_quote": list(summary.what_to_quote(findings)),
+        "left_to_code": list(summary.left_to_code(findings)),
+        "statement": paragraphs(findings.validation),
+        "checks": _checks(findings.validation),
+        "contexts": list(cohort_contexts(findings, compared)),
         "days": days,
         "n_interactions": len(findings["interactions"]),
         "overall": {row["measure"]: row for row in overall.to_dict("records")},
-        "corrected": {row["measure"]: row for row in corrected_means(findings)},
+        "corrected": corrected_means(findings),
         "flow": _flow(findings, settings),
         "wear": histogram(days["usable_hours"], "days", muted=~days["is_valid"]),
         "distributions": [
@@ -48,7 +59,7 @@ def cohort_page(
             for name in ("minutes_per_hour", "interactions_per_day", "mean_minutes")
         ],
         "few_participants": FEW_PARTICIPANTS,
-        "by_hour": _by_hour(findings["cohort_hours"]),
+        "by_hour": _by_hour(findings["cohort_hours"], findings.day_starts[0].hour),
         "comparisons": {column: list(comparisons(findings, column)) for column in compared},
         "time_use": time_use(spent[~spent["is_provisional"]]),
         "lifestyle": scored,
@@ -66,8 +77,23 @@ def cohort_page(
             cohesion=("cohesion", "mean"),
         ),
         "participants": _participants(findings),
-        "table_columns": sorted(compared, key=lambda name: name != "arm")[:MAX_TABLE_COLUMNS],
+        "table_columns": columns[:MAX_TABLE_COLUMNS],
     }
+
+
+def _checks(found: Validation) -> list[tuple[str, ...]]:
+    """Each checked subject, its kappa and accuracy, and what they were measured on."""
+    return [
+        (
+            found.titles[check.subject].capitalize(),
+            *(
+                shown(check.figures[name]) if name in check.figures else number(None)
+                for name in ("kappa", "accuracy", "precision", "recall")
+            ),
+            extent(check) + (", not known to be blind" if check.is_blindness_unknown else ""),
+        )
+        for check in found.headlines()
+    ]
 
 
 def _participants(findings: Findings) -> list[dict[str, Any]]:
@@ -122,11 +148,11 @@ def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, 
     ]
 
 
-def _by_hour(rows: pd.DataFrame) -> Columns | None:
+def _by_hour(rows: pd.DataFrame, first_hour: int) -> Columns | None:
     if rows.empty:
         return None
-    # The small hours follow the evening.
-    hours = rows["hour"].where(rows["hour"] >= DAY_STARTS.seconds // 3600, rows["hour"] + 24)
+    # The hours after midnight follow the evening.
+    hours = rows["hour"].where(rows["hour"] >= first_hour, rows["hour"] + 24)
     bars = []
     for hour, row in zip(hours, rows.itertuples(), strict=True):
         tip = f"{row.hour:02d}:00: {row.minutes_per_hour:.1f} minutes an hour, n = {row.n}"

@@ -35,7 +35,7 @@ def _concerns(findings: Findings, settings: ReportSettings) -> Iterator[tuple[st
         elif not row.n_photos:
             yield row.participant_id, "No photos."
         elif row.n_valid_days < settings.min_valid_days:
-            shortfall = f"{row.n_valid_days} of the {settings.min_valid_days} wanted"
+            shortfall = f"{row.n_valid_days}, where {settings.min_valid_days} or more are expected"
             yield row.participant_id, f"Too few valid days: {shortfall}."
     for row in findings["clock_checks"].query("looks_wrong").itertuples():
         if row.n_stray_days:
@@ -48,4 +48,4 @@ def _concerns(findings: Findings, settings: ReportSettings) -> Iterator[tuple[st
     changes = findings["baseline_changes"]
     for row in changes[changes["has_dropped"].fillna(False)].itertuples():
         fall = f"{row.baseline_minutes_per_hour:.1f} to {row.recent_minutes_per_hour:.1f}"
-        yield row.participant_id, f"Contact fell from {fall} minutes an hour in their latest week."
+        yield row.participant_id, f"Social minutes an hour fell from {fall} in the latest week."

@@ -1,16 +1,19 @@
 """Everything that the pages show, read at one version of each table."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 
 import pandas as pd
 from tqdm import tqdm
 
+from egolake.nightly.freshness import HALF_UPDATED, check_freshness, has_applied_labels
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import ModelUsed, models_used
 from egolake.results.validation.check import Validation, validate
+from egolake.study.zones import stored_day_start
 
 TABLES = ("participants", "participant_days", "interactions", "encounters", "wear_periods")
 VIEWS = (
@@ -33,9 +36,13 @@ VIEWS = (
     "cohesion_patterns",
 )
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Findings:
+    """The tables, views and checks that the report is made from."""
+
     frames: dict[str, pd.DataFrame]
     activities: dict[str, Callable[[], pd.DataFrame]]
     n_usable_photos: int
@@ -47,6 +54,16 @@ class Findings:
     is_half_updated: bool
     read_at: datetime
     has_earlier_results: bool = False
+    uses_labels: bool = False
+    """Whether a run has applied any coder's label to the results."""
+    not_applied: Sequence[str] = ()
+    """Sentences on the labels and corrections that have changed since the last run."""
+
+    @property
+    def day_starts(self) -> list[time]:
+        """The local times at which participants' days start, earliest first."""
+        stored = self["participants"]["day_starts_at"]
+        return sorted({stored_day_start(each) for each in stored} or {stored_day_start(None)})
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return self.frames[name]
@@ -55,9 +72,13 @@ class Findings:
 def gather(cohort: Cohort, by: Sequence[str] = ()) -> Findings:
     """`by` names the columns whose groups get corrected means."""
     lake = cohort.lake
-    was_half_updated = lake.is_half_updated()
+    freshness = check_freshness(lake)
+    freshness.require("write the report", allow_behind=True)
+    for sentence in freshness.problems + freshness.unchecked:
+        log.warning(sentence)
+    uses_labels = has_applied_labels(lake)
     cohort = cohort.pinned()
-    is_half_updated = was_half_updated or lake.is_half_updated()
+    is_half_updated = HALF_UPDATED in freshness.behind or lake.is_half_updated()
     settings = lake.last_settings(Settings)
     frames = {name: cohort.stored(name) for name in (*TABLES, "lifestyle_days", "episodes")}
     for name in tqdm(VIEWS, "Statistics", unit="view", leave=False, disable=None):
@@ -73,5 +94,7 @@ def gather(cohort: Cohort, by: Sequence[str] = ()) -> Findings:
         settings=settings,
         is_half_updated=is_half_updated,
         has_earlier_results=lake.has_earlier_results(),
+        uses_labels=uses_labels,
+        not_applied=[sentence for sentence in freshness.behind if sentence != HALF_UPDATED],
         read_at=datetime.now(UTC),
     )

@@ -1,4 +1,4 @@
-"""The comparisons of groups, and the means that coded days correct."""
+"""The comparisons of groups, and the means that the coded sample corrects."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.charts import Row, Rows, scale_from_zero
 from egolake.results.report.findings import Findings
@@ -22,6 +21,8 @@ MAX_GROUPS_IN_PAIRS = 4
 
 @dataclass(frozen=True)
 class Measure:
+    """How a column of `contact_rates` is labelled and drawn."""
+
     label: str
     counts: str
     """Who is in n."""
@@ -45,6 +46,8 @@ MEASURES = {
 
 @dataclass(frozen=True)
 class Comparison:
+    """One chart of group means."""
+
     name: str
     title: str
     note: str
@@ -81,14 +84,15 @@ def comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
         reach = [*people[name], *means["ci_high"], *better["mean"], *better["ci_high"]]
         scale = scale_from_zero([measure.limit] if measure.limit else reach)
         if means["n"].sum():
-            note = f"n counts participants with {measure.counts}"
+            note = f"n counts those with {measure.counts}."
             rows = _forest(means, measure, people.rename(columns={name: "figure"}))
-            pairs = _differences(of(findings["group_differences"], name), measure)
+            pairs = differences(of(findings["group_differences"], name), measure)
             yield Comparison(name, measure.label, note, Rows(scale, rows), pairs)
         if better["mean"].notna().any():
             title = f"{measure.label}, corrected"
-            note = f"an interval needs sampled days of {FEWEST_PARTICIPANTS} participants coded"
-            pairs = _differences(of(findings.validation.differences, name), measure)
+            reasons = better["no_interval_reason"][better["study_group"].notna()].dropna()
+            note = f"Some have none: {reasons.iloc[0]}." if len(reasons) else "Quote these."
+            pairs = differences(of(findings.validation.differences, name), measure)
             rows = _forest(better, measure)
             yield Comparison(f"{name}-corrected", title, note, Rows(scale, rows), pairs)
 
@@ -97,19 +101,19 @@ def corrected_means(findings: Findings) -> list[dict[str, Any]]:
     """The whole cohort's."""
     means = findings.validation.means
     rows = means[means["study_column"].isna()].to_dict("records")
-    return [row | {"label": _label(row["measure"])} for row in rows]
+    return [row | {"label": _label(row["measure"], findings.validation.titles)} for row in rows]
 
 
-def _label(measure: str) -> str:
+def _label(measure: str, titles: dict[str, str]) -> str:
     subject, _, answer = measure.partition("=")
     if answer:
-        return f"{subject.replace('_', ' ').capitalize()}: {answer}, minutes a day"
+        return f"{titles[subject].capitalize()}: {answer.replace('_', ' ')}, minutes a day"
     return MEASURES[measure].label if measure in MEASURES else "Social minutes a day"
 
 
 def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None = None) -> list[Row]:
     rows = []
-    for group in sorted(means.to_dict("records"), key=lambda row: _order(row["study_group"])):
+    for group in sorted(means.to_dict("records"), key=lambda row: group_order(row["study_group"])):
         name = group["study_group"]
         figures = []
         if people is not None:
@@ -130,12 +134,17 @@ def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None =
     return rows
 
 
-def _differences(pairs: pd.DataFrame, measure: Measure) -> list[tuple[str, str]]:
+def differences(pairs: pd.DataFrame, measure: Measure) -> list[tuple[str, str]]:
+    """Each pair of groups, and their difference as it is printed."""
     rows = [
-        row if _order(row["reference_group"]) < _order(row["study_group"]) else _reversed(row)
+        row
+        if group_order(row["reference_group"]) < group_order(row["study_group"])
+        else _reversed(row)
         for row in pairs.to_dict("records")
     ]
-    rows.sort(key=lambda row: (_order(row["reference_group"]), _order(row["study_group"])))
+    rows.sort(
+        key=lambda row: (group_order(row["reference_group"]), group_order(row["study_group"]))
+    )
     if len({*pairs["study_group"], *pairs["reference_group"]}) > MAX_GROUPS_IN_PAIRS:
         rows = [row for row in rows if row["reference_group"] == rows[0]["reference_group"]]
     return [
@@ -157,7 +166,8 @@ def _reversed(pair: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _order(group: str | None) -> tuple[bool, list[Any]]:
+def group_order(group: str | None) -> tuple[bool, list[Any]]:
+    """A sort key that puts those with a blank cell last."""
     return (True, []) if pd.isna(group) else (False, natural_sort_key(str(group)))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.charts import Bar, Columns, Row, Rows, scale_from_zero, slot_scale
 from egolake.results.report.findings import Findings
+from egolake.results.report.social_contexts import participant_contexts
 from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import (
     Clocks,
@@ -68,6 +69,7 @@ def _page(
         "pattern": only("social_patterns"),
         "rates": only("contact_rates"),
         "days": days,
+        "contexts": list(participant_contexts(days)),
         "contacts": contacts,
         "names": names,
         "colours": {person: f"person-{rank}" for rank, person in enumerate(most_met, 1)},
@@ -106,7 +108,7 @@ def _people_over_time(
     slots = slot_scale([f"{day.day} {day:%b}" for day in first_days])
     bars = []
     for slot, row in enumerate(periods.itertuples()):
-        tip = f"{row.first_day}: {row.n_new} new, {row.n_recurring} recurring"
+        tip = f"{row.first_day}: {row.n_new} new, {row.n_recurring} met before"
         bars += [
             Bar(slot + 0.1, slot + 0.9, row.n_recurring, tip),
             Bar(slot + 0.1, slot + 0.9, row.n_new, tip, "light", row.n_recurring),

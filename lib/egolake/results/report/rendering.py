@@ -12,11 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 import egolake
 from egolake.core.digest import digest
 from egolake.nightly.settings import ReportSettings
-from egolake.nightly.tasks import TASKS
 from egolake.results import wording
+from egolake.results.report import summary
 from egolake.results.report.concerns import concerns
 from egolake.results.report.findings import Findings
-from egolake.results.validation.statement import statement
 
 SIGNATURES = {
     ".html": '<meta name="generator" content="egolake report">',
@@ -61,7 +60,7 @@ def load_templates(
     )
     filters = ("number", "span", "estimate", "counted", "period", "day_name")
     templates.filters |= {name: getattr(wording, name) for name in filters}
-    templates.filters["file_name"] = _file_name
+    templates.filters |= {"file_name": _file_name, "sections": _sections}
     templates.tests["known"] = pd.notna
     script = templates.get_template("table.js").render()
     templates.globals |= {
@@ -69,8 +68,8 @@ def load_templates(
         "settings": settings,
         "concerns": concerns(findings, settings),
         "compared": compared,
-        "statement": statement(findings.validation),
-        "unchecked": _unchecked_starters(findings),
+        "trust": list(summary.trust(findings)),
+        "is_doubtful": summary.is_doubtful(findings),
         "page_of": page_of,
         "signature": SIGNATURES[".html"],
         "script": script,
@@ -81,10 +80,9 @@ def load_templates(
     return templates
 
 
-def _unchecked_starters(findings: Findings) -> list[str]:
-    tasks = dict.fromkeys(model.task for model in findings.models if model.is_starter)
-    checked = findings.validation.overall
-    return [task for task in tasks if not checked(TASKS[task].validation_subject)]
+def _sections(html: str) -> list[tuple[str, str]]:
+    """The id and the heading, as HTML, of each section, for the table of contents."""
+    return re.findall(r'<section id="([\w-]+)"[^>]*>\s*<h2>(.*?)</h2>', html, re.S)
 
 
 def _svg_style(templates: Environment) -> str:

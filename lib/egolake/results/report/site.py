@@ -23,6 +23,7 @@ def write_report(cohort: Cohort, out: str | Path, settings: ReportSettings) -> P
     index = folder / "index.html"
     if index.exists() and not _is_ours(index):
         raise EgolakeError(f"{index} is not part of an egolake report; name another folder.")
+    cohort = cohort.without_identifiers(settings.compare_by or ())
     people = cohort.stored("participants"), cohort.table("group_members")
     compared = compared_columns(*people, settings)
     findings = gather(cohort, [name for name in study_groups(*people) if name in compared])

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import pandas as pd
 
 from egolake.results.report.charts import Row, Rows, scale_from_zero
+from egolake.results.report.social_contexts import COLUMNS
 from egolake.results.wording import number
 
 _TITLES = {"activity": "Activities", "place": "Places", "setting": "Indoors and outdoors"}
-_MINUTES = ["minutes_per_day", "social_minutes_per_day", "alone_minutes_per_day"]
+_MINUTES = ["minutes_per_day", *(f"{column}_per_day" for column in COLUMNS.values())]
 
 
 @dataclass(frozen=True)
 class TimeUse:
+    """One chart: the minutes of each answer to a question, by social context."""
+
     question: str
     title: str
     n_participants: int
@@ -27,18 +30,13 @@ def time_use(rows: pd.DataFrame) -> list[TimeUse]:
 
 
 def _answers(question: str, rows: pd.DataFrame) -> TimeUse:
-    means = rows.groupby("answer")[_MINUTES].mean()
+    means = rows.groupby("answer")[_MINUTES].mean().astype(float).fillna(0)
     means = means.sort_values("minutes_per_day", ascending=False, kind="stable")
     if question == "activity":
         means = means[means["minutes_per_day"] > 0]
     bars = [
-        Row(
-            answer.replace("_", " "),
-            18,
-            (social, alone),
-            value=f"{number(total)} ({number(social)})",
-        )
-        for answer, total, social, alone in means.itertuples(name=None)
+        Row(answer.replace("_", " "), 18, (total, by_context), value=number(total))
+        for answer, total, *by_context in means.itertuples(name=None)
     ]
     return TimeUse(
         question,

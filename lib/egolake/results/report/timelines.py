@@ -17,6 +17,8 @@ LANE_PX, MAX_LANES, MARGIN_PX = 10, 8, 10
 
 @dataclass(frozen=True)
 class Block:
+    """A span of a day, in hours since its midnight."""
+
     start: float
     end: float
     name: str = ""
@@ -25,6 +27,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Mark:
+    """One person's line in the temporal map."""
+
     person_id: str | None
     """None for company in which no face was found."""
     category: str
@@ -96,6 +100,7 @@ def listed_spans(
         row
         | {
             "time": f"{_clock(row['start'])}\N{EN DASH}{_clock(row['end'])}",
+            "date": _date(row["day"], row["start"]),
             "zone": utc_offset(row["utc_offset_minutes"]) if clocks.vary else "",
             "people": people.get(row["interaction_id"], []),
         }
@@ -132,7 +137,7 @@ def lifestyle_days(summaries: pd.DataFrame, activities: pd.DataFrame, clocks: Cl
             *clocks.notes(day.day),
             f"score {number(day.lifestyle_score, 2)}",
             f"({span(day.lifestyle_score_low, day.lifestyle_score_high, 2)})",
-            f"{day.lifestyle_coverage:.0%} covered",
+            f"coverage {day.lifestyle_coverage:.0%}",
         ]
         rows.append(Row(day_name(day.day), 76, content, notes))
     return Rows(scale, rows)
@@ -154,13 +159,19 @@ def _marks(
         lanes = (together.cumcount() - (size - 1) / 2) * LANE_PX * (MAX_LANES / size).clip(upper=1)
         starts, ends = clocks.hours(met, "started_at"), clocks.hours(met, "ended_at")
         for row, start, end, lane in zip(met.itertuples(), starts, ends, lanes, strict=True):
-            tip = f"{_clock(start)} to {_clock(end)}, {row.category}, {row.minutes:.0f} min"
+            started = f"{day_name(_date(row.day, start))} {_clock(start)}"
+            tip = f"{started} to {_clock(end)}, {row.category}, {row.minutes:.0f} min"
             yield row.day, Mark(row.person_id, row.category, Block(start, end, tip=tip), lane)
 
 
 def _hours(rows: pd.DataFrame, column: str, offsets: pd.Series) -> pd.Series:
     midnights = pd.to_datetime(rows["day"], utc=True)
     return (rows[column] - midnights).dt.total_seconds() / 3600 + offsets / 60
+
+
+def _date(day: date, hour: float) -> date:
+    """The calendar date, which is the next one for a time after midnight."""
+    return day + timedelta(days=round(hour * 3600) // 86400)
 
 
 def _clock(hour: float) -> str:

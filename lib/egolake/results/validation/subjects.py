@@ -54,7 +54,7 @@ def all_subjects(settings: Settings, labels: pd.DataFrame) -> dict[str, Subject]
         Subject("social_context", "social context", _social_context, "social_context"),
         Subject(
             "people",
-            "the head count",
+            "head count",
             of_interaction("n_people"),
             "people",
             unit="people",
@@ -62,13 +62,13 @@ def all_subjects(settings: Settings, labels: pd.DataFrame) -> dict[str, Subject]
         ),
         Subject(
             "category",
-            "formal or informal",
+            "category (formal or informal)",
             of_interaction("category"),
             "category",
             has_minutes=False,
         ),
         Subject("activity", "activity", activity, "activity", _activity_name),
-        Subject("activity_group", "the activity's group", activity, "activity", groups.group),
+        Subject("activity_group", "activity group", activity, "activity", groups.group),
         *(Subject(name, name, _of_question(name), name) for name in settings.questions.asked()),
     ]
     return {subject.name: subject for subject in subjects}

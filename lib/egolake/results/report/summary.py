@@ -1,0 +1,148 @@
+"""What the report opens with: the answer, how far to trust it, and what is left to code."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from egolake.nightly.tasks import TASKS
+from egolake.results.report.findings import Findings
+from egolake.results.report.groups import MEASURES, differences
+from egolake.results.validation.evidence import Basis
+from egolake.results.validation.moment_sample import USUAL_MOMENTS
+from egolake.results.validation.progress import sample_command, what_is_left
+from egolake.results.validation.statement import BLINDNESS_UNKNOWN, extent, shown
+from egolake.results.validation.subjects import INTERACTING
+from egolake.results.wording import counted, estimate, listed, number
+
+HEADLINE = "minutes_per_hour"
+WEAK_KAPPA, STRONG_KAPPA = 0.6, 0.8
+MOST_DIFFERENCES = 3
+Mean = Mapping[str, Any]
+
+
+def headline_means(findings: Findings) -> tuple[Mean | None, Mean | None]:
+    """The cohort's social minutes per usable hour, uncorrected and corrected."""
+
+    def of(means: pd.DataFrame) -> Mean | None:
+        rows = means[means["study_column"].isna() & (means["measure"] == HEADLINE)]
+        return next(iter(rows[rows["mean"].notna()].to_dict("records")), None)
+
+    return of(findings["group_comparisons"]), of(findings.validation.means)
+
+
+def quoted_mean(findings: Findings) -> Mean | None:
+    """The corrected mean if it has an interval, and otherwise the uncorrected one."""
+    plain, corrected = headline_means(findings)
+    if corrected and pd.notna(corrected["ci_low"]):
+        return {**corrected, "kind": "corrected"}
+    return plain and {**plain, "kind": "uncorrected"}
+
+
+def answer(findings: Findings, compared: Sequence[tuple[str, str]]) -> Iterator[str]:
+    """`compared` has the name and the heading of each column, of which the first is stated."""
+    if not (mean := quoted_mean(findings)):
+        yield "No day is valid yet, so there is no result for the cohort."
+        return
+    interval = ""
+    if pd.notna(mean["ci_low"]):
+        interval = f"95% CI {number(mean['ci_low'], 1)} to {number(mean['ci_high'], 1)}; "
+    yield (
+        f"On average, participants spent {number(mean['mean'], 1)} minutes of each usable hour in "
+        f"social interaction ({interval}{counted(mean['n'], 'participant')}; {mean['kind']})."
+    )
+    for column, heading in compared[:1]:
+        kinds = {"corrected": findings.validation.differences}
+        for kind, rows in (kinds | {"uncorrected": findings["group_differences"]}).items():
+            rows = rows[(rows["study_column"] == column) & (rows["measure"] == HEADLINE)]
+            if 0 < len(rows) <= MOST_DIFFERENCES and rows["ci_low"].notna().all():
+                pairs = "; ".join(map(" is ".join, differences(rows, MEASURES[HEADLINE])))
+                yield f"By {heading}, {pairs} minutes an hour ({kind})."
+                break
+
+
+def is_doubtful(findings: Findings) -> bool:
+    """Whether social time is unchecked, checked on picked time only, or agrees weakly."""
+    check = findings.validation.overall(INTERACTING)
+    return not (
+        check and check.basis != Basis.PICKED and check.figures["kappa"].value >= WEAK_KAPPA
+    )
+
+
+def trust(findings: Findings) -> Iterator[str]:
+    found = findings.validation
+    if not (check := found.overall(INTERACTING)):
+        if found.headlines():
+            yield "Coders have checked other subjects, but not the time spent interacting."
+        elif any(model.is_starter for model in findings.models):
+            yield "These numbers come from starter models, not yet checked on this study."
+        else:
+            yield "These numbers have not been checked against coders on this study."
+        if found.n_labels_not_blind:
+            yield "Labels that were given with the models' answer in view do not count as a check."
+        yield "Treat the social minutes as provisional."
+        return
+    kappa, precision, recall = (check.figures[name] for name in ("kappa", "precision", "recall"))
+    if math.isnan(kappa.value):
+        yield f"Coders checked {extent(check)}, but their answers cannot give a kappa."
+    else:
+        yield (
+            f"Agreement with coders on when the wearer is interacting is {_strength(kappa.value)}: "
+            f"kappa is {shown(kappa)}, where 1 is perfect agreement and 0 is chance. "
+            f"It was measured on {extent(check)}."
+        )
+    if not math.isnan(recall.value):
+        yield f"The models found {recall.value:.0%} of the time that coders marked as interacting."
+    if not math.isnan(precision.value):
+        yield f"Coders confirmed {precision.value:.0%} of the time that the models found."
+    if kappa.value < WEAK_KAPPA:
+        yield "Do not rely on uncorrected figures, such as those of a single participant."
+    if check.basis == Basis.PICKED:
+        yield "That time is not a random sample, so the agreement may not hold for the study."
+    if check.is_blindness_unknown:
+        yield BLINDNESS_UNKNOWN
+
+
+def what_to_quote(findings: Findings) -> Iterator[str]:
+    """Nothing, unless there are two figures."""
+    plain, corrected = headline_means(findings)
+    if not (plain and corrected):
+        return
+    other = number(plain["mean"], 1)
+    if reason := corrected["no_interval_reason"]:
+        yield (
+            f"Neither is ready to publish. Corrected for the models' error, the mean is "
+            f"{number(corrected['mean'], 1)} in place of {other}, but it has no confidence "
+            f"interval, because {reason}."
+        )
+    else:
+        yield (
+            f"Quote the corrected mean, {estimate(corrected, 1)}. It allows for the models' error, "
+            f"which the coded sample measured. The uncorrected mean, {other}, does not, and nor "
+            "does any other figure here that is not marked as corrected."
+        )
+
+
+def left_to_code(findings: Findings) -> Iterator[str]:
+    found = findings.validation
+    progress = found.progress
+    if progress.days.n_drawn or progress.moments or is_doubtful(findings):
+        yield from what_is_left(progress)
+    reported = {TASKS[m.task].validation_subject for m in findings.models if m.task in TASKS}
+    reported |= {"social_context", *findings["time_use"]["question"]}
+    lacking = [
+        name
+        for name in found.titles
+        if name in reported - {INTERACTING, *progress.moments} and not found.overall(name)
+    ]
+    if lacking:
+        yield (
+            f"There is no check of {listed(found.titles[name] for name in lacking)}. To check one, "
+            f"draw a sample for it, as in {sample_command(lacking[0], USUAL_MOMENTS)}."
+        )
+
+
+def _strength(kappa: float) -> str:
+    kappa = round(kappa, 2)
+    return "weak" if kappa < WEAK_KAPPA else "moderate" if kappa < STRONG_KAPPA else "strong"
