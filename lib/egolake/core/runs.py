@@ -25,3 +25,11 @@ def groups_of(labels: np.ndarray) -> list[np.ndarray]:
 def unit_rows(rows: np.ndarray) -> np.ndarray:
     """Each row scaled to unit length, so that dot products are cosine similarities."""
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+
+
+def stacked_unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """`unit_rows` of a column of vectors, in the memory of the result alone."""
+    rows = np.stack(list(vectors))
+    for at in range(0, len(rows), 1024):
+        rows[at : at + 1024] = unit_rows(rows[at : at + 1024])
+    return rows

@@ -52,9 +52,18 @@ def read_files(
     table: str | Contract,
     files: Sequence[DataFile],
     columns: Sequence[str] | None = None,
-    day: date | None = None,
+    days: Collection[date] | None = None,
 ) -> pd.DataFrame:
-    return as_frame(scan_files(root, table, files, columns, [day] if day else None))
+    """`scan_files` as a frame. It is sorted afterwards, which copies no vector."""
+    contract = contracts()[table] if isinstance(table, str) else table
+    wanted = list(columns or contract.columns)
+    scanned = list(dict.fromkeys([*wanted, *contract.key]))
+    rows = scan_files(root, contract, files, scanned, days, in_order=False)
+    order = pc.sort_indices(rows, [(name, "ascending") for name in contract.key])
+    frame = as_frame(rows.select(wanted))
+    del rows
+    pa.default_memory_pool().release_unused()
+    return frame.take(order.to_numpy().astype(int)).reset_index(drop=True)
 
 
 def as_frame(rows: pa.Table) -> pd.DataFrame:
@@ -92,7 +101,7 @@ def scan_files(
         ],
     )
     try:
-        rows = dataset.to_table(columns=scanned, filter=on_those_days, use_threads=False)
+        rows = dataset.to_table(scanned, on_those_days, fragment_readahead=1, use_threads=False)
     except (pa.ArrowInvalid, OSError) as error:
         if isinstance(error, OSError) and not _DAMAGED_PAGE.search(str(error)):
             raise

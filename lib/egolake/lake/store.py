@@ -147,7 +147,8 @@ class Lake:
             files = self.table(table).files(version)
             if participant_id is not None:
                 files = [file for file in files if file.participant_id == participant_id]
-            return read_files(self.root, self.table(table).contract, files, columns, day)
+            days = [day] if day else None
+            return read_files(self.root, self.table(table).contract, files, columns, days)
 
         try:
             return attempt()

@@ -2,13 +2,14 @@
 
 import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark import cloudpickle
 
 from egolake.core.errors import EgolakeError
@@ -94,6 +95,8 @@ def _run(job: StepRun, task: Part) -> Result:
     work = _work(job, task)
     outputs = job.step.run(work)
     result = Result(task.participant_id, task.day, report=report_on(work, outputs))
+    work = replace(work, tables={})  # Frees the inputs, which can be as large as the outputs.
+    pa.default_memory_pool().release_unused()
     for table in job.step.writes:
         rows = conform_output(job.contracts[table], outputs[table], work)
         hashes = row_hashes(rows)
@@ -141,12 +144,14 @@ def _store(
     """Writes only the rows that no kept file has, so that one new day costs one day's rows."""
     folder, contract = locate(job.tables_root) / table, job.contracts[table]
     files, is_new = [], np.ones(len(rows), bool)
-    for file in keepable:
-        held = row_hashes(scan_files(folder, contract, [file]))
-        covered = is_new & np.isin(hashes, held)
-        if covered.sum() == len(held):
+    keepable = [file for file in keepable if file.rows]
+    held = row_hashes(scan_files(folder, contract, keepable, in_order=False))
+    positions = pc.index_in(held, pa.array(hashes)).fill_null(-1).to_numpy()
+    ends = np.cumsum([file.rows for file in keepable], dtype=int)
+    for file, own in zip(keepable, np.split(positions, ends)[:-1], strict=True):
+        if own.min() >= 0 and is_new[own].all() and len(np.unique(own)) == len(own):
             files.append(file)
-            is_new &= ~covered
+            is_new[own] = False
     if is_new.any():
         files.append(write_file(folder, contract, rows if is_new.all() else rows.filter(is_new)))
     return files

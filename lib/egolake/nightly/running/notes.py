@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 
 from egolake.core.camera_names import profile_name
-from egolake.lake.parquet import as_frame, read_files, scan_files
+from egolake.lake.parquet import read_files
 from egolake.nightly.planning.inputs import Inputs
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
@@ -86,9 +86,7 @@ def results_of(table_files: TableFiles, days: Collection[tuple[str, date]]) -> s
 
     def read(table: str, name: str, columns: list[str]) -> pd.DataFrame:
         files = table_files.of(table).get(name, [])
-        return as_frame(
-            scan_files(table_files.lake.root, table, files, columns, by_participant[name])
-        )
+        return read_files(table_files.lake.root, table, files, columns, by_participant[name])
 
     for name in by_participant:
         rows = read("participant_days", name, _TOTALS)

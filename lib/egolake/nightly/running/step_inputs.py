@@ -9,7 +9,7 @@ from upath import UPath
 
 from egolake.core.step import Frames, Step
 from egolake.lake.contracts import Contract
-from egolake.lake.parquet import DataFile, as_frame, scan_files
+from egolake.lake.parquet import DataFile, read_files
 from egolake.lake.store import Lake
 from egolake.nightly.checks.losses import intact_files
 from egolake.study.labels.sampled import is_moment_label
@@ -64,8 +64,8 @@ def file_reader(
 
     A table that is not among `contracts` is read by its built-in contract.
     """
-    return lambda table, columns=None, days=None: as_frame(
-        scan_files(root, contracts.get(table, table), files(table), columns, days)
+    return lambda table, columns=None, days=None: read_files(
+        root, contracts.get(table, table), files(table), columns, days
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from egolake.core.step import Step
-from egolake.lake.parquet import DataFile, as_frame, scan_files
+from egolake.lake.parquet import DataFile, read_files
 from egolake.lake.tables import Unit
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.batches import parts_of
@@ -91,6 +91,4 @@ class TaskInputs:
 
     def _photo_days(self, table: str, files: list[DataFile], days: list[date]) -> pd.DataFrame:
         lake = self._table_files.lake
-        return as_frame(
-            scan_files(lake.root, lake.table(table).contract, files, ["photo_id", "day"], days)
-        )
+        return read_files(lake.root, lake.table(table).contract, files, ["photo_id", "day"], days)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from egolake.core.runs import split_at_gaps, unit_rows
+from egolake.core.runs import split_at_gaps, stacked_unit_rows
 
 PHOTO_SECONDS = 30
 """Photos closer in time than this share one photo's weight, so a faster camera cuts no more."""
@@ -26,14 +26,14 @@ def segment(
     Ward's criterion finds steady stretches, but cuts a long one at any drift. So stretches are
     then joined unless they differ by `change` times what any two photos of the day do.
     """
-    scenes = unit_rows(features)
+    scenes = stacked_unit_rows(features)
     weights = np.clip(np.diff(seconds, append=np.inf), 1, PHOTO_SECONDS) / PHOTO_SECONDS
     centre = (weights / weights.sum()).astype(scenes.dtype) @ scenes
     # For vectors of length one, this is also the mean cosine distance between two photos.
     variance = max(1 - float(centre @ centre), 0.01)
     events = []
     for run in split_at_gaps(seconds, gap_seconds):
-        means, mass = scenes[run], weights[run].tolist()
+        means, mass = scenes[run[0] : run[-1] + 1], weights[run].tolist()
         starts = _join(means, mass, _ward, NOISE * variance)
         kept = _join(means[starts], [mass[start] for start in starts], _angle, change * variance)
         events += np.split(run, starts[kept][1:])

@@ -43,7 +43,8 @@ class _Day:
         self.photo_ids = photos["photo_id"].to_numpy()
         self.times = photos["taken_at"].tolist()
         self.seconds = seconds_of(photos["taken_at"])
-        self.scenes = np.stack(photos["features"].tolist())
+        # One array for each photo. Stacked, they would be a second copy of the largest input.
+        self.scenes = photos["features"].to_numpy()
 
         faces = work.tables["faces"]
         frames = pd.Index(self.photo_ids).get_indexer(faces["photo_id"])
@@ -79,7 +80,7 @@ class _Day:
             yield "events", {"event_id": event_id, "n_photos": len(event), **self._span(event)}
             for steps in sighted_windows(counts[event] > 0, self.settings.window_photos):
                 row = self._window(event_id, event[steps]) | {"event_id": event_id}
-                row |= {"scene": self.scenes[event[steps]].ravel()}
+                row |= {"scene": np.concatenate(self.scenes[event[steps]])}
                 yield "event_windows", row | {"expressions": expressions[event[steps]].ravel()}
         for track in tracks:
             yield from self._track_rows(track, event_ids)

@@ -1,5 +1,6 @@
 """Follows faces through a day as a bag of tracklets: seed, pool, drop the unreliable."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -137,33 +138,40 @@ class _Bags:
         return [face for face in faces if usual / MOVE < heights[face] < usual * MOVE]
 
 
-def _tracklets(faces: Sightings, threshold: float, absence_seconds: float) -> list[list[int]]:
+def _tracklets(faces: Sightings, threshold: float, absence_seconds: float) -> Iterator[list[int]]:
     """Each face as a seed, paired with its best match in each later photo.
 
     The pairs whose two tracklets agree most come first.
     """
-    frames = faces.frames
-    starts = np.flatnonzero(np.diff(frames, prepend=-1, append=-1))
+    frames, pairs = faces.frames, _similar_pairs(faces, threshold, absence_seconds)
+    if not len(pairs):
+        return
+
+    def best(own: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return np.unique(own * np.int64(frames[-1] + 1) + frames[others], return_index=True)[1]
+
+    pairs = pairs[np.intersect1d(best(*pairs.T), best(*pairs.T[::-1]))]
+    pairs = pairs[np.argsort(-_agreement(len(frames), *pairs.T), kind="stable")]
+    for at in range(0, len(pairs), 10_000):  # As one list, millions would take gigabytes.
+        yield from pairs[at : at + 10_000].tolist()
+
+
+def _similar_pairs(faces: Sightings, threshold: float, absence_seconds: float) -> np.ndarray:
+    """Pairs of a face and a later one that may show the same person, the most alike first."""
+    starts = np.flatnonzero(np.diff(faces.frames, prepend=-1, append=-1))
     in_time = np.searchsorted(faces.seconds, faces.seconds + absence_seconds, "right")
-    found = []
+    pairs, costs = [], []
     for photo in range(len(starts) - 1):
         first, after = starts[photo : photo + 2]
         last = min(starts[min(photo + 1 + REACH, len(starts) - 1)], in_time[first])
         distances = 1 - faces.embeddings[first:after] @ faces.embeddings[after:last].T
         rows, columns = np.nonzero(distances <= threshold)
-        found.append((rows + first, columns + after, distances[rows, columns]))
-    seeds, matches, distances = map(np.concatenate, zip(*found, strict=True))
-    if not len(seeds):
-        return []
-    moves = np.abs(faces.boxes[seeds, :2] - faces.boxes[matches, :2]).sum(axis=1)
-    distances += PLACE * threshold * np.minimum(moves / faces.boxes[seeds, 3], 1)
-    pairs = np.column_stack([seeds, matches])[np.argsort(distances, kind="stable")]
-
-    def best(own: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return np.unique(own * (frames[-1] + 1) + frames[others], return_index=True)[1]
-
-    pairs = pairs[np.intersect1d(best(*pairs.T), best(*pairs.T[::-1]))]
-    return pairs[np.argsort(-_agreement(len(frames), *pairs.T), kind="stable")].tolist()
+        seeds, matches, cost = rows + first, columns + after, distances[rows, columns]
+        moves = np.abs(faces.boxes[seeds, :2] - faces.boxes[matches, :2]).sum(axis=1)
+        cost += PLACE * threshold * np.minimum(moves / faces.boxes[seeds, 3], 1)
+        pairs.append(np.column_stack([seeds, matches]).astype(np.int32))
+        costs.append(cost)
+    return np.concatenate(pairs)[np.argsort(np.concatenate(costs), kind="stable")]
 
 
 def _agreement(count: int, seeds: np.ndarray, matches: np.ndarray) -> np.ndarray:
