@@ -19,14 +19,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import psutil
 from PIL import Image
 
 from egolake.vision.decode import read_picture
 from egolake.vision.extractor import DECODED_PER_SEARCHED, Extractor, Source
 from egolake.vision.loading import load_extractor
-from egolake.vision.network import CPU, Device, gpu, has_cuda
 from egolake.vision.settings import VisionSettings
 
 Handler = Callable[[Sequence[Path]], object]
@@ -78,28 +76,9 @@ def decoding(photos: Sequence[Path], cores: int = CORES) -> Timing:
     return _time("decoding alone", _decoder, photos, cores)
 
 
-def pool(
-    photos: Sequence[Path],
-    cores: int = CORES,
-    extractor: Extractor | None = None,
-    device: Device = CPU,
-) -> Timing:
-    start = partial(_extraction, extractor or load_extractor(VisionSettings()), device)
-    name = "process pool" if device.gpu is None else "process pool, GPU"
-    return _time(name, start, photos, cores, chunk=max(8, device.batch_size))
-
-
-def disagreement(photos: Sequence[Path], extractor: Extractor, device: Device) -> str:
-    """How a device's rows differ from the CPU's."""
-    sources = [Source(path) for path in photos]
-    pairs = list(zip(extractor.extract(sources), extractor.extract(sources, device), strict=True))
-    alike = [(ours, theirs) for ours, theirs in pairs if len(ours.faces) == len(theirs.faces)]
-    faces = [pair for a, b in alike for pair in zip(a.faces, b.faces, strict=True)]
-    embedding = max((np.abs(a.embedding - b.embedding).max() for a, b in faces), default=0)
-    scene = max(np.abs(a.scene - b.scene).max() for a, b in pairs if a.scene is not None)
-    return (
-        f"{len(alike)} of {len(pairs)} photos have as many faces as on the CPU; largest "
-        f"difference {embedding:.1e} in an embedding and {scene:.1e} in a scene feature"
+def pool(photos: Sequence[Path], cores: int = CORES) -> Timing:
+    return _time(
+        "process pool", partial(_extraction, load_extractor(VisionSettings())), photos, cores
     )
 
 
@@ -133,8 +112,8 @@ def _decoder() -> Handler:
     return lambda paths: [read_picture(path, side=side) for path in paths]
 
 
-def _extraction(extractor: Extractor, device: Device) -> Handler:
-    return lambda paths: list(extractor.extract(map(Source, paths), device))
+def _extraction(extractor: Extractor) -> Handler:
+    return lambda paths: list(extractor.extract(map(Source, paths)))
 
 
 def _start_worker(start: Callable[[], Handler], first: Path, ready: Any) -> None:
@@ -188,18 +167,13 @@ def main() -> None:
     args = parser.parse_args()
     if not (photos := photos_in(args.photos)):
         parser.error(f"{args.photos} holds no JPEG")
-    extractor = load_extractor(VisionSettings())
     with tempfile.TemporaryDirectory() as scratch:
         if args.megapixels:
             photos = enlarge(sample(photos, 200), Path(scratch), args.megapixels)
         repeated = photos * args.repeat
         timings = [stock(photos, args.cores), decoding(repeated, args.cores)]
-        timings.append(pool(repeated, args.cores, extractor))
-        note = "No GPU was timed: ONNX Runtime has no CUDA provider here."
-        if has_cuda():
-            timings.append(pool(repeated, args.cores, extractor, gpu()))
-            note = disagreement(sample(photos, 200), extractor, gpu())
-    print(table(timings), note, sep="\n")
+        timings.append(pool(repeated, args.cores))
+    print(table(timings))
 
 
 if __name__ == "__main__":
