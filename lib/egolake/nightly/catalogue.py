@@ -22,6 +22,7 @@ from egolake.social.surroundings import step as surroundings
 from egolake.study import ingest
 from egolake.vision import signals, upright
 from egolake.vision.context import step as context
+from egolake.vision.sensitive import step as sensitive
 
 if TYPE_CHECKING:
     from egolake.training.task import Task
@@ -31,6 +32,7 @@ STEPS = (
     replace(ingest.STEP, also=("vision",), prepare=upright.prepare),
     signals.STEP,
     context.STEP,
+    sensitive.STEP,
     surroundings.STEP,
     series.STEP,
     detection.STEP,

@@ -5,13 +5,15 @@ from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from flask import Blueprint, Response
+from flask import Blueprint, Response, current_app
 from PIL import Image
 from pydantic import BaseModel, BeforeValidator, FiniteFloat, Json, PositiveInt
 from upath import UPath
 
 from egolake.core.boxes import BOX, corners
+from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
+from egolake.lake.store import Lake
 from egolake.review import blurring, pages
 from egolake.review.wearer import Wearer
 from egolake.vision.decode import read_picture, thumbnail
@@ -23,7 +25,13 @@ Box = tuple[int, int, PositiveInt, PositiveInt]
 routes = Blueprint("images", __name__)
 
 
-class ImageQuery(BaseModel):
+class PhotoQuery(BaseModel):
+    """Whether the coder has asked to see the photo, should it be covered."""
+
+    uncover: bool = False
+
+
+class ImageQuery(PhotoQuery):
     """How a photo is to be shown."""
 
     size: Literal["small", "large"] = "large"
@@ -31,7 +39,7 @@ class ImageQuery(BaseModel):
     """A face's x, y, width and height, to show instead of the whole photo."""
 
 
-class PictureQuery(BaseModel):
+class PictureQuery(PhotoQuery):
     """How a photo is to be blurred."""
 
     more: Json[list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]]] = []
@@ -40,8 +48,12 @@ class PictureQuery(BaseModel):
 
 @routes.get("/photo/<photo_id>")
 def photo(photo_id: str) -> Response:
-    jpeg = shown_jpeg(pages.wearer(), photo_id, pages.query(ImageQuery))
-    return Response(jpeg, mimetype="image/jpeg")
+    """Every page gets its photos and faces here, so none can leave a sensitive one uncovered."""
+    wearer = pages.wearer()
+    row = wearer.photo(photo_id)
+    if row["is_covered"] and not pages.query(ImageQuery).uncover:
+        return current_app.send_static_file("cover.svg")
+    return photo_response(wearer.lake, row)
 
 
 @routes.get("/picture/<photo_id>")
@@ -50,20 +62,25 @@ def picture(photo_id: str) -> Response:
     return Response(jpeg, mimetype="image/jpeg")
 
 
-def shown_jpeg(wearer: Wearer, photo_id: str, query: ImageQuery) -> bytes:
-    source = _source(wearer, photo_id)
+def photo_response(lake: Lake, photo: pd.Series) -> Response:
+    """`photo` is a row of `photos` or of `files`. The request's query says how to show it."""
+    query, source = pages.query(ImageQuery), _source(lake, photo)
     if query.box is None:
-        return _jpeg(thumbnail(*source, side=SIDES[query.size]), 85)
-    picture = read_picture(*source, side=600)
-    return _jpeg(_face(picture.image, picture.image.width / picture.width, query.box), 85)
+        image = thumbnail(*source, side=SIDES[query.size])
+    else:
+        picture = read_picture(*source, side=600)
+        image = _face(picture.image, picture.image.width / picture.width, query.box)
+    return Response(_jpeg(image, 85), mimetype="image/jpeg")
 
 
 def blurred_jpeg(wearer: Wearer, photo_id: str, query: PictureQuery) -> bytes:
     blurring.opencv()
-    image = thumbnail(*_source(wearer, photo_id), side=blurring.LONGEST_SIDE)
+    photo = wearer.photo(photo_id)
+    if photo["is_covered"] and not query.uncover:
+        raise EgolakeError("That photo is covered. Click it first, to see it.")
+    image = thumbnail(*_source(wearer.lake, photo), side=blurring.LONGEST_SIDE)
 
     def faces() -> np.ndarray:
-        photo = wearer.photo(photo_id)
         known = wearer.lake.read("faces", wearer.id, ["photo_id", *BOX], photo["day"])
         boxes = corners(known.loc[known["photo_id"] == photo_id, BOX].to_numpy(float))
         found = blurring.search(image, wearer.session.settings.vision)
@@ -72,10 +89,9 @@ def blurred_jpeg(wearer: Wearer, photo_id: str, query: PictureQuery) -> bytes:
     return _jpeg(blurring.blurred(image, [*wearer.keep("blur", photo_id, faces), *query.more]), 95)
 
 
-def _source(wearer: Wearer, photo_id: str) -> tuple[UPath, int, float | None]:
-    photo = wearer.photo(photo_id)
+def _source(lake: Lake, photo: pd.Series) -> tuple[UPath, int, float | None]:
     seconds = None if pd.isna(photo["video_seconds"]) else float(photo["video_seconds"])
-    return locate(wearer.lake.photos_root) / photo["path"], int(photo["orientation"]), seconds
+    return locate(lake.photos_root) / photo["path"], int(photo["orientation"]), seconds
 
 
 def _jpeg(image: Image.Image, quality: int) -> bytes:

@@ -12,8 +12,8 @@ import pandas as pd
 from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.nightly.freshness import withheld_photos, withheld_version
 from egolake.nightly.settings import Settings
+from egolake.nightly.visibility import COVERED, restricted_photos, restrictions_version
 from egolake.social.people.corrections import (
     clusters_after_corrections,
     individuals,
@@ -24,7 +24,7 @@ from egolake.study.labels.rows import REVIEW
 
 Kept = TypeVar("Kept")
 
-WATCHED = ("photos", "person_faces", "people", "corrections", "runs")
+WATCHED = ("photos", "person_faces", "people", "corrections", "runs", "sampled_moments")
 """A wearer is read again when one of these tables changes, or when what is withheld does."""
 UNIDENTIFIED = "unidentified "
 VISIBLE_WHEN_BLIND = ("photos", "files", "exclusions", "sampled_days", "sampled_moments")
@@ -91,11 +91,16 @@ class Wearer:
 
     @cached_property
     def photos(self) -> pd.DataFrame:
-        """Those that may be shown, in order of time. A withheld photo is hidden before any run."""
+        """Those that may be shown, in order of time. A withheld photo is hidden before any run.
+
+        One that `is_covered` is shown only when the coder asks for it.
+        """
         accepted = self.files["photo_id"][self.files["status"] == "accepted"]
-        withheld = withheld_photos(self.lake, self.id).index
+        restricted = restricted_photos(self.lake, self.id)
+        withheld = restricted.index[restricted != COVERED]
         photos = self.read("photos").sort_values(["taken_at", "photo_id"]).set_index("photo_id")
-        return photos[photos.index.isin(accepted) & ~photos.index.isin(withheld)]
+        photos = photos[photos.index.isin(accepted) & ~photos.index.isin(withheld)]
+        return photos.assign(is_covered=photos.index.isin(restricted.index))
 
     def photos_on(self, day: date) -> pd.DataFrame:
         return self.keep("photos", day, lambda: self.photos[self.photos["day"] == day])
@@ -178,7 +183,7 @@ class Wearers:
             self._at.cache_clear()
             raise EgolakeError(f"Participant {participant_id} has withdrawn.")
         blind = blind or self.session.is_blind or (participant_id, day) in self.blind_days()
-        versions = withheld_version(self.lake), *map(self.lake.version, WATCHED)
+        versions = restrictions_version(self.lake), *map(self.lake.version, WATCHED)
         return self._at(participant_id, blind, versions)
 
     def blind_days(self) -> set[tuple[str, date]]:

@@ -1,17 +1,17 @@
 // A scrolling grid of photos that can be selected and enlarged. Only the rows in view are drawn.
 import { enlarge } from "./enlarge.js";
-import { discard, drag, el, photoAddress } from "./page.js";
+import { discard, drag, el, isCover, photoAddress } from "./page.js";
 
 const CAPTION_PIXELS = 22;
 const EDGE_PIXELS = 30;
 const MOST_KEPT = 2000;
 
-const keyOf = ({ participant, id, box = "" }) => `${participant}/${id}/${box}`;
+const keyOf = ({ participant, id, box, standIn }) => [participant, id, box, standIn].join();
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 /**
  * Fills `frame`, which needs a height of its own. A photo is `{ participant, id, caption }`, and
- * with a `box` its tile shows that face.
+ * with a `box` its tile shows that face. A `standIn` is the address of a picture to show instead.
  *
  * - `select`: "span" for one run of photos, by a drag or by a click and a Shift-click; "many" for
  *   any photos, which a click or a drag ticks and unticks; or "none", where a click enlarges.
@@ -161,6 +161,7 @@ export class PhotoGrid {
   #startDrag(down) {
     const index = this.#indexUnder(down);
     if (down.button !== 0 || down.target.closest("button") || !this.#photos[index]) return;
+    if (this.mode !== "span" && isCover(down.target)) return;
     if (this.mode === "none") return this.onOpen(index);
     this.frame.focus({ preventScroll: true });
     if (!down.shiftKey || !this.#selected.size) this.#anchor = index;

@@ -25,7 +25,13 @@ export async function drawHeader({ onWithheld = () => location.reload() } = {}) 
     withheld = String(now.withheld);
     onWithheld();
   }, CHECK_EVERY_MS);
-  get("freshness").then((freshness) => freshness?.problems.length && warn(nav, freshness.problems));
+  get("freshness").then((freshness) => {
+    if (freshness?.problems.length) warn(nav, freshness.problems);
+    if (freshness?.uncovered && byId("uncovered")) {
+      const textContent = `Bathrooms, undressing and mirrors are not covered: ${freshness.uncovered}.`;
+      Object.assign(byId("uncovered"), { textContent, hidden: false });
+    }
+  });
   return session;
 }
 

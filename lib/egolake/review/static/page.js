@@ -68,9 +68,25 @@ export async function request(path, query = {}, body = undefined) {
   throw new Error("egolake review does not answer. Is it still running?");
 }
 
+/** The ids of the sensitive photos that the coder has clicked on this page. */
+const uncovered = new Set();
+export const uncovering = (id) => (uncovered.has(id) ? { uncover: true } : {});
+
 /** `size` is small or large. With a `box`, it is the address of that face. */
-export const photoAddress = ({ participant, id, box }, size = "large") =>
-  address(`photo/${id}`, { participant, ...(box ? { box } : { size }) });
+export const photoAddress = ({ participant, id, box, standIn }, size = "large") =>
+  standIn ??
+  address(`photo/${id}`, { participant, ...(box ? { box } : { size }), ...uncovering(id) });
+
+/** The server sends cover.svg in place of a sensitive photo. Only its size tells the page so. */
+export const isCover = (node) => node.naturalWidth === 1204 && node.naturalHeight === 903;
+
+const photoIn = (image) => image.src.match(/\/photo\/(\w+)\?/)?.[1];
+
+function uncover(id) {
+  uncovered.add(id);
+  for (const image of document.images)
+    if (photoIn(image) === id && isCover(image)) image.src += "&uncover=true";
+}
 
 export function faceImage(participant, face) {
   const src = photoAddress({ participant, id: face.photo, box: face.box });
@@ -84,6 +100,7 @@ export function discard(node) {
 }
 
 const SLIP_PIXELS = 5;
+const distance = (from, to) => Math.hypot(to.clientX - from.clientX, to.clientY - from.clientY);
 
 /** Follows a pressed pointer until it is released. A slip of a few pixels is a click, not a drag. */
 export function drag(event, { onMove, onEnd = () => {} }) {
@@ -93,8 +110,7 @@ export function drag(event, { onMove, onEnd = () => {} }) {
   event.stopPropagation();
   node.setPointerCapture(event.pointerId);
   node.onpointermove = (moved) => {
-    const distance = Math.hypot(moved.clientX - event.clientX, moved.clientY - event.clientY);
-    hasMoved ||= distance >= SLIP_PIXELS;
+    hasMoved ||= distance(event, moved) >= SLIP_PIXELS;
     if (hasMoved) onMove(moved);
   };
   node.onlostpointercapture = () => {
@@ -102,6 +118,26 @@ export function drag(event, { onMove, onEnd = () => {} }) {
     onEnd();
   };
 }
+
+// A click on a cover shows the photo. A drag or a Shift-click selects it unseen.
+let pressed = null;
+document.addEventListener(
+  "pointerdown",
+  (event) => (pressed = isCover(event.target) && !event.shiftKey ? event : null),
+  true,
+);
+document.addEventListener(
+  "click",
+  (event) => {
+    const down = pressed;
+    pressed = null;
+    if (!down || distance(down, event) >= SLIP_PIXELS) return;
+    event.preventDefault();
+    event.stopPropagation();
+    uncover(photoIn(down.target));
+  },
+  true,
+);
 
 // A double click counts once, even if its first click put another button under the pointer.
 document.addEventListener(

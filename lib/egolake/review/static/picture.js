@@ -1,6 +1,6 @@
 // A photo for a paper. The file that is saved is exactly the picture that was shown.
 import { ask } from "./dialogs.js";
-import { address, byId, drag, el, say } from "./page.js";
+import { address, byId, drag, el, say, uncovering } from "./page.js";
 
 export async function savePicture(participant, photo) {
   const more = [];
@@ -10,7 +10,7 @@ export async function savePicture(participant, photo) {
   undo.onclick = () => more.pop() && redraw();
 
   async function load() {
-    const query = { participant, more: JSON.stringify(more) };
+    const query = { participant, more: JSON.stringify(more), ...uncovering(photo.id) };
     const response = await fetch(address(`picture/${photo.id}`, query));
     if (!response.ok) throw new Error((await response.json()).error);
     URL.revokeObjectURL(image.src);
