@@ -13,6 +13,7 @@ from egolake.nightly.running.step_inputs import Reader, frame_reader, read_input
 from egolake.review.wearer import Wearer, placed
 from egolake.social.interactions.social_context import INTERACTING, with_implied_labels
 from egolake.social.interactions.step import STEP
+from egolake.study.labels.sampled import is_moment_label
 from egolake.study.labels.spans import label_at
 
 NOT_INTERACTING = "not_interacting"
@@ -64,8 +65,15 @@ class DayResults:
 
 def day_labels(wearer: Wearer, day: date) -> pd.DataFrame:
     """The labels that cover a photo of the day, with the positions of their `first` and `last`."""
-    key = day, wearer.lake.version("labels")
-    return wearer.keep("day labels", key, lambda: placed(wearer.labels, wearer.photos_on(day)))
+
+    def make() -> pd.DataFrame:
+        labels = wearer.labels
+        if not wearer.session.is_blind and len(labels):
+            # They change no result, so the page must not draw them over the models' answers.
+            labels = labels[~is_moment_label(labels, wearer.of_day("sampled_moments", day))]
+        return placed(labels, wearer.photos_on(day))
+
+    return wearer.keep("day labels", (day, wearer.lake.version("labels")), make)
 
 
 def coded_values(times: pd.Series, labels: pd.DataFrame, kind: str) -> np.ndarray:
