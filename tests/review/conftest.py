@@ -18,11 +18,12 @@ def client(demo_lake):
 
 @pytest.fixture
 def serve(demo_lake):
-    """Starts `egolake review` for a coder, and gives its link."""
+    """Starts `egolake review` for a coder, or another application, and gives its link."""
     running = []
 
-    def serve(coder=None, is_blind=False):
-        server, link = listen(demo_lake, session=session_of(demo_lake, coder, is_blind))
+    def serve(coder=None, is_blind=False, make_app=None):
+        session = session_of(demo_lake, coder, is_blind)
+        server, link = listen(make_app or partial(create_app, demo_lake, session=session))
         running.append((server, threading.Thread(target=server.run)))
         running[-1][1].start()
         return link

@@ -24,7 +24,7 @@ COMMANDS = {
     "prompts": "add to each row of a file of survey prompts what happened before it",
     "catalog": "print SQL that makes the tables and views known to your own Spark",
     "report": "write the cohort's and each participant's pages",
-    "review": "check and correct a day against its photos",
+    "review": "code and check days, or show a participant their own photos",
     "export": "write a frozen release for R, SPSS or a spreadsheet",
     "labels": "import coders' labels",
     "sample": "draw days at random for coders",

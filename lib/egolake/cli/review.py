@@ -1,19 +1,29 @@
-"""Check a day against its photos, and enter labels, corrections and exclusions."""
+"""Code and check days against their photos, or let a participant look through their own."""
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
+from egolake.review.app import create_app
+from egolake.review.own_photos import OwnPhotos
+from egolake.review.participant_app import create_participant_app
 from egolake.review.server import listen
 from egolake.review.wearer import CodingSession
 from egolake.study.labels.importing import known_coders
 from egolake.study.labels.rows import coder_name
+from egolake.study.participant import matching_ids
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--participant",
+        metavar="ID",
+        help="the participant's own view: only their photos, held ones too, and no results",
+    )
     parser.add_argument("--coder", metavar="NAME", help="who is coding; stored with each entry")
     blinding = parser.add_mutually_exclusive_group()
     blinding.add_argument(
@@ -35,13 +45,41 @@ def run(args: Namespace, settings: Settings) -> int:
     lake = Lake.open(args.lake)
     if not locate(lake.photos_root).is_dir():
         raise EgolakeError(f"The last run's photo folder {lake.photos_root} is not there.")
-    coder = coder_name(args.coder, known_coders(lake))
-    if args.blind and not coder:
-        raise EgolakeError("--blind needs --coder NAME, to tell whose answers may be shown.")
-    session = CodingSession(coder, args.blind, settings, unblinds_sample=args.unblind)
-    server, link = listen(lake, args.port, session)
+    if args.participant is None:
+        server, link = listen(
+            partial(create_app, lake, session=_session(lake, args, settings)), args.port
+        )
+    else:
+        server, link = listen(partial(create_participant_app, _own_photos(lake, args)), args.port)
     # No browser is started: its command line would show the token to every user of the machine.
-    print("Open this link, and keep it to yourself. Ctrl+C stops.", file=sys.stderr)
+    keeper = "yourself" if args.participant is None else "yourself and the participant"
+    print(f"Open this link, and keep it to {keeper}. Ctrl+C stops.", file=sys.stderr)
     print(link, flush=True)
     server.run()
     return 0
+
+
+def _session(lake: Lake, args: Namespace, settings: Settings) -> CodingSession:
+    coder = coder_name(args.coder, known_coders(lake))
+    if args.blind and not coder:
+        raise EgolakeError("--blind needs --coder NAME, to tell whose answers may be shown.")
+    return CodingSession(coder, args.blind, settings, unblinds_sample=args.unblind)
+
+
+def _own_photos(lake: Lake, args: Namespace) -> OwnPhotos:
+    if args.coder or args.blind or args.unblind:
+        raise EgolakeError("--participant cannot be combined with --coder, --blind or --unblind.")
+    if args.participant in lake.withdrawn():
+        raise EgolakeError(f"Participant {args.participant} has withdrawn.")
+    found = matching_ids(args.participant, lake.participants())
+    if len(found) != 1:
+        raise EgolakeError(
+            f"The lake has no participant {args.participant!r}. For a new one, write `yes` under "
+            "`hold` in participants.csv and run `egolake run`, which then only lists their photos."
+        )
+    own = OwnPhotos(lake, found[0])
+    for warning in own.warnings():
+        print(warning, file=sys.stderr)
+    if own.listed.empty:
+        raise EgolakeError(f"The lake lists no photo of {own.id} that can be shown.")
+    return own

@@ -145,20 +145,24 @@ def withheld_version(lake: Lake) -> str:
     return digest(tables, _study_files_version(lake) if lake.has_run() else None)
 
 
+def current_exclusions(lake: Lake, participant_id: str) -> pd.DataFrame:
+    """The participant's rows of `exclusions`, and any of exclusions.csv that no run has stored."""
+    stored = lake.read("exclusions", participant_id)
+    if not (study_files := _study_files(lake) if lake.has_run() else None):
+        return stored
+    in_file = study_files.exclusions[study_files.exclusions.participant_id == participant_id]
+    rows = [*stored.to_dict("records"), *in_file.to_dict("records")]
+    return pd.DataFrame(rows, columns=stored.columns) if len(in_file) else stored
+
+
 def _withheld(lake: Lake, participant_id: str, study_files: _StudyFiles | None) -> pd.Series:
     columns = [name for name in contracts()["files"].columns if name != "header"]
     files = lake.read("files", participant_id, columns).dropna(subset="photo_id")
     files = files[files.status != "duplicate"]
-    exclusions = lake.read("exclusions", participant_id)
     reasons = files.status.where(files.status.isin(["excluded", "held", "outside_study"]))
-    if study_files:
-        if participant := study_files.study.get(participant_id):
-            reasons = _reasons_by_day(files.day, participant).where(reasons.isna(), reasons)
-        in_file = study_files.exclusions
-        reasons[excluded_files(files, in_file[in_file.participant_id == participant_id])] = (
-            "excluded"
-        )
-    reasons[excluded_files(files, exclusions)] = "excluded"
+    if study_files and (participant := study_files.study.get(participant_id)):
+        reasons = _reasons_by_day(files.day, participant).where(reasons.isna(), reasons)
+    reasons[excluded_files(files, current_exclusions(lake, participant_id))] = "excluded"
     by_photo = reasons.set_axis(files.photo_id).dropna()
     return by_photo[~by_photo.index.duplicated()]
 

@@ -12,6 +12,7 @@ from egolake.lake.failures import ReadOnly
 from egolake.lake.lock import Busy
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
+from egolake.nightly.participant_reviews import unreleased_reviews
 from egolake.nightly.previews.planned_work import plan_without_writing
 from egolake.nightly.run import Options
 from egolake.nightly.running.history import GOOD, KILLED, past_runs, unfinished_run
@@ -35,6 +36,8 @@ class Status:
     waiting: dict[str, int] = field(default_factory=dict)
     """For each step, an upper bound on the number of units that a run would redo now."""
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What is waiting for the study's staff, though nothing is wrong."""
 
     def describe(self) -> str:
         lines = []
@@ -50,7 +53,7 @@ class Status:
         if self.latest_day:
             wearers = count(self.participants, "participant")
             lines.append(f"The lake has photos of {wearers}, up to {self.latest_day}.")
-        return "\n".join([*lines, *(self.problems or ["Nothing is wrong."])])
+        return "\n".join([*lines, *self.notes, *(self.problems or ["Nothing is wrong."])])
 
 
 def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
@@ -92,6 +95,7 @@ def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
 
 def _add_waiting(status: Status, lake: Lake, settings: Settings) -> None:
     status.problems += check_freshness(lake).problems
+    status.notes += unreleased_reviews(lake)
     try:
         found = plan_without_writing(lake.photos_root, lake, settings, Options())
     except EgolakeError as error:

@@ -1,18 +1,14 @@
-"""The review web application. Every address starts with a secret token."""
+"""The coders' web application."""
 
-import logging
-import secrets
 from collections.abc import Sequence
-from html import escape
 
-from flask import Flask, Response, request
-from pydantic import ValidationError
-from werkzeug.exceptions import Forbidden, HTTPException
+from flask import Flask, request
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness, withheld_version
 from egolake.review import day_page, days, images, moments, people_page
+from egolake.review.guard import guarded_app
 from egolake.review.pages import Page, Review
 from egolake.review.wearer import CodingSession, Wearers
 
@@ -23,32 +19,25 @@ PAGES = [
     moments.page,
     people_page.page,
 ]
-HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'"
-    ),
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
-MAX_REQUEST_BYTES = 2**20
 
 
 def create_app(
     lake: Lake, token: str, session: CodingSession | None = None, pages: Sequence[Page] = PAGES
 ) -> Flask:
-    # The token is in the path since a cookie would also go to other users' ports on this host.
-    app = Flask(__name__, static_url_path=f"/{token}/static")
-    app.config.update(
-        TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES
-    )
-    _guard(app, token)
+    app = guarded_app(token)
     session = session or CodingSession()
     app.extensions["review"] = Review(lake, session, Wearers(lake, session))
     for blueprint in (images.routes, *pages):
         app.register_blueprint(blueprint, url_prefix=f"/{token}")
-    linked = [page for page in pages if page.link and not (session.is_blind and page.shows_models)]
+    closed = {page.name for page in pages if session.is_blind and page.shows_models}
+    linked = [page for page in pages if page.link and page.name not in closed]
+
+    @app.before_request
+    def keep_blind() -> None:
+        if request.blueprint in closed:
+            raise EgolakeError(
+                "That page shows the models' answers, so a blind coder cannot see it."
+            )
 
     @app.get(f"/{token}/api/session")
     def header() -> dict:
@@ -62,41 +51,13 @@ def create_app(
 
     @app.get(f"/{token}/api/freshness")
     def freshness() -> dict:
-        return {"problems": check_freshness(lake).problems}
+        return {"problems": check_freshness(lake).problems, "uncovered": _uncovered(lake, session)}
 
     return app
 
 
-def _guard(app: Flask, token: str) -> None:
-    @app.before_request
-    def require_token() -> None:
-        given = request.path.split("/")[1]
-        if not secrets.compare_digest(given.encode(), token.encode()):
-            raise Forbidden(
-                "This link is out of date. Open the one that egolake review last printed."
-            )
-
-    @app.after_request
-    def keep_private(response: Response) -> Response:
-        response.headers.update(HEADERS)
-        return response
-
-    @app.errorhandler(Exception)
-    def explain(error: Exception) -> tuple[dict | str, int]:
-        sentence, status = _explained(error)
-        if "text/html" in request.accept_mimetypes.values():
-            return f"<!doctype html><title>egolake review</title><p>{escape(sentence)}", status
-        return {"error": sentence}, status
-
-
-def _explained(error: Exception) -> tuple[str, int]:
-    if isinstance(error, HTTPException):
-        return error.description or error.name, error.code or 400
-    if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}.", 400
-    if isinstance(error, EgolakeError):
-        return str(error), 409
-    # Flask's own log line would hold the address, and so the token.
-    logging.getLogger(__name__).error("A request failed", exc_info=error)
-    return "egolake review failed; its terminal has the details.", 500
+def _uncovered(lake: Lake, session: CodingSession) -> str | None:
+    """Why bathrooms, undressing and mirrors are not covered, if they are not."""
+    if not session.settings.context.enabled:
+        return "the image-text model is switched off"
+    return "the lake has not been run since the upgrade" if lake.has_earlier_results() else None

@@ -18,7 +18,8 @@ from egolake.study.labels.rows import Label
 
 Rest = Literal["accompanied", "among_others", "alone", "not_interacting"]
 
-page, grid_page = Page("day"), Page("day-grid", path="grid")
+page = Page("day", shows_models=False)
+grid_page = Page("day-grid", path="grid", shows_models=False)
 
 
 class DayQuery(WearerQuery):

@@ -49,8 +49,8 @@ class Page(Blueprint):
     def __init__(
         self, name: str, link: str | None = None, path: str | None = None, shows_models: bool = True
     ) -> None:
-        """`link` is its text in every page's header. A blind coder gets no link to a page that
-        `shows_models`."""
+        """`link` is its text in every page's header. A page that `shows_models` is refused to a
+        blind coder."""
         super().__init__(name, __name__)
         self.link, self.shows_models = link, shows_models
         self.path = name if path is None else path

@@ -2,24 +2,24 @@
 
 import logging
 import secrets
+from collections.abc import Callable
 from typing import Any
 
 import waitress
+from flask import Flask
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.store import Lake
-from egolake.review.app import MAX_REQUEST_BYTES, create_app
-from egolake.review.wearer import CodingSession
+from egolake.review.guard import MAX_REQUEST_BYTES
 
 
-def listen(lake: Lake, port: int = 0, session: CodingSession | None = None) -> tuple[Any, str]:
-    """A server that is ready to `run`, and its link. Port 0 is any free one."""
+def listen(make_app: Callable[[str], Flask], port: int = 0) -> tuple[Any, str]:
+    """A server that is ready to `run`, and its link. `make_app` is given the link's token."""
     token = secrets.token_urlsafe(24)
     # A page of thumbnails always makes requests wait, which is nothing to warn of.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = waitress.create_server(
-            create_app(lake, token, session),
+            make_app(token),
             host="127.0.0.1",
             port=port,
             max_request_body_size=MAX_REQUEST_BYTES,

@@ -1,0 +1,145 @@
+"""One participant's photos as they themselves see them, and the exclusions that they enter.
+
+It reads only what ingest recorded about the files, so held photos are listed and none is analysed.
+"""
+
+from collections.abc import Collection
+from datetime import UTC, date, datetime
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from egolake.core.digest import digest
+from egolake.core.errors import EgolakeError
+from egolake.lake.store import Lake
+from egolake.nightly.freshness import current_exclusions, withheld_photos, withheld_version
+from egolake.nightly.summary import count
+from egolake.study.cameras.listing import list_files
+from egolake.study.cameras.roles import Role, role_of
+from egolake.study.exclusions import excluded_files, exclusion_rows, span_exclusion, spans_over
+from egolake.study.timeline import FILE_COLUMNS
+from egolake.study.zones import local_day, stored_day_start
+
+SOURCE = "participant"
+"""Coders can undo only exclusions whose source is `review`."""
+
+
+class OwnPhotos:
+    """The photos that a participant may look through, and exclude or restore."""
+
+    def __init__(self, lake: Lake, participant_id: str) -> None:
+        self.lake, self.id = lake, participant_id
+        self._at = lru_cache(maxsize=1)(self._read)
+
+    @property
+    def listed(self) -> pd.DataFrame:
+        """By `photo_id`, in order of time. `is_excluded` marks the participant's own exclusions."""
+        return self._current()[1]
+
+    def photo(self, photo_id: str) -> pd.Series:
+        listed = self.listed
+        if photo_id not in listed.index or listed["is_excluded"][photo_id]:
+            raise EgolakeError("That photo has been removed, or is not yours.")
+        return listed.loc[photo_id]
+
+    def exclude(self, photo_ids: Collection[str]) -> list[str]:
+        """Returns the ids of the photos that were not excluded before."""
+        files, listed = self._current()
+        new = self._with_same_time(photo_ids)
+        new = new[~listed["is_excluded"][new]]
+        self._add_spans(files, files["photo_id"].isin(new))
+        return list(new)
+
+    def restore(self, photo_ids: Collection[str]) -> list[str]:
+        """Takes the photos out of the participant's exclusions. Returns those that were in one."""
+        files, listed = self._current()
+        back = self._with_same_time(photo_ids)
+        back = back[listed["is_excluded"][back]]
+        is_back = files["photo_id"].isin(back)
+        lifted = set(files["own_spans"][is_back].explode())
+        was_covered = files["own_spans"].map(lambda ids: not lifted.isdisjoint(ids or ()))
+        # The rest is excluded again first, so that a failure in between frees no photo.
+        self._add_spans(files, was_covered & ~is_back)
+        self.lake.remove("exclusions", self.id, "exclusion_id", lifted)
+        return list(back)
+
+    def finish(self, last_day: date) -> pd.Series:
+        """Records that they have looked through their photos up to this day. Returns the row."""
+        offered = self.listed[self.listed["day"] <= last_day]
+        if offered.empty:
+            raise EgolakeError("There are no photos to finish with.")
+        row = {
+            "participant_id": self.id,
+            "finished_at": datetime.now(UTC),
+            "last_day": offered["day"].max(),
+            "n_photos": len(offered),
+            "n_excluded": int(offered["is_excluded"].sum()),
+        }
+        self.lake.add("participant_reviews", pd.DataFrame([row]))
+        return pd.Series(row)
+
+    def warnings(self) -> list[str]:
+        """For the researcher: pictures that the participant will not be shown."""
+        files, found = self.lake.read("files", self.id, ["path", "status"]), []
+        delivered = {file.path for file in list_files(self.lake.photos_root, self.id)}
+        if new := sum(map(_is_picture, delivered.difference(files["path"]))):
+            found.append(
+                f"{count(new, 'file')} of {self.id} arrived after the last run and cannot be "
+                "shown. To include them, put the participant on hold and run `egolake run` first."
+            )
+        aside = files["path"][files["status"].isin(["rejected", "outside_study"])]
+        if n_aside := sum(map(_is_picture, set(aside))):
+            found.append(
+                f"{count(n_aside, 'file')} of {self.id} cannot be shown, being rejected or outside "
+                "the study's dates. If you correct their times later, repeat this review."
+            )
+        return found
+
+    def _current(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        if self.id in self.lake.withdrawn():
+            raise EgolakeError("You have withdrawn from the study, so no photos are shown.")
+        return self._at(withheld_version(self.lake))
+
+    def _read(self, _version: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """All their timed photos, with the ids of the `own_spans` over each; and those to list."""
+        files = self.lake.read("files", self.id, [*FILE_COLUMNS, "orientation", "span_ids"])
+        files = files[files["status"] != "duplicate"].dropna(subset=["photo_id", "taken_at"])
+        files = files.sort_values(["taken_at", "photo_id"], ignore_index=True)
+        exclusions = current_exclusions(self.lake, self.id)
+        is_own = exclusions["source"] == SOURCE
+        files["own_spans"] = spans_over(files, exclusions[is_own])
+        # Photos from outside the study's dates may be those of the camera's previous wearer.
+        reasons = files["photo_id"].map(withheld_photos(self.lake, self.id))
+        is_listed = files["status"].isin(["accepted", "held", "excluded"])
+        is_listed &= (reasons != "outside_study") & ~excluded_files(files, exclusions[~is_own])
+        listed = files[is_listed].drop_duplicates("photo_id").set_index("photo_id")
+        local = listed["taken_at"] + pd.to_timedelta(listed["utc_offset_minutes"], unit="min")
+        [start] = self.lake.read("participants", self.id, ["day_starts_at"])["day_starts_at"]
+        return files, listed.assign(
+            local=local,
+            day=pd.Series([local_day(at, stored_day_start(start)) for at in local], local.index),
+            orientation=listed["orientation"].fillna(1),
+            is_excluded=listed["own_spans"].notna(),
+        )
+
+    def _with_same_time(self, photo_ids: Collection[str]) -> pd.Index:
+        """An exclusion is a span of time, so it cannot part two photos of the same instant."""
+        times = self.listed["taken_at"]
+        if not pd.Index(photo_ids).isin(times.index).all():
+            raise EgolakeError("Your photos have changed meanwhile. Please reload the page.")
+        return times.index[times.isin(times[list(photo_ids)])]
+
+    def _add_spans(self, files: pd.DataFrame, chosen: pd.Series) -> None:
+        """One exclusion for each run of consecutive chosen photos."""
+        rows, now = [], datetime.now(UTC).isoformat()
+        for _, times in files["taken_at"][chosen].groupby(np.cumsum(~chosen)[chosen]):
+            # Copies of a picture decide its anchor, but the other days' photos do not.
+            pictures = files["content_id"].isin(files["content_id"][times.index])
+            row = span_exclusion(self.id, times.iloc[0], times.iloc[-1], files[pictures])
+            rows.append(row | {"exclusion_id": digest(row["exclusion_id"], SOURCE, now)})
+        self.lake.add("exclusions", exclusion_rows(rows, SOURCE))
+
+
+def _is_picture(path: str) -> bool:
+    return role_of(path) in (Role.PICTURE, Role.VIDEO)

@@ -1,0 +1,18 @@
+grain: time that a participant said they had finished looking through their photos
+key: [participant_id, finished_at]
+columns:
+  participant_id:
+    type: string
+    meaning: "The wearer: the name of their folder"
+  finished_at:
+    type: timestamp
+    meaning: When they said so
+  last_day:
+    type: date
+    meaning: The last day of the photos that they were offered
+  n_photos:
+    type: int
+    meaning: The number of photos that they were offered
+  n_excluded:
+    type: int
+    meaning: How many of those they had excluded
