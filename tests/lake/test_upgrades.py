@@ -19,7 +19,7 @@ from egolake.lake.evolution import Difference, difference
 from egolake.lake.lock import Busy
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
-from egolake.nightly.migrations import open_lake
+from egolake.nightly.migrations import awaits_first_run, open_lake
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 
@@ -109,7 +109,7 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     pd.testing.assert_series_equal(
         lake.read("faces").set_index("face_id").embedding.map(tuple), faces
     )
-    assert not lake.has_earlier_results()
+    assert not awaits_first_run(lake)
     assert_rows_as_released(released, ENTRIES)
     assert_rows_as_released(released, ["people"], ["person_id", "status", "n_faces"])
     assert_rows_as_released(released, ["activities"], ["photo_id", "activity", "source"])

@@ -225,7 +225,7 @@ def test_rewriting_drops_a_withdrawn_participants_page_and_no_other_file(finding
 
 def test_a_study_with_no_rows_and_a_half_updated_lake_say_so(findings, tmp_path):
     empty = {name: rows.iloc[:0] for name, rows in findings.frames.items()}
-    unready = replace(findings, frames=empty, is_half_updated=True, has_earlier_results=True)
+    unready = replace(findings, frames=empty, is_half_updated=True, awaits_first_run=True)
     write_pages(unready, tmp_path, SETTINGS)
     index = (tmp_path / "index.html").read_text("utf-8")
     assert "No days observed yet" in index

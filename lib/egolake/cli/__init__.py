@@ -12,7 +12,7 @@ from egolake import __version__
 from egolake.core.errors import EgolakeError
 from egolake.lake.failures import plain_failures
 from egolake.lake.store import Lake
-from egolake.nightly.migrations import open_lake, open_to_read
+from egolake.nightly.migrations import awaits_first_run, open_lake, open_to_read
 from egolake.nightly.settings import Settings, load_settings
 
 # Only the chosen command's module is imported: some take seconds.
@@ -106,7 +106,7 @@ def _opened(args: argparse.Namespace) -> Iterator[Lake | None]:
 
 
 def _settings(command: str, given: Settings | None, lake: Lake | None) -> Settings:
-    if lake and command != "run" and lake.has_earlier_results():
+    if lake and command != "run" and awaits_first_run(lake):
         logging.getLogger(__name__).warning(
             "An earlier egolake made this lake's results; what this one adds, such as minutes by "
             "time of day, is empty until `egolake run`."

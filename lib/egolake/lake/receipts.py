@@ -16,6 +16,8 @@ PENDING = "pending"
 
 
 class DaySummary(BaseModel):
+    """One day's accepted photos: a digest of their rows in `files`, their number and their span."""
+
     digest: str
     photos: int
     span: tuple[datetime, datetime] | None = None
@@ -23,6 +25,8 @@ class DaySummary(BaseModel):
 
 
 class Receipts(BaseModel):
+    """What the nightly job has done for one participant, and from which inputs."""
+
     participant_id: str
     steps: dict[str, dict[str, str]] = {}
     """Fingerprint, or PENDING, by step and then by day or WHOLE."""
@@ -83,6 +87,8 @@ class Receipts(BaseModel):
 
 
 class ReceiptStore:
+    """The lake's `receipts/` folder, with one file for each participant."""
+
     def __init__(self, folder: UPath) -> None:
         self.folder = folder
 

@@ -81,6 +81,8 @@ class TimeTravel:
 
 @dataclass(frozen=True)
 class Statement:
+    """What Spark's parser finds in one SQL statement."""
+
     kind: str
     """`Query`, or Spark's name for the command, such as `DescribeRelation`."""
     tables: set[str]

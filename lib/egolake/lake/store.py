@@ -218,11 +218,6 @@ class Lake:
     def has_run(self) -> bool:
         return bool(self._document("inputs"))
 
-    def has_earlier_results(self) -> bool:
-        """Whether an earlier release made its results, so that newer tables are still empty."""
-        inputs = self._document("inputs")
-        return bool(inputs) and inputs.get("format_version", 1) < upgrades.FORMAT_VERSION
-
     @property
     def photos_root(self) -> str:
         """The photo folder of the last run."""

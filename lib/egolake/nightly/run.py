@@ -78,8 +78,8 @@ def run_nightly(
     read_study = cache(partial(load_study, str(photos_root), settings.ingest))
     if not lake.exists():
         read_study()  # A mistyped folder must leave no lake.
-    elif open_lake(lake.root).has_earlier_results():
-        drop_outdated_tables(lake)
+    else:
+        drop_outdated_tables(open_lake(lake.root))
     lake = Lake.create(lake.root)
     summary = summary or Summary()
     summary.versions["egolake"] = __version__

@@ -7,6 +7,7 @@ from flask import Flask, request
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness, withheld_version
+from egolake.nightly.migrations import awaits_first_run
 from egolake.review import day_page, days, images, moments, people_page
 from egolake.review.guard import guarded_app
 from egolake.review.pages import Page, Review
@@ -60,4 +61,4 @@ def _uncovered(lake: Lake, session: CodingSession) -> str | None:
     """Why bathrooms, undressing and mirrors are not covered, if they are not."""
     if not session.settings.context.enabled:
         return "the image-text model is switched off"
-    return "the lake has not been run since the upgrade" if lake.has_earlier_results() else None
+    return "the lake has not been run since the upgrade" if awaits_first_run(lake) else None

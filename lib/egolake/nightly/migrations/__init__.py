@@ -6,8 +6,10 @@ here, above the subjects, and are handed down to `lake.upgrades`, which lists th
 
 from contextlib import AbstractContextManager
 
+from egolake.lake.storage import read_json
 from egolake.lake.store import Lake, Location
 from egolake.lake.temporary_copy import opened_to_read
+from egolake.lake.upgrades import FORMAT_VERSION
 
 
 def open_lake(location: Location) -> Lake:
@@ -20,6 +22,12 @@ def open_to_read(
 ) -> AbstractContextManager[Lake]:
     """Reads an upgraded temporary copy if the lake itself must not be changed."""
     return opened_to_read(location, migrate, dry_run, needs_room)
+
+
+def awaits_first_run(lake: Lake) -> bool:
+    """Whether an earlier release made its results, so that newer tables are still empty."""
+    inputs = read_json(lake.root / "inputs.json") or {"format_version": FORMAT_VERSION}
+    return inputs.get("format_version", 1) < FORMAT_VERSION
 
 
 def migrate(lake: Lake, key: str) -> None:

@@ -17,6 +17,7 @@ from egolake.nightly.catalogue import STEPS
 from egolake.nightly.checks.audit import trust_stored_rows
 from egolake.nightly.checks.losses import read_intact
 from egolake.nightly.extensions import drop_table
+from egolake.nightly.migrations import awaits_first_run
 from egolake.nightly.running.history import GOOD, past_runs
 from egolake.nightly.running.step_inputs import lake_reader, read_inputs
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles
@@ -111,6 +112,8 @@ def drop_outdated_tables(lake: Lake) -> None:
 
     The first run calls it, not the upgrade, so that the earlier results stay readable until then.
     """
+    if not awaits_first_run(lake):
+        return
     with lake.lock():
         receipts = lake.receipts.load()
         derived = {table for own in receipts.values() for table in own.rows}

@@ -19,6 +19,8 @@ _LABEL = ["participant_id", "kind", *_EDGES, "point_x", "is_blind", "source", "c
 
 
 class ManualEntries:
+    """The labels, corrections and exclusions that a run uses, as files and as digests."""
+
     def __init__(self) -> None:
         self.files: dict[str, FilesByParticipant] = {}
         self._sums: dict[str, dict[str, int]] = {}

@@ -32,6 +32,8 @@ from egolake.study.time_conflicts import describe_warnings
 
 @dataclass(frozen=True)
 class Preview:
+    """What a dry run prints: each participant's files, and the work that a run would do."""
+
     found: dict[str, list[str]]
     to_do: dict[str, list[str]]
     """By participant, the steps that may be redone."""

@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
+from egolake.nightly.migrations import awaits_first_run
 from egolake.nightly.previews.in_memory_run import InMemoryRun, steps_from
 from egolake.nightly.running.step_inputs import Reader
 from egolake.nightly.settings import Settings
@@ -103,7 +104,7 @@ def _totals(read: Reader) -> dict[str, float]:
 
 
 def _check_has_results(lake: Lake) -> None:
-    if lake.is_half_updated() or lake.has_earlier_results():
+    if lake.is_half_updated() or awaits_first_run(lake):
         raise EgolakeError(
             "The lake's results are not up to date, so its minutes cannot be worked out; let "
             "`egolake run` finish first."

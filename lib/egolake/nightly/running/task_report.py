@@ -36,6 +36,8 @@ class FilesSummary:
 
 @dataclass
 class TaskReport:
+    """What one task adds to the run's summary and to the participant's receipts."""
+
     outline: FilesSummary | None = None
     new_files: int = 0
     analysed: int = 0

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 import egolake
+from egolake.nightly.migrations import awaits_first_run
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import ModelUsed
@@ -11,7 +12,7 @@ from egolake.study.zones import stored_day_start
 
 
 def methods(cohort: Cohort, settings: Settings, models: list[ModelUsed], check: list[str]) -> str:
-    if cohort.lake.has_earlier_results():
+    if awaits_first_run(cohort.lake):
         return (
             "# Methods\n\nAn earlier release of egolake made these results, by its own methods. "
             "`egolake run` makes them\nagain by this release's, which an export then describes.\n"

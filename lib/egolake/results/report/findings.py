@@ -9,6 +9,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from egolake.nightly.freshness import HALF_UPDATED, check_freshness, has_applied_labels
+from egolake.nightly.migrations import awaits_first_run
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import ModelUsed, models_used
@@ -53,7 +54,7 @@ class Findings:
     """Those of the last run, which made the rows."""
     is_half_updated: bool
     read_at: datetime
-    has_earlier_results: bool = False
+    awaits_first_run: bool = False
     uses_labels: bool = False
     """Whether a run has applied any coder's label to the results."""
     not_applied: Sequence[str] = ()
@@ -93,7 +94,7 @@ def gather(cohort: Cohort, by: Sequence[str] = ()) -> Findings:
         extractors=lake.extractors(),
         settings=settings,
         is_half_updated=is_half_updated,
-        has_earlier_results=lake.has_earlier_results(),
+        awaits_first_run=awaits_first_run(lake),
         uses_labels=uses_labels,
         not_applied=[sentence for sentence in freshness.behind if sentence != HALF_UPDATED],
         read_at=datetime.now(UTC),
