@@ -61,14 +61,14 @@ def test_labels_and_arms_put_the_lake_behind_but_new_photos_do_not(study, capsys
     stage_talk(photos, "007", LATE)
     assert check_freshness(lake) == Freshness()
     enter_label(lake, ODD_ID, lake.read("photos", ODD_ID))
+    check_freshness(lake).require("report", allow_behind=True)
     roster(photos, {"arm": "a"})
     found = check_freshness(lake)
     assert not found.withheld
     assert f"labels of {ODD_ID} have changed" in status(lake, capsys)
     assert "study's files or settings have changed for 007" in found.behind[0]
-    found.require("report", allow_behind=True)
-    with pytest.raises(EgolakeError, match="Run `egolake run`, then export"):
-        found.require("export")
+    with pytest.raises(EgolakeError, match="Run `egolake run`, then report"):
+        found.require("report", allow_behind=True)
     run_in_process(photos, lake)
     assert check_freshness(lake) == Freshness()
 

@@ -175,7 +175,10 @@ class Answers:
         said = {each.name: each.compared(values[each.name]) for each in self.labelled}
         is_yes = said[INTERACTING] == "yes"
         numbers = pd.Series(np.arange(len(values)), values.index)
-        if (np.diff(values.index) == 1).any():  # Separate moments need no more than that.
+        is_next = np.diff(values.index) == 1
+        has_spans = (labels["ended_at"] > labels["started_at"]).any()
+        # Sampled moments lie apart, or touch only by chance, and need no more than that.
+        if is_next.any() and (has_spans or is_next.mean() > 0.5):
             numbers = self._interactions(moments, labels)[values.index]
         return pd.DataFrame(said | {INTERACTION: numbers.where(is_yes)}, dtype=object)
 

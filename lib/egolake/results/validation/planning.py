@@ -107,7 +107,10 @@ def _assumed_sample(minutes: np.ndarray) -> CodedMoments:
 
 
 def _with_days(days: CodedDays, width: float) -> Iterator[str]:
-    widths, n_used = expected_widths(days), int(days.is_coded.sum())
+    widths, n_used = expected_widths(days).dropna(), int(days.is_coded.sum())
+    if widths.empty:
+        yield "Whole days: there is no forecast, since the days do not vary."
+        return
     if (enough := widths.index[widths <= width]).empty:
         yield (
             "Whole days: it needs more participants, since with every day coded it would be about "
