@@ -64,7 +64,7 @@ columns:
   time_source:
     type: string
     nullable: true
-    meaning: "Where the time came from: manifest, camera log, narrative path, autographer name, exif, file name, video, sidecar or exif date saved"
+    meaning: "Where the time came from: manifest, camera log, narrative path, autographer name, exif, file name, video, sidecar, exif date saved, xmp or unix time"
   orientation:
     type: int
     nullable: true

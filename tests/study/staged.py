@@ -27,6 +27,9 @@ MAIN_TAGS = ("Orientation", "Make", "DateTime", "Software")
 def exif_bytes(**tags):
     exif = Image.Exif()
     for name, value in tags.items():
+        if name.startswith("GPS"):
+            exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS[name]] = value
+            continue
         where = exif if name in MAIN_TAGS else exif.get_ifd(0x8769)
         where[ExifTags.Base[name]] = value
     return exif.tobytes()

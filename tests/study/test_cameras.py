@@ -146,6 +146,8 @@ def test_the_name_gives_the_time_when_exif_has_none(study, name):
         ("a.png", "a.png.xmp", "<photoshop:DateCreated>2024-03-14T17:00:00</"),
         ("Camera1/2024-03-14/17-00-00.jpg", "notes.json", "{}"),
         ("2024/03/14/17/cam_17.00.00.jpg", "notes.json", "{}"),
+        ("cam_1710432000.jpg", "notes.json", "{}"),
+        ("1710432000123.jpg", "notes.json", "{}"),
     ],
 )
 def test_a_time_beside_the_photo_is_used(study, photo, beside, content):
@@ -154,6 +156,13 @@ def test_a_time_beside_the_photo_is_used(study, photo, beside, content):
     files = study.ingest()
     assert times(files) == ["2024-03-14 16:00:00"]
     assert files.warning.isna().all()
+
+
+def test_xmp_inside_a_picture_gives_its_time_and_a_counter_gives_none(study):
+    xmp = b"<x exif:DateTimeOriginal='2024-03-14T17:00:00+01:00'/>"
+    Image.new("RGB", (8, 8)).save(study.put("p1/a.jpg"), xmp=xmp)
+    study.put("p1/1000012345.jpg")
+    assert times(study.ingest()) == ["2024-03-14 16:00:00"]
 
 
 def test_a_manifest_times_any_file_and_overrules_exif(study):

@@ -7,6 +7,7 @@ from support.nightly import quick_settings, run_in_process
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
+from egolake.study.time_conflicts import describe_warnings
 
 
 def warnings(files):
@@ -19,6 +20,7 @@ def warnings(files):
         ("VID_20240314_100000_10_190.insv", 70, 3),
         ("rear/20240314_100001.mp4", 70, 3),
         ("VID_20240314_100000_part2.mp4", 40, 3),
+        ("VID_20240314_100000_part2.mp4", 130, 3),
         ("VID_20240314_100045.mp4", 70, 5),
         ("VID_20240314_100110.mp4", 70, 6),
     ],
@@ -66,6 +68,9 @@ def test_a_series_named_by_its_start_is_rejected(study):
     assert files.reason.iloc[0].startswith("12 photos have this one time")
 
 
+LATER = ["a/20240314_100105", "b/20240314_100115"]
+
+
 @pytest.mark.parametrize(
     ("names", "warning"),
     [
@@ -79,6 +84,8 @@ def test_a_series_named_by_its_start_is_rejected(study):
             [f"{c}_20240314_100{m}{s}" for m in range(4) for c, s in (("a", 10), ("b", 11))],
             "overlap",
         ),
+        ([f"{'aabbcc'[n % 6]}/20240314_1000{n}5" for n in range(6)] + LATER, "overlap"),
+        ([*(f"20240314_100{m}00" for m in range(6)), "20240314_100200-edited"], "share one"),
         ([f"{'ab'[m // 3]}/20240314_100{m}00" for m in range(6)], ""),
         ([*(f"20240314_100{m}00_0" for m in range(6)), "20240314_100200_1"], ""),
     ],
@@ -92,6 +99,7 @@ def test_photos_that_pile_up_or_alternate_are_kept_with_a_warning(study, names, 
 
 
 NOON = {"DateTimeOriginal": "2024:03:21 12:00:00"}
+GPS = {"GPSDateStamp": "2024:03:21"}
 
 
 @pytest.mark.parametrize(
@@ -112,6 +120,10 @@ NOON = {"DateTimeOriginal": "2024:03:21 12:00:00"}
         ("2024/03/21/160000.jpg", NOON, ""),
         ("2024/03/21/110000.jpg", NOON, "`narrative path`, which is used"),
         ("with a sidecar.jpg", NOON, "`sidecar`"),
+        ("20240310_023000.jpg", {}, "clocks skipped this time"),
+        ("IMG_1.jpg", {**NOON, **GPS, "GPSTimeStamp": (2, 59, 50)}, "its GPS time"),
+        ("IMG_1.jpg", {**NOON, **GPS, "GPSTimeStamp": (15, 59, 50)}, ""),
+        ("IMG_1.jpg", {**NOON, **GPS, "GPSTimeStamp": (15, 12, 0)}, ""),
     ],
 )
 def test_two_sources_of_time_that_disagree_are_named(study, name, tags, warning):
@@ -135,6 +147,16 @@ def test_a_videos_name_is_compared_with_its_own_time(study):
     study.put("p1/VID_20240314_120000.mp4", video(70, 1, sound=True, tags=created))
     assert not warnings(study.ingest(timezone="America/New_York"))
     assert "`video`" in warnings(study.ingest(timezone="Europe/Rome"))
+
+
+def test_wear_across_the_start_of_most_days_is_named(study):
+    for day in (14, 15):
+        for at in ("0100", "0358", "0402", "0700"):
+            study.put(f"p1/202403{day}_{at}00.jpg")
+    [said] = describe_warnings(study.ingest())
+    assert "p1/20240314_040200.jpg" in said
+    assert "day_starts_at" in said
+    assert not describe_warnings(study.ingest(day_starts_at="18:00"))
 
 
 @pytest.fixture

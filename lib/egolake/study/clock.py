@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
+from egolake.study.cameras.roles import folders_of
 from egolake.study.cameras.stamp import Stamp, TimeSource
 from egolake.study.cameras.written_times import written_time
 from egolake.study.participant import ClockCorrection, Participant
@@ -33,10 +35,12 @@ class CameraClock:
         self.wearer_zones, zone = participant.zones, participant.camera_timezone
         self.camera_zones = Zones(zone) if zone else self.wearer_zones
         self.instants: dict[str, datetime] = {}
-        self.doubts: dict[str, str] = {}
-        """For each file that gets no instant, the reason."""
+        self.rejections: dict[str, str] = {}
+        """For each file that gets no time, the reason."""
         self.ambiguous: set[str] = set()
         """Files whose time came twice, where nothing shows which was meant."""
+        self.skipped: set[str] = set()
+        """Files whose time never came, as the clocks went forward past it."""
         self.timed_by_neighbours: set[str] = set()
         """Files whose instant also depends on the files before and after them."""
         after_reset: dict[ClockCorrection, dict[str, Stamp]] = defaultdict(dict)
@@ -55,8 +59,11 @@ class CameraClock:
                 self._read_in_marked_zone(path, wall, stamp.zone)
             elif len(readings := self.camera_zones.readings(wall)) > 1:
                 repeated[path] = wall
+            elif readings:
+                self.instants[path] = readings[0]
             else:
-                self.instants[path] = readings[0] if readings else self.camera_zones.utc(wall)
+                self.instants[path] = self.camera_zones.utc(wall)
+                self.skipped.add(path)
         for correction, corrected in after_reset.items():
             self._read_after_reset(correction, corrected)
         for sequence in _sequences(repeated):
@@ -68,7 +75,7 @@ class CameraClock:
             if mark in f"{zones.local(instant):%Z %z}".split():
                 self.instants[path] = instant
                 return
-        self.doubts[path] = (
+        self.rejections[path] = (
             f"its time is marked {mark}, which the participant's clocks did not show then; "
             "give their camera_timezone, or its time in manifest.csv"
         )
@@ -79,7 +86,7 @@ class CameraClock:
         self.timed_by_neighbours.update(stamps)
         pairs = _successive({path: stamp.source for path, stamp in stamps.items()})
         if any(stamps[a].wall - stamps[b].wall > _CLOCK_WAS_ADJUSTED for a, b in pairs):
-            self.doubts |= dict.fromkeys(stamps, _RESET_AGAIN)
+            self.rejections |= dict.fromkeys(stamps, _RESET_AGAIN)
             return
         for path, stamp in stamps.items():
             self.instants[path] = correction.true_time + (stamp.wall - correction.camera_time)
@@ -170,7 +177,13 @@ def reset_days(files: pd.DataFrame) -> set[date]:
             invented.update(run)
     if len(runs) < 2:
         return invented
-    dated = files[files.day.notna()].drop_duplicates("path", keep="last")
+    is_timed = files.day.notna() & files.time_source.isin([each.value for each in _BY_THE_CLOCK])
+    dated = files[is_timed].drop_duplicates("path", keep="last")
+    # The time can leap between two runs only within a series of files that has days of both.
+    codes, folders = folders_of(dated.path)
+    series = np.array([_series(f"{folder}/") for folder in folders], object)[codes]
+    firsts = dated.day.map({day: run[0] for day, run in run_of.items()})
+    dated = dated[firsts.groupby(series).transform("nunique") > 1]
     days, sources = (dict(zip(dated.path, dated[c], strict=True)) for c in ("day", "time_source"))
     for one, other in {(days[a], days[b]) for a, b in _successive(sources)}:
         if run_of[one] is not run_of[other] and (other < one or other - one > 3 * _YEAR):

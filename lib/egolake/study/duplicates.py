@@ -19,6 +19,7 @@ def duplicates(files: pd.DataFrame) -> pd.Series:
     The same picture is two photos only at two times from the same kind of source. A copy that was
     renamed or separated from its log has a worse source of time, or none.
     """
+    files = files[files.content_id.duplicated(keep=False)]
     files = files[files.content_id.notna() & files.status.isin(["accepted", "rejected"])]
     paths = files.drop_duplicates("path")
     by_content = defaultdict(list)
@@ -56,6 +57,7 @@ def _preference(row: Any) -> tuple[object, ...]:
 
 def small_copies(files: pd.DataFrame) -> pd.Series:
     """The reason, for each photo that is named after one of the same second and twice its size."""
+    files = files[files.taken_at.notna() & files.taken_at.duplicated(keep=False)]
     stills = files[(files.status == "accepted") & files.video_seconds.isna()]
     by_time = defaultdict(list)
     for row in stills[stills.taken_at.duplicated(keep=False)].itertuples():

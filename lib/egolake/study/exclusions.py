@@ -11,7 +11,7 @@ from egolake.core.digest import digest
 from egolake.study.cameras.listing import list_files
 from egolake.study.cameras.manifest import path_key
 from egolake.study.cameras.opening import read_headers
-from egolake.study.cameras.roles import Role, role_of
+from egolake.study.cameras.roles import Role, folders_of, role_of
 from egolake.study.labels.rows import REVIEW, span_text
 from egolake.study.paths import PathIndex, prefixes
 from egolake.study.timeline import Anchor, Timeline, microseconds, read_anchors, write_anchors
@@ -146,7 +146,7 @@ def spans_over(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
             covered = _anchored(_anchors(span, files), timeline) | _in_span(span, timeline)
             for photo_id in timeline.photo_ids[list(covered)]:
                 by_photo.setdefault(photo_id, []).append(span["exclusion_id"])
-    return pd.Series([by_photo.get(each) for each in files.photo_id], files.index, object)
+    return pd.Series(list(map(by_photo.get, files.photo_id.tolist())), files.index, object)
 
 
 def follow_exclusions(
@@ -205,7 +205,13 @@ def _pictures_under(files: pd.DataFrame, paths: Iterable[str]) -> dict[str, set[
     """For each path of a file or folder, the content ids of the files there."""
     by_key: dict[str, set[str]] = {path_key(path): set() for path in paths}
     if by_key:
-        for path, content_id in files[["path", "content_id"]].dropna().to_numpy():
+        # Most folders hold nothing that is excluded, and are passed over whole.
+        codes, folders = folders_of(files.path)
+        parents = {key.rpartition("/")[0] for key in by_key}
+        keys = map(path_key, folders)
+        is_near = np.array([k in parents or bool(by_key.keys() & prefixes(k)) for k in keys], bool)
+        near = files.loc[is_near[codes], ["path", "content_id"]]
+        for path, content_id in near.dropna().to_numpy():
             for key in by_key.keys() & prefixes(path_key(path)):
                 by_key[key].add(content_id)
     return {path: by_key[path_key(path)] for path in paths}

@@ -34,7 +34,7 @@ from egolake.study.zones import local_days
 def run(work: Work) -> Frames:
     participant: Participant = work.participant
     previous = work.tables.get("files", pd.DataFrame())
-    previous = previous.reindex(columns=list(contracts()["files"].columns))
+    previous = previous.reindex(columns=list(contracts()["files"].columns), copy=False)
     exclusions = work.tables.get("exclusions", pd.DataFrame())
     files = reading.read_folder(work.photos_root, participant, work.settings, previous)
     files["day"] = local_days(files.taken_at, files.utc_offset_minutes, participant.day_starts_at)
@@ -79,7 +79,7 @@ def _check_cards_remain(
     files: pd.DataFrame, previous: pd.DataFrame, exclusions: pd.DataFrame, photos_root: str
 ) -> None:
     """A card may move or lose some photos. One that loses them all may only be unmounted."""
-    is_missing = (previous.status == "accepted") & ~previous.path.isin(files.path)
+    is_missing = previous.status.isin(["accepted"]) & ~previous.path.isin(files.path)
     if not is_missing.any():
         return
     missing = previous[is_missing & ~excluded_files(previous, exclusions)]
@@ -110,7 +110,8 @@ def _mark_excluded(files: pd.DataFrame, exclusions: pd.DataFrame, previous: pd.D
 
 
 def _mark_held(files: pd.DataFrame, participant: Participant) -> None:
-    reviewed_until = date.min if participant.on_hold else participant.reviewed_until or date.max
+    if not (reviewed_until := date.min if participant.on_hold else participant.reviewed_until):
+        return
     is_later = files.day.isin([day for day in files.day.dropna().unique() if day > reviewed_until])
     waiting = is_later & (files.status == "accepted")
     files.loc[waiting, ["status", "reason"]] = "held", "waiting for the participant's review"
@@ -119,7 +120,8 @@ def _mark_held(files: pd.DataFrame, participant: Participant) -> None:
 
 def _check_time_zone(files: pd.DataFrame) -> None:
     """Without it, these photos' hours and days would be wrong wherever local time is not UTC."""
-    if len(paths := files.path[(files.status == "accepted") & (files.warning == NO_TIME_ZONE)]):
+    paths = files.path[files.status.isin(["accepted"]) & files.warning.isin([NO_TIME_ZONE])]
+    if len(paths):
         raise EgolakeError(
             f"Photos such as {paths.iloc[0]} have their times in UTC, so the wearer's time zone is "
             "needed. Add a timezone, such as Europe/Madrid or UTC, to participants.csv, or set "
@@ -129,23 +131,21 @@ def _check_time_zone(files: pd.DataFrame) -> None:
 
 def _find_orientations(files: pd.DataFrame, previous: pd.DataFrame, work: Work) -> None:
     """Comes last, so that it opens no photo that is excluded or held."""
-    is_accepted = files.status == "accepted"
+    is_accepted = files.status.isin(["accepted"])
     is_assumed = is_accepted & files.orientation.isna()
     files["orientation_assumed"] = is_assumed.where(is_accepted, None)
-    files.loc[is_assumed, "orientation"] = 1
-    photos = files.assign(picture=_picture_ids).loc[
-        is_assumed, ["picture", "path", "video_seconds", "camera", "taken_at", "day"]
-    ]
+    photos = files.loc[is_assumed, ["path", "video_seconds", "camera", "taken_at", "day"]]
+    photos["picture"] = _picture_ids(files)[is_assumed]
     tried = previous[previous.faces_upright.notna()]
     known = dict(zip(_picture_ids(tried), tried.faces_upright, strict=True))
-    places = photos.drop_duplicates("picture").set_index("picture")
+    rows = dict(zip(photos.picture.tolist(), photos.index.tolist(), strict=True))
 
     def look(picture: str) -> int:
-        path, seconds = places.at[picture, "path"], places.at[picture, "video_seconds"]
+        path, seconds = photos.path[rows[picture]], photos.video_seconds[rows[picture]]
         return work.tools(locate(work.photos_root) / path, None if pd.isna(seconds) else seconds)
 
     turns = OrientationVote(work.tools and look, known)
-    files.loc[photos.index, "orientation"] = turns.orientations(photos)
+    files.loc[is_assumed, "orientation"] = turns.orientations(photos)
     files["faces_upright"] = photos.picture.map(turns.votes).astype("Int32")
 
 

@@ -3,8 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from egolake.core.runs import groups_of, seconds_of
 from egolake.study.cameras.roles import cards_of
 
 UPRIGHT, NO_VOTE = 1, 0
@@ -19,47 +23,57 @@ SHORTEST_STRETCH = 10
 
 
 class OrientationVote:
-    """`look` opens a picture and gives its vote; `known` has earlier runs' votes."""
+    """Decides which way up photos lie, by the faces in a sample of them.
+
+    `look` opens a picture and gives its vote; `known` has earlier runs' votes.
+    """
 
     def __init__(self, look: Callable[[str], int] | None, known: Mapping[str, int]) -> None:
         self._look, self._known = look, known
         self.votes: dict[str, int] = {}
 
     def orientations(self, photos: pd.DataFrame) -> pd.Series:
-        found = pd.Series(UPRIGHT, photos.index)
         photos = photos.sort_values("taken_at", kind="stable")
-        photos = photos.assign(minute=pd.factorize(photos.taken_at.dt.floor("min"))[0])
-        for _, card in photos.groupby([cards_of(photos.path), "camera"]):
-            usual, is_split = self._poll(card, UPRIGHT, FIRST_LOOK)
-            for _, day in card.groupby("day"):
+        found = np.full(len(photos), UPRIGHT)
+        pictures, (days, _) = photos.picture.to_numpy(), pd.factorize(photos.day)
+        minutes = seconds_of(photos.taken_at) // 60
+        for card in photos.groupby([cards_of(photos.path), "camera"]).indices.values():
+            usual, is_split = self._poll(pictures[card], minutes[card], UPRIGHT, FIRST_LOOK)
+            for day in (card[each] for each in groups_of(days[card])):
                 least = FIRST_LOOK if is_split or usual != UPRIGHT else len(day) * DAILY_SHARE
-                found[day.index] = self._settled(day, usual, least)
-        return found
+                found[day] = self._settled(pictures[day], minutes[day], usual, least)
+        return pd.Series(found, photos.index)
 
-    def _settled(self, photos: pd.DataFrame, usual: int, least: float) -> list[int]:
+    def _settled(
+        self, pictures: np.ndarray, minutes: np.ndarray, usual: int, least: float
+    ) -> np.ndarray:
         """One orientation, unless the votes are split: then each half of the time has its own."""
-        (winner, is_split), half = self._poll(photos, usual, least), len(photos) // 2
+        (winner, is_split), half = self._poll(pictures, minutes, usual, least), len(pictures) // 2
         if not is_split or half < SHORTEST_STRETCH:
-            return [winner] * len(photos)
-        halves = photos.iloc[:half], photos.iloc[half:]
-        return [code for each in halves for code in self._settled(each, winner, FIRST_LOOK)]
+            return np.full(len(pictures), winner)
+        halves = slice(half), slice(half, None)
+        return np.concatenate(
+            [self._settled(pictures[each], minutes[each], winner, FIRST_LOOK) for each in halves]
+        )
 
-    def _poll(self, photos: pd.DataFrame, usual: int, least: float) -> tuple[int, bool]:
+    def _poll(
+        self, pictures: np.ndarray, minutes: np.ndarray, usual: int, least: float
+    ) -> tuple[int, bool]:
         """The winner, and whether several votes went against it.
 
         Photos are tried in order of digest: a random sample, which later uploads change little.
         """
-        votes, minutes, tried = Counter[int](), set(), 0
-        sample = sorted(zip(photos.picture, photos.minute, strict=True))
-        for picture, minute in sample[:LONGEST_LOOK]:
+        votes, voted_in, tried = Counter[int](), set(), 0
+        sample = pc.sort_indices(pa.array(pictures))[:LONGEST_LOOK].to_numpy()
+        for picture, minute in zip(pictures[sample], minutes[sample], strict=True):
             is_settled = tried >= least or votes.total() >= UNANIMOUS_VOTES
             if votes.total() >= CONTESTED_VOTES or (is_settled and votes.keys() <= {usual}):
                 break
             tried += 1
             # One vote a minute, or a burst from a camera in the hand would decide.
-            if minute not in minutes and (vote := self._vote(picture)):
+            if minute not in voted_in and (vote := self._vote(picture)):
                 votes[vote] += 1
-                minutes.add(minute)
+                voted_in.add(minute)
         [(leader, count)] = votes.most_common(1) or [(usual, 0)]
         needed = (
             VOTES_TO_DOUBT if leader == UPRIGHT else VOTES_TO_TURN + int(FALSE_VOTE_SHARE * tried)

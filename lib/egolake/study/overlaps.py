@@ -13,8 +13,8 @@ from egolake.study.cameras.roles import cards_of
 from egolake.study.cameras.stamp import TimeSource
 
 SAME_SECOND = (
-    "several photos share one second, as with a burst, two lenses or a series that is named by its "
-    "start. Give their times in manifest.csv, or exclude the extra files"
+    "several photos share one second, as with a burst, two lenses, edited copies or a series that "
+    "is named by its start. Give their times in manifest.csv, or exclude the extra files"
 )
 INTERLEAVED = (
     "two cards, cameras or recordings overlap in time. Correct a wrong clock in "
@@ -27,11 +27,14 @@ _START_SECONDS = 2
 """Two lenses of one camera start recording within this time of each other."""
 _ALTERNATION_SECONDS = 300
 _FEWEST_ALTERNATIONS = 2
+_WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def impossible_times(files: pd.DataFrame) -> pd.Series:
     """The reason, for each accepted row that must be rejected."""
-    accepted = files[files.status == "accepted"]
+    columns = ["path", "taken_at", "time_source", "video_seconds"]
+    may_be = files.video_seconds.notna() | files.time_source.isin([TimeSource.FILE_NAME.value])
+    accepted = files.loc[may_be & files.status.isin(["accepted"]), columns]
     named = accepted[(accepted.time_source == TimeSource.FILE_NAME) & accepted.video_seconds.isna()]
     frames = accepted[
         accepted.video_seconds.notna() & (accepted.time_source != TimeSource.MANIFEST)
@@ -42,11 +45,16 @@ def impossible_times(files: pd.DataFrame) -> pd.Series:
 def overlap_warnings(files: pd.DataFrame) -> pd.Series:
     """The warning, for each accepted row that overlaps or piles up with others."""
     columns = ["path", "camera", "video_seconds", "taken_at", "day"]
-    photos = files.loc[files.status == "accepted", columns].sort_values("taken_at", kind="stable")
+    photos = files.loc[files.status.isin(["accepted"]), columns].sort_values(
+        "taken_at", kind="stable"
+    )
     warnings = pd.Series(None, photos.index, object)
     if len(photos):
-        warnings[_is_piled_up(photos)] = SAME_SECOND
-        warnings[_is_interleaved(photos)] = INTERLEAVED
+        seconds, (days, _) = seconds_of(photos.taken_at), pd.factorize(photos.day)
+        cards, streams = _streams(photos)
+        warnings[_is_interleaved(seconds, days, streams)] = INTERLEAVED
+        warnings[_is_piled_up(seconds, days, streams)] = SAME_SECOND
+        warnings[_is_interleaved(seconds, days, cards)] = INTERLEAVED
     return warnings.dropna()
 
 
@@ -63,7 +71,11 @@ def _series_named_by_start(photos: pd.DataFrame) -> dict[int, str]:
 
 
 def _overlapping_frames(frames: pd.DataFrame) -> dict[int, str]:
-    """Of two videos that run at once, the one that starts first is kept."""
+    """Of two videos that run at once, the one that starts first is kept.
+
+    The other loses the frames that overlap, or all of them if it has the same start, since it may
+    be a later part of one recording.
+    """
     seconds = pd.Series(seconds_of(frames.taken_at), frames.index)
     videos = seconds.groupby(frames.path)
     reasons: dict[int, str] = {}
@@ -71,44 +83,52 @@ def _overlapping_frames(frames: pd.DataFrame) -> dict[int, str]:
     for path, start, end in (
         videos.agg(["min", "max"]).sort_values("min", kind="stable").itertuples()
     ):
-        if start < kept_end or start - kept_start <= _START_SECONDS:
+        has_same_start = start - kept_start <= _START_SECONDS
+        if start < kept_end or has_same_start:
             own = videos.get_group(path)
             reasons |= dict.fromkeys(
-                own.index[own <= kept_end + _START_SECONDS],
+                own.index[has_same_start | (own <= kept_end + _START_SECONDS)],
                 f"recorded at the same time as {kept}, which is used; if it is a later part of "
                 "that recording, give its start in manifest.csv",
             )
-        if end > kept_end + _START_SECONDS:
+        if end > kept_end + _START_SECONDS and not has_same_start:
             kept, kept_start, kept_end = path, start, end
     return reasons
 
 
-def _is_piled_up(photos: pd.DataFrame) -> np.ndarray:
-    """An Autographer now and then takes two photos in a second, so single pairs pass."""
-    moment, _ = pd.factorize(photos.taken_at.dt.floor("s"))
-    counts = np.bincount(moment)
-    is_shared = np.pad(counts > 1, 1)
-    is_in_a_row = is_shared[:-2] & is_shared[1:-1] & is_shared[2:]
-    shared_today = pd.Series(counts[moment] > 1).groupby(photos.day.to_numpy()).transform("mean")
-    is_usual = (counts[moment] > 1) & (shared_today.to_numpy() >= 0.5)
-    return ((counts > 2) | is_in_a_row)[moment] | is_usual
-
-
-def _is_interleaved(photos: pd.DataFrame) -> np.ndarray:
-    """Whether each photo is from another stream than both its neighbours, who share one.
+def _streams(photos: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each photo's card and camera, and one for its stream.
 
     A stream is one video, or the photos of one card and camera whose names differ only in digits.
     """
-    names = photos.path.astype("string[pyarrow]").str.replace(r".*/|\d+", "", regex=True)
-    parts = (
-        cards_of(photos.path),
-        photos.camera,
-        names.where(photos.video_seconds.isna(), photos.path),
+    cards = photos.groupby([cards_of(photos.path), "camera"], sort=False).ngroup().to_numpy()
+    names = "/".join([path.rpartition("/")[2] for path in photos.path.tolist()])
+    forms = pd.Series(names.translate(_WITHOUT_DIGITS).split("/"), photos.index)
+    forms[photos.camera.isin(["autographer"])] = ""  # One camera's names vary in letters too.
+    kinds, distinct = pd.factorize(forms.where(photos.video_seconds.isna(), photos.path))
+    return cards, cards * len(distinct) + kinds
+
+
+def _is_piled_up(seconds: np.ndarray, days: np.ndarray, streams: np.ndarray) -> np.ndarray:
+    """An Autographer now and then takes two photos in a second, so one stream's rare pairs pass."""
+    _, first, moment, counts = np.unique(
+        np.floor(seconds), return_index=True, return_inverse=True, return_counts=True
     )
-    stream = photos.groupby(list(parts), sort=False).ngroup().to_numpy()
-    seconds = seconds_of(photos.taken_at)
-    is_between = np.zeros(len(photos), bool)
-    is_between[1:-1] = (stream[:-2] == stream[2:]) & (stream[1:-1] != stream[2:])
-    is_between[1:-1] &= seconds[2:] - seconds[:-2] <= _ALTERNATION_SECONDS
-    today = pd.Series(is_between).groupby(photos.day.to_numpy()).transform("sum").to_numpy()
-    return is_between & (today >= _FEWEST_ALTERNATIONS)
+    is_shared = counts > 1
+    is_mixed = np.bincount(moment, streams != streams[first][moment]) > 0
+    padded = np.pad(is_shared, 1)
+    is_in_a_row = padded[:-2] & is_shared & padded[2:]
+    is_usual = np.bincount(days, is_shared[moment]) >= np.bincount(days) / 2
+    return ((counts > 2) | is_mixed | is_in_a_row)[moment] | (is_shared[moment] & is_usual[days])
+
+
+def _is_interleaved(seconds: np.ndarray, days: np.ndarray, streams: np.ndarray) -> np.ndarray:
+    """Whether another stream's photo lies between each photo and the one just before in its own."""
+    order = np.argsort(streams, kind="stable")
+    is_resumed = np.zeros(len(order), bool)
+    is_resumed[order[1:]] = (
+        (np.diff(streams[order]) == 0)
+        & (np.diff(order) > 1)
+        & (np.diff(seconds[order]) <= _ALTERNATION_SECONDS)
+    )
+    return is_resumed & (np.bincount(days, is_resumed) >= _FEWEST_ALTERNATIONS)[days]

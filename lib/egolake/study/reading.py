@@ -4,8 +4,10 @@ A file's earlier row is used again while nothing that it was made from has chang
 costs little more among many earlier ones than alone.
 """
 
+import re
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,7 @@ from egolake.study.cameras.cards import Cards, Item
 from egolake.study.cameras.header import READER_VERSION, Header
 from egolake.study.cameras.lenses import focal_length
 from egolake.study.cameras.listing import Listed, list_files
-from egolake.study.cameras.roles import LOG_NAMES, MANIFEST_NAMES, SIDECAR_SUFFIXES
+from egolake.study.cameras.roles import LOG_NAMES, MANIFEST_NAMES, SIDECAR_SUFFIXES, folders_of
 from egolake.study.clock import CameraClock
 from egolake.study.overlaps import OVERLAP_WARNINGS
 from egolake.study.participant import Participant
@@ -50,8 +52,13 @@ class _Row:
     warning: str | None = None
 
 
-_COLUMNS = [field.name for field in fields(_Row)]
-_NUMBERS = dict.fromkeys(("video_seconds", "orientation", "utc_offset_minutes", "focal_px"), float)
+_TYPES: dict[str, Any] = {
+    **{field.name: object for field in fields(_Row)},
+    **dict.fromkeys(("video_seconds", "orientation", "utc_offset_minutes", "focal_px"), float),
+    "size_bytes": np.int64,
+    "taken_at": "datetime64[ns, UTC]",
+}
+_META = re.compile(r"/meta$", re.I)
 
 
 def read_folder(
@@ -64,14 +71,17 @@ def read_folder(
     # These change often, and only the second half of ingest uses them.
     about_them = participant.model_dump(exclude={"on_hold", "reviewed_until", "study_end"})
     recipe = digest(VERSION, READER_VERSION, about_them, settings.model_dump())
-    listed["reading_id"], is_kept = _unchanged(listed, previous, recipe)
-    kept = previous[previous.path.isin(listed.path[is_kept])]
-    to_read = listed[~is_kept]
+    positions = pd.Index(listed.path)
+    # Where each earlier row's file is in the listing; -1 if it is gone.
+    at = positions.get_indexer(previous.path)
+    listed["reading_id"], earlier = _unchanged(listed, previous, at, recipe)
+    to_read = listed[earlier < 0]
+    kept = previous.take(earlier[earlier >= 0])
     cards = Cards(
         photos_root,
         [Listed(*file) for file in to_read[list(Listed._fields)].itertuples(index=False)],
         listed.path.tolist(),
-        _known_headers(previous[previous.path.isin(to_read.path)]),
+        _known_headers(previous[np.isin(at, to_read.index)]),
         settings,
         participant.camera,
         participant.frame_interval_seconds,
@@ -80,64 +90,59 @@ def read_folder(
     clock = CameraClock(participant, {item.file.path: item.stamp for item in items if item.stamp})
     reading_ids = dict(zip(to_read.path, to_read.reading_id, strict=True))
     rows = [_row(item, participant, clock, reading_ids[item.file.path]) for item in items]
-    new = pd.DataFrame(
-        {name: [getattr(row, name) for row in rows] for name in _COLUMNS}, dtype=object
-    )
-    parts = [_typed(part) for part in (new, _as_first_read(kept))]
-    files = pd.concat([part for part in parts if len(part)] or parts[:1])
-    return files.sort_values("path", kind="stable", ignore_index=True)
+    _undo_checks(kept)
+    new_at = positions.get_indexer([row.path for row in rows])
+    order = np.argsort(np.concatenate([new_at, np.flatnonzero(earlier >= 0)]), kind="stable")
+    columns = {}
+    for name, dtype in _TYPES.items():
+        new = pd.Series([getattr(row, name) for row in rows], dtype=object)
+        parts = [part.astype(dtype, copy=False) for part in (new, kept[name])]
+        filled = [part for part in parts if len(part)] or parts[:1]
+        columns[name] = pd.concat(filled).take(order).reset_index(drop=True)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _unchanged(
-    listed: pd.DataFrame, previous: pd.DataFrame, recipe: str
-) -> tuple[pd.Series, pd.Series]:
-    """Each file's `reading_id`, and whether its earlier row still holds.
+    listed: pd.DataFrame, previous: pd.DataFrame, at: np.ndarray, recipe: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each file's `reading_id`, and the position of its earlier row if that still holds, else -1.
 
     The id digests all that a row is made from besides the file itself: the recipe, every manifest,
     the camera logs in its folder or above, and the sidecars in its folder or its `meta` folder.
     """
-    paths = listed.path.astype("string[pyarrow]")
-    lower = paths.str.lower()
+    lower = listed.path.astype("string[pyarrow]").str.lower()
+    codes, folders = folders_of(listed.path)
     # Sidecars, in `meta` or not, share an id with their photos, so that they are read together.
-    folders = paths.str.replace(r"(?i)(/meta)?/[^/]*$", "", regex=True).astype(object)
+    merged, folders = pd.factorize(np.array([_META.sub("", each) for each in folders], object))
+    codes = merged[codes]
 
-    def digests(names: tuple[str, ...]) -> tuple[pd.Series, dict[str, int]]:
-        is_named = lower.str.endswith(names).astype(bool)
+    def digests(names: tuple[str, ...]) -> tuple[np.ndarray, dict[str, int]]:
+        is_named = lower.str.endswith(names).to_numpy(bool)
         hashes = pd.util.hash_pandas_object(listed[is_named], index=False, categorize=False)
-        return is_named, hashes.groupby(folders[is_named]).sum().to_dict()
+        return is_named, hashes.groupby(folders[codes[is_named]]).sum().to_dict()
 
     (is_manifest, manifests), (is_log, logs) = digests(MANIFEST_NAMES), digests(LOG_NAMES)
     is_sidecar, sidecars = digests(SIDECAR_SUFFIXES)
     shared = digest(recipe, sorted(manifests.values()), bool(logs))
-    ids = folders.map(
-        {
-            folder: digest(shared, sidecars.get(folder), list(map(logs.get, prefixes(folder))))
-            for folder in folders.unique()
-        }
-    )
-    earlier = previous[previous.reading_id.notna()].drop_duplicates("path").set_index("path")
-    earlier = earlier[["size_bytes", "change_token", "reading_id"]].reindex(listed.path)
-    now = listed.assign(reading_id=ids)
-    is_kept = np.logical_and.reduce([earlier[c].to_numpy() == now[c].to_numpy() for c in earlier])
-    is_needed = is_manifest | is_log | (is_sidecar & folders.isin(folders[~is_kept]))
-    return ids, is_kept & ~is_needed
+    ids = np.array(
+        [digest(shared, sidecars.get(f), list(map(logs.get, prefixes(f)))) for f in folders], object
+    )[codes]
+    rows = np.flatnonzero(at >= 0)
+    for column, now in (("reading_id", ids), *listed[["size_bytes", "change_token"]].items()):
+        rows = rows[previous[column].to_numpy()[rows] == np.asarray(now)[at[rows]]]
+    earlier = np.full(len(listed), -1)
+    earlier[at[rows]] = rows
+    earlier[is_manifest | is_log | (is_sidecar & np.isin(codes, codes[earlier < 0]))] = -1
+    return ids, earlier
 
 
-def _as_first_read(rows: pd.DataFrame) -> pd.DataFrame:
-    """Earlier rows, without what the second half of ingest did to them."""
-    rows = rows.drop_duplicates("path")  # Another program may have doubled some.
+def _undo_checks(rows: pd.DataFrame) -> None:
+    """Takes back what the second half of ingest did to these earlier rows."""
     is_photo = rows.taken_at.notna()
-    return rows[_COLUMNS].assign(
-        status=rows.status.mask(is_photo, "accepted"),
-        reason=rows.reason.where(~is_photo, None),
-        orientation=rows.orientation.mask(rows.orientation_assumed.eq(True)),
-        warning=rows.warning.where(~rows.warning.isin(OVERLAP_WARNINGS), None),
-    )
-
-
-def _typed(rows: pd.DataFrame) -> pd.DataFrame:
-    taken_at = pd.to_datetime(rows.taken_at, utc=True).dt.as_unit("ns")
-    return rows.astype(dict.fromkeys(_COLUMNS, object) | _NUMBERS).assign(taken_at=taken_at)
+    rows["status"] = rows.status.mask(is_photo, "accepted")
+    rows["reason"] = rows.reason.where(~is_photo, None)
+    rows["orientation"] = rows.orientation.mask(rows.orientation_assumed.eq(True))
+    rows["warning"] = rows.warning.where(~rows.warning.isin(OVERLAP_WARNINGS), None)
 
 
 def _known_headers(previous: pd.DataFrame) -> dict[Listed, Header]:
@@ -168,8 +173,8 @@ def _row(item: Item, participant: Participant, clock: CameraClock, reading_id: s
     row.photo_id = digest(
         participant.participant_id, row.content_id, row.camera_time, row.video_seconds
     )
-    if path in clock.doubts:
-        row.status, row.reason, row.reading_id = "rejected", clock.doubts[path], None
+    if path in clock.rejections:
+        row.status, row.reason, row.reading_id = "rejected", clock.rejections[path], None
         return row
     row.taken_at = clock.instants[path] + item.elapsed
     offset = clock.wearer_zones.local(row.taken_at).utcoffset() or timedelta(0)

@@ -1,6 +1,6 @@
 """Notices where two sources of a photo's time disagree, so that neither wins in silence."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pandas as pd
 
@@ -18,6 +18,16 @@ _TWICE = (
     "the wearer's clocks showed this time twice, and nothing shows which is meant; "
     "give the time with its UTC offset in manifest.csv"
 )
+_NEVER = (
+    "the wearer's clocks skipped this time, so the camera's clock did not follow summer time or "
+    "travel; give the zone that it stayed in as camera_timezone"
+)
+_GPS = (
+    "its GPS time and its camera's time are in different time zones. Correct the participant's "
+    "timezone, list travel in timezones.csv, or give a camera_timezone"
+)
+_UNBROKEN_WEAR = timedelta(minutes=15)
+_ZONE_STEP = timedelta(minutes=30)
 
 
 def time_warning(item: Item, participant: Participant, clock: CameraClock) -> str | None:
@@ -30,6 +40,13 @@ def time_warning(item: Item, participant: Participant, clock: CameraClock) -> st
         return NO_TIME_ZONE
     if item.file.path in clock.ambiguous:
         return _TWICE
+    if item.file.path in clock.skipped:
+        return _NEVER
+    if item.header.gps_time and stamp.source is not TimeSource.MANIFEST:
+        # The last GPS fix can be old, so only a difference that a time zone would make counts.
+        apart = abs(instant - datetime.fromisoformat(item.header.gps_time)) + _TOLERANCE / 2
+        if _ZONE_STEP <= apart < timedelta(days=1) and apart % _ZONE_STEP <= _TOLERANCE:
+            return _GPS
     zones = clock.wearer_zones, clock.camera_zones
     if stamp.offset is not None and not is_in_utc and stamp.source is not TimeSource.MANIFEST:
         local = [each.local(instant) for each in zones]
@@ -65,11 +82,24 @@ def _differences(one: Stamp, other: Stamp, *zones: Zones) -> list[timedelta]:
 
 
 def describe_warnings(files: pd.DataFrame) -> list[str]:
-    """A sentence for each kind of `warning` on one participant's accepted photos."""
-    warned = files[(files.status == "accepted") & files.warning.notna()]
-    return [
+    """A sentence for each thing to check in the times of one participant's accepted photos."""
+    photos = files.loc[files.status == "accepted", ["path", "taken_at", "day", "warning"]]
+    return _cut_wear(photos) + [
         f"Check the times of {paths.iloc[0]}"
         + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
         + f": {warning}."
-        for warning, paths in warned.groupby("warning").path
+        for warning, paths in photos.groupby("warning").path
     ]
+
+
+def _cut_wear(photos: pd.DataFrame) -> list[str]:
+    """For a participant, such as a night worker, most of whose days begin or end during wear."""
+    days = photos.groupby("day").taken_at.agg(["min", "max", "idxmin"])
+    is_cut = days["min"] - days["max"].shift() <= _UNBROKEN_WEAR
+    if (is_cut | is_cut.shift(-1, fill_value=False)).mean() > 0.5:
+        first = photos.path[days["idxmin"][is_cut].iloc[0]]
+        return [
+            f"Wear crosses the start of the day (04:00 by default), as at {first}, and is cut in "
+            "two there. For a night worker, give a day_starts_at in participants.csv."
+        ]
+    return []

@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 FILE_COLUMNS = [
     *("path", "video_seconds", "status", "content_id", "photo_id"),
@@ -58,7 +60,7 @@ def instant(time: int) -> pd.Timestamp:
 
 
 def _times_of(rows: pd.DataFrame) -> np.ndarray:
-    times = pd.DatetimeIndex(pd.to_datetime(rows["taken_at"], utc=True)).as_unit("us")
+    times = pd.DatetimeIndex(pd.to_datetime(rows["taken_at"], utc=True, cache=False)).as_unit("us")
     return np.where(times.isna(), NO_TIME, times.asi8)
 
 
@@ -71,15 +73,18 @@ class Timeline:
 
     def __init__(self, files: pd.DataFrame, analysed: pd.DataFrame | None = None) -> None:
         files = files.reindex(columns=FILE_COLUMNS)
-        files = files[files["photo_id"].notna() & (files["status"] != "duplicate")]
-        self._photos = files.sort_values(["taken_at", "photo_id"], ignore_index=True)
+        rows = np.flatnonzero(files["photo_id"].notna() & ~files["status"].isin(["duplicate"]))
+        ids = pa.array(files["photo_id"].to_numpy(object)[rows], pa.string())
+        keys = pa.table({"time": _times_of(files)[rows], "id": ids})
+        order = pc.sort_indices(keys, [("time", "ascending"), ("id", "ascending")]).to_numpy()
+        self._photos = files.take(rows[order]).reset_index(drop=True)
         self._analysed = (pd.DataFrame() if analysed is None else analysed).reindex(
             columns=PHOTO_COLUMNS
         )
         self.photo_ids = self._photos["photo_id"].to_numpy(object)
         self.times = _times_of(self._photos)
         """NO_TIME for a photo whose time is in doubt."""
-        self.is_accepted = (self._photos["status"] == "accepted").to_numpy()
+        self.is_accepted = self._photos["status"].isin(["accepted"]).to_numpy()
         self._contents = self._photos["content_id"].fillna("").to_numpy(object)
         self._video_seconds = self._photos["video_seconds"].to_numpy(float)
 

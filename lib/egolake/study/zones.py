@@ -7,7 +7,6 @@ import pandas as pd
 
 from egolake.core.dates import parse_zone
 
-DAY_STARTS = timedelta(hours=4)
 DEFAULT_DAY_START = time(4)
 
 

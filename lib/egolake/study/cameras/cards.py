@@ -21,10 +21,10 @@ from egolake.study.cameras.opening import opened, read_headers
 from egolake.study.cameras.roles import Role, role_of
 from egolake.study.cameras.sidecars import described_path
 from egolake.study.cameras.stamp import Stamp, TimeSource
-from egolake.study.cameras.written_times import time_in_path
+from egolake.study.cameras.written_times import time_in_path, unix_time_in_name
 from egolake.study.settings import IngestSettings
 
-_NO_TIME = "no time in its name or EXIF; give one in manifest.csv"
+_NO_TIME = "no time in its name, its EXIF or a sidecar; give one in manifest.csv"
 _NOT_LOGGED = "not in a SENSOR.CSV in its folder or above, and this camera's EXIF is not trusted"
 _NO_START = "no start time in the video's name, nor a sure one inside it; give one in manifest.csv"
 _NO_SPEED = (
@@ -196,9 +196,15 @@ class Cards:
         beside = _stamps(times.get(path.lower()) or times.get(_stem(path)), TimeSource.SIDECAR)
         if header.seconds:
             is_unsure = _GOPRO_VIDEO.match(path.rpartition("/")[2])
-            return named + _stamps(None if is_unsure else header.time, TimeSource.VIDEO) + beside
-        stamps = _stamps(header.time, TimeSource.EXIF) + named + beside
-        return stamps or _stamps(header.saved, TimeSource.DATE_SAVED)
+            stamps = named + _stamps(None if is_unsure else header.time, TimeSource.VIDEO) + beside
+        else:
+            stamps = _stamps(header.time, TimeSource.EXIF) + named + beside
+        return (
+            stamps
+            or _stamps(header.saved, TimeSource.DATE_SAVED)
+            or _stamps(header.xmp_time, TimeSource.XMP)
+            or ([stamp] if (stamp := unix_time_in_name(path)) else [])
+        )
 
     def _narrative_model(self) -> str:
         return "narrative2" if self._profile == "narrative2" else "narrative"

@@ -18,6 +18,10 @@ class Header(Section):
     """Time of capture, in ISO form, with its offset if it has one."""
     saved: str | None = None
     """For a photo with no time of capture, when it was last saved, unless by a photo editor."""
+    xmp_time: str | None = None
+    """For a photo with no time in its EXIF, the time of capture in its XMP metadata."""
+    gps_time: str | None = None
+    """When the camera last had its position, in UTC."""
     make: str | None = None
     focal_35mm: float | None = None
     seconds: float = 0

@@ -6,13 +6,14 @@ import re
 import struct
 import warnings
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from PIL import ExifTags, Image
 
 from egolake.study.cameras.header import Header
 from egolake.study.cameras.stamp import TimeSource
-from egolake.study.cameras.written_times import written_time
+from egolake.study.cameras.written_times import time_in_xmp, written_time
 
 Tag = ExifTags.Base
 
@@ -21,6 +22,7 @@ _JPEG_SCAN, _JPEG_EXIF = 0xDA, 0xE1
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\xff]")
 _JPEG_END = re.compile(rb"\xff\xd9")
 _MAX_JPEG_SEGMENTS = 10_000
+_XMP_WITHIN_BYTES = 2**17
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
 _ANDROID_CONSTANT = "2002:12:08 12:00:00"
 _EDITORS = re.compile(r"adobe|photo|gimp|picasa|irfan|xnview|faststone|acdsee|magick|paint", re.I)
@@ -36,6 +38,13 @@ class _Damaged(Exception):
 
 def read_picture(data: bytes) -> Header:
     """The format is told by the content. The digest leaves out metadata, which scripts rewrite."""
+    header = _by_format(data)
+    if header.problem or header.time or not (time := time_in_xmp(data[:_XMP_WITHIN_BYTES])):
+        return header
+    return header.model_copy(update={"xmp_time": time})
+
+
+def _by_format(data: bytes) -> Header:
     try:
         if data.startswith(b"\xff\xd8\xff"):
             return _jpeg(data)
@@ -133,6 +142,7 @@ def _exif(data: bytes) -> dict[str, Any]:
     try:
         exif.load(data)
         tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+        gps_time = _gps_time(exif)
     except (SyntaxError, ValueError, OSError, TypeError, struct.error):
         return {}
     orientation, focal, make = map(tags.get, (Tag.Orientation, Tag.FocalLengthIn35mmFilm, Tag.Make))
@@ -143,9 +153,21 @@ def _exif(data: bytes) -> dict[str, Any]:
         "orientation": int(orientation or 0) if orientation in range(1, 9) else None,
         "time": time,
         "saved": None if time or is_edited else _exif_time(tags, Tag.DateTime, Tag.OffsetTime),
+        "gps_time": gps_time,
         "make": make.strip("\0 ").lower()[:40] or None if isinstance(make, str) else None,
         "focal_35mm": focal if isinstance(focal, int) and focal > 0 else None,
     }
+
+
+def _gps_time(exif: Image.Exif) -> str | None:
+    try:
+        tags = exif.get_ifd(ExifTags.IFD.GPSInfo)
+        day = datetime.strptime(tags[ExifTags.GPS.GPSDateStamp][:10], "%Y:%m:%d")
+        hours, minutes, seconds = map(int, tags[ExifTags.GPS.GPSTimeStamp])
+        since_midnight = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+        return (day.replace(tzinfo=UTC) + since_midnight).isoformat()
+    except (LookupError, ValueError, TypeError, ArithmeticError):
+        return None
 
 
 def _exif_time(tags: dict[int, Any], time_tag: int, offset_tag: int) -> str | None:

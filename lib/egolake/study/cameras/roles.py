@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+import numpy as np
 import pandas as pd
 
 from egolake.core.spreadsheets import SUFFIXES
@@ -25,6 +26,7 @@ _THUMBNAIL = re.compile(r"(thumb(nail)?_.*|.*(\.th|[-._]thumb(nail)?))\.\w+")
 _UNSUPPORTED = {
     *("zip", "7z", "rar", "tar", "gz", "tgz"),
     *("tif", "tiff", "webp", "bmp", "avif", "jxl", "jxr", "jp2", "j2k", "ppm", "pgm", "qoi"),
+    *("raw", "yuv", "rgb", "pnm", "tga", "exr", "psd", "h266", "vvc", "obu", "rm", "rmvb"),
     *("h264", "264", "h265", "265", "hevc", "mjpeg", "mjpg", "ivf", "y4m", "ogv", "dav", "dv"),
 }
 _SIDECAR = re.compile(r".*/meta/[^/]+\.json")
@@ -88,9 +90,14 @@ def card_of(path: str) -> str:
 
 def cards_of(paths: pd.Series) -> pd.Series:
     """`card_of` for many paths, which share few folders."""
-    folders = paths.astype("string[pyarrow]").str.replace("[^/]*$", "", regex=True)
-    codes, distinct = pd.factorize(folders)
-    return pd.Series(list(map(card_of, distinct)), dtype=object).take(codes).set_axis(paths.index)
+    codes, folders = folders_of(paths)
+    cards = np.array([card_of(f"{folder}/") for folder in folders], object)
+    return pd.Series(cards[codes], paths.index, object)
+
+
+def folders_of(paths: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct folders, after each path's position among them."""
+    return pd.factorize(np.array([path.rpartition("/")[0] for path in paths.tolist()], object))
 
 
 def is_picture_or_video(name: str) -> bool:

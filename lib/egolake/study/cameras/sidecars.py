@@ -5,12 +5,10 @@ import re
 from datetime import UTC, datetime
 
 from egolake.study.cameras.header import Header
-from egolake.study.cameras.stamp import TimeSource
-from egolake.study.cameras.written_times import written_time
+from egolake.study.cameras.written_times import time_in_xmp
 
 # Takeout cuts `.supplemental-metadata` short in a long name, and moves a copy's (1) to the end.
 _TAKEOUT = re.compile(r"(.+?)(\.[a-z]\w{1,3})(?:\.s[a-z-]*|\.)?(\(\d+\))?\.json")
-_XMP_TIME = re.compile(rb"(?:exif:DateTimeOriginal|photoshop:DateCreated)(?:=[\"']|>)([^\"'<]+)")
 
 
 def described_path(path: str) -> str | None:
@@ -22,9 +20,8 @@ def described_path(path: str) -> str | None:
 
 
 def read_time_sidecar(data: bytes) -> Header:
-    if found := _XMP_TIME.search(data):
-        stamp = written_time(found[1].decode("ascii", "replace"), TimeSource.SIDECAR)
-        return Header(time=stamp and stamp.isoformat())
+    if time := time_in_xmp(data):
+        return Header(time=time)
     try:
         seconds = int(json.loads(data)["photoTakenTime"]["timestamp"])
         return Header(

@@ -17,6 +17,8 @@ class TimeSource(StrEnum):
     VIDEO = "video"
     SIDECAR = "sidecar"
     DATE_SAVED = "exif date saved"
+    XMP = "xmp"
+    UNIX_TIME = "unix time"
 
 
 class Stamp(NamedTuple):

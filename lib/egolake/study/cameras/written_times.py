@@ -1,7 +1,7 @@
 """A time as cameras and apps write it, in a file's name or in its metadata."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from egolake.core.dates import is_british_summer
 from egolake.study.cameras.stamp import Stamp, TimeSource, wall_time
@@ -36,6 +36,9 @@ _DATED_FOLDER = re.compile(
 )
 # Pixel phones and Zoom name files in UTC. Other programs put UTC before the date.
 _NAMED_IN_UTC = re.compile(r"(?:PXL_|GMT|(?<![A-Za-z])(?i:utc)[-_ ]?)$")
+_XMP_TIME = re.compile(rb"(?:exif:DateTimeOriginal|photoshop:DateCreated)(?:=[\"']|>)([^\"'<]+)")
+# Seconds or milliseconds since 1970, from 2011 to 2033. Android's own counters start at 10^9.
+_UNIX_TIME = re.compile(r"(?:.*[-_ ]|[A-Za-z]*)(1[3-9]\d{8})(?:\d{3}|\.\d+)?\.\w+")
 
 
 def time_in_path(path: str) -> Stamp | None:
@@ -44,6 +47,18 @@ def time_in_path(path: str) -> Stamp | None:
     if not stamp and (found := _DATED_FOLDER.search(path)):
         return written_time(f"{found['date']} {found['time']}", TimeSource.FILE_NAME)
     return stamp
+
+
+def unix_time_in_name(path: str) -> Stamp | None:
+    found = _UNIX_TIME.fullmatch(path.rpartition("/")[2])
+    return found and Stamp.of(datetime.fromtimestamp(int(found[1]), UTC), TimeSource.UNIX_TIME)
+
+
+def time_in_xmp(data: bytes) -> str | None:
+    """The time of capture in ISO form, from a sidecar or a picture that holds XMP metadata."""
+    found = _XMP_TIME.search(data)
+    stamp = found and written_time(found[1].decode("ascii", "replace"), TimeSource.XMP)
+    return stamp.isoformat() if stamp else None
 
 
 def written_time(text: str, source: TimeSource) -> Stamp | None:
