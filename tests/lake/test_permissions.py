@@ -13,6 +13,8 @@ from support.nightly import in_process, quick_settings
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
+from egolake.core.locations import locate
+from egolake.lake.permissions import make_lake_folder
 from egolake.lake.store import Lake
 from egolake.nightly import run
 
@@ -49,7 +51,7 @@ def shared(small_study):
         for path in (root, *root.rglob("*")):
             os.chown(path, DRIVER, DRIVER)
         os.chown(root, DRIVER, GROUP)
-        root.chmod(0o770)
+        root.chmod(0o2770)
         yield photos, root
 
 
@@ -96,6 +98,13 @@ def test_a_folder_that_an_executor_made_is_named_and_stops_no_other_command(shar
     with as_user(DRIVER):
         Lake.open(root)
     assert not theirs.exists()
+
+
+@pytest.mark.parametrize(("before", "after"), [(0o2770, 0o770), (0o2775, 0o700), (0o755, 0o700)])
+def test_a_new_lake_is_private_unless_its_folder_was_given_to_one_group(tmp_path, before, after):
+    tmp_path.chmod(before)
+    make_lake_folder(locate(tmp_path))
+    assert tmp_path.stat().st_mode & 0o777 == after
 
 
 def test_a_disk_without_hard_links_is_refused_when_the_lake_is_made(tmp_path, monkeypatch):

@@ -13,7 +13,16 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote
 
 
-def check_hard_links(root: UPath) -> None:
+def make_lake_folder(root: UPath) -> None:
+    """For its owner alone, unless it was made beforehand for one group and closed to all others."""
+    path = Path(root.path)
+    path.mkdir(0o700, parents=True, exist_ok=True)
+    _check_hard_links(root)  # First, since such a disk may refuse to change permissions too.
+    if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) != stat.S_IRWXG:
+        path.chmod(0o700)
+
+
+def _check_hard_links(root: UPath) -> None:
     """Delta commits by linking a file, which fails if another writer has taken the name."""
     with TemporaryDirectory(dir=root.path) as folder:
         Path(folder, "file").touch()

@@ -26,7 +26,7 @@ from egolake.lake.contracts import Contract, contract_from, contracts
 from egolake.lake.failures import DiskFull, ReadOnly, check_writable
 from egolake.lake.lock import Busy, locked
 from egolake.lake.parquet import read_files
-from egolake.lake.permissions import check_hard_links
+from egolake.lake.permissions import make_lake_folder
 from egolake.lake.receipts import ReceiptStore
 from egolake.lake.retention import stored_participants
 from egolake.lake.row_digests import row_hashes
@@ -76,9 +76,7 @@ class Lake:
         if self.root.is_file() or names - {"lake.draft", "mlflow"}:
             raise EgolakeError(f"{self.root} is not a lake; name a new or empty folder.")
         if not is_remote(self.root):
-            self.root.mkdir(parents=True, exist_ok=True)
-            check_hard_links(self.root)
-            os.chmod(self.root.path, 0o700)
+            make_lake_folder(self.root)
         upgrades.start(self)
 
     def exists(self) -> bool:
