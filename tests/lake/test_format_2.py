@@ -91,7 +91,12 @@ def test_the_next_run_keeps_entries_person_ids_and_models(released, tmp_path):
     assert set(lake.read("photos").photo_id) == photos
     for table in ENTRIES:
         assert_rows_as_released(lake, released, table)
-    assert_rows_as_released(lake, released, "people", ["person_id", "status", "n_faces"])
+    # Release 0.2.0 took the two glimpses of c's bystander for two people.
+    joined = {"c-P005": ["person", 2], "c-P006": ["retired", 0]}
+    assert lake.read("people")[["person_id", "status", "n_faces"]].values.tolist() == [
+        [row["person_id"], *joined.get(row["person_id"], [row["status"], row["n_faces"]])]
+        for row in json.loads((released / "rows.json").read_text())["people"]
+    ]
     assert_models_as_released(lake)
     answers = lake.read("answers", "007")
     assert {"yes", "no"} == set(answers.answer[answers.question == "drink"])

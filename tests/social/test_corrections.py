@@ -57,3 +57,18 @@ def test_faces_record_whether_a_coder_moved_them(kind, faces, moved, kept):
     diary = Diary().wear(0, 70).see("A", 0, 5).see("B", 30, 33).see("A", 60, 62)
     outcomes = diary.correct(kind, *faces).run().tables["person_faces"].correction
     assert [(outcomes == word).sum() for word in ("moved", "kept")] == [moved, kept]
+
+
+@pytest.mark.parametrize(
+    ("kind", "who", "statuses"),
+    [
+        ("merge", ["AB", "C"], ["person", "person"]),
+        ("wearer", ["A", "B", "C"], ["wearer", "wearer", "person"]),
+    ],
+)
+def test_a_correction_does_not_follow_a_stray_face_to_its_owner(kind, who, statuses):
+    """As when it was made in an earlier release, in which that face was among A's."""
+    diary = Diary().wear(0, 130).see("A", 0, 5).see("B", 30, 35).see("C", 60, 60).see("C", 120, 125)
+    diary.correct(kind, ("A", 1), ("B", 31), ("C", 60)).run()
+    assert (list(diary.who().values()), diary.statuses()) == (who, statuses)
+    assert without_effect(diary) == []

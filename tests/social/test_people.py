@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from social.diary import Diary, at, look, unit
 
 from egolake.core.errors import EgolakeError
 from egolake.social.people import step as people
+from egolake.social.people.fragments import attach_fragments
+from egolake.social.people.occasions import Pairs
 from egolake.social.thresholds import THRESHOLDS
 
 
@@ -198,3 +201,19 @@ def test_a_relationship_outlives_a_new_detector_and_stays_with_the_larger_part_o
     assert diary.tables["people"]["relationship"].tolist() == ["carer", None, None]
     diary.correct("relationship", ("A", 3)).run()
     assert diary.tables["people"]["relationship"].isna().all()
+
+
+def test_an_exclusion_inside_a_conversation_leaves_its_partner_one_person():
+    diary = Diary().wear(0, 5).wear(20, 25).see("A", 0, 5).see("A", 20, 25, yaw=75).run()
+    assert diary.tables["people"]["n_faces"].tolist() == [22]
+
+
+@pytest.mark.parametrize(
+    ("seen", "is_apart", "joins"), [(12, False, True), (2, False, False), (12, True, False)]
+)
+def test_a_doubtful_face_joins_only_someone_who_is_seen_often(seen, is_apart, joins):
+    pairs = Pairs(np.arange(seen), np.full(seen, seen), np.full(seen, -1.0))
+    apart = sparse.csr_array([[True, is_apart], [is_apart, True]])
+    group_of = np.append(np.zeros(seen, int), 1)
+    labels = attach_fragments(np.arange(2), group_of, pairs, np.array([True, False]), apart)
+    assert (labels[0] == labels[1]) == joins

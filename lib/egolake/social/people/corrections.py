@@ -10,6 +10,8 @@ from egolake.core.boxes import BOX, faces_under
 from egolake.core.runs import groups_of
 
 STATUSES = ("person", "not_a_person", "wearer")
+MIN_SHARE_OF_CLUSTER, MIN_SHARE_OF_CORRECTION = 0.5, 0.25
+"""A merge or a mark reaches a cluster if its faces there make up either of these shares."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,28 @@ class Correction:
     """Positions of those faces."""
     sides: np.ndarray
     """Faces on different sides are different people. A status applies to side 0."""
-    id: str = ""
-    value: str | None = None
+    extent: np.ndarray
+    """Positions of all the faces in the tracks of side 0, of which it names only a few."""
+    is_earlier: np.ndarray
+    """Marks the faces up to its last day, which were probably there when it was entered."""
+    id: str
+    value: str | None
     """For a relationship: which one, or None to take it away."""
 
     @property
     def subject(self) -> np.ndarray:
         return self.faces[self.sides == 0]
+
+    def reached(self, cluster_of: np.ndarray) -> np.ndarray:
+        """The clusters that it is about.
+
+        The person whom the coder saw may have held a few faces of someone else. When a later
+        clustering gives those to their owner, the correction must not follow them there.
+        """
+        labels, counts = np.unique(cluster_of[self.extent], return_counts=True)
+        sizes = np.bincount(cluster_of[self.is_earlier])[labels]
+        needed = np.minimum(MIN_SHARE_OF_CLUSTER * sizes, MIN_SHARE_OF_CORRECTION * counts.sum())
+        return labels[counts >= needed]
 
     def opposed(self, labels: np.ndarray) -> list[tuple[list[int], list[int]]]:
         """The labels of its faces, for each pair of sides."""
@@ -40,10 +57,17 @@ def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
     if corrections.empty:
         return []
     hits = faces_under(corrections, faces[["photo_id", *BOX]].assign(face=np.arange(len(faces))))
-    return [
-        Correction(kind, own["face"].to_numpy(), own["side"].to_numpy(), name, own["value"].iat[0])
-        for (_, name, kind), own in hits.groupby(["entered_at", "correction_id", "kind"])
-    ]
+    runs, days = face_runs(faces), pd.factorize(faces["day"], sort=True)[0]
+    located = []
+    for (_, name, kind), own in hits.groupby(["entered_at", "correction_id", "kind"]):
+        named, sides = own["face"].to_numpy(), own["side"].to_numpy()
+        extent = np.flatnonzero(np.isin(runs, runs[named[sides == 0]]))
+        extent = np.setdiff1d(extent, named[sides > 0])
+        is_earlier = days <= days[named].max()
+        located.append(
+            Correction(kind, named, sides, extent, is_earlier, name, own["value"].iat[0])
+        )
+    return located
 
 
 def divide_sets(
@@ -92,7 +116,7 @@ def apply_merges(
             continue
         sizes, later = np.bincount(cluster_of), corrections[position + 1 :]
         fixed = set(np.unique(cluster_of[is_recognised])) if correction.kind == "person" else set()
-        named = np.unique(cluster_of[correction.subject])
+        named = correction.reached(cluster_of)
         joined: list[int] = []
         for gone in sorted(named, key=lambda label: (label not in fixed, -sizes[label])):
             for kept in () if gone in fixed else joined:
@@ -125,7 +149,7 @@ def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> di
         label: correction.kind
         for correction in corrections
         if correction.kind in STATUSES
-        for label in cluster_of[correction.subject].tolist()
+        for label in correction.reached(cluster_of).tolist()
     }
 
 
@@ -196,10 +220,10 @@ def is_identified(person_faces: pd.DataFrame) -> np.ndarray:
     return (individuals(person_faces) != person_faces["face_set_id"]).to_numpy()
 
 
-def face_runs(person_faces: pd.DataFrame) -> np.ndarray:
-    """Numbers the groups of faces that share both a face set and a track."""
-    runs = person_faces.assign(track_id=person_faces["track_id"].fillna(person_faces["face_id"]))
-    return runs.groupby(["face_set_id", "track_id"], dropna=False, sort=False).ngroup().to_numpy()
+def face_runs(faces: pd.DataFrame) -> np.ndarray:
+    """Numbers the groups of faces that share a track and, if they have one yet, a face set."""
+    runs = faces.filter(["face_set_id"]).assign(track_id=faces["track_id"].fillna(faces["face_id"]))
+    return runs.groupby(list(runs), dropna=False, sort=False).ngroup().to_numpy()
 
 
 def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataFrame:
@@ -218,7 +242,7 @@ def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataF
         if correction.kind == "relationship" and not is_known[correction.faces].any():
             reasons[correction.id] = "its faces can no longer be identified"
         if correction.kind == "merge":
-            pairs = list(combinations(np.unique(cluster_of[correction.faces]), 2))
+            pairs = list(combinations(correction.reached(cluster_of), 2))
             later = located[position + 1 :]
             if pairs and not any(_are_split(*pair, cluster_of, later) for pair in pairs):
                 reasons[correction.id] = "they are seen together in a photo"

@@ -11,9 +11,11 @@ from egolake.core.runs import groups_of, seconds_of
 from egolake.core.step import Frames, Step, Work
 from egolake.social.people import recognition
 from egolake.social.people.clothes import BINS, REGIONS
+from egolake.social.people.clustering import link_graph
 from egolake.social.people.corrections import Correction, divide_sets, locate
 from egolake.social.people.dissimilarity import cannot_link, evenly_sampled, link_face_sets
-from egolake.social.people.occasions import DayFaces, match_within_occasions
+from egolake.social.people.fragments import attach_fragments
+from egolake.social.people.occasions import DayFaces, Pairs, scored_pairs
 from egolake.social.people.portraits import count_views, find_portraits, may_be_portrait
 from egolake.social.people.recognition import RECOGNISABLE, IdentityStarter
 from egolake.social.people.settings import PeopleSettings
@@ -99,16 +101,22 @@ class _Day:
     def face_sets(self, corrections: list[Correction]) -> list[np.ndarray]:
         """Matches faces within each occasion, and then joins occasions by recognisable faces."""
         faces = self.faces
-        matched = match_within_occasions(faces, self.pair_weights, self.thresholds.track)
+        pairs = scored_pairs(faces, self.pair_weights, self.thresholds.track)
+        matched = link_graph(len(faces.frames), *pairs)
         group_of = pd.factorize(divide_sets(matched, faces.embeddings, self.tracks, corrections))[0]
         groups = groups_of(group_of)
-        known = np.flatnonzero(
-            [self._is_recognisable(own) and not self._is_in_mirror(own) for own in groups]
-        )
-        apart = cannot_link(group_of, faces.frames, corrections)[known][:, known]
+        is_recognisable = np.array([self._is_recognisable(own) for own in groups])
+        is_in_person = ~np.array([self._is_in_mirror(own) for own in groups])
+        known = np.flatnonzero(is_recognisable & is_in_person)
+        apart = cannot_link(group_of, faces.frames, corrections)
         descriptors = [self._descriptor(groups[index]) for index in known]
         labels = np.arange(len(groups))
-        labels[known] = known[link_face_sets(descriptors, apart, self.settings, self.thresholds)]
+        labels[known] = known[
+            link_face_sets(descriptors, apart[known][:, known], self.settings, self.thresholds)
+        ]
+        in_person = is_in_person[group_of[pairs.first]] & is_in_person[group_of[pairs.second]]
+        pairs = Pairs(*(values[in_person] for values in pairs))
+        labels = attach_fragments(labels, group_of, pairs, is_recognisable, apart)
         for person in groups_of(labels) if self.settings.find_portraits else ():
             for picture in self._portraits(person, groups):
                 labels[picture] = len(groups) + picture[0]
@@ -155,10 +163,10 @@ class _Day:
 
 STEP = Step(
     name="face_sets",
-    version=1,
+    version=2,
     grain="day",
     reads={
-        "photos": ("photo_id", "taken_at", "width", "height"),
+        "photos": ("photo_id", "day", "taken_at", "width", "height"),
         "faces": (
             "face_id",
             "photo_id",

@@ -1,14 +1,13 @@
-"""Matches faces that are close in time, by face, clothes and position together.
+"""Compares faces that are close in time, by face, clothes and position together.
 
 This is what gives a profile or a blurred face to the person across the table.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-
-from egolake.social.people.clustering import link_graph
 
 OCCASION_SECONDS = 30 * 60
 """Faces further apart than this are compared by their embeddings alone."""
@@ -53,18 +52,24 @@ class DayFaces:
     heights: np.ndarray
 
 
-def match_within_occasions(faces: DayFaces, weights: np.ndarray, face_unit: float) -> np.ndarray:
-    """A label for each face. Two faces of one photo never share one."""
-    edges = []
+class Pairs(NamedTuple):
+    """Pairs of faces within an occasion. A positive score is a match."""
+
+    first: np.ndarray
+    second: np.ndarray
+    scores: np.ndarray
+    """Minus infinity for two faces of one photo."""
+
+
+def scored_pairs(faces: DayFaces, weights: np.ndarray, face_unit: float) -> Pairs:
+    found = [Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
     for first, second in nearby_pairs(faces):
         wait = (faces.seconds[second] - faces.seconds[first]) / OCCASION_SECONDS
         scores = pair_features(faces, first, second, face_unit) @ weights - MIN_LOG_ODDS - wait
         scores[faces.frames[first] == faces.frames[second]] = -np.inf
         near = np.flatnonzero(wait <= 1).astype(np.int32)
-        edges.append((near, near + second.start, scores[near].astype(np.float32)))
-    if not edges:
-        return np.arange(len(faces.frames))
-    return link_graph(len(faces.frames), *map(np.concatenate, zip(*edges, strict=True)))
+        found.append(Pairs(near, near + second.start, scores[near].astype(np.float32)))
+    return Pairs(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def nearby_pairs(faces: DayFaces) -> Iterator[tuple[slice, slice]]:
