@@ -1,6 +1,7 @@
 """How well people are told apart on real days: python benchmarks/identity.py LAKE
 
 LAKE holds the streams and narrative_day. The starter is fitted again without the test days.
+Head counts are those of the lake's last run.
 """
 
 import argparse
@@ -8,6 +9,7 @@ from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
@@ -19,7 +21,7 @@ from egolake.social.people.face_sets import find_face_sets
 from egolake.social.people.recognition import IdentityStarter
 from egolake.social.people.settings import PeopleSettings
 from egolake.social.series.tracks import is_clear
-from tools.starters.identity import day_tables, face_labels, is_test_day, train
+from tools.starters.identity import LABELS, day_tables, face_labels, is_test_day, train
 
 OCCASION_GAP = pd.Timedelta(minutes=5)
 """As for an interaction: a longer time without the face starts another."""
@@ -27,6 +29,7 @@ MIXED_SHARE, MIXED_FACES = 0.1, 2
 """A person mixes people if other people have over this share of the faces, and this many."""
 COMPANION_FACES = 8
 """A recurring companion has at least this many clear faces, on two or more occasions."""
+SMALL_GROUP = 6
 NO_HISTORY = {name: contracts()[name].arrow.empty_table().to_pandas() for name in people.STEP.reads}
 
 
@@ -97,6 +100,28 @@ def score(faces: pd.DataFrame) -> dict[str, object]:
     }
 
 
+def head_count_errors(lake: Lake, test_days: bool) -> pd.DataFrame:
+    """For each of the models' interactions that lies in labelled time, the labelled count."""
+    labels = pd.read_csv(LABELS.with_name("head_counts.csv"))
+    start, end = (pd.to_datetime(labels[name], utc=True) for name in ("start", "end"))
+    rows = lake.read("model_interactions").merge(labels.assign(start=start, end=end))
+    rows = rows[(rows["started_at"] <= rows["end"]) & (rows["ended_at"] >= rows["start"])]
+    rows = rows.sort_values("people").drop_duplicates("interaction_id", keep="last")
+    is_test = list(map(is_test_day, rows["participant_id"], rows["day"]))
+    return rows[np.equal(is_test, test_days)].eval("error = n_people - people")
+
+
+def score_head_counts(rows: pd.DataFrame) -> dict[str, object]:
+    small, large = rows[rows["people"] <= SMALL_GROUP], rows[rows["people"] > SMALL_GROUP]
+    return {
+        "groups of up to six": len(small),
+        "exact": (small["error"] == 0).mean(),
+        "within one": (small["error"].abs() <= 1).mean(),
+        "bias": small["error"].mean(),
+        "larger groups": ", ".join(f"{row.n_people} of {row.people}" for row in large.itertuples()),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lake", type=Path, metavar="LAKE")
@@ -107,6 +132,9 @@ def main() -> None:
     faces = labelled(lake, found)
     faces = faces[faces["face_id"].isin(found["face_id"])]
     rows = [{"": name} | score(own) for name, own in faces.groupby("participant_id")]
+    print(tabulate(rows, "keys", floatfmt=".2f"))
+    counts = head_count_errors(lake, test_days=not args.design).groupby("participant_id")
+    rows = [{"": name} | score_head_counts(own) for name, own in counts]
     print(tabulate(rows, "keys", floatfmt=".2f"))
 
 

@@ -23,3 +23,8 @@ columns:
     type: double
     unit: minutes
     meaning: The observed time of their stay
+  minutes_before:
+    type: double
+    nullable: true
+    unit: minutes
+    meaning: The observed time of the interaction before their stay; NULL until the first run after an upgrade

@@ -29,7 +29,7 @@ columns:
     meaning: formal or informal
   n_people:
     type: int
-    meaning: People whom the wearer interacted with; at least 1, also when no face was found
+    meaning: People whom the wearer interacted with, identified or not; at least 1, also when no face was found
   probability:
     type: double
     nullable: true
@@ -68,3 +68,7 @@ columns:
     type: string
     nullable: true
     meaning: "coder if a coder gave `n_people`, otherwise model; NULL until the first run after an upgrade"
+  n_unidentified:
+    type: int
+    nullable: true
+    meaning: "Those of `n_people` who could not be identified, and so have no row in `encounters`; NULL until the first run after an upgrade"

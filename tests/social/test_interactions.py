@@ -34,7 +34,7 @@ def test_a_colleague_in_view_all_morning_counts_only_while_talking():
 @pytest.mark.parametrize(("first", "second"), ["12", "21"])
 def test_of_two_who_are_seen_equally_little_the_first_counts_whatever_their_ids(first, second):
     faces = pd.DataFrame({"moment": [1, 0], "face_id": ["a", "b"], "person_id": [second, first]})
-    one_interaction, seconds = np.zeros(2, int), np.array([0, 30])
+    one_interaction, seconds = np.zeros(12, int), 30 * np.arange(12)
     found = members(one_interaction, seconds, faces.assign(is_engaged=True), SummarySettings())
     assert found["person_id"].tolist() == [first]
 

@@ -7,6 +7,7 @@ from egolake.core.runs import groups_of, seconds_of
 from egolake.social.interactions.settings import SummarySettings
 
 NO_INTERACTION = -1
+PHOTOS_A_SIGHTING = 4
 
 
 def numbered(in_company: np.ndarray, continues: np.ndarray) -> np.ndarray:
@@ -40,6 +41,11 @@ def _is_enclosed(run: np.ndarray, continues: np.ndarray) -> bool:
     return bool(continues[run[0]] and run[-1] + 1 < len(continues) and continues[run[-1] + 1])
 
 
+def needed_sightings(n_photos: np.ndarray, settings: SummarySettings) -> np.ndarray:
+    """For interactions of so many photos. A short one cannot show anybody often."""
+    return np.minimum(-(-n_photos // PHOTOS_A_SIGHTING), settings.min_sightings)
+
+
 def members(
     numbers: np.ndarray, seconds: np.ndarray, partners: pd.DataFrame, settings: SummarySettings
 ) -> pd.DataFrame:
@@ -65,9 +71,9 @@ def members(
     def where_any(rows: pd.DataFrame, wanted: pd.Series) -> pd.Series:
         return wanted.groupby(rows["interaction"]).transform("any").astype(bool)
 
-    is_regular = (seen["sightings"] >= settings.min_sightings) & (
-        seconds[seen["last"]] - seconds[seen["first"]] >= settings.min_seconds
-    )
+    needed = needed_sightings(np.bincount(numbers + 1)[seen["interaction"] + 1], settings)
+    has_stayed = seconds[seen["last"]] - seconds[seen["first"]] >= settings.min_seconds
+    is_regular = (seen["sightings"] >= needed) & (has_stayed | (needed < settings.min_sightings))
     is_most_seen = seen.index.isin(seen.groupby("interaction")["sightings"].idxmax())
     seen = seen[is_regular | (is_most_seen & ~where_any(seen, is_regular))]
     is_engaged = seen.pop("is_engaged").astype(bool)

@@ -63,6 +63,18 @@ class Coded:
         is_absent = self._absences.get(stay["person_id"])
         return moments if is_absent is None else moments[~is_absent[moments]]
 
+    def is_denied(self, faces: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
+        """Marks the faces of people who, a coder says, took no part at that `moment`."""
+        moments, denied = faces["moment"].to_numpy(), np.zeros(len(faces), bool)
+        for label, covered in self._covered():
+            if label.kind == "interacting":
+                covered = np.flatnonzero(np.isin(numbers, numbers[covered]))
+            is_about = (faces["person_id"] == label.person_id).to_numpy() & np.isin(
+                moments, covered
+            )
+            denied[is_about] = label.value == "no"
+        return denied
+
     def touched(self, numbers: np.ndarray, model: np.ndarray) -> list[bool]:
         """For each interaction, whether a coder spoke of it or of the model's behind it."""
         spoken = np.zeros(len(numbers), bool)

@@ -39,7 +39,6 @@ def interaction_rows(
     )
     return rows.assign(
         category=np.where(rows["formal_probability"] >= 0.5, "formal", "informal"),
-        n_people=people.groupby("interaction").size().reindex(rows.index, fill_value=1),
         probability=own_faces.groupby("interaction")["probability"].mean(),
         detection_version=own_faces.groupby("interaction")["detection_version"].max(),
         activity=longest(moments["activity"], moments, numbers),
@@ -61,9 +60,11 @@ def encounter_rows(
         moments.iloc[[own[end] for own in there]].reset_index(drop=True) for end in (0, -1)
     )
     minutes = moments["minutes"].to_numpy()
+    elapsed = moments.groupby("interaction_id")["minutes"].cumsum().to_numpy() - minutes
     return first[["day", "interaction_id"]].assign(
         person_id=np.array(people, object),
         started_at=first["taken_at"],
         ended_at=last["taken_at"],
         minutes=np.round([minutes[own].sum() for own in there], 6),
+        minutes_before=np.round([elapsed[own[0]] for own in there], 6),
     )

@@ -15,6 +15,6 @@ class SummarySettings(Section):
     handover_minutes: float = Field(default=2, ge=0)
     """Interactions that are at most this far apart are one."""
     min_sightings: int = Field(default=3, ge=1)
-    """Someone who is seen in fewer photos of an interaction is not counted among its people."""
+    """Photos of an interaction that must show someone, or a quarter of a shorter one's photos."""
     min_seconds: float = Field(default=45, ge=0)
     """Company that starts and ends within a shorter time is a passer-by."""

@@ -14,6 +14,7 @@ from egolake.social.interactions.bouts import (
     with_bout_rules,
 )
 from egolake.social.interactions.coded import KINDS, Coded
+from egolake.social.interactions.head_counts import head_counts
 from egolake.social.interactions.labelled_faces import FACE
 from egolake.social.interactions.rows import (
     encounter_rows,
@@ -42,6 +43,9 @@ WRITES = (
     "participant_days",
 )
 MOMENT = ["day", "photo_id", "taken_at", "utc_offset_minutes", "minutes"]
+PEOPLE_SHOWN = ["together", "meeting", "someone", "strangers"]
+PICTURED = 0.5
+"""From this probability of a screen or a mirror, a photo's faces add nothing to a head count."""
 
 
 def run(work: Work) -> Frames:
@@ -76,7 +80,9 @@ def _moments(work: Work) -> pd.DataFrame:
     window = windows["started_at"].searchsorted(moments["taken_at"], "right") - 1
     scores = windows.reindex(window.clip(0)).set_axis(moments.index)
     places = tables["answers"].query("question == 'place'").set_index("photo_id")["answer"]
-    people_shown = tables["surroundings"].set_index("photo_id").astype(float).sum(axis=1)
+    people_shown = (
+        tables["surroundings"].set_index("photo_id")[PEOPLE_SHOWN].astype(float).sum(axis=1)
+    )
     return moments.assign(
         place=moments["photo_id"].map(places),
         others_near=moments["photo_id"].map(people_shown).fillna(0),
@@ -140,6 +146,8 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     model_rows = interaction_rows(
         moments.assign(interaction_id=model_ids), model, model_people, faces
     )
+    in_person = _in_person(faces, work.tables)
+    model_rows["n_people"] = _head_counts(model, model_people, in_person, work)
 
     final = coded.numbers(model, model_people)
     moments = moments.assign(interaction_id=interaction_ids(work.participant_id, moments, final))
@@ -148,12 +156,17 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     categories = longest(coded.said("category"), moments, final)
     rows.update(categories.rename("category"))
     counts = longest(coded.said("people"), moments, final).astype(int)
+    rows["n_people"] = _head_counts(
+        final, people, in_person[~coded.is_denied(in_person, final)], work
+    )
     rows["n_people"] = counts.reindex(rows.index).fillna(rows["n_people"])
     for column, is_coded in {"category": categories.index, "n_people": counts.index}.items():
         rows[f"{column}_source"] = np.where(rows.index.isin(is_coded), "coder", "model")
     rows["source"] = np.where(coded.touched(final, model), "coder", "model")
     met = stays(people, final)
-    met = met[~met["person_id"].isin(work.tables["person_faces"]["face_set_id"])]
+    met = met[_is_identified(met, work)]
+    n_identified = np.bincount(met["interaction"], minlength=len(rows))
+    rows["n_unidentified"] = (rows["n_people"] - n_identified).clip(lower=0)
     there = [coded.there(stay) for stay in met.to_dict("records")]
     contexts = _social_contexts(moments, final, people, partners)
     said = coded.said("social_context")
@@ -168,6 +181,26 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
         "interactions": rows,
         "encounters": encounter_rows(moments, met["person_id"], there),
     }
+
+
+def _in_person(faces: pd.DataFrame, tables: Frames) -> pd.DataFrame:
+    """Unlike `partner_faces`, these include the faces that are too doubtful to track."""
+    shown = tables["surroundings"].set_index("photo_id")[["screen", "mirror"]].astype(float)
+    is_pictured = faces["photo_id"].isin(shown.index[shown.sum(axis=1) >= PICTURED])
+    faces = faces[~is_pictured & (faces["status"].isna() | (faces["status"] == "person"))]
+    return faces.merge(tables["faces"]).merge(tables["partner_faces"], how="left")
+
+
+def _head_counts(
+    numbers: np.ndarray, people: pd.DataFrame, faces: pd.DataFrame, work: Work
+) -> np.ndarray:
+    people = people.assign(is_identified=_is_identified(people, work))
+    faces = faces.assign(interaction=numbers[faces["moment"]])
+    return head_counts(numbers, people, faces, work.settings)
+
+
+def _is_identified(people: pd.DataFrame, work: Work) -> pd.Series:
+    return ~people["person_id"].isin(work.tables["person_faces"]["face_set_id"])
 
 
 def _social_contexts(
@@ -210,7 +243,7 @@ def _days(moments: pd.DataFrame, work: Work) -> pd.DataFrame:
 
 STEP = Step(
     name="summary",
-    version=4,
+    version=5,
     grain="day",
     reads={
         "photos": ("photo_id", "taken_at", "day", "utc_offset_minutes", "is_usable"),
@@ -219,12 +252,13 @@ STEP = Step(
         "labels": None,
         "company": ("photo_id", "in_company", "model_version"),
         "partner_faces": ("face_id", "is_engaged"),
-        "person_faces": ("person_id", "face_set_id", "face_id", "photo_id", *BOX),
+        "person_faces": ("person_id", "face_set_id", "face_id", "photo_id", *BOX, "status"),
+        "faces": ("face_id", "distance_cm"),
         "labelled_faces": FACE,
         "track_windows": ("window_id", "face_ids", "started_at", "ended_at"),
         "track_scores": ("window_id", "probability", "model_version"),
         "event_scores": ("window_id", "started_at", "formal_probability", "model_version"),
-        "surroundings": ("photo_id", "together", "meeting", "someone", "strangers"),
+        "surroundings": ("photo_id", *PEOPLE_SHOWN, "screen", "mirror"),
         "answers": ("photo_id", "question", "answer"),
         "activities": ("photo_id", "activity"),
         "lifestyle_days": (
