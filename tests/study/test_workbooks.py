@@ -96,3 +96,5 @@ def test_a_csv_file_stands_for_its_workbook_until_that_is_edited(study, caplog):
     os.utime(book, (saved + 9, saved + 9))
     with pytest.raises(EgolakeError, match=r"a newer participants\.xlsx"):
         study.load()
+    os.utime(study.put("participants.csv", "id,timezone\n007,UTC\n"), (saved, saved))
+    assert study.load()["007"].timezone == "UTC"

@@ -1,4 +1,4 @@
-"""Import coders' labels: our own CSV, or the Oxford or Doherty browser's with a mapping."""
+"""Import coders' labels: a table in egolake's format, or the Oxford or Doherty browser's."""
 
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
@@ -15,9 +15,9 @@ from egolake.study.labels.storing import store_labels
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a CSV file of labels")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a CSV or .xlsx file of labels")
     parser.add_argument(
-        "--mapping", type=Path, help="a browser's file: a CSV file of annotation, kind, value"
+        "--mapping", type=Path, help="for a browser's file: a table of annotation, kind, value"
     )
     parser.add_argument("--participant", help="whose labels these are, if the file does not say")
     parser.add_argument("--coder", metavar="NAME", help="who coded it, if no coder column says")

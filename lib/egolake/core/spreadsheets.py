@@ -52,7 +52,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Sheet:
-    """Cells as trimmed text, indexed by their line in the file. An absent column is empty."""
+    """A user's table, as trimmed text indexed by line number. An absent column reads as empty."""
 
     name: str
     rows: pd.DataFrame
@@ -244,12 +244,13 @@ def choose_table(folder: str, names: Sequence[str]) -> str:
     for other in others:
         if other.lower() == first.lower():
             raise EgolakeError(f"{folder} has both {first} and {other}; keep one.")
-        csv_saved, workbook_saved = ((UPath(folder) / n).stat().st_mtime for n in (first, other))
-        if workbook_saved > csv_saved:
+        saved, workbook = UPath(folder) / first, UPath(folder) / other
+        is_newer = workbook.stat().st_mtime > saved.stat().st_mtime
+        if is_newer and {*_read_texts(saved).values()}.isdisjoint(_read_texts(workbook).values()):
             raise EgolakeError(
                 f"{folder} has both {first} and a newer {other}; keep the one that is up to date."
             )
-        log.warning(f"{folder}/{other} is not read, since {first} is newer.")
+        log.warning(f"{folder}/{other} is not read, since {first} is beside it.")
     return first
 
 

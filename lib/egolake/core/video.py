@@ -15,7 +15,7 @@ _MOST_STRETCH = 4
 
 
 class NoFrame(Exception):
-    pass
+    """The video has no frame that can be decoded at the time asked for."""
 
 
 class _Timed(NamedTuple):
@@ -24,7 +24,10 @@ class _Timed(NamedTuple):
 
 
 class Video:
-    """Reads on from the last frame where that is nearer than a key frame. Raises av's errors."""
+    """An open video, from which frames are decoded by their time. Raises PyAV's errors.
+
+    It decodes on from the last frame where that is quicker than seeking to a key frame.
+    """
 
     _shown: _Timed
     _next: _Timed | None

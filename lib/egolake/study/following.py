@@ -38,7 +38,7 @@ def anchored_tables() -> list[str]:
 
 @dataclass
 class Followed:
-    """What `follow_photos` changed."""
+    """The tables, labels and exclusions that changed when entries were moved with their photos."""
 
     tables: set[str] = field(default_factory=set)
     moved_labels: int = 0

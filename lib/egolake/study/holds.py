@@ -1,4 +1,4 @@
-"""A hold ends only when participants.csv says so. Where a slip could end one, the run stops."""
+"""A hold ends only when participants.csv says so. Where a mistake could end one, the run stops."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -17,7 +17,7 @@ def check_holds(
 ) -> None:
     """`stored` is the `participants` table as the last run left it; `held` have held photos.
 
-    Only those `leaving` the study may go without a word on their hold.
+    Those who are `leaving` the study need no `hold` any more.
     """
     before = set(held)
     if stored is not None and len(stored):
@@ -32,7 +32,9 @@ def check_holds(
         )
 
 
-def check_holds_reach(rows: Mapping[str, Mapping[str, Any]], folders: Collection[str]) -> None:
+def check_holds_have_folders(
+    rows: Mapping[str, Mapping[str, Any]], folders: Collection[str]
+) -> None:
     """A hold with no folder, beside a folder with no row, is how a mistyped id looks."""
     without_folder = [
         name
@@ -42,5 +44,5 @@ def check_holds_reach(rows: Mapping[str, Mapping[str, Any]], folders: Collection
     if without_folder and (unlisted := [name for name in folders if name not in rows]):
         raise EgolakeError(
             f"participants.csv holds {without_folder[0]!r}, who has no folder, while the folder "
-            f"{unlisted[0]!r} has no row. Mend the id, or give every folder a row."
+            f"{unlisted[0]!r} has no row. Correct the id, or give every folder a row."
         )

@@ -12,7 +12,7 @@ from egolake.core.dates import DateOrder
 from egolake.core.spreadsheets import Sheet, read_sheet
 from egolake.study.exclusions import FileFinder, exclusion_rows, typed_exclusion
 from egolake.study.folder import StudyFolder
-from egolake.study.holds import check_holds_reach
+from egolake.study.holds import check_holds_have_folders
 from egolake.study.participant import ClockCorrection, Participant, matching_ids
 from egolake.study.roster import ID_ALIASES, read_roster, within, zone_names
 from egolake.study.settings import IngestSettings
@@ -37,7 +37,7 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
         fields, headings = read_roster(path, folder.folders, settings.date_order)
     folder.check(listed=fields)
     if not settings.hold:
-        check_holds_reach(fields, folder.folders)
+        check_holds_have_folders(fields, folder.folders)
     defaults = {
         "timezone": settings.timezone or "UTC",
         "day_starts_at": settings.day_starts_at,
@@ -194,7 +194,7 @@ def _read_corrections(
         )
         if correction.start and correction.end and correction.end < correction.start:
             raise sheet.error(line, "end is before start")
-        if any(_are_rivals(each, correction) for each in corrections[participant_id]):
+        if any(_conflict(each, correction) for each in corrections[participant_id]):
             raise sheet.error(
                 line,
                 "this row and an earlier one set the clock of the same photos; "
@@ -204,7 +204,7 @@ def _read_corrections(
     return corrections
 
 
-def _are_rivals(earlier: ClockCorrection, later: ClockCorrection) -> bool:
+def _conflict(earlier: ClockCorrection, later: ClockCorrection) -> bool:
     """Whether the later row would move the very moment that the earlier one fixes."""
     shown = earlier.camera_time
     return bool(

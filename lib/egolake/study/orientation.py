@@ -1,4 +1,4 @@
-"""Which way up a card's photos lie, where nothing records it. A sample of their faces votes."""
+"""Finds the orientation of photos that record none, by a vote among a sample of their faces."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -13,17 +13,17 @@ from egolake.study.cameras.roles import cards_of
 
 UPRIGHT, NO_VOTE = 1, 0
 FIRST_LOOK, LONGEST_LOOK = 96, 300
-"""Photos that are tried before a card passes as it lies, and at most once a vote is against."""
+"""Photos sampled before a card is accepted as upright, and at most after a vote for a rotation."""
 DAILY_SHARE = 0.04
-"""Of each day's photos, tried in case the camera was put on differently."""
+"""The share of each day's photos that is sampled, in case the camera was put on differently."""
 UNANIMOUS_VOTES, CONTESTED_VOTES, VOTES_TO_TURN, VOTES_TO_DOUBT = 6, 16, 3, 2
 FALSE_VOTE_SHARE = 0.01
-"""Of an upright card's photos, as many may vote for a turn."""
+"""The share of an upright card's photos that may wrongly vote for a rotation."""
 SHORTEST_STRETCH = 10
 
 
 class OrientationVote:
-    """Decides which way up photos lie, by the faces in a sample of them.
+    """Decides the orientation of photos, by the faces in a sample of them.
 
     `look` opens a picture and gives its vote; `known` has earlier runs' votes.
     """
@@ -90,7 +90,7 @@ class OrientationVote:
 
 
 def undecided_cards(files: pd.DataFrame) -> list[str]:
-    """Those that were tried, and showed too few faces to bear out how they are taken to lie."""
+    """The cards whose sample had too few faces to confirm their assumed orientation."""
     tried = files[files.faces_upright.notna()]
     agreeing = tried.faces_upright.eq(tried.orientation).groupby(cards_of(tried.path)).sum()
     return sorted(agreeing.index[agreeing < VOTES_TO_DOUBT])

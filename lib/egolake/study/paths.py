@@ -10,7 +10,7 @@ from egolake.study.cameras.roles import Role, role_of
 
 
 class PathIndex:
-    """Over one participant's paths."""
+    """An index of one participant's paths, by file or folder name."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = sorted(set(paths))

@@ -116,7 +116,7 @@ def _describe(files: pd.DataFrame) -> list[str]:
     for reason, n in Counter(files.reason[files.status == "outside_study"]).items():
         lines.append(f"{count(n, 'file')} set aside: {reason}")
     lines += describe_warnings(files)
-    rejected = files[files.status == "rejected"].head(SHOWN_FAILURES)
+    rejected = files[files.status == "rejected"].drop_duplicates("path").head(SHOWN_FAILURES)
     return lines + [f"rejected {row.path}: {row.reason}" for row in rejected.itertuples()]
 
 

@@ -72,7 +72,7 @@ def report_on(work: Work, outputs: Frames) -> TaskReport:
             new = files[
                 [file not in known for file in zip(files.path, files.change_token, strict=True)]
             ]
-            rejected = new[new.status == "rejected"]
+            rejected = new[new.status == "rejected"].drop_duplicates("path")
             found.new_files = len(rejected) + int((new.status == "accepted").sum())
             found.failures = [(row.path, row.reason) for row in rejected.itertuples()]
     if (photos := outputs.get("photos")) is not None:

@@ -65,7 +65,7 @@ class Item:
 
 
 class Cards:
-    """Reads some of a participant's files.
+    """Recognises the camera and reads the camera time of each of a participant's files.
 
     `files` must include every manifest and camera log, and the sidecars of its photos. `all_paths`
     are those of all the participant's files.

@@ -9,6 +9,8 @@ _ASSUMED_DEGREES = 80
 
 
 class Profile(NamedTuple):
+    """The optics of a known wearable camera."""
+
     diagonal_degrees: float
     frame: tuple[int, int] | None = None
     """The sensor's size, for a camera whose software crops photos to level them."""

@@ -28,6 +28,8 @@ _SYSTEM_NAME = re.compile(
 
 
 class Listed(NamedTuple):
+    """One file in a directory listing."""
+
     path: str
     """Under the photo folder, starting with the participant's folder."""
     size_bytes: int

@@ -21,6 +21,8 @@ _ALIASES = {
 
 
 class ManifestRow(NamedTuple):
+    """What a manifest says about one file or folder."""
+
     stamp: Stamp | None = None
     orientation: int | None = None
     frame_interval_seconds: float | None = None

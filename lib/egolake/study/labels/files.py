@@ -32,7 +32,7 @@ _ALIASES = {
 
 @dataclass(frozen=True)
 class WrittenRow:
-    """One row as it was written."""
+    """One row of a label file, as the coder wrote it."""
 
     line: int
     participant: str
@@ -61,6 +61,8 @@ class WrittenRow:
 
 @dataclass(frozen=True)
 class LabelFile:
+    """A file of labels that has been read, and not yet matched to photos."""
+
     sheet: Sheet
     format: Literal["own", "oxford", "doherty"]
     rows: list[WrittenRow]

@@ -31,7 +31,10 @@ class _Rule(NamedTuple):
 
 
 class Mapping:
-    """A rule covers its annotation and all below it; `*` stands for any text."""
+    """The rules of a mapping file, which turn a browser's annotations into labels.
+
+    A rule covers its annotation and all below it; `*` stands for any text.
+    """
 
     def __init__(self, path: Path, kinds: LabelKinds) -> None:
         sheet = read_sheet(path, ["annotation", "kind", "value"], aliases={"label": "annotation"})

@@ -1,4 +1,4 @@
-"""Finds the photos and faces that one participant's label rows speak of."""
+"""Finds the photos and faces that one participant's label rows refer to."""
 
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
@@ -20,10 +20,12 @@ _FEWEST_COINCIDENCES = 4
 
 
 class Unmatched(Exception):
-    """Says why a row has no photo."""
+    """A row of a label file matches no photo; the message says why."""
 
 
 class Photos:
+    """One participant's photos, looked up by time, path or id."""
+
     def __init__(self, lake: Lake, participant_id: str, zones: Zones) -> None:
         self.zones = zones
         self._lake, self._participant_id = lake, participant_id

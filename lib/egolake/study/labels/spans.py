@@ -1,4 +1,4 @@
-"""Which of coders' time spans holds each photo."""
+"""Finds the labelled time span that applies to each photo."""
 
 from datetime import datetime
 
@@ -10,7 +10,7 @@ from egolake.core.runs import seconds_of, split_at_gaps
 Span = tuple[datetime, datetime]
 """A start and an end, both included."""
 UNSEEN_SECONDS = 300
-"""A coder who labels photos says nothing of a longer gap, which a late card may yet fill."""
+"""A label made on photos does not cover a longer gap, which a late card may still fill."""
 
 
 def stretches(times: pd.Series) -> list[pd.Series]:

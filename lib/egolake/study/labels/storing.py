@@ -1,4 +1,4 @@
-"""Stores a file's labels, so that they hold and importing it again changes nothing."""
+"""Stores a file's labels, so that they apply and importing it again changes nothing."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from egolake.study.labels.anchors import anchored
 from egolake.study.labels.rows import REVIEW, STATEMENT, Label, label_rows
 
 _SUBJECT = ["kind", "photo_id", "point_x", "point_y"]
-"""Labels overrule one another only where these are equal."""
+"""Labels override one another only where these are equal."""
 _NEVER, _NOW = np.iinfo(np.int64).min, np.iinfo(np.int64).max
 
 
@@ -30,8 +30,8 @@ def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) ->
         is_repeated = is_ours & old.says.isin(own.says)
         is_dropped = is_ours & ~is_repeated & replace
         # Importing an old file again, as for a late card, leaves later work in review standing.
-        rivals = old[~is_repeated & ~is_dropped & (old.source != REVIEW)]
-        due = own.loc[sorted(_due(own, old[is_repeated], rivals, photos.taken_at))]
+        others = old[~is_repeated & ~is_dropped & (old.source != REVIEW)]
+        due = own.loc[sorted(_rows_to_store(own, old[is_repeated], others, photos.taken_at))]
         new.append(anchored(due.drop(columns="says"), photos))
         superseded[participant_id] = old.label_id[is_dropped | (is_ours & old.says.isin(due.says))]
         removed += int(is_dropped.sum())
@@ -41,13 +41,13 @@ def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) ->
     return added, removed
 
 
-def _due(
-    rows: pd.DataFrame, stored: pd.DataFrame, rivals: pd.DataFrame, times: pd.Series
+def _rows_to_store(
+    rows: pd.DataFrame, stored: pd.DataFrame, others: pd.DataFrame, times: pd.Series
 ) -> Iterator[int]:
     """The rows that are not stored yet, or that a file has contradicted since they were."""
     stored_at = {row.says: row.entered_at.value for row in stored.itertuples()}
     said: dict[tuple, list[tuple[int, int, str, int]]] = {}
-    for subject, start, end, row in _placed(rivals, times):
+    for subject, start, end, row in _placed(others, times):
         said.setdefault(subject, []).append((start, end, row.value, row.entered_at.value))
     ours: dict[tuple, list] = {}
     for subject, *placed in _placed(rows, times):
