@@ -3,7 +3,7 @@
 The large lake has 1,000 wearers with 14 days of 500 photos, and the small one has five wearers.
 Their tables are generated: no photo is made or read.
 
-python benchmarks/views.py [--keep DIR] [--only sql report export views]
+python benchmarks/views.py [--keep DIR] [--only sql report export views with]
 """
 
 import argparse
@@ -138,6 +138,14 @@ def generate(path: Path, n_wearers: int) -> None:
         table.swap([], files)
 
 
+def write_accelerometer_file(path: Path) -> None:
+    """A million rows, about 40 MB."""
+    times = pd.date_range("2025-03-03", periods=10**6, freq="5s")
+    enmo = np.random.default_rng(0).random(len(times)).round(5)
+    rows = {"participant_id": "p0000", "time": times, "enmo": enmo, "steps": 0, "label": "sit"}
+    pd.DataFrame(rows).to_csv(path, index=False)
+
+
 def measure(*arguments: str) -> dict[str, float]:
     """One Python process, from its start to its end."""
     started = time.monotonic()
@@ -156,7 +164,7 @@ def measure(*arguments: str) -> dict[str, float]:
 
 
 def main() -> None:
-    kinds = ["sql", "report", "export", "views"]
+    kinds = ["sql", "report", "export", "views", "with"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, help="keep the lakes here, for the next time")
     parser.add_argument("--only", nargs="+", choices=kinds, default=kinds)
@@ -176,6 +184,13 @@ def main() -> None:
             for name in filter(args.only.__contains__, commands):
                 command = ["-m", "egolake", name, *commands[name], "--lake", str(lake)]
                 costs[f"{name}, {size:,} wearers"] = measure(*command)
+        if "with" in args.only:
+            write_accelerometer_file(file := Path(folder) / "own.csv")
+            query = ["-m", "egolake", "sql", "--lake", str(lake)]
+            costs["sql without a file"] = measure(*query, "SELECT count(*) FROM participants")
+            costs[f"sql --with {file.stat().st_size / 1e6:.0f} MB"] = measure(
+                *query, "SELECT count(*) FROM own", "--with", f"own={file}"
+            )
         for name in args.views if "views" in args.only else ():
             costs[f"{name}, {size:,} wearers"] = measure("-c", VIEW, str(lake), name)
     table = pd.DataFrame(costs).T.rename_axis("measure")

@@ -29,8 +29,7 @@ def models_used(cohort: Cohort, settings: Sections) -> list[ModelUsed]:
         numbers = {
             int(number)
             for table, column in spec.version_columns
-            for read in cohort.stored_by_participant(table, [column]).values()
-            for number in read()[column].dropna().unique()
+            for number in cohort.sql(f"SELECT DISTINCT {column} FROM {table}")[column].dropna()
         }
         used += [_describe(cohort, settings, task, number) for number in sorted(numbers)]
     return used

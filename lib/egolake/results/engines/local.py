@@ -10,7 +10,7 @@ import pyarrow as pa
 from egolake.core.locations import is_remote
 from egolake.lake.parquet import DataFile
 from egolake.lake.tables import is_partitioned
-from egolake.results.engines.sources import Sources
+from egolake.results.engines.sources import SUMMARIES, Sources
 from egolake.results.engines.translation.queries import Translator
 from egolake.results.engines.translation.scopes import Column, Relation
 from egolake.results.engines.translation.syntax import NeedsSpark
@@ -19,14 +19,16 @@ from egolake.results.study_columns import study_columns
 
 MAX_ROWS = 200_000_000
 """A larger table goes to Spark."""
-MAX_REMOTE_BYTES = 200 * 10**6
-"""A table on object storage is downloaded whole, so a larger one goes to Spark."""
+MAX_BYTES_IN_MEMORY = 200 * 10**6
+"""The largest table that is read whole. A larger one on object storage goes to Spark."""
 
 _SETTINGS: dict[str, Any] = {
     # DuckDB would otherwise download extensions, and spill rows into the working directory.
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "temp_directory": "",
+    # It groups a table's photos before they are joined, which saves no rows and doubles the time.
+    "disabled_optimizers": "partial_aggregate_pushdown",
 }
 _PARTICIPANT_OF_FILE = "url_decode(regexp_extract(filename, 'participant_id=([^/]*)/[^/]*$', 1))"
 
@@ -68,11 +70,10 @@ class LocalEngine:
             return self._from_arrow(name, self._joined[name])
         table = self._lake.table(name)
         files, is_on_disk = table.files(version), not is_remote(self._lake.root)
-        if sum(file.rows or 0 for file in files) > MAX_ROWS or (
-            not is_on_disk and sum(file.size_bytes for file in files) > MAX_REMOTE_BYTES
-        ):
+        fits = name == "participants" or sum(f.size_bytes for f in files) <= MAX_BYTES_IN_MEMORY
+        if sum(file.rows or 0 for file in files) > MAX_ROWS or not (fits or is_on_disk):
             raise NeedsSpark(f"a table as large as {name}")
-        if files and is_on_disk and name != "participants":
+        if files and is_on_disk and not (fits and name in SUMMARIES):
             return self._from_files(name, files)
         rows = self._sources.scan(name, version)
         if name == "participants":

@@ -10,6 +10,18 @@ from egolake.lake.store import Lake
 from egolake.results.study_columns import without_keys
 from egolake.results.views import Function, View
 
+SUMMARIES = {
+    "participants",
+    "participant_days",
+    "interactions",
+    "encounters",
+    "wear_periods",
+    "lifestyle_days",
+    "daily_totals",
+    "hourly_totals",
+}
+"""Small tables that most views read. Arrow reads their many files once, for all later queries."""
+
 
 @dataclass(frozen=True)
 class Sources:

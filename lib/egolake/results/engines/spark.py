@@ -15,7 +15,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.spark import session
 from egolake.lake.spark_internals import Statement, parse
 from egolake.results.catalog import STORED_PARTICIPANTS, comments, participants
-from egolake.results.engines.sources import Sources
+from egolake.results.engines.sources import SUMMARIES, Sources
 from egolake.results.sql_text import identifier
 from egolake.results.views import View
 
@@ -37,19 +37,8 @@ _SETTINGS = {
     # A median per participant would otherwise fall back to sorting from 128 participants on.
     "spark.sql.objectHashAggregate.sortBased.fallbackThreshold": str(2**14),
 }
-# Small tables that most views read. Arrow opens their many files far faster than Spark does.
-_SUMMARIES = {
-    "participants",
-    "participant_days",
-    "interactions",
-    "encounters",
-    "wear_periods",
-    "lifestyle_days",
-    "daily_totals",
-    "hourly_totals",
-}
 _BEHIND_OTHER_VIEWS = {"file_flow", "time_of_day", "contact_rates", "group_members"}
-_KEPT_IN_MEMORY = {*_SUMMARIES, *_BEHIND_OTHER_VIEWS} - {"participants"}
+_KEPT_IN_MEMORY = {*SUMMARIES, *_BEHIND_OTHER_VIEWS} - {"participants"}
 _READING = {"Query", "DescribeRelation", "DescribeColumn", "DescribeQueryCommand", "ShowColumns"}
 _ABOUT_A_TABLE = re.compile(
     r"\s*DESC(?:RIBE)?\s+(HISTORY|DETAIL)\s+`?(\w+)`?([\s;].*)?", re.I | re.S
@@ -151,7 +140,7 @@ class SparkEngine:
         return _commented(self._spark.sql(view.sql), view.columns)
 
     def _table(self, name: str, version: int) -> DataFrame:
-        if name not in _SUMMARIES:
+        if name not in SUMMARIES:
             reader = self._spark.read.format("delta").option("versionAsOf", version)
             return reader.load(self._lake.uri(name))
         stored = self._sources.scan(name, version)
