@@ -1,21 +1,23 @@
 """The `egolake` command, which the spark-submit jobs call too."""
 
 import argparse
+import gc
 import logging
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from egolake import __version__
 from egolake.core.errors import EgolakeError
-from egolake.lake.failures import plain_failures
-from egolake.lake.store import Lake
-from egolake.nightly.migrations import awaits_first_run, open_lake, open_to_read
-from egolake.nightly.settings import Settings, load_settings
 
-# Only the chosen command's module is imported: some take seconds.
+if TYPE_CHECKING:
+    from egolake.lake.store import Lake
+    from egolake.nightly.settings import Settings
+
+# Only the chosen command's module is imported, and nothing slow before it: some take seconds.
 COMMANDS = {
     "demo": "stage a small cohort and run everything on it",
     "run": "the nightly job: bring the lake up to date with the photos",
@@ -45,8 +47,11 @@ IGNORING_OLD_SETTINGS = {"sql", "catalog", "status", "erase", "maintain"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
-    args = _parser(argv[0] if argv else "").parse_args(argv)
+    with _without_collecting() if argv is None else nullcontext():
+        argv = sys.argv[1:] if argv is None else argv
+        args = _parser(argv[0] if argv else "").parse_args(argv)
+        from egolake.lake.failures import plain_failures
+        from egolake.nightly.settings import load_settings
     # Warnings reach stderr through logging's handler of last resort.
     logging.getLogger("egolake").setLevel(logging.DEBUG if args.verbose else logging.WARNING)
     try:
@@ -63,6 +68,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("egolake: interrupted.", file=sys.stderr)
         return 130
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """What imports create lives until the process ends, so the garbage collector can skip it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
@@ -92,8 +108,11 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 
 @contextmanager
-def _opened(args: argparse.Namespace) -> Iterator[Lake | None]:
+def _opened(args: argparse.Namespace) -> Iterator["Lake | None"]:
     """A command that only reads may be given a temporary copy as its --lake."""
+    from egolake.lake.store import Lake
+    from egolake.nightly.migrations import open_lake, open_to_read
+
     dry_run = args.command == "run" and args.dry_run
     if not (args.lake and Lake(args.lake).exists()):
         yield None
@@ -105,11 +124,14 @@ def _opened(args: argparse.Namespace) -> Iterator[Lake | None]:
         yield open_lake(args.lake)
 
 
-def _settings(command: str, given: Settings | None, lake: Lake | None) -> Settings:
+def _settings(command: str, given: "Settings | None", lake: "Lake | None") -> "Settings":
+    from egolake.nightly.migrations import awaits_first_run
+    from egolake.nightly.settings import Settings
+
     if lake and command != "run" and awaits_first_run(lake):
         logging.getLogger(__name__).warning(
-            "An earlier egolake made this lake's results; what this one adds, such as minutes by "
-            "time of day, is empty until `egolake run`."
+            "An earlier egolake made this lake's results; what this one adds, such as minutes "
+            "alone, is empty until `egolake run`."
         )
     # Forgetting --config once must not switch expression analysis back on, or redo a whole study.
     if lake and not given:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from egolake.core.statistics import bootstrap_intervals, bootstrap_weights, kappa
 
@@ -18,7 +17,7 @@ def binary_metrics(truth: np.ndarray, prediction: np.ndarray, score: np.ndarray)
     negatives, hits = n - positives, (truth & prediction).sum()
     agreed = (truth == prediction).sum()
     recall = _ratio(hits, positives)
-    ranked_above = rankdata(score)[truth].sum() - positives * (positives + 1) / 2
+    ranked_above = pd.Series(score).rank().to_numpy()[truth].sum() - positives * (positives + 1) / 2
     return {
         "precision": _ratio(hits, predicted),
         "recall": recall,
