@@ -153,6 +153,14 @@ def test_describe_gives_each_columns_meaning(spark, worked_lake):
         assert described["participant_id"].startswith("The wearer")
 
 
+def test_a_runs_seconds_are_numbers_in_json(capsys, small_study):
+    query = "SELECT step_seconds, step_units FROM runs ORDER BY started_at"
+    assert main(["sql", query, "--lake", str(small_study[1].root), "--format", "json"]) == 0
+    first = json.loads(capsys.readouterr().out)[0]
+    assert first["step_units"]["ingest"] == 2
+    assert isinstance(first["step_seconds"]["ingest"], float)
+
+
 def test_a_csv_from_a_european_spreadsheet_is_joined(capsys, worked_lake, tmp_path):
     diary = tmp_path / "diary.csv"
     diary.write_bytes(

@@ -107,6 +107,7 @@ def test_an_empty_result_keeps_its_headings():
 
 def test_only_plain_numbers_make_a_study_column_numeric():
     given = {"age": ["9", "71.5"], "site": ["01", "2"], "wave": ["1.1", "1.10"], "n": ["3", ""]}
+    given |= {"bmi": ["NA", "24"], "region": ["NA", "EU"]}
     attributes = pd.DataFrame(given).to_dict("records")
     found = study_columns(pd.DataFrame({"attributes": attributes}), taken=["N"])
     assert found.to_dict("list") == {
@@ -114,6 +115,8 @@ def test_only_plain_numbers_make_a_study_column_numeric():
         "site": ["01", "2"],
         "wave": ["1.1", "1.10"],
         "study_n": [3, None],
+        "bmi": [None, 24],
+        "region": ["NA", "EU"],
     }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from egolake.cli.query_options import add_engine, add_epoch_seconds, add_format, print_rows
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
+from egolake.nightly.summary import with_numbers
 from egolake.results.cohort import Cohort
 
 
@@ -45,7 +46,7 @@ def run(args: Namespace, settings: Settings) -> int:
         rows = cohort.columns(query.casefold())
     else:
         cohort.warn_if_stale()
-        rows = cohort.sql(query)
+        rows = with_numbers(cohort.sql(query))
     print_rows(rows, args.format)
     return 0
 

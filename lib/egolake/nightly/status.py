@@ -17,10 +17,7 @@ from egolake.nightly.previews.planned_work import plan_without_writing
 from egolake.nightly.run import Options
 from egolake.nightly.running.history import GOOD, KILLED, past_runs, unfinished_run
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import count, left_out_sentences
-
-_MAPS_OF_NUMBERS = {"step_seconds": float, "step_units": int, "table_versions": int}
-"""Columns of `runs`, which stores the numbers as text."""
+from egolake.nightly.summary import count, left_out_sentences, with_numbers
 
 
 @dataclass
@@ -63,11 +60,8 @@ def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
         )
     runs, status = past_runs(lake), Status()
     if len(runs):
-        last = runs.tail(1).convert_dtypes().iloc[0]
+        last = with_numbers(runs.tail(1)).convert_dtypes().iloc[0]
         status.last_run = {name: _plain(value) for name, value in last.items()}
-        for name, number in _MAPS_OF_NUMBERS.items():
-            if stored := status.last_run[name]:
-                status.last_run[name] = {key: number(text) for key, text in stored.items()}
     if len(good := runs[runs.outcome.isin(GOOD)]):
         status.last_success = good.ended_at.iloc[-1].to_pydatetime()
     if run := unfinished_run(lake):

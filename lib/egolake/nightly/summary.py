@@ -6,6 +6,8 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
+import pandas as pd
+
 from egolake.lake.tables import Unit
 
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 SHOWN_FAILURES = 10
 # Fewer unreadable files than this do not fail a run, however few files it had.
 FEWEST_FAILURES = 10
+_MAPS_OF_NUMBERS = {"step_seconds": float, "step_units": int, "table_versions": int}
 
 
 @dataclass
@@ -108,3 +111,15 @@ def count(number: int, noun: str) -> str:
 def some(names: list[str]) -> str:
     """The first five names, and how many more there are."""
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def with_numbers(rows: pd.DataFrame) -> pd.DataFrame:
+    """Converts the maps of numbers from the table `runs`, which stores their values as text."""
+
+    def converted(cell: Any, number: type) -> Any:
+        return {key: number(text) for key, text in cell.items()} if isinstance(cell, dict) else cell
+
+    maps = _MAPS_OF_NUMBERS.keys() & set(rows)
+    return rows.assign(
+        **{name: rows[name].apply(converted, args=(_MAPS_OF_NUMBERS[name],)) for name in maps}
+    )

@@ -52,7 +52,7 @@ def participants(stored: pd.DataFrame, source: str = STORED_PARTICIPANTS) -> Vie
     for key, name in column_names(stored, ours).items():
         kind = _SQL_TYPES.get(types[name].kind, "STRING")
         cell = f"nullif(attributes[{literal(key)}], '')"
-        selected.append(f"CAST({cell} AS {kind}) AS {identifier(name)}")
+        selected.append(f"TRY_CAST({cell} AS {kind}) AS {identifier(name)}")
         described[name] = f"{typed[key]}, from participants.csv"
     return View(
         grain=contracts()["participants"].grain,

@@ -6,6 +6,7 @@ import pandas as pd
 
 # A leading zero marks a code, and more digits than these would be rounded.
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
+_NOT_GIVEN = r"(?i)n/?a|nan|[.-]"
 
 
 def study_columns(participants: pd.DataFrame, taken: Iterable[str]) -> pd.DataFrame:
@@ -50,9 +51,11 @@ def without_keys(participants: pd.DataFrame, keys: Collection[str]) -> pd.DataFr
 
 
 def _typed(texts: pd.Series) -> pd.Series:
-    given = texts.dropna()
+    """NA is missing among numbers. Among words it may be a code, such as North America."""
+    cells = texts.mask(texts.str.fullmatch(_NOT_GIVEN, na=False))
+    given = cells.dropna()
     if given.empty or not given.str.fullmatch(_NUMBER).all():
         return texts
-    numbers = pd.to_numeric(texts)
+    numbers = pd.to_numeric(cells)
     # Versions such as 1.1 and 1.10 are not one number.
     return numbers if numbers.nunique() == given.nunique() else texts
