@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 import egolake
+from egolake.nightly.freshness import has_applied_labels
 from egolake.nightly.migrations import awaits_first_run
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
@@ -75,7 +76,7 @@ def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iter
         yield f"The {model.task} model was version {model.version} ({model.origin})."
         if model.caution:
             yield model.caution
-    if len(cohort.stored("labels", ["label_id"])):
+    if has_applied_labels(cohort.lake):
         yield "Where coders had labelled photos, their labels replaced the models' answers."
     if cohort.stored("participant_days", ["lifestyle_score"])["lifestyle_score"].count():
         yield (
