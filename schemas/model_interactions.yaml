@@ -9,7 +9,7 @@ columns:
     meaning: The interaction
   day:
     type: date
-    meaning: "Local day; a day runs from 04:00 to 04:00"
+    meaning: Local day, which starts at the participant's `day_starts_at`
   started_at:
     type: timestamp
     meaning: Its first photo

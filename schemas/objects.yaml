@@ -6,7 +6,7 @@ columns:
     meaning: "The wearer: the name of their folder"
   day:
     type: date
-    meaning: "Local day; a day runs from 04:00 to 04:00"
+    meaning: Local day, which starts at the participant's `day_starts_at`
   photo_id:
     type: string
     meaning: "The photo, as in `photos`"

@@ -21,7 +21,7 @@ columns:
     meaning: When the photo was taken
   day:
     type: date
-    meaning: "Local day; a day runs from 04:00 to 04:00"
+    meaning: Local day, which starts at the participant's `day_starts_at`
   utc_offset_minutes:
     type: int
     unit: minutes

@@ -1,5 +1,5 @@
 /*
-grain: day that the social patterns rest on
+grain: day from which social patterns are computed
 meaning: A participant's valid days or, when they have none, every day with some observed time.
 columns:
   participant_id: The wearer

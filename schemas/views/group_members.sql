@@ -1,7 +1,8 @@
 /*
 grain: participant and column of participants.csv
-meaning: The groups that are compared. A quantity, such as age, is cut at its median. A column is
-  one if it holds over two different numbers, and over 12 or more than one for every two people.
+meaning: The groups that are compared. A quantity, such as age, is split at its median. A column of
+  numbers counts as a quantity if it has more than 12 different values, or if it has at least three
+  and more than half as many as there are people with a value.
 columns:
   participant_id: The wearer
   study_column: The column, as it is headed, or timezone or camera; NULL for the whole cohort

@@ -7,11 +7,13 @@ columns:
   n_days: The wearer's counted days, whether or not they met
   days_met: Counted days on which they met
   n_interactions: Their interactions on the counted days
-  f_formal: Formal interactions with this person per counted day
-  f_informal: Informal interactions with this person per counted day
-  a_formal: Share of their interactions that were formal
-  a_informal: Share of their interactions that were informal
-  diversity: From 0.5, all of one category, to 1, as many formal as informal
+  f_formal: Frequency of formal interactions with this person, such as work meetings, as their
+    number per counted day
+  f_informal: Frequency of informal interactions with this person, as their number per counted day
+  a_formal: Share of the interactions with this person that were formal, 0 to 1
+  a_informal: Share of the interactions with this person that were informal, 0 to 1
+  diversity: How evenly the interactions are split between formal and informal, from 0.5 (all of one
+    kind) to 1 (half of each). It is half the exponential of the Shannon entropy of the two shares
   mean_minutes: Mean length of those interactions, in minutes
   sd_minutes: Standard deviation of the length, in minutes; NULL for a single interaction
   f_formal_when_met: Formal interactions per day on which they met

@@ -1,16 +1,20 @@
 /*
 grain: participant
-meaning: Frequency, social trend, diversity and duration of interactions, over `counted_days`.
+meaning: How often and how long each participant interacts, and how much of that is formal, over
+  the days in `counted_days`.
 columns:
   participant_id: The wearer
   n_days: Counted days, which are the valid days or, with none, every observed day
-  is_provisional: True when no day was valid, so that the figures rest on short days
+  is_provisional: True when no day was valid, so that the figures come from short days
   n_interactions: Interactions on the counted days; NULL when nothing was observed
-  f_formal: Formal interactions per counted day
-  f_informal: Informal interactions per counted day
-  a_formal: Share of the interactions that were formal; NULL without an interaction
-  a_informal: Share of the interactions that were informal; NULL without an interaction
-  diversity: From 0.5, all of one category, to 1, as many formal as informal
+  f_formal: Frequency of formal interactions, such as work meetings, as their number per counted day
+  f_informal: Frequency of informal interactions, such as a meal with friends, as their number per
+    counted day
+  a_formal: Share of the interactions that were formal, 0 to 1 (the "social trend"); NULL without
+    an interaction
+  a_informal: Share of the interactions that were informal, 0 to 1; NULL without an interaction
+  diversity: How evenly the interactions are split between formal and informal, from 0.5 (all of one
+    kind) to 1 (half of each). It is half the exponential of the Shannon entropy of the two shares
   mean_minutes: Mean length of an interaction, in minutes
   median_minutes: Median length of an interaction, in minutes
   sd_minutes: Standard deviation of the length, in minutes; NULL for a single interaction

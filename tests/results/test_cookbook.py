@@ -62,17 +62,22 @@ EXPECTED = {
     "How large is the difference between arms?": [
         ("walking", "control", 0.933, *np.round(WELCH, 3))
     ],
-    "What happened in the hour before each diary prompt?": [
-        ("007", "2025-03-03 08:30:00", 2, 30, 0),
-        ("007", "2025-03-03 13:02:00", 4, 60, 30),
-        ("007", "2025-03-03 22:00:00", 3, 0, None),
+    "Do they move more in company?": [(None, 1, 5), ("alone", 1, 20), ("interacting", 2, 100)],
+    "How much of a day are they alone?": {"weekender": [(4, 25, 30, 15, 530)]},
+    "Where do they spend the day?": [
+        ("weekender", "cafe_or_restaurant", 30, 15),
+        ("weekender", "home", 570, 480),
+    ],
+    "When were the meals, where, and in what company?": [
+        ("weekender", "2025-03-07", 9, 30, "cafe_or_restaurant", "interacting"),
+        ("weekender", "2025-03-07", 13, 30, "cafe_or_restaurant", "alone"),
     ],
     "How social was the week before each questionnaire wave?": [
         ("007", 1, 3, 7, 6),
         ("007", 2, 7, 7, 0.6),
         ("007", 3, 6, 0, None),
     ],
-    "Do they eat alone or with others?": [("weekender", 2, 15, 15)],
+    "Do they eat alone or with others?": [("weekender", 2, 15, 0, 0, 15)],
     "How much time outdoors and at a screen, by arm?": [
         ("walking", "outdoors", 1, 30, None),
         ("walking", "screen", 1, 570, None),
