@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from egolake.cli.query_options import add_engine
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
@@ -15,9 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="folder for the pages; replaces an earlier report",
     )
+    add_engine(parser)
 
 
 def run(args: Namespace, settings: Settings) -> int:
-    index = write_report(Cohort(Lake.open(args.lake)), args.out, settings.report)
+    cohort = Cohort(Lake.open(args.lake), engine=args.engine)
+    index = write_report(cohort, args.out, settings.report)
     print(f"Wrote the report: {index}")
     return 0
