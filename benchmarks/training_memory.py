@@ -13,7 +13,7 @@ import numpy as np
 from egolake.lake.store import Lake
 from egolake.training.examples import Example
 from egolake.training.registry.models import Registry
-from tools.starters.publishing import write_windows
+from tools.starters.window_lake import write_windows
 
 STEPS, SCENE_WIDTH, WINDOWS_EACH = 20, 1280, 200
 

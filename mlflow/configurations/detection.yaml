@@ -21,13 +21,14 @@ configurations:
     ranges: {blocks: [4, 64], learning_rate: [0.01, 0.2], shrinkage: [1, 100]}
 
   starter:
+    features: [distance_cm, yaw, pitch, roll, expression]
     geometry: folded
     readout: mean
     blocks: 8
     learning_rate: 0.01
     anneal: true
     batch_size: 128
-    epochs: 15
+    epochs: 8
 
   # Aghaei et al., "Towards social pattern characterization in egocentric photo-streams", Table 2.
   # It does not say how many noisy copies it made.

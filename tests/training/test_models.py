@@ -109,7 +109,7 @@ def test_a_saved_model_comes_back_the_same_and_names_only_our_classes(tmp_path):
         ([60, 70], [10, -60], True),
         ([120, 105, 130], [-20, 55, 5, -45], True),
         ([90, 100], [55, 65], True),
-        ([185, 195], [5, -15, 25], True),
+        ([165, 175], [5, -15, 25], True),
         ([300, 280], [0, 10], False),
         ([900], [30], False),
         ([190, 200], [80, 85], False),
@@ -120,6 +120,11 @@ def test_the_detection_starter_knows_seated_partners_at_any_length(
 ):
     series = track(np.resize(distances, length), np.resize(yaws, length))
     assert starter("detection").predict([series])["prediction"][0] == is_partner
+
+
+def test_the_detection_starter_needs_more_than_a_glimpse_across_a_wide_table():
+    glimpse, stay = starter("detection").probabilities([track([195], 5), track([195] * 10, 5)])
+    assert glimpse < 0.5 < 0.9 < stay
 
 
 def test_the_detection_starter_on_real_groups(shared_data):

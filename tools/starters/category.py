@@ -3,10 +3,11 @@
 import argparse
 from pathlib import Path
 
-from egolake.training.registry.models import STARTERS
+from egolake.nightly.catalogue import find_task
+from egolake.training.configurations import find_configuration
 from egolake.vision.loading import load_extractor
 from egolake.vision.settings import VisionSettings
-from tools.starters.publishing import publish
+from tools.starters.publishing import fitted, write_starter
 from tools.starters.staged_scenes import EVERYDAY, FORMAL, scene_views, staged_windows
 
 WEARERS = 8
@@ -19,11 +20,13 @@ def photos_and_views(place: str) -> tuple[int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA", help="holds scenes/ and identities/")
-    parser.add_argument("--out", type=Path, default=STARTERS["category"])
     args = parser.parse_args()
     describe = load_extractor(VisionSettings()).scene_features
     windows = staged_windows(scene_views(args.data, describe, photos_and_views), WEARERS, 0.7)
-    print(publish("category", windows, roles=["scene"], out=args.out).to_text())
+    task = find_task("category")
+    _, configuration = find_configuration(task, "starter")
+    model = fitted(task, windows, configuration)
+    write_starter(task, model, configuration, task.extractors(model, task.settings))
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def track(situation: str, random: np.random.Generator) -> dict[str, np.ndarray]:
     yaw = random.choice([-1, 1]) * random.uniform(*turns) + random.normal(0, 10, length)
     is_glancing = random.random(length) < random.uniform(0, 0.6 if is_partner else 0.3)
     glances = np.where(is_glancing, random.normal(0, 40, length), 0)
-    # Partners smile more. The starter leaves expressions out, but other configurations use them.
+    # Partners smile more. That is for tests: the starter learns expressions from real tracks.
     is_smiling = random.random(length) < (0.3 if is_partner else 0.1)
     signals = {
         "distance_cm": distance * np.exp(random.normal(0, wander, length)),
