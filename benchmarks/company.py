@@ -1,88 +1,63 @@
-"""Company on real days, each wearer held out in turn: python benchmarks/company.py DATA FOLDER"""
+"""The company starters on held-out data: python benchmarks/company.py DATA FOLDER
+
+Both starters are trained again without that data. Each lake is made by the default job, and its
+last steps are then run with those models.
+"""
 
 import argparse
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageFilter, ImageOps
-from scipy.special import expit
-from sklearn.metrics import cohen_kappa_score
+from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
-from egolake.core.step import Frames, Work
+from egolake.core.step import Work
 from egolake.lake.store import Lake
+from egolake.nightly.running.step_inputs import Reader, frame_reader, read_inputs
 from egolake.social.company import step as company
-from egolake.social.company.evidence import CONTEXT
+from egolake.social.company.signals import CONTEXT_SIGNALS, FACE_SIGNALS
 from egolake.social.interactions import step as summary
 from egolake.social.interactions.settings import SummarySettings
+from egolake.social.surroundings.head import Head
 from egolake.study.labels.spans import label_at
-from egolake.training.predictor import Predictor, load_predictor
-from egolake.training.registry.models import STARTERS
-from egolake.training.registry.versions import WEIGHTS
-from egolake.vision.decode import read_picture
-from tools.starters.company import fitted, training_examples
-from tools.starters.labelled_days import WEARERS, real_lake, staged_lake
+from egolake.training.examples import Example
+from egolake.training.predictor import Predictor
+from tools.starters.company import Training, fitted, fold_of, reader_with_head
+from tools.starters.held_out import is_held_out_day
+from tools.starters.labelled_days import frames_lake, real_lake, staged_lake
+from tools.starters.who_head import fit_head, fold_heads, out_of_fold_company
+from tools.starters.who_photos import PEOPLED
 
-UNSEEN_SEEDS = range(9, 12)
-OCCASIONS = {"coffee": ("16:05", "17:48"), "drinks": ("18:58", "20:49")}
-"""In the recording `evening`."""
-SPOILT_SIDE = 800
-
-
-def backlit(path: Path, copy: Path) -> None:
-    """The brightest quarter is burnt out, and the rest has a quarter of its light."""
-    photo = read_picture(path, side=SPOILT_SIDE).image
-    light = np.asarray(photo.convert("L").filter(ImageFilter.GaussianBlur(photo.width / 60))) / 255
-    gain = 0.25 + 1.4 * expit(25 * (light - np.quantile(light, 0.75)))
-    pixels = (np.asarray(photo) / 255 * gain[..., None] + 0.03).clip(0, 1)
-    Image.fromarray((255 * pixels).astype(np.uint8)).save(copy, quality=88)
-
-
-def aimed_low(path: Path, copy: Path) -> None:
-    """Without the top third, where most faces are."""
-    photo = read_picture(path, side=SPOILT_SIDE).image
-    width, height = photo.size
-    kept = photo.crop((width // 6, height // 3, width * 5 // 6, height))
-    ImageOps.mirror(kept).save(copy, quality=88)
-
-
-def results(lake: Lake, participant_id: str, model: Predictor, context: bool) -> Frames:
-    """The last two steps, with this model."""
-    tables: dict[str, pd.DataFrame] = {}
-    for step in (company.STEP, summary.STEP):
-        for table in step.reads.keys() - company.STEP.writes:
-            tables[table] = lake.read(table, participant_id, step.reads[table])
-        if not context:
-            tables["surroundings"] = tables["surroundings"].assign(**dict.fromkeys(CONTEXT))
-        tables |= step.run(Work(participant_id, None, tables, SummarySettings(), model=model))
-    return tables
+UNSEEN_SEEDS = range(6, 9)
+CONTEXT_LABELS = Path(__file__).parents[1] / "tools/starters/labels/social_context.csv"
 
 
 def judged(
-    lake: Lake, labels: pd.DataFrame, models: Mapping[str, Predictor], context: bool = True
+    lake: Lake, labels: pd.DataFrame, head_for: Callable[[str], Head], model: Predictor
 ) -> pd.DataFrame:
-    """Every photo, with what the labels say and what was found."""
+    """Every usable photo, with what the labels say and what was found."""
     found = []
-    for name, model in models.items():
-        tables = results(lake, name, model, context)
-        photos = tables["photos"].sort_values("taken_at", ignore_index=True)
-        own = labels[(labels["participant_id"] == name) & (labels["kind"] == "interacting")]
-        spans = tables["interactions"].assign(value=True, entered_at=0)
-        windows = lake.read("event_scores", name).assign(entered_at=0)
-        windows["value"] = windows["formal_probability"] >= 0.5
-        moments = tables["moments"].dropna(subset="interaction_id").set_index("photo_id")
-        found.append(
-            photos.assign(
-                recording=name,
-                truth=label_at(photos["taken_at"], own),
-                episode=label_at(photos["taken_at"], own.assign(value=own.get("episode", ""))),
-                inside=label_at(photos["taken_at"], spans).notna(),
-                is_formal=label_at(photos["taken_at"], windows).astype(float),
-                minutes=photos["photo_id"].map(moments["minutes"]),
-            )
-        )
-    return pd.concat(found)
+    for name, own in labels.query("kind == 'interacting'").groupby("participant_id"):
+        read = reader_with_head(lake, name, head_for(name))
+        days = set(read("company")["day"])
+        moments = pd.concat(_moments(name, day, read, model) for day in days)
+        photos = read("photos").query("is_usable").sort_values("taken_at")
+        photos = photos.merge(moments[["photo_id", "minutes", "social_context"]], how="left")
+        photos["truth"] = label_at(photos["taken_at"], own)
+        photos["episode"] = label_at(photos["taken_at"], own.assign(value=own.get("episode", "")))
+        found.append(photos.assign(recording=name))
+    photos = pd.concat(found, ignore_index=True)
+    return photos.assign(inside=photos["social_context"] == "interacting")
+
+
+def _moments(name: str, day: date, read: Reader, model: Predictor) -> pd.DataFrame:
+    tables = read_inputs(company.STEP, None, read, day)
+    read = frame_reader(company.STEP.run(Work(name, day, tables, model=model)), read)
+    tables = read_inputs(summary.STEP, SummarySettings(), read, day)
+    return summary.STEP.run(Work(name, day, tables, SummarySettings()))["moments"]
 
 
 def scores(photos: pd.DataFrame) -> str:
@@ -90,70 +65,104 @@ def scores(photos: pd.DataFrame) -> str:
     truth = [True] * len(yes) + [False] * len(no)
     kappa = f"{cohen_kappa_score(truth, [*yes, *no]):.3f}" if len(yes) else "-"
     return (
-        f"in company {yes.mean():.3f} of {len(yes)}, alone {no.mean():.3f} of {len(no)}, "
-        f"kappa {kappa}"
+        f"interacting and found {yes.mean():.3f} of {len(yes)}, "
+        f"not interacting and counted {no.mean():.3f} of {len(no)}, kappa {kappa}"
     )
 
 
-def occasions(found: pd.DataFrame) -> Iterator[str]:
-    for name, (start, end) in OCCASIONS.items():
-        own = found[found["started_at"].dt.strftime("%H:%M").between(start, end)]
-        pieces = [f"{row.minutes:.0f} min, {row.n_people:.0f} people" for row in own.itertuples()]
-        yield f"{name}: {' + '.join(pieces)}"
+def social_contexts(photos: pd.DataFrame) -> pd.DataFrame:
+    labels = pd.read_csv(CONTEXT_LABELS, parse_dates=["started_at", "ended_at"])
+    said = [
+        label_at(own["taken_at"], labels[labels["participant_id"] == name].assign(entered_at=0))
+        for name, own in photos.groupby("recording")
+    ]
+    truth = pd.concat(said).mask(photos["truth"] == "yes", "interacting").rename("labelled")
+    return pd.crosstab(truth, photos["social_context"])
+
+
+def held_out(training: Training) -> None:
+    data, folder = training.data, training.folder
+    head, model = fit_head(training.photos), fitted(training.examples())
+    real = judged(*real_lake(data, folder / "real-1"), lambda _: head, model)
+    tested = real[list(map(is_held_out_day, real["recording"], real["day"]))]
+    print(f"Real days: {scores(tested)}")
+    for name, photos in tested.groupby("recording"):
+        print(f"  {name}: {scores(photos)}")
+    print(social_contexts(tested))
+
+    frames = judged(*frames_lake(data, folder / "frames"), lambda _: head, model)
+    print("Single photos staged as ten minutes: shares of photos in an interaction")
+    print(frames.groupby("episode")["inside"].agg(["mean", "size"]).round(3))
+
+    unseen = staged_lake(data, folder / "unseen", UNSEEN_SEEDS)
+    staged = judged(*unseen, lambda name: training.heads[fold_of(name)], model)
+    print("Staged days: shares of photos in an interaction")
+    print(staged.groupby(["truth", "episode"])["inside"].mean().round(2))
+
+    def social_minutes(photos: pd.DataFrame) -> pd.Series:
+        return photos.query("inside").groupby("recording")["minutes"].sum()
+
+    for every in (2, 4):
+        fewer = judged(*real_lake(data, folder / f"real-{every}", every), lambda _: head, model)
+        ratios = (social_minutes(fewer) / social_minutes(real)).round(2).to_dict()
+        print(f"Social minutes from one photo in {every}, not held out: {ratios}")
+
+
+def ablations(training: Training) -> None:
+    """By cross-validation on the training data."""
+    photos = training.photos
+    is_frame = photos["source"] == "many_wearers"
+    is_plain = (photos["look"] == 0) | ~photos["source"].isin(["many_wearers", "streams"])
+    truth, mirrors = photos["who"].isin(PEOPLED), photos.query("who == 'mirror'")
+    for name, heads in {
+        "The head": training.heads,
+        "  without the captions": fold_heads(photos, caption_scale=0),
+        "  without the looks": fold_heads(photos[is_plain]),
+    }.items():
+        found = out_of_fold_company(photos, heads)
+        seen = [
+            heads[row.fold].probabilities(row.embedding[None]).argmax()
+            for row in mirrors.itertuples()
+        ]
+        print(
+            f"{name}: AUC {roc_auc_score(truth[is_frame], found[is_frame]):.3f} on frames,",
+            f"false {(found[is_frame & ~truth] > 0.5).mean():.3f},",
+            f"mirrors found {np.mean(np.array(Head.names)[seen] == 'mirror'):.2f}",
+        )
+    examples = training.examples()
+    for signal in ("", *FACE_SIGNALS, *CONTEXT_SIGNALS):
+        wrong = pd.DataFrame(_wrong_minutes([_without(one, signal) for one in examples]))
+        shares = wrong.groupby("source")["wrong"].sum() / wrong.groupby("source")["minutes"].sum()
+        print(f"Share of minutes wrong without {signal or 'nothing'}: {shares.round(3).to_dict()}")
+
+
+def _without(example: Example, signal: str) -> Example:
+    kept = {
+        name: example.features[name] * (np.array(signals) != signal)
+        for name, signals in {"faces": FACE_SIGNALS, "context": CONTEXT_SIGNALS}.items()
+    }
+    return replace(example, features={**example.features, **kept})
+
+
+def _wrong_minutes(examples: list[Example]) -> Iterator[dict]:
+    for fold in {fold_of(one.participant_id) for one in examples}:
+        model = fitted(one for one in examples if fold_of(one.participant_id) != fold)
+        for one in examples:
+            if fold_of(one.participant_id) == fold:
+                minutes = one.features["wait_minutes"][:, 0].clip(max=2)
+                is_wrong = model.predict([one.features])["prediction"].to_numpy() != one.label
+                source = one.participant_id.rpartition("-")[0] or "real"
+                yield {"source": source, "minutes": minutes.sum(), "wrong": minutes[is_wrong].sum()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="for the lakes, kept for reuse")
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="for lakes and embeddings")
+    parser.add_argument("--ablations", action="store_true", help="what each part adds")
     args = parser.parse_args()
-    examples = training_examples(args.data, args.folder)
-    starter = load_predictor(STARTERS["company"] / WEIGHTS)
-    held_out: dict[str, Predictor] = {}
-    for names in WEARERS:
-        others = (example for example in examples if example.participant_id not in names)
-        held_out |= dict.fromkeys(names, fitted(others))
-    lakes = {n: real_lake(args.data, args.folder / f"real-{n}", n) for n in (1, 2, 4)}
-    spoilt = {
-        write.__name__: real_lake(args.data, args.folder / write.__name__, write=write)
-        for write in (backlit, aimed_low)
-    }
-
-    for title, models in {
-        "Held out": held_out,
-        "Starter": dict.fromkeys(held_out, starter),
-    }.items():
-        whole = judged(*lakes[1], models)
-        print(f"{title}: {scores(whole)}")
-        for name, photos in whole.groupby("recording"):
-            print(f"  {name}: {scores(photos)}")
-        found = results(lakes[1][0], "evening", models["evening"], True)["interactions"]
-        print(*(f"  {line}" for line in occasions(found)), sep="\n")
-        formal = whole["is_formal"][whole["truth"] == "yes"]
-        print(f"  called formal: {formal.sum():.0f} of {formal.count()} photos in company")
-        print(f"  without context: {scores(judged(*lakes[1], models, context=False))}")
-        for name, lake in spoilt.items():
-            print(f"  {name}: {scores(judged(*lake, models))}")
-        for every in (2, 4):
-            both = judged(*lakes[every], models), whole
-            fewer, all_photos = (photos.groupby("recording")["minutes"].sum() for photos in both)
-            steady = fewer.drop("autographer").sum() / all_photos.drop("autographer").sum()
-            print(
-                f"  minutes from one photo in {every}: {fewer.sum() / all_photos.sum():.2f},",
-                f"or {steady:.2f} without the Autographer's highlights",
-                (fewer / all_photos).round(2).to_dict(),
-            )
-
-    staged = staged_lake(args.data, args.folder / "unseen", UNSEEN_SEEDS)
-    models = {f"staged-{seed}": starter for seed in UNSEEN_SEEDS}
-    shares, plain = (
-        judged(*staged, models, context)
-        .groupby(["truth", "episode"])[["inside", "is_formal"]]
-        .mean()
-        for context in (True, False)
-    )
-    print("Staged days that the starter has not seen: shares of photos")
-    print(shares.assign(inside_without_context=plain["inside"]).round(2))
+    training = Training(args.data, args.folder, with_held_out=False)
+    (ablations if args.ablations else held_out)(training)
 
 
 if __name__ == "__main__":

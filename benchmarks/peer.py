@@ -25,12 +25,12 @@ from egolake.core.runs import unit_rows
 from egolake.demo.staging import write_participants
 from egolake.lake.store import Lake
 from egolake.lifestyle.activity.phrases import PHRASES
-from egolake.social.surroundings.phrases import WHO
 from egolake.study.labels.spans import label_at
 from egolake.vision.context.answers import Answers
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.context.weights import model_folder
 from tools.starters.held_out import is_held_out_day
+from tools.starters.who_captions import CAPTIONS
 
 RECORDINGS = {
     "evening": ("streams", "narrative"),
@@ -90,7 +90,7 @@ def peer_answers(embedded: pd.DataFrame, photos: pd.DataFrame) -> pd.DataFrame:
         answers = Answers.of(ContextSettings(), phrases)
         return pd.DataFrame(answers.probabilities(embeddings), photos.index, answers.names)
 
-    interacting = probabilities(WHO)[list(IN_COMPANY)].sum(axis=1) >= 0.5
+    interacting = probabilities(CAPTIONS)[list(IN_COMPANY)].sum(axis=1) >= 0.5
     activity = probabilities(PHRASES).idxmax(axis=1)
     return pd.DataFrame({"interacting": interacting, "activity": activity})
 

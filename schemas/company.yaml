@@ -12,10 +12,10 @@ columns:
     meaning: "The photo, as in `photos`"
   probability:
     type: double
-    meaning: That the wearer is in someone's company
+    meaning: The probability that the wearer is interacting with someone
   in_company:
     type: boolean
-    meaning: The decision, which also weighs the photos around it
+    meaning: The decision after Viterbi decoding, which also weighs the photos around it
   model_version:
     type: int
     meaning: Registry version of the company model

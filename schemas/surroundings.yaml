@@ -24,32 +24,32 @@ columns:
   place:
     type: floats
     sensitive: image
-    meaning: The scene features, shortened
+    meaning: The scene features, reduced to 128 numbers by a random projection
   together:
     type: double
     nullable: true
-    meaning: "That it shows people who are with the wearer; NULL without the image-text model"
+    meaning: "The probability that it shows people who are with the wearer; NULL without the image-text model"
   meeting:
     type: double
     nullable: true
-    meaning: "That it shows a meeting or a presentation; NULL without the image-text model"
+    meaning: "The probability that it shows a meeting or a presentation; NULL without the image-text model"
   screen:
     type: double
     nullable: true
-    meaning: "That it shows a television, monitor or phone; NULL without the image-text model"
+    meaning: "The probability that it shows a television, monitor or phone; NULL without the image-text model"
   mirror:
     type: double
     nullable: true
-    meaning: "That it shows a mirror; NULL without the image-text model"
+    meaning: "The probability that it shows a mirror; NULL without the image-text model"
   someone:
     type: double
     nullable: true
-    meaning: "That it shows a person, who may or may not be company; NULL without the image-text model"
+    meaning: "The probability that it shows a person, who may or may not be company; NULL without the image-text model"
   strangers:
     type: double
     nullable: true
-    meaning: "That it shows a crowd, or people from behind; NULL without the image-text model"
+    meaning: "The probability that it shows a crowd, people from behind or a public place; NULL without the image-text model"
   formal:
     type: double
     nullable: true
-    meaning: "That it shows a place of work or study; NULL without the image-text model"
+    meaning: "The probability that it shows a place of work or study; NULL without the image-text model"

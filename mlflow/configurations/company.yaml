@@ -7,7 +7,7 @@ thresholds: {f1: 0.5, balanced_accuracy: 0.65}
 configurations:
   adapted: &adapted
     shrinkage: 1.0
-    change_cost: 1.5
+    change_cost: 1.0
     learning_rate: 0.05
     anneal: true
     batch_size: 256

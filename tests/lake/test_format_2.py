@@ -44,14 +44,14 @@ def assert_rows_as_released(lake, released, table, columns=None):
     assert found == [{name: row[name] for name in names} for row in rows], table
 
 
-def assert_models_as_released(lake):
+def assert_models_as_released(lake, replaced=()):
     registry = Registry.of(lake.root, lake.last_settings(Settings))
     for task, number in CHAMPIONS.items():
-        versions = registry.versions(task)
-        assert [version.version for version in versions] == list(range(1, number + 1))
-        champion = registry.champion(task)
-        assert (champion.version, champion.participants) == (number, ("007",))
-        assert not champion.is_starter
+        versions, champion = registry.versions(task), registry.champion(task)
+        last = number + (task in replaced)
+        assert [version.version for version in versions] == list(range(1, last + 1))
+        assert versions[number - 1].participants == ("007",)
+        assert (champion.version, champion.is_starter) == (last, task in replaced)
         assert all(registry.load(version).inputs for version in versions)
 
 
@@ -97,7 +97,8 @@ def test_the_next_run_keeps_entries_person_ids_and_models(released, tmp_path):
         [row["person_id"], *joined.get(row["person_id"], [row["status"], row["n_faces"]])]
         for row in json.loads((released / "rows.json").read_text())["people"]
     ]
-    assert_models_as_released(lake)
+    # The study's company model read features that are no longer computed.
+    assert_models_as_released(lake, replaced=["company"])
     answers = lake.read("answers", "007")
     assert {"yes", "no"} == set(answers.answer[answers.question == "drink"])
     assert set(lake.read("interactions", "007").category) == {"formal", "informal"}

@@ -9,7 +9,6 @@ from egolake.core.settings import Section
 from egolake.core.step import Work
 from egolake.lake.contracts import contracts
 from egolake.social.company import step as company
-from egolake.social.company.evidence import CONTEXT
 from egolake.social.interactions import labelled_faces
 from egolake.social.interactions import step as summary
 from egolake.social.interactions.settings import SummarySettings
@@ -19,6 +18,7 @@ from egolake.social.people.settings import PeopleSettings
 from egolake.social.series import step as series
 from egolake.social.series.settings import SeriesSettings
 from egolake.social.surroundings import step as surroundings
+from egolake.social.surroundings.head import CLASSES
 from egolake.training.predictor import load_predictor
 from egolake.training.registry.models import STARTERS
 from egolake.training.registry.versions import WEIGHTS
@@ -211,7 +211,7 @@ class Diary:
         scores |= dict.fromkeys(("window_id", "event_id"), photos["photo_id"])
         self.store("event_scores", photos[["day"]].assign(**scores))
         rows = self.tables["surroundings"]
-        for name in CONTEXT if self.answers else ():
+        for name in CLASSES[:-1] if self.answers else ():
             rows[name] = [self.answers.get(key, {}).get(name, 0.001) for key in rows["photo_id"]]
 
     def spans(self, table, *columns):

@@ -58,7 +58,7 @@ def test_a_crowd_of_near_strangers_is_not_company(answers):
 
 
 def test_sitting_behind_someone_is_not_company():
-    diary = Diary().wear(0, 40).see("A", 10, 30, yaw=75).show(10, 30, together=0.6)
+    diary = Diary().wear(0, 40).see("A", 10, 30, yaw=75).show(10, 30, strangers=0.8, together=0.1)
     assert social_minutes(diary) == 0
 
 

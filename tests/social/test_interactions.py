@@ -39,8 +39,8 @@ def test_of_two_who_are_seen_equally_little_the_first_counts_whatever_their_ids(
     assert found["person_id"].tolist() == [first]
 
 
-def test_one_window_of_looking_away_does_not_end_a_conversation():
-    diary = Diary().wear(0, 29.5).see("A", 0, 9.5).see("A", 10, 19.5, FAR).see("A", 20, 29.5).run()
+def test_stepping_away_for_three_minutes_does_not_end_a_conversation():
+    diary = Diary().wear(0, 29.5).see("A", 0, 9.5).see("A", 10, 12, FAR).see("A", 12.5, 29.5).run()
     assert diary.interactions() == [(0, 29.5, 1)]
 
 

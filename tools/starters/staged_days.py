@@ -1,38 +1,32 @@
 """Days of a chest camera, staged from portraits and places, with what only looks like company."""
 
-import csv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageEnhance, ImageOps
+import pandas as pd
+from PIL import Image, ImageEnhance
 
-from egolake.social.surroundings.phrases import WHO
-from egolake.vision.context.answers import Answers
-from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.step import embed
-from egolake.vision.context.weights import image_model
-from egolake.vision.network import CPU, Network
-from tools.starters.staged_scenes import bust
+from tools.starters.looks import fisheye, moved, opened
+from tools.starters.staged_people import HEIGHT, WIDTH, backdrop, with_people, with_screen
+from tools.starters.who_photos import N_FOLDS, labelled_photos
 
-WIDTH, HEIGHT = 640, 480
-FOCAL_PX, PORTRAIT_CM = 0.9 * WIDTH, 32
-"""A Narrative Clip's lens, and what the width of a portrait spans."""
-SITTING = ("coffee_shop", "restaurant", "living_room", "kitchen", "bar", "courtyard", "office")
+ROOMS = ("coffee_shop", "restaurant", "living_room", "kitchen", "dining_room", "office")
 PEOPLED = {
-    "gathering": (True, ("restaurant", "coffee_shop", "bar"), "together", 0.6),
-    "presentation": (True, ("conference_room",), "meeting", 0.4),
-    "lecture": (False, ("auditorium", "food_court", "airport_terminal"), "strangers", 0.5),
+    "gathering": (True, "together", ("restaurant", "coffee_shop", "bar", "tagged", "asked")),
+    "presentation": (True, "meeting", ("conference_room", "office", "classroom")),
+    "lecture": (False, "strangers", ("auditorium", "food_court", "airport_terminal")),
 }
-"""Whether it is company, where it is, and what a photo must show, how surely."""
+"""Whether it is company, the label of its photo, and the folders that it comes from."""
 START = datetime(2025, 3, 3, 8)
 
 
 @dataclass(frozen=True)
 class Episode:
+    """The photos of one staged situation."""
+
     kind: str
     in_company: bool
     photos: list[Image.Image]
@@ -41,8 +35,10 @@ class Episode:
 class Stage:
     """One wearer's episodes. Nobody has two parts."""
 
-    def __init__(self, data: Path, people: Sequence[Path], every_seconds: int, seed: int) -> None:
-        self.data, self.every = data, every_seconds
+    def __init__(self, data: Path, photos: pd.DataFrame, seed: int) -> None:
+        self.data, self.photos = data, photos
+        self.every = (30, 60, 45)[(seed + seed // N_FOLDS) % 3]
+        people = sorted((data / "identities").iterdir())[seed % 2 :: 2]
         self.random = np.random.default_rng(seed)
         self.cast = [
             sorted(people[at].glob("*.jpg")) for at in self.random.permutation(len(people))
@@ -67,15 +63,15 @@ class Stage:
                 yield self.alone(place, self.random.uniform(2, 9))
         yield from self.meeting()
         for kind, (in_company, *_) in PEOPLED.items():
-            yield self.alone(self.place(), 3)
+            yield self.alone(self.place(["tagged", "asked"]), 5)
             yield Episode(kind, in_company, self.faceless(kind))
         yield self.alone(self.place(), 3)
         yield from self.crowd()
 
     def faceless(self, kind: str) -> list[Image.Image]:
         """The people are the photo's own, too small or too still for their faces to count."""
-        _, places, answer, least = PEOPLED[kind]
-        place = self.place(places, answer, least)
+        _, who, folders = PEOPLED[kind]
+        place = self.place(folders, who)
         photos = self.alone(place, self.random.uniform(4, 8)).photos
         if kind == "gathering":
             # For minutes on end a chest camera sees only the table.
@@ -130,16 +126,10 @@ class Stage:
     def television(self, place: Image.Image) -> Iterator[Episode]:
         """A presenter, with cuts to groups."""
         presenter, groups = self.cast.pop(), sorted(self.data.glob("group_photos/*/*.jpg"))
-        width = int(WIDTH * self.random.uniform(0.4, 0.75))
-        height, photos = width * 9 // 16, []
-        left, top = (WIDTH - width) // 2, (HEIGHT - height) // 3
+        spot, photos = self.random.integers(2**32), []
         for _ in range(self.length(12)):
-            picture = Image.open(self.pick(presenter if self.random.random() < 0.75 else groups))
-            room, middle = place.copy(), WIDTH // 2
-            pen = ImageDraw.Draw(room)
-            pen.rectangle((middle - 40, top, middle + 40, top + height + 40), "#181818")
-            pen.rectangle((left - 12, top - 12, left + width + 12, top + height + 14), "#101010")
-            room.paste(ImageOps.fit(picture, (width, height)), (left, top))
+            shown = opened(self.pick(presenter if self.random.random() < 0.75 else groups))
+            room = with_screen(place, shown, "television", np.random.default_rng(spot))
             photos.append(self.shot(room, []))
         yield Episode("television", False, photos)
 
@@ -147,34 +137,12 @@ class Stage:
         return Episode("alone", False, [self.shot(place, []) for _ in range(self.length(minutes))])
 
     def shot(self, place: Image.Image, seats: Sequence[tuple[list[Path], float]]) -> Image.Image:
-        view = place.copy()
-        for seat, (portraits, distance_cm) in enumerate(seats):
-            size = int(FOCAL_PX * PORTRAIT_CM / distance_cm * self.random.uniform(0.92, 1.08))
-            middle = int(WIDTH * ((seat + 0.5) / len(seats) + self.random.uniform(-0.04, 0.04)))
-            top = int(HEIGHT * self.random.uniform(0.4, 0.48)) - size // 2
-            trunk = (
-                middle - 0.45 * size,
-                top + 0.75 * size,
-                middle + 0.45 * size,
-                top + 2.2 * size,
-            )
-            ImageDraw.Draw(view).rounded_rectangle(trunk, 0.25 * size, "#3a4150")
-            person = Image.open(self.pick(portraits)).resize((size, size))
-            view.paste(person, (middle - size // 2, top), bust(size))
-        across, down = (self.random.uniform(0.02, 0.1, 2) * view.size).tolist()
-        box = (across, down, across + 0.88 * WIDTH, down + 0.88 * HEIGHT)
-        view = view.rotate(self.random.normal(0, 2), Image.Resampling.BILINEAR)
-        view = view.resize(view.size, Image.Resampling.BILINEAR, box)
-        return ImageEnhance.Brightness(view).enhance(self.random.uniform(0.85, 1.1))
+        seated = [(opened(self.pick(portraits)), distance_cm) for portraits, distance_cm in seats]
+        return next_view(with_people(place, seated, self.random), self.random)
 
-    def place(
-        self, kinds: Sequence[str] = SITTING, answer: str = "nobody", least: float = 0.85
-    ) -> Image.Image:
-        """Many photos of places have people in them, so the image-text model sorts them."""
-        paths = sorted(path for kind in kinds for path in self.data.glob(f"scenes/{kind}/*.jpg"))
-        while who_is_in(path := self.pick(paths))[answer] < least:
-            pass
-        return Image.open(path).convert("RGB").resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC)
+    def place(self, folders: Sequence[str] = ROOMS, who: str = "nobody") -> Image.Image:
+        paths = self.photos["path"][self.photos["who"] == who]
+        return backdrop(opened(self.pick([path for path in paths if path.parent.name in folders])))
 
     def pick(self, paths: Sequence[Path]) -> Path:
         return paths[int(self.random.integers(len(paths)))]
@@ -183,36 +151,57 @@ class Stage:
         return max(1, round(minutes * 60 / self.every))
 
 
-@cache
-def who_is_in(place: Path) -> dict[str, float]:
-    network, who = _judges()
-    embedding = embed(network, Image.open(place).convert("RGB"), CPU)
-    return dict(zip(who.names, who.probabilities(embedding[None])[0], strict=True))
+def next_view(photo: Image.Image, random: np.random.Generator) -> Image.Image:
+    return ImageEnhance.Brightness(moved(photo, random)).enhance(random.uniform(0.85, 1.1))
 
 
-@cache
-def _judges() -> tuple[Network, Answers]:
-    return Network(image_model(ContextSettings())), Answers.of(ContextSettings(), WHO)
+def stage_wearers(data: Path, photos: Path, seeds: Sequence[int]) -> pd.DataFrame:
+    """A day for a wearer of each seed, with its labels.
 
-
-def stage_wearers(data: Path, photos: Path, seeds: Sequence[int]) -> Path:
-    """A day for a wearer of each seed. Returns the file of their labels, with each one's kind."""
-    people, rows = sorted((data / "identities").iterdir()), []
+    A day's places come from one fold of the labelled photos: its seed modulo the number of folds.
+    """
+    labelled, labels = labelled_photos(data).query("not is_held_out"), []
     for seed in seeds:
-        name, taken_at = f"staged-{seed}", START
-        stage = Stage(data, people[seed % 2 :: 2], (30, 60, 45)[seed % 3], seed)
-        for episode in stage.day():
-            times = [
-                taken_at + timedelta(seconds=stage.every * n) for n in range(len(episode.photos))
-            ]
-            for photo, time in zip(episode.photos, times, strict=True):
-                path = photos / name / f"{time:%Y/%m/%d/%H%M%S}.jpg"
-                path.parent.mkdir(parents=True, exist_ok=True)
-                photo.save(path, quality=85)
-            value = "yes" if episode.in_company else "no"
-            rows.append((name, times[0], times[-1], "interacting", value, episode.kind))
-            taken_at = times[-1] + timedelta(seconds=stage.every)
-    with (labels := photos.parent / "staged_labels.csv").open("w", newline="") as file:
-        header = ("participant_id", "start", "end", "kind", "value", "episode")
-        csv.writer(file).writerows([header, *rows])
-    return labels
+        stage = Stage(data, labelled[labelled["fold"] == seed % N_FOLDS], seed)
+        labels += _written(stage.day(), photos / f"staged-{seed}", stage.every)
+    return pd.DataFrame(labels)
+
+
+def stage_held_out_frames(data: Path, photos: Path) -> pd.DataFrame:
+    """Each held-out single photo as ten minutes of slightly moved views, with its label."""
+    random = np.random.default_rng(0)
+
+    def episodes() -> Iterator[Episode]:
+        for row in labelled_photos(data).query("is_held_out and source != 'streams'").itertuples():
+            photo, kind = opened(row.path), "companion in view"
+            if row.who != "together":
+                kind = "alone"
+            elif row.path.parent.name == "table":
+                kind = "partner across a table"
+            elif row.source == "scenes":
+                photo, kind = fisheye(backdrop(photo), random), "group through a fisheye"
+            yield Episode(kind, kind != "alone", [next_view(photo, random) for _ in range(10)])
+
+    return pd.DataFrame(_written(episodes(), photos / "frames", 60, pause_minutes=50))
+
+
+def _written(
+    episodes: Iterable[Episode], folder: Path, every_seconds: int, pause_minutes: int = 0
+) -> Iterator[dict]:
+    """Saves the photos as a Narrative Clip names them, and gives each episode's label."""
+    taken_at = START
+    for episode in episodes:
+        times = pd.date_range(taken_at, periods=len(episode.photos), freq=f"{every_seconds}s")
+        for photo, time in zip(episode.photos, times, strict=True):
+            path = folder / f"{time:%Y/%m/%d/%H%M%S}.jpg"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            photo.save(path, quality=85)
+        yield {
+            "participant_id": folder.name,
+            "start": times[0],
+            "end": times[-1],
+            "kind": "interacting",
+            "value": "yes" if episode.in_company else "no",
+            "episode": episode.kind,
+        }
+        taken_at = times[-1] + timedelta(seconds=every_seconds, minutes=pause_minutes)

@@ -6,7 +6,7 @@ import pandas as pd
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames
 from egolake.social.people.corrections import individuals
-from egolake.social.series.tracks import CLEAR_YAW, is_clear
+from egolake.social.series.tracks import is_clear
 from egolake.social.thresholds import thresholds_for
 
 READS = {
@@ -15,21 +15,25 @@ READS = {
     "track_windows": ("window_id", "face_ids"),
     "track_scores": ("window_id", "probability"),
 }
-AGAIN_SECONDS = 40, 30 * 60
-"""A face recurs when its like is seen this much earlier or later; sooner is the same glimpse."""
+RECURS_AFTER_SECONDS = 40, 30 * 60
+"""A face recurs when a matching face is seen this much earlier or later. A sooner match may be
+the same passer-by."""
 SURE, UNSURE = 0.8, 1.1
-"""Shares of the tracking threshold within which a like is surely, and hardly, the same person."""
+"""Shares of the tracking threshold within which a match is surely, and hardly, the same person."""
 COMPARED = 256
-"""Faces on either side among which a like is sought, which keeps the work linear."""
-PICTURED = 0.4, 0.8
-"""From this belief in a screen or mirror a face counts for less, and from that for nothing."""
+"""The number of neighbouring faces searched for a match, which keeps the work linear."""
+CROWD_WINDOW, CROWD_SHARE = "8min", (0.25, 0.5)
+"""Among many strangers some faces match by chance. So from this share of clear faces that do not
+recur, a match counts for less, and from that share for nothing."""
+PICTURED = 0.3, 0.6
+"""From this probability of a screen or mirror a face counts for less, and from that for nothing."""
 
 
 def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
     """The faces in these photos, which have their surroundings, in order of time.
 
-    `live` is 0 for a picture, `engaged` is the detection model's score, `again` says that the
-    person recurs, and `stranger` that a face is clear enough to be known and yet does not.
+    `live` is 0 for a picture, `engaged` is the detection model's score, and `recurs` says that
+    the person is seen again.
     """
     scores = tables["track_windows"].merge(tables["track_scores"]).explode("face_ids")
     known = tables["person_faces"].dropna(subset="track_id")
@@ -41,7 +45,7 @@ def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
         .sort_values(["taken_at", "face_id"], ignore_index=True)
     )
     clear = is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy())
-    again = _recurrence(faces, clear) if len(faces) else np.zeros(0)
+    recurs = _recurrence(faces, clear) if len(faces) else np.zeros(0)
     pictured = (faces["screen"] + faces["mirror"]).astype(float).fillna(0)
     engaged = faces["face_id"].map(scores.groupby("face_ids")["probability"].max())
     # Someone who is never seen clearly may be sitting with their back to the wearer.
@@ -49,9 +53,7 @@ def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
     return faces[["day", "photo_id", "face_id", "person_id"]].assign(
         live=np.interp(pictured, PICTURED, [1, 0]),
         engaged=engaged.astype(float).fillna(0) * has_faced.astype(float),
-        again=again,
-        is_turned_away=~has_faced.astype(bool) & (faces["yaw"].abs() > CLEAR_YAW),
-        stranger=(1 - again) * clear,
+        recurs=recurs * _outside_crowds(faces["taken_at"], (1 - recurs) * clear),
     )
 
 
@@ -59,6 +61,11 @@ def partners(faces: pd.DataFrame) -> pd.DataFrame:
     """Of the weighed faces, those that may be counted among an interaction's people."""
     live = faces[faces["live"] >= 0.5]
     return live[["day", "face_id"]].assign(is_engaged=live["engaged"] >= 0.5)
+
+
+def _outside_crowds(times: pd.Series, is_stranger: np.ndarray) -> np.ndarray:
+    near = pd.Series(is_stranger, pd.DatetimeIndex(times)).rolling(CROWD_WINDOW, center=True)
+    return np.interp(near.sum() / (near.count() + 1), CROWD_SHARE, [1, 0])
 
 
 def _recurrence(faces: pd.DataFrame, clear: np.ndarray) -> np.ndarray:
@@ -70,7 +77,7 @@ def _recurrence(faces: pd.DataFrame, clear: np.ndarray) -> np.ndarray:
         around = slice(max(first - COMPARED, 0), first + 2 * COMPARED)
         apart = np.abs(seconds[own, None] - seconds[around])
         distances = 1 - embeddings[own] @ embeddings[around].T
-        is_later = (apart >= AGAIN_SECONDS[0]) & (apart <= AGAIN_SECONDS[1])
+        is_later = (apart >= RECURS_AFTER_SECONDS[0]) & (apart <= RECURS_AFTER_SECONDS[1])
         nearest[own] = np.where(is_later & (clear[own, None] | clear[around]), distances, 2).min(
             axis=1
         )

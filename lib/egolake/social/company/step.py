@@ -1,11 +1,11 @@
-"""Decides for each worn photo whether the wearer is in company, and whose faces may be it."""
+"""Decides for each worn photo whether the wearer is interacting, and which faces count."""
 
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
-from egolake.social.company.evidence import READS, wearer_days
 from egolake.social.company.faces import partners
 from egolake.social.company.model import CompanyModel
+from egolake.social.company.signals import READS, wearer_days
 
 
 def run(work: Work) -> Frames:
@@ -29,8 +29,8 @@ def run(work: Work) -> Frames:
 
 STEP = Step(
     name="company",
-    version=1,
-    grain="participant",
+    version=2,
+    grain="day",
     reads=READS,
     writes=("company", "partner_faces"),
     run=run,

@@ -1,5 +1,6 @@
 """Describes each photo's place, who else is there, and whether the camera is being worn."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 import numpy as np
@@ -9,18 +10,24 @@ from PIL import Image
 from egolake.core.locations import locate
 from egolake.core.runs import seconds_of, unit_rows
 from egolake.core.step import Frames, Step, Work
-from egolake.social.surroundings.phrases import WHERE, WHO
+from egolake.social.surroundings.head import Head
+from egolake.social.surroundings.phrases import WHERE
 from egolake.social.surroundings.stillness import SIZE, is_worn, movement
 from egolake.vision.context.answers import Answers
-from egolake.vision.context.settings import ContextSettings
+from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 from egolake.vision.context.step import photo_contexts
 from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 
 PLACE_WIDTH = 128
+BLOCK_ROWS = 4096
 
 
-def prepare(settings: ContextSettings, _predictor: None) -> list[Answers]:
-    return [Answers.of(settings, phrases) for phrases in (WHO, WHERE) if settings.enabled]
+def prepare(settings: ContextSettings, _predictor: None) -> list[Answers | Head]:
+    if not settings.enabled:
+        return []
+    # The head was learnt on one model's embeddings, and means nothing for another's.
+    heads = [Head.load()] if settings.model == DEFAULT_MODEL else []
+    return [Answers.of(settings, WHERE), *heads]
 
 
 def run(work: Work) -> Frames:
@@ -28,13 +35,23 @@ def run(work: Work) -> Frames:
     if photos.empty:
         return {"surroundings": pd.DataFrame()}
     photos = photos.sort_values(["taken_at", "photo_id"], ignore_index=True)
-    scenes = unit_rows(np.stack(photos["features"].tolist()))
-    places = unit_rows(scenes @ _projection(scenes.shape[1]))
-    rows = _wear(photos, scenes, work).assign(place=list(places.round(4)))
+    scenes = photos["features"].to_numpy()
+    rows = _wear(photos, scenes, work).assign(place=list(_in_blocks(_places, scenes)))
     embeddings = photo_contexts(photos, work.tables["scenes"], work.tables["contexts"])
     for question in work.tools if embeddings is not None else ():
-        rows[list(question.names)] = question.probabilities(embeddings).round(4)
+        rows[list(question.names)] = _in_blocks(question.probabilities, embeddings)
     return {"surroundings": rows.drop(columns=["nobody", "informal"], errors="ignore")}
+
+
+def _in_blocks(function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+    """The products are in float64, which for a whole day of a fast camera would take gigabytes."""
+    blocks = (rows[first : first + BLOCK_ROWS] for first in range(0, len(rows), BLOCK_ROWS))
+    return np.concatenate([function(block).round(4) for block in blocks])
+
+
+def _places(scenes: np.ndarray) -> np.ndarray:
+    features = unit_rows(np.stack(scenes.tolist()))
+    return unit_rows(features @ _projection(features.shape[1]))
 
 
 def _wear(photos: pd.DataFrame, scenes: np.ndarray, work: Work) -> pd.DataFrame:
@@ -65,7 +82,7 @@ def _projection(width: int) -> np.ndarray:
 
 STEP = Step(
     name="surroundings",
-    version=1,
+    version=2,
     grain="day",
     reads={
         "photos": ("photo_id", "taken_at", *PICTURE_COLUMNS),

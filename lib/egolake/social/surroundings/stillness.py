@@ -1,4 +1,4 @@
-"""Tells a camera that lies somewhere from one on a wearer who sits still, and so breathes."""
+"""Non-wear detection. A camera that is put down sees no movement; a wearer's breathing moves it."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,10 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import median_filter
 
-from egolake.core.runs import split_at_gaps
+from egolake.core.runs import split_at_gaps, unit_rows
 
-LOOK_SECONDS, LYING_LOOKS = 180, 7
-"""One photo is looked at this often. A camera lies when so many looks in a row are still."""
+CHECK_SECONDS, STATIC_CHECKS = 180, 7
+"""One photo is checked this often. Non-wear is this many static checks in a row."""
 SAME_SCENE = 0.12
 """Cosine distance between scene features above which the view has moved for certain."""
 STILL = 0.05
@@ -22,17 +22,20 @@ def is_worn(
 ) -> np.ndarray:
     """For a day's photos in order. `moved` gives the movement between two, from their pictures.
 
-    Scene features are made to ignore a small shift, so they only say where to look closer.
+    Scene features ignore a small shift, so they only say where the pictures must be compared.
     """
-    _, looks, look_of = np.unique(seconds // LOOK_SECONDS, return_index=True, return_inverse=True)
-    changes = 1 - (scenes[looks[:-1]] * scenes[looks[1:]]).sum(axis=1)
+    _, checked, check_of = np.unique(
+        seconds // CHECK_SECONDS, return_index=True, return_inverse=True
+    )
+    views = unit_rows(np.stack(scenes[checked].tolist()))
+    changes = 1 - (views[:-1] * views[1:]).sum(axis=1)
     movements = np.full(len(changes), np.inf)
     for run in _long_runs(changes < SAME_SCENE):
-        movements[run] = [moved(*looks[at : at + 2].tolist()) for at in run.tolist()]
-    worn = np.ones(len(looks), bool)
+        movements[run] = [moved(*checked[at : at + 2].tolist()) for at in run.tolist()]
+    worn = np.ones(len(checked), bool)
     for run in _long_runs(movements < STILL):
         worn[run[0] : run[-1] + 2] = False
-    return worn[look_of]
+    return worn[check_of]
 
 
 def movement(one: Image.Image, other: Image.Image) -> float:
@@ -49,4 +52,4 @@ def movement(one: Image.Image, other: Image.Image) -> float:
 def _long_runs(is_still: np.ndarray) -> list[np.ndarray]:
     """Someone who walks by, or a light that is switched on, does not end one."""
     still = np.flatnonzero(median_filter(is_still, 5, mode="constant") | is_still)
-    return [still[run] for run in split_at_gaps(still, 1) if len(run) >= LYING_LOOKS]
+    return [still[run] for run in split_at_gaps(still, 1) if len(run) >= STATIC_CHECKS]

@@ -11,7 +11,7 @@ from PIL import Image
 from egolake.core.locations import locate
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames, Step, Work
-from egolake.vision.context.sampling import choose, spread
+from egolake.vision.context.sampling import sample, spread
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.context.weights import image_model
 from egolake.vision.network import Device, Network, task_device
@@ -29,23 +29,26 @@ def run(work: Work) -> Frames:
         return {"contexts": pd.DataFrame()}
     photos = photos.sort_values(["taken_at", "photo_id"])
     scenes, has_faces = np.stack(photos["features"].tolist()), photos["n_faces"].to_numpy() > 0
-    chosen = choose(seconds_of(photos["taken_at"]), scenes, has_faces)
-    own = photos.iloc[chosen[work.part :: work.parts]]
     known = {
         (row.photo_id, row.orientation): row.embedding
         for row in work.tables["contexts"].itertuples()
         if row.context_model == name
     }
     root, device = locate(work.photos_root), task_device()
-    keys = list(zip(own["photo_id"], own["orientation"], strict=True))
-    new = own[[key not in known for key in keys]].itertuples()
-    while batch := list(islice(new, device.batch_size)):
-        side = int(network.input_shape(device)[-1])
-        found = embed_all(network, [picture_of(root, photo, side) for photo in batch], device)
-        known.update(zip(((p.photo_id, p.orientation) for p in batch), found, strict=True))
-    embeddings = [known[key] for key in keys]
-    rows = own[["photo_id", "orientation"]].assign(embedding=embeddings, context_model=name)
-    return {"contexts": rows}
+
+    def embeddings(positions: list[int]) -> list[np.ndarray]:
+        rows = list(photos.iloc[positions].itertuples())
+        new = (row for row in rows if (row.photo_id, row.orientation) not in known)
+        while batch := list(islice(new, device.batch_size)):
+            side = int(network.input_shape(device)[-1])
+            found = embed_all(network, [picture_of(root, photo, side) for photo in batch], device)
+            known.update(zip(((p.photo_id, p.orientation) for p in batch), found, strict=True))
+        return [known[row.photo_id, row.orientation] for row in rows]
+
+    seconds = seconds_of(photos["taken_at"])
+    found = sample(seconds, scenes, has_faces, embeddings, work.part, work.parts)
+    rows = photos.iloc[list(found)][["photo_id", "orientation"]]
+    return {"contexts": rows.assign(embedding=list(found.values()), context_model=name)}
 
 
 def embed(network: Network, picture: Image.Image, device: Device) -> np.ndarray:
@@ -70,14 +73,13 @@ def photo_contexts(
     if not len(chosen):
         return None
     embeddings = np.stack(contexts.set_index("photo_id")["embedding"].loc[ids[chosen]].tolist())
-    features = np.stack(scenes.set_index("photo_id")["features"].loc[ids].tolist())
-    mixed = spread(embeddings, chosen, seconds_of(photos["taken_at"]), features)
-    return (mixed / np.linalg.norm(mixed, axis=1, keepdims=True)).astype(np.float32)
+    features = scenes.set_index("photo_id")["features"].loc[ids].tolist()
+    return spread(embeddings, chosen, seconds_of(photos["taken_at"]), features)
 
 
 STEP = Step(
     name="context",
-    version=1,
+    version=2,
     grain="day",
     reads={
         "photos": ("photo_id", "taken_at", "n_faces", *PICTURE_COLUMNS),
@@ -89,5 +91,5 @@ STEP = Step(
     section="context",
     prepare=prepare,
     enabled=attrgetter("enabled"),
-    photos_per_part=150,
+    photos_per_part=300,
 )
