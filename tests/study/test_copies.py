@@ -5,7 +5,7 @@ import shutil
 import fsspec
 import pandas as pd
 import pytest
-from study.staged import picture, sidecar, takeout, times, with_exif
+from study.staged import picture, sidecar, takeout, times, video, with_exif
 
 from egolake.core.errors import EgolakeError
 from egolake.core.step import Work
@@ -103,6 +103,14 @@ def test_a_new_card_is_read_without_looking_at_the_earlier_ones_again(study, mon
     pd.testing.assert_frame_equal(files, study.ingest())
 
 
+def test_an_unchanged_videos_frames_are_kept_unless_some_are_lost(study, monkeypatch):
+    study.put("p1/20240314_100000.mp4", video(70, 1, sound=True))
+    files = study.ingest()
+    pd.testing.assert_frame_equal(study.ingest(previous=files[:2]), files)
+    monkeypatch.setattr(cards, "Item", lambda *_: pytest.fail("a frame was made again"))
+    pd.testing.assert_frame_equal(study.ingest(previous=files[::-1]), files)
+
+
 def test_any_history_ends_as_a_rebuild_would(study):
     choose = random.Random(0).choice
     days = [f"p1/{card}/2014/07/20" for card in "ab"]
@@ -115,6 +123,9 @@ def test_any_history_ends_as_a_rebuild_would(study):
         },
         "p1/c/IMG_1.jpg": [picture(4), picture(4, DateTimeOriginal="2014:10:26 01:50:00")],
         "p1/c/IMG_2.jpg": [picture(5, DateTimeOriginal=f"2014:10:26 01:{n}0:00") for n in (1, 5)],
+        "p1/c/20140720_100000.mp4": [video(40, 1, sound=True), video(3, 1, sound=True)],
+        "p1/c/20140720_100000.jpg": [picture(6)],
+        "p1/d/20140720_100000.mp4": [video(40, 1, sound=True, width=96)],
         "p1/c/IMG_1.jpg.json": [takeout(1405850400), takeout(1405850460)],
         **{f"{day}/10000{n}.jpg": [picture(0), picture(1), b"x"] for day in days for n in (0, 1)},
         **{f"{day}/meta/100000.json": [sidecar(0, 1), sidecar(1, 0), "{"] for day in days},
@@ -137,7 +148,7 @@ def test_any_history_ends_as_a_rebuild_would(study):
         files = study.ingest(previous=files, allow_emptied=True, **settings)
         pd.testing.assert_frame_equal(files, study.ingest(**settings))
         statuses.update(files.status)
-    assert statuses == {"accepted", "duplicate", "rejected", "metadata", "ignored"}
+    assert statuses == {"accepted", "duplicate", "preview", "rejected", "metadata", "ignored"}
 
 
 def test_a_failing_disk_stops_the_step_rather_than_rejecting_the_photo(study, monkeypatch):

@@ -215,3 +215,11 @@ def test_a_run_stops_when_a_held_participants_row_is_deleted(study, tmp_path):
     with pytest.raises(EgolakeError, match="p1 are on hold"):
         run_in_process(study.root, tmp_path / "lake")
     assert Lake.open(tmp_path / "lake").read("files").status.tolist() == ["held"]
+
+
+def test_two_spellings_of_one_group_are_named(study, caplog):
+    study.put(f"p1/{PHOTO}")
+    study.put("participants.csv", "id,Arm,site\np1,control,A\np2,Control.,B\n")
+    study.load()
+    [warning] = caplog.messages
+    assert "'control' and 'Control.' count as two groups of Arm" in warning

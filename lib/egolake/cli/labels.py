@@ -55,9 +55,9 @@ def run(args: Namespace, settings: Settings) -> int:
         print(f"Read as UTC, in which they are the photos' own times: {', '.join(matches.in_utc)}.")
     if matches.kept_on_photos:
         print(
-            f"{len(matches.kept_on_photos)} were imported before and stay on the photos that they "
-            "labelled then, although the photos' times or time zone have changed. To go by the "
-            "file's times instead, add --replace."
+            f"Rows that were imported before: {len(matches.kept_on_photos)}. They stay on the "
+            "photos that they labelled then, although those photos' times or time zone have "
+            "changed. To use the file's times instead, add --replace."
         )
     if matches.left_out:
         print(f"{matches.left_out} left out as not worn, not coded or mapped to no value.")

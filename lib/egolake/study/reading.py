@@ -74,9 +74,8 @@ def read_folder(
     positions = pd.Index(listed.path)
     # Where each earlier row's file is in the listing; -1 if it is gone.
     at = positions.get_indexer(previous.path)
-    listed["reading_id"], earlier = _unchanged(listed, previous, at, recipe)
+    listed["reading_id"], earlier, frames = _unchanged(listed, previous, at, recipe)
     to_read = listed[earlier < 0]
-    kept = previous.take(earlier[earlier >= 0])
     cards = Cards(
         photos_root,
         [Listed(*file) for file in to_read[list(Listed._fields)].itertuples(index=False)],
@@ -86,26 +85,35 @@ def read_folder(
         participant.camera,
         participant.frame_interval_seconds,
     )
-    items = list(cards.items())
+    items = list(cards.items(previous.path.take(frames).value_counts().to_dict()))
     clock = CameraClock(participant, {item.file.path: item.stamp for item in items if item.stamp})
     reading_ids = dict(zip(to_read.path, to_read.reading_id, strict=True))
     rows = [_row(item, participant, clock, reading_ids[item.file.path]) for item in items]
-    _undo_checks(kept)
     new_at = positions.get_indexer([row.path for row in rows])
-    order = np.argsort(np.concatenate([new_at, np.flatnonzero(earlier >= 0)]), kind="stable")
+    kept = np.concatenate([earlier[earlier >= 0], frames[~np.isin(at[frames], new_at)]])
+    return _joined(rows, previous.take(kept), np.concatenate([new_at, at[kept]]))
+
+
+def _joined(rows: list[_Row], kept: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
+    """The new and the kept rows, in the order of their files' `positions` and of their frames."""
+    _undo_checks(kept)
     columns = {}
     for name, dtype in _TYPES.items():
         new = pd.Series([getattr(row, name) for row in rows], dtype=object)
         parts = [part.astype(dtype, copy=False) for part in (new, kept[name])]
-        filled = [part for part in parts if len(part)] or parts[:1]
-        columns[name] = pd.concat(filled).take(order).reset_index(drop=True)
-    return pd.DataFrame(columns, copy=False)
+        columns[name] = pd.concat([part for part in parts if len(part)] or parts[:1])
+    order = np.lexsort((columns["video_seconds"].fillna(0), positions))
+    in_order = {name: cells.take(order).reset_index(drop=True) for name, cells in columns.items()}
+    return pd.DataFrame(in_order, copy=False)
 
 
 def _unchanged(
     listed: pd.DataFrame, previous: pd.DataFrame, at: np.ndarray, recipe: str
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each file's `reading_id`, and the position of its earlier row if that still holds, else -1.
+
+    The third array has the earlier rows of unchanged videos. Those are looked at again, since a
+    new file can show that one is a preview, but their frames can be kept.
 
     The id digests all that a row is made from besides the file itself: the recipe, every manifest,
     the camera logs in its folder or above, and the sidecars in its folder or its `meta` folder.
@@ -130,10 +138,11 @@ def _unchanged(
     rows = np.flatnonzero(at >= 0)
     for column, now in (("reading_id", ids), *listed[["size_bytes", "change_token"]].items()):
         rows = rows[previous[column].to_numpy()[rows] == np.asarray(now)[at[rows]]]
+    is_frame = previous.video_seconds.notna().to_numpy()[rows]
     earlier = np.full(len(listed), -1)
-    earlier[at[rows]] = rows
+    earlier[at[rows[~is_frame]]] = rows[~is_frame]
     earlier[is_manifest | is_log | (is_sidecar & np.isin(codes, codes[earlier < 0]))] = -1
-    return ids, earlier
+    return ids, earlier, rows[is_frame]
 
 
 def _undo_checks(rows: pd.DataFrame) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from datetime import date, datetime
 from typing import Any
@@ -55,6 +56,7 @@ def read_roster(
     sheet = without_repeated_measures(sheet, _own_columns(sheet))
     headings = {name: sheet.headings[name] for name in _own_columns(sheet)}
     _refuse_misnamed_holds(sheet)
+    _warn_of_two_spellings(sheet)
     ours = _by_line(_our_columns(sheet, order))
     own = _by_line({name: sheet.text(name) for name in headings})
     written = sheet.text("participant_id", required=True)
@@ -114,6 +116,19 @@ def _refuse_misnamed_holds(sheet: Sheet) -> None:
                     f"the column {sheet.headings[name]!r} holds no photos back; call it {ours}, "
                     f"or add a column {ours} if it means something else",
                 )
+
+
+def _warn_of_two_spellings(sheet: Sheet) -> None:
+    for name in _own_columns(sheet):
+        seen: dict[str, str] = {}
+        for value in sheet.text(name).unique():
+            plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".") or value
+            if (other := seen.setdefault(" ".join(plain.split()), value)) != value:
+                log.warning(
+                    f"{sheet.name}: {other!r} and {value!r} count as two groups of "
+                    f"{sheet.headings[name]}; spell them alike if they are one."
+                )
+                break
 
 
 def _our_columns(sheet: Sheet, order: DateOrder | None) -> dict[str, pd.Series]:

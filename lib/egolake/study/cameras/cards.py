@@ -106,8 +106,11 @@ class Cards:
         )
         self._sensor_logs = _Logs(photos_root, self._openable(Role.SENSECAM_LOG), sensecam.read_log)
 
-    def items(self) -> Iterator[Item]:
-        """Every file, in order of path. A photo that has a time is `accepted`."""
+    def items(self, kept_frames: Mapping[str, int]) -> Iterator[Item]:
+        """Every file, in order of path. A photo that has a time is `accepted`.
+
+        A video is left out if all its frames are among `kept_frames`, which counts them by path.
+        """
         proxies = self._proxies()
         for file, role in self._roles.items():
             header = self._headers.get(file.path)
@@ -124,7 +127,7 @@ class Cards:
             elif problem := header.problem or self._too_large(header):
                 yield Item(file, "rejected", problem, header)
             elif role is Role.VIDEO:
-                yield from self._frames(file, header)
+                yield from self._frames(file, header, kept_frames.get(file.path, 0))
             else:
                 yield self._photo(file, header)
 
@@ -257,7 +260,7 @@ class Cards:
             if pixels < most and abs(seconds - length) <= 2
         }
 
-    def _frames(self, file: Listed, header: Header) -> list[Item]:
+    def _frames(self, file: Listed, header: Header, kept: int) -> list[Item]:
         camera, stamps = self._recognise(file.path, header)
         entry = self._entry(file.path)
         stamp = entry.stamp or next(iter(stamps), None)
@@ -274,11 +277,14 @@ class Cards:
             frames = video.samples(header, interval, self._settings.video_sample_seconds)
         except ValueError as error:
             return [Item(file, "rejected", str(error), header, camera)]
+        if len(frames) == kept:
+            return []
         orientation = entry.orientation or header.orientation
         # A time-lapse may have been saved hours after its start.
         others = () if interval or entry.stamp else tuple(stamps[1:])
         details = file, "accepted", None, header, camera, stamp, orientation
-        return [Item(*details, at, _whole(elapsed), others) for at, elapsed in frames]
+        reusable = not self._uses_far_log(file.path)
+        return [Item(*details, at, _whole(elapsed), others, reusable) for at, elapsed in frames]
 
 
 class _Logs(Generic[Entries]):
