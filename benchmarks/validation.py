@@ -21,6 +21,7 @@ from egolake.results.validation.day_inference import CodedDays
 from egolake.results.validation.intervals import difference
 from egolake.results.validation.moment_design import pick
 from egolake.results.validation.moment_inference import CodedMoments
+from egolake.results.wording import number
 from egolake.training.agreement import Figure, Figures, daily_agreement
 
 POPULATION, DAYS, SPELLS, SPELL_MINUTES = 20_000, 7, 40, 15
@@ -199,9 +200,9 @@ def trials(
 def _rows(args: argparse.Namespace) -> Iterator[dict[str, object]]:
     designs = [("moments", size) for size in args.moments] + [("days", size) for size in args.days]
     for design, size in designs:
-        for name, scenario in SCENARIOS.items():
+        for name in args.scenarios:
             for n in args.participants:
-                table = trials(scenario, n, design, size, args.trials, args.seed + n)
+                table = trials(SCENARIOS[name], n, design, size, args.trials, args.seed + n)
                 yield (
                     {"sample": f"{size} {design}", "scenario": name, "n": n}
                     | {
@@ -209,7 +210,7 @@ def _rows(args: argparse.Namespace) -> Iterator[dict[str, object]]:
                         for figure, row in table.iterrows()
                     }
                     | {
-                        f"mean {each}": f"{table[each]['mean']:.1f}"
+                        f"mean {each}": number(table[each]["mean"], 1)
                         for each in ("width", "error", "bias")
                     }
                 )
@@ -227,7 +228,8 @@ def main() -> None:
     parser.add_argument("--participants", type=int, nargs="+", default=[40, 200, 1000])
     parser.add_argument("--moments", type=int, nargs="*", default=[400])
     parser.add_argument("--days", type=int, nargs="*", default=[20])
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--scenarios", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
+    parser.add_argument("--seed", type=int, default=1)
     print(as_table(pd.DataFrame(_rows(parser.parse_args())).fillna("")))
     print(
         "Each figure's column has the percentage of intervals that hold the truth, and how often\n"

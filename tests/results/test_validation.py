@@ -394,6 +394,16 @@ def test_moments_give_agreement_corrected_means_and_a_plan(lake, run):
     assert "However many moments are coded" in run("sample", "--width", "1")
 
 
+def test_with_no_valid_day_moments_of_short_days_give_agreement_but_no_means(lake, run):
+    lake.replace("participant_days", IDS, lake.read("participant_days").assign(is_valid=False))
+    assert "There is no valid day" in run("sample", status=1)
+    assert "from 36 short days" in run("sample", "--moments", "24", "--seed", "1")
+    code_moments(lake, moments(lake))
+    found = validate(Cohort(lake), Settings())
+    assert (found.overall("interacting").n_moments, len(found.means)) == (24, 0)
+    assert "since that needs valid days" in " ".join(statement(found))
+
+
 def test_all_four_social_contexts_are_checked_and_they_say_who_is_interacting(lake, run):
     rows = lake.read("moments")
     said = rows["model_interaction_id"].notna().map({True: "interacting", False: "alone"})

@@ -56,14 +56,14 @@ def run(args: Namespace, settings: Settings) -> int:
     check_freshness(lake).require("draw the sample", allow_behind=True)
     study = StudyCheck(Cohort(lake).pinned(), settings)
     subject = _subject(args, study, settings)
-    if study.days_for(subject).empty:
+    wants_moments = args.moments or (args.subject and not args.width)
+    wants_days = args.days or not (wants_moments or args.width)
+    if study.days_for(subject).empty or (wants_days and not study.has_valid_day):
         raise EgolakeError(
             "There is no valid day to draw from, other than of participants whom a model was "
             f"trained on. A valid day has {settings.summary.valid_day_hours:g} usable hours "
             "(the setting summary.valid_day_hours)."
         )
-    wants_moments = args.moments or (args.subject and not args.width)
-    wants_days = args.days or not (wants_moments or args.width)
     if wants_moments or wants_days:
         with lake.lock():
             if wants_moments:
@@ -108,10 +108,13 @@ def _subject(args: Namespace, study: StudyCheck, settings: Settings) -> Subject:
 def _draw_moments(lake: Lake, study: StudyCheck, subject: Subject, args: Namespace) -> None:
     days, n_valid_days = study.days_for(subject), len(study.valid_days)
     draw = draw_moments(lake, study.answers, subject, days, n_valid_days, args.moments, args.seed)
+    kind = "valid day" if study.has_valid_day else "short day"
     print(
-        f"Drew {counted(draw.n_new, 'new moment')} from {counted(len(days), 'valid day')} of "
+        f"Drew {counted(draw.n_new, 'new moment')} from {counted(len(days), kind)} of "
         f"{counted(days['participant_id'].nunique(), 'participant')}."
     )
+    if not study.has_valid_day:
+        print("No day is valid yet, so the check will give agreement, but no corrected means.")
     if draw.size < (args.moments or 0):
         print(f"Those days have only {counted(draw.size, 'moment')}, so the sample takes them all.")
     if draw.n_replaced:

@@ -19,6 +19,8 @@ FEWEST_DAYS = 3
 """For limits of agreement."""
 RARE_SHARE, FEWEST_OCCURRENCES = 0.35, 7
 """An answer is rare if it is on under this share of the days, and on fewer coded days than this."""
+TAIL_FACTOR = 1.5
+"""Limits of agreement turn on the largest errors, so they allow for this many times a burst."""
 DAY = ["participant_id", "day"]
 
 
@@ -79,7 +81,7 @@ def daily_agreement(days: pd.DataFrame, unit: str) -> Figures:
         }
 
     burst = burst_size(parts["model"], parts["coder"])
-    wrong = {"size": burst, "square": burst**2}
+    wrong = {"size": burst, "square": (TAIL_FACTOR * burst) ** 2}
     unseen = [wrong | {"model": burst}, wrong | {"coder": burst}]
     if "both" in parts:
         unseen.append({"model": burst, "coder": burst, "both": burst})

@@ -65,7 +65,8 @@ def validate(cohort: Cohort, settings: Settings, by: Sequence[str] = ()) -> Vali
     if correctable:
         totals = answers.totals([each.subject for each in correctable])
         minutes = totals.minutes
-        measured = [measure for each in correctable for measure in measures(each, totals)]
+        if study.has_valid_day:
+            measured = [measure for each in correctable for measure in measures(each, totals)]
     checks: list[Check] = []
     coders: list[Check] = []
     for each in evidence:

@@ -68,12 +68,19 @@ class StudyCheck:
 
     @cached_property
     def valid_days(self) -> pd.DataFrame:
-        """Their usable hours include the non-wear in which coders saw an interaction."""
+        """Or the short days of a study that has no valid one, so that a pilot can be checked.
+
+        Their usable hours include the non-wear in which coders saw an interaction.
+        """
         days = self._cohort.stored("participant_days")
-        days = days[days["is_valid"] & (days["usable_hours"] > 0)]
+        days = days[(days["is_valid"] | ~days["is_valid"].any()) & (days["usable_hours"] > 0)]
         moments = self.answers.coded.moments
         added = moments[moments["is_non_wear"].astype(bool)].groupby(DAY)["minutes"].sum()
         return days.assign(usable_hours=days["usable_hours"] + by_day(added, days) / 60)
+
+    @property
+    def has_valid_day(self) -> bool:
+        return bool(self.valid_days["is_valid"].any())
 
     def days_for(self, subject: Subject) -> pd.DataFrame:
         """The valid days of the participants on whom the subject can be checked."""

@@ -95,8 +95,9 @@ def _corrected(found: Validation) -> Iterator[str]:
     means = found.means
     rows = means[means["study_column"].isna() & (means["measure"] == "minutes_per_hour")]
     if rows.empty:
-        if found.overall(INTERACTING):
-            yield "Social time was not corrected for this error, since that needs a random sample."
+        if check := found.overall(INTERACTING):
+            needed = "a random sample" if check.basis == Basis.PICKED else "valid days"
+            yield f"Social time was not corrected for this error, since that needs {needed}."
         return
     row = rows.to_dict("records")[0]
     if row["n_coded_moments"]:
