@@ -364,7 +364,7 @@ def test_moments_are_stratified_have_known_chances_and_only_grow(lake, run):
 def test_moments_give_agreement_corrected_means_and_a_plan(lake, run):
     run("sample", "--moments", "400", "--seed", "1")
     assert "assumes that the model misses 15%" in run("sample", "--width", "60")
-    code_moments(lake, moments(lake).head(360))
+    code_moments(lake, moments(lake).head(365).drop(range(100, 105)))
     found = run("validate", "--format", "json")
     assert (found["basis"], found["n_moments"], found["n_participants"]) == (
         "sampled_moments",
@@ -387,7 +387,8 @@ def test_moments_give_agreement_corrected_means_and_a_plan(lake, run):
     assert lone["no_interval_reason"] == "fewer than 5 participants are coded"
     text = run("validate")
     assert "on 360 random moments from 12 participants" in text
-    assert "The other 40 will take about 3 minutes" in text
+    assert "360 of them coded blind and 5 skipped. The other 35 will take about 3 minutes" in text
+    assert "Coders skipped 5 sampled moments" in text
     width = whole["ci_high"] - whole["ci_low"]
     assert "needs no more moments" in run("sample", "--width", f"{width + 1}")
     assert "more coded moments, which take" in run("sample", "--width", f"{width - 5}")

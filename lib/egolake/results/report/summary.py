@@ -12,7 +12,7 @@ from egolake.results.report.groups import MEASURES, differences
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.moment_sample import USUAL_MOMENTS
 from egolake.results.validation.progress import sample_command, what_is_left
-from egolake.results.validation.statement import BLINDNESS_UNKNOWN, extent, shown
+from egolake.results.validation.statement import BLINDNESS_UNKNOWN, extent, shown, skipped
 from egolake.results.validation.subjects import INTERACTING
 from egolake.results.wording import counted, estimate, listed, number
 
@@ -92,12 +92,15 @@ def trust(findings: Findings) -> Iterator[str]:
             f"kappa is {shown(kappa)}, where 1 is perfect agreement and 0 is chance. "
             f"It was measured on {extent(check)}."
         )
+        if math.isnan(kappa.ci_low):
+            yield f"It has no interval, because {check.no_interval_reason}."
     if not math.isnan(recall.value):
         yield f"The models found {recall.value:.0%} of the time that coders marked as interacting."
     if not math.isnan(precision.value):
         yield f"Coders confirmed {precision.value:.0%} of the time that the models found."
     if kappa.value < WEAK_KAPPA:
         yield "Do not rely on uncorrected figures, such as those of a single participant."
+    yield from skipped(found)
     if check.basis == Basis.PICKED:
         yield "That time is not a random sample, so the agreement may not hold for the study."
     if check.is_blindness_unknown:

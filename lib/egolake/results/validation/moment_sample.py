@@ -53,6 +53,16 @@ class MomentSample:
         """The number of moments that are `drawn`, `coded` or `used`."""
         return len(self.drawn) if state == "drawn" else int(self.drawn[f"is_{state}"].sum())
 
+    @property
+    def n_not_reached(self) -> int:
+        """The drawn moments after the last one that is used."""
+        return int((~self.drawn["is_used"][::-1]).cumprod().sum())
+
+    @property
+    def n_skipped(self) -> int:
+        """The uncoded moments before the last one that is used."""
+        return len(self.drawn) - self.n_not_reached - self.count("used")
+
     def of_participants(self, participant_ids: pd.Index) -> CodedMoments:
         """The moments of these participants, who are numbered in this order."""
         numbers = participant_ids.get_indexer(self.rows["participant_id"])

@@ -60,23 +60,19 @@ def _with_moments(
         )
     else:
         n_more = max(sizes[enough], FEWEST_FOR_FORECAST) - n_used
-        size = evidence.moments.count("drawn") + n_more - _n_not_reached(evidence)
+        n_waiting = evidence.moments.n_not_reached
+        size = evidence.moments.count("drawn") + n_more - n_waiting
         draw = sample_command(evidence.subject.name, size)
         yield (
             f"Sampled moments: it needs about {counted(n_more, 'more coded moment')}, which take "
             f"{progress.coding_time(n_more)}"
-            + (f": {draw}." if n_more > _n_not_reached(evidence) else ". They are drawn already.")
+            + (f": {draw}." if n_more > n_waiting else ". They are drawn already.")
         )
     if n_used < FEWEST_FOR_FORECAST:
         yield (
             f"  That assumes that the model misses {ASSUMED_WRONG:.0%} of the time and adds as "
             f"much. Ask again when {FEWEST_FOR_FORECAST} moments are coded."
         )
-
-
-def _n_not_reached(evidence: Evidence) -> int:
-    """The drawn moments after the last one that is used."""
-    return int((~evidence.moments.drawn["is_used"][::-1]).cumprod().sum())
 
 
 def _forecast(evidence: Evidence, totals: pd.DataFrame, answer: str) -> Callable[[int], float]:

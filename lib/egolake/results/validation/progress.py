@@ -26,6 +26,8 @@ class SampleCounts:
     n_used: int = 0
     needs_new_draw: bool = False
     """Whether days have come in or dropped out, so that it no longer represents the cohort."""
+    n_skipped: int = 0
+    """The moments that coders passed over."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def progress_of(study: StudyCheck, known: Sequence[Evidence] = ()) -> Progress:
     days, moments = evidence[INTERACTING].days, {}
     for name in sampled:
         sample = study.moments_drawn_for(name, subjects[name], evidence[name].rows)
-        moments[name] = SampleCounts(*map(sample.count, states), sample.is_outgrown)
+        moments[name] = SampleCounts(*map(sample.count, states), sample.is_outgrown, sample.n_skipped)
     of_days = SampleCounts(*map(days.count, states), days.count("due") > 0)
     return Progress(of_days, days.count("due"), moments, _seconds_per_moment(study))
 
@@ -77,12 +79,12 @@ def sample_command(subject: str, size: int) -> str:
 
 
 def _of_moments(subject: str, counts: SampleCounts, progress: Progress) -> Iterator[str]:
-    n_left = counts.n_drawn - counts.n_coded
+    skipped = f" and {counts.n_skipped:,} skipped" if counts.n_skipped else ""
     yield (
         f"The sample for {subject} has {counted(counts.n_drawn, 'moment')}, "
-        f"{f'{counts.n_coded:,} of them' if n_left else 'all'} coded blind."
+        f"{counts.n_coded:,} of them coded blind{skipped}."
     )
-    if n_left:
+    if n_left := counts.n_drawn - counts.n_coded - counts.n_skipped:
         yield f"The other {n_left:,} will take {progress.coding_time(n_left)} in `egolake review`."
     if counts.n_coded and not counts.n_used:
         yield f"Figures come once the first {FEWEST_MOMENTS} are coded."

@@ -162,7 +162,17 @@ def _coders(found: Validation) -> Iterator[str]:
         yield BLINDNESS_UNKNOWN
 
 
+def skipped(found: Validation) -> Iterator[str]:
+    """Coders skip the unclear moments, on which the models are also most likely to be wrong."""
+    if count := sum(sample.n_skipped for sample in found.progress.moments.values()):
+        yield (
+            f"Coders skipped {counted(count, 'sampled moment')}, and the figures assume that the "
+            "models did as well on those."
+        )
+
+
 def _not_used(found: Validation) -> Iterator[str]:
+    yield from skipped(found)
     if names := set().union(*found.left_out.values()):
         yield (
             "A model is not checked on participants whom it was trained on, which left out "
