@@ -57,7 +57,9 @@ def progress_of(study: StudyCheck, known: Sequence[Evidence] = ()) -> Progress:
     days, moments = evidence[INTERACTING].days, {}
     for name in sampled:
         sample = study.moments_drawn_for(name, subjects[name], evidence[name].rows)
-        moments[name] = SampleCounts(*map(sample.count, states), sample.is_outgrown, sample.n_skipped)
+        moments[name] = SampleCounts(
+            *map(sample.count, states), sample.is_outgrown, sample.n_skipped
+        )
     of_days = SampleCounts(*map(days.count, states), days.count("due") > 0)
     return Progress(of_days, days.count("due"), moments, _seconds_per_moment(study))
 
