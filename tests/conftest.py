@@ -84,3 +84,16 @@ def study(small_study, tmp_path):
     # The copies are new files to the lake, so it must list them once.
     run_in_process(photos, tmp_path / "lake")
     return photos, Lake.open(tmp_path / "lake")
+
+
+@pytest.fixture(scope="session")
+def finished_temple_lake(tmp_path_factory):
+    """The one small lake with real embeddings of several days. Only read it."""
+    from support.temples import run_study
+
+    return Lake.open(built_once(tmp_path_factory, "temples", run_study) / "lake")
+
+
+@pytest.fixture
+def temple_lake(finished_temple_lake, tmp_path):
+    return Lake.open(shutil.copytree(finished_temple_lake.root.path, tmp_path / "temple_lake"))

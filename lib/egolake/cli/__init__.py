@@ -23,6 +23,7 @@ COMMANDS = {
     "run": "the nightly job: bring the lake up to date with the photos",
     "status": "how fresh the lake is, and what the last night did",
     "sql": "query the tables and views",
+    "search": "find photos by words, or by an example photo",
     "prompts": "add to each row of a file of survey prompts what happened before it",
     "catalog": "print SQL that makes the tables and views known to your own Spark",
     "report": "write the cohort's and each participant's pages",
@@ -41,9 +42,9 @@ COMMANDS = {
     "fetch": "download JARs and models for a server with no internet",
 }
 WITHOUT_LAKE = {"demo", "fetch"}
-ONLY_READING = {"status", "sql", "prompts", "report", "export", "validate", "evaluate"}
+ONLY_READING = {"status", "sql", "search", "prompts", "report", "export", "validate", "evaluate"}
 # A calibration file that has since been moved must not stand in the way of these.
-IGNORING_OLD_SETTINGS = {"sql", "catalog", "status", "erase", "maintain"}
+IGNORING_OLD_SETTINGS = {"sql", "search", "catalog", "status", "erase", "maintain"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

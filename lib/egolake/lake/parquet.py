@@ -1,7 +1,8 @@
 """The Parquet files under a Delta table, which executors read and write without opening its log."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from urllib.parse import quote
@@ -100,8 +101,28 @@ def scan_files(
             for file in files
         ],
     )
-    try:
+    with _naming_damage(contract):
         rows = dataset.to_table(scanned, on_those_days, fragment_readahead=1, use_threads=False)
+    if not in_order:
+        return rows
+    return rows.sort_by([(name, "ascending") for name in contract.key]).select(wanted)
+
+
+def stream_file(
+    root: UPath, contract: Contract, file: DataFile, columns: list[str]
+) -> Iterator[pa.RecordBatch]:
+    """A file's rows as they are stored, a few at a time, however large the file is."""
+    with _naming_damage(contract), _arrow_filesystem(root).open_input_file(file.path) as source:
+        reader = pq.ParquetFile(
+            source, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
+        )
+        yield from reader.iter_batches(group_rows(contract), columns=columns, use_threads=False)
+
+
+@contextmanager
+def _naming_damage(contract: Contract) -> Iterator[None]:
+    try:
+        yield
     except (pa.ArrowInvalid, OSError) as error:
         if isinstance(error, OSError) and not _DAMAGED_PAGE.search(str(error)):
             raise
@@ -109,9 +130,6 @@ def scan_files(
             f"A file of the table {contract.name} is damaged; `egolake maintain` and then "
             f"`egolake run` rebuild it, or say what to restore. {error}"
         ) from error
-    if not in_order:
-        return rows
-    return rows.sort_by([(name, "ascending") for name in contract.key]).select(wanted)
 
 
 def write_file(folder: UPath, contract: Contract, rows: pa.Table) -> DataFile:

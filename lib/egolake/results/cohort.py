@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from egolake.results.engines.local import LocalEngine
     from egolake.results.engines.spark import SparkEngine
+    from egolake.vision.search.queries import PhotoSearch
 
 Engine = Literal["auto", "local", "spark"]
 """`auto` uses DuckDB in this process where that gives Spark's result, and otherwise Spark."""
@@ -166,6 +167,16 @@ class Cohort:
         """The same as a Spark DataFrame, for a result too large for pandas."""
         return self._spark.frame(query, values)
 
+    def search(
+        self,
+        text: str = "",
+        like: str | os.PathLike[str] | None = None,
+        participant: str | None = None,
+        limit: int = 20,
+    ) -> pd.DataFrame:
+        """The photos that best match the words, the example photo or both, best first."""
+        return self._search.find(text, like, participant, limit)
+
     def stored(self, table: str, columns: list[str] | None = None) -> pd.DataFrame:
         """A table's rows as they are stored, without running a query."""
         rows = self.lake.read(table, columns=columns, version=self.versions.get(table))
@@ -180,6 +191,12 @@ class Cohort:
     def _sources(self) -> Sources:
         definitions = views(self.lake), functions(self.epoch_seconds)
         return Sources(self.lake, self.versions, self.joined, *definitions, self.left_out)
+
+    @cached_property
+    def _search(self) -> "PhotoSearch":
+        from egolake.nightly.search import photo_search
+
+        return photo_search(self.lake)
 
     @cached_property
     def _local(self) -> "LocalEngine":

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.vision.context.settings import MODEL_FILES, ContextSettings
 from egolake.vision.weights import cached, hub_folder, to_onnx
+
+if TYPE_CHECKING:
+    from egolake.vision.context.text import TextEncoder
 
 
 def image_model(settings: ContextSettings) -> bytes:
@@ -21,8 +24,14 @@ def image_model(settings: ContextSettings) -> bytes:
 def embed_phrases(settings: ContextSettings, phrases: Sequence[str]) -> np.ndarray:
     """A unit vector for each phrase, to compare with the embeddings of photos."""
     name = f"phrases-{digest(settings.fingerprint(), phrases)}.bin"
-    rows = np.frombuffer(cached(name, lambda: _embed(settings, phrases)), np.float32)
-    return rows.reshape(len(phrases), -1)
+    rows = cached(name, lambda: text_encoder(settings).embed(phrases).tobytes())
+    return np.frombuffer(rows, np.float32).reshape(len(phrases), -1)
+
+
+def text_encoder(settings: ContextSettings) -> "TextEncoder":
+    from egolake.vision.context.text import TextEncoder
+
+    return TextEncoder(model_folder(settings))
 
 
 def _convert(settings: ContextSettings) -> bytes:
@@ -30,7 +39,7 @@ def _convert(settings: ContextSettings) -> bytes:
 
     from egolake.vision.quantisation import quantised
 
-    tower = _load(settings, "SiglipVisionModel")
+    tower = _vision_tower(settings)
 
     class Embedder(torch.nn.Module):
         def __init__(self) -> None:
@@ -43,20 +52,7 @@ def _convert(settings: ContextSettings) -> bytes:
     return quantised(to_onnx(Embedder().eval(), 3, tower.config.image_size))
 
 
-def _embed(settings: ContextSettings, phrases: Sequence[str]) -> bytes:
-    import torch
-    from transformers import SiglipTokenizer
-
-    tower = _load(settings, "SiglipTextModel")
-    tokenizer = SiglipTokenizer.from_pretrained(model_folder(settings))
-    # It was trained on padded text, and reads the last position.
-    tokens = tokenizer(list(phrases), padding="max_length", truncation=True, return_tensors="pt")
-    with torch.inference_mode():
-        rows = torch.cat([tower(ids).pooler_output for ids in tokens["input_ids"].split(32)])
-    return torch.nn.functional.normalize(rows).numpy().tobytes()
-
-
-def _load(settings: ContextSettings, class_name: str) -> Any:
+def _vision_tower(settings: ContextSettings) -> Any:
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -65,7 +61,7 @@ def _load(settings: ContextSettings, class_name: str) -> Any:
     problem = EgolakeError(f"{folder} does not hold a SigLIP model.")
     try:
         is_siglip = json.loads((folder / "config.json").read_bytes())["model_type"] == "siglip"
-        tower, report = getattr(transformers, class_name).from_pretrained(
+        tower, report = transformers.SiglipVisionModel.from_pretrained(
             folder, output_loading_info=True
         )
     except Exception as error:  # transformers, safetensors and torch share no base class

@@ -1,0 +1,47 @@
+"""A lake's search, which leaves out what is withheld right now."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from pydantic import ConfigDict
+
+from egolake.core.errors import EgolakeError
+from egolake.core.settings import Sections
+from egolake.lake.store import Lake
+from egolake.nightly.freshness import withheld_photos, withheld_version
+from egolake.vision.context.settings import ContextSettings
+from egolake.vision.search.index import PhotoIndex
+from egolake.vision.search.queries import PhotoSearch
+
+
+class _ContextOnly(Sections):
+    """The other sections can name files that only the nightly job's machine has."""
+
+    model_config = ConfigDict(extra="ignore")
+    context: ContextSettings = ContextSettings()
+
+
+@dataclass(frozen=True)
+class _Withheld:
+    """The photos that are excluded, on hold or outside the study's dates."""
+
+    lake: Lake
+
+    def photo_ids(self, participant_id: str) -> pd.Index:
+        return withheld_photos(self.lake, participant_id).index
+
+    def version(self) -> str:
+        return withheld_version(self.lake)
+
+
+def photo_search(lake: Lake, kept_bytes: int = 0) -> PhotoSearch:
+    """It uses the image-text model of the last run, which made the embeddings."""
+    if not lake.has_run():
+        raise EgolakeError(f"The lake {lake.root} has no photos yet; `egolake run` adds them.")
+    context = lake.last_settings(_ContextOnly).context
+    if not context.enabled:
+        raise EgolakeError(
+            "Search needs the image-text model, which the last run had switched off; set "
+            "context.enabled, and run `egolake run`."
+        )
+    return PhotoSearch(PhotoIndex(lake, _Withheld(lake), kept_bytes), context)

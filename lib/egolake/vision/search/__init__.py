@@ -1,0 +1,1 @@
+"""Finding photos by their stored embeddings."""

@@ -1,0 +1,152 @@
+"""Finds the best-scoring photos of a cohort exactly, in memory that does not grow with its size.
+
+The first pass keeps only each day's best score. The second opens the days in that order, and stops
+at the first day whose best score is below all the hits so far.
+"""
+
+import heapq
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from egolake.core.runs import seconds_of
+from egolake.lake.store import Lake
+from egolake.vision.search.embeddings import KeptEmbeddings, Score, StoredEmbeddings
+from egolake.vision.search.near_copies import best_of_each_scene
+
+PHOTO_COLUMNS = ["photo_id", "day", "taken_at", "utc_offset_minutes", "path", "video_seconds"]
+MOST_THREADS = 8
+Wanted = Callable[[str, pd.DataFrame], np.ndarray]
+"""Given a participant and some of their photos, marks those that may be hits."""
+
+
+class Withheld(Protocol):
+    """Says which photos must not be found."""
+
+    def photo_ids(self, participant_id: str) -> pd.Index: ...
+
+    def version(self) -> Hashable:
+        """Changes whenever the ids may."""
+
+
+class PhotoIndex:
+    """The lake's embeddings as they are at each query. Up to `kept_bytes` stay in memory."""
+
+    def __init__(self, lake: Lake, withheld: Withheld, kept_bytes: int = 0) -> None:
+        self.lake, self.withheld, self._kept_bytes = lake, withheld, kept_bytes
+        self._lock = threading.Lock()
+        self._embeddings: dict[str, StoredEmbeddings] = {}
+        self._kept_photos: dict[str, pd.DataFrame] = {}
+        self._photo_readers: dict[str, Callable[[], pd.DataFrame]] = {}
+        self._version: Hashable = None
+
+    def best(
+        self,
+        score: Score,
+        limit: int,
+        participant_id: str | None = None,
+        wanted: Wanted | None = None,
+    ) -> pd.DataFrame:
+        """At most `limit` photos, best first, with `score`, `embedding` and `local_time`."""
+        with self._lock:
+            self._refresh()
+            photos_of = lru_cache(maxsize=32)(self._photos)
+            best_scores: list[float] = []
+            found = []
+            for bound, name, day in self._days_by_score(score, participant_id):
+                floor = best_scores[0] if len(best_scores) == limit else -np.inf
+                if bound <= floor:
+                    break
+                photos = photos_of(name)
+                photos = photos[photos["day"].to_numpy() == day]
+                if wanted and len(photos):
+                    photos = photos[wanted(name, photos)]
+                if len(photos):
+                    hits = self._hits(name, day, photos, score, limit, floor)
+                    found += hits
+                    best_scores = heapq.nlargest(limit, best_scores + [h["score"] for h in hits])
+                    best_scores.reverse()
+        return _table(sorted(found, key=lambda hit: -hit["score"])[:limit])
+
+    def photos(self, participant_id: str) -> pd.DataFrame:
+        """All of the participant's photos that may be shown."""
+        with self._lock:
+            self._refresh()
+            return self._photos(participant_id)
+
+    def _hits(
+        self, name: str, day: date, photos: pd.DataFrame, score: Score, limit: int, floor: float
+    ) -> list[dict]:
+        ids, embeddings = self._embeddings[name].of_day(day)
+        at = pd.Index(photos["photo_id"]).get_indexer(ids)
+        at, embeddings = at[at >= 0], embeddings[at >= 0]
+        scores, seconds = score(embeddings), seconds_of(photos["taken_at"])[at]
+        kept = best_of_each_scene(scores, embeddings, seconds, limit, floor)
+        return [
+            {"participant_id": name, "score": float(scores[each])}
+            | {"embedding": embeddings[each].copy(), **photos.iloc[at[each]]}
+            for each in kept
+        ]
+
+    def _days_by_score(self, score: Score, only: str | None) -> list[tuple[float, str, date]]:
+        names = [name for name in self._embeddings if only in (None, name)]
+        with (
+            threadpool_limits(1),
+            ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads,
+        ):
+            days = list(threads.map(lambda name: self._embeddings[name].best_by_day(score), names))
+        ranked = [
+            (best, n, day) for n, own in zip(names, days, strict=True) for day, best in own.items()
+        ]
+        return sorted(ranked, key=lambda each: (-each[0], each[1:]))
+
+    def _photos(self, name: str) -> pd.DataFrame:
+        if name in self._kept_photos:
+            return self._kept_photos[name]
+        if name not in self._photo_readers:
+            return pd.DataFrame(columns=PHOTO_COLUMNS)
+        photos = self._photo_readers[name]()
+        return photos[~photos["photo_id"].isin(self.withheld.photo_ids(name))]
+
+    def _refresh(self) -> None:
+        lake, withdrawn = self.lake, self.lake.withdrawn()
+        version = (
+            self.withheld.version(),
+            lake.version("contexts"),
+            lake.version("photos"),
+            withdrawn,
+        )
+        if version == self._version:
+            return
+        files = defaultdict(list)
+        for file in lake.table("contexts").files():
+            files[str(file.participant_id)].append(file)
+        before, room = self._embeddings, self._kept_bytes
+        self._version, self._embeddings, self._kept_photos = None, {}, {}
+        self._photo_readers = lake.readers("photos", PHOTO_COLUMNS)
+        for name in withdrawn:
+            self._photo_readers.pop(name, None)
+        for name in sorted(files.keys() - withdrawn):
+            own = sorted(files[name], key=lambda file: file.path)
+            room -= sum(file.size_bytes for file in own)
+            now = (KeptEmbeddings if room > 0 else StoredEmbeddings)(lake.root, own)
+            self._embeddings[name] = before[name] if before.get(name) == now else now
+            if room > 0:
+                self._kept_photos[name] = self._photos(name)
+        self._version = version
+
+
+def _table(hits: list[dict]) -> pd.DataFrame:
+    table = pd.DataFrame(hits, columns=["participant_id", *PHOTO_COLUMNS, "score", "embedding"])
+    table = table.astype({"taken_at": "datetime64[ns, UTC]", "score": float})
+    offsets = pd.to_timedelta(table["utc_offset_minutes"].astype(int), "min")
+    return table.assign(local_time=table["taken_at"].dt.tz_localize(None) + offsets)
