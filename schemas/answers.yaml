@@ -23,6 +23,14 @@ columns:
     type: string
     nullable: true
     meaning: The model's own answer, whatever coders said; NULL when the model is off
+  score:
+    type: double
+    nullable: true
+    meaning: The model's probability, from 0 to 1, that `model_answer` is right, judged from this photo's embedding; NULL when the model is off
+  model_version:
+    type: int
+    nullable: true
+    meaning: Registry version of the question's trained model; NULL when its phrases or the shipped classifier answered
   source:
     type: string
     meaning: label or model; a coder's label wins

@@ -122,7 +122,7 @@ def test_a_day_with_no_usable_photo_has_no_rows(lake):
     model = starter(ContextSettings())
     work = Work("a", tables=tables, settings=Settings().lifestyle, model=model, model_version=1)
     assert lifestyle.run(work)["lifestyle_days"].empty
-    work = Work("a", tables=tables, settings=Settings().questions, tools={"setting": model})
+    work = Work("a", tables=tables, settings=Settings().questions, tools={})
     assert questions.run(work)["answers"].empty
 
 

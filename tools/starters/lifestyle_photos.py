@@ -64,7 +64,7 @@ def _streams(data: Path) -> pd.DataFrame:
         for look, some in enumerate([paths[::2], paths[1::4]])
     )
     photos["recording"] = [path.relative_to(data).parts[2] for path in photos["path"]]
-    photos["taken_at"] = photos["path"].map(_time_in_name)
+    photos["taken_at"] = photos["path"].map(time_in_name)
     photos = photos.sort_values("taken_at", ignore_index=True)
     parts = []
     for (recording, labeller), labels in spans(data).groupby(["participant_id", "labeller"]):
@@ -83,7 +83,7 @@ def _streams(data: Path) -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def _time_in_name(path: Path) -> pd.Timestamp:
+def time_in_name(path: Path) -> pd.Timestamp:
     name = "".join(path.parts[-4:]).replace("_", "")
     return pd.Timestamp(re.findall(r"(20\d{12})e?\.jpg", name)[0], tz="UTC")
 

@@ -16,7 +16,6 @@ from egolake.nightly.checks import ownership
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count
-from egolake.nightly.tasks import TASKS
 from egolake.study.cameras.listing import list_folder
 from egolake.training.registry.models import Registry
 
@@ -134,7 +133,7 @@ def _receipt(lake: Lake, settings: Settings, name: str, erased: Erased) -> str:
 def _models(lake: Lake, settings: Settings, participant_id: str) -> str:
     try:
         registry = Registry.of(lake.root, settings)
-        versions = [version for task in TASKS for version in registry.versions(task)]
+        versions = [version for task in registry.tasks() for version in registry.versions(task)]
     except EgolakeError as error:
         return f"not known ({error})"
     names = [

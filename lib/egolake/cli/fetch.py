@@ -34,7 +34,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     for step in STEPS:
         section, *further = sections_of(step, settings)
         if step.prepare and (step.enabled is None or step.enabled(section, *further)):
-            predictor = champions.load(step.model)[0] if champions else None
+            predictor = champions.for_step(step)[0] if champions else None
             step.prepare(section, predictor, *further)
     print(f"Copy {cache_dir()} to the server, and set EGOLAKE_CACHE to it there.")
     return 0

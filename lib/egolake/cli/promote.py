@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, settings: Settings) -> int:
     from egolake.training.promote import Promotion
+    from egolake.training.validation_sample import ValidationSample
 
     if args.force and args.version is None:
         raise EgolakeError("--force needs --version, to say which version to make champion.")
@@ -32,12 +33,13 @@ def run(args: Namespace, settings: Settings) -> int:
         registry.ensure_starters()
     promotion = Promotion.of(task, source, registry, args.version)
     decision = promotion.decide(options.measure_minutes(task, source, settings), args.force)
-    subject = f"{args.task.capitalize()} version {promotion.candidate.version}"
+    subject = f"{task.name.capitalize()} version {promotion.candidate.version}"
     if args.dry_run:
         outcome = "be the champion" if decision.accepted else "be refused"
         print(f"{subject} would {outcome}: {decision.reason}.\n")
         if not promotion.obstacle:
             print(changes(source.lake, settings, promotion.candidate, promotion.rival), end="\n\n")
+        print(ValidationSample.of(source.lake).cost_of(promotion.candidate))
         print("Dry run: nothing was changed.")
         return 0
     decision = promotion.carry_out(decision)

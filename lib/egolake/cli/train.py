@@ -1,5 +1,6 @@
 """Train a model on coders' labels, score it on held-out participants and register it."""
 
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -19,6 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PARTICIPANT",
         help="keep this participant for testing, now and in later versions",
     )
+    parser.add_argument(
+        "--use-sample",
+        action="store_true",
+        help="also learn from the labels of the validation sample, which shrinks the validation",
+    )
     parser.add_argument("--search", choices=["grid", "random"], help="tune on Spark first")
     parser.add_argument("--trials", type=int, default=20, help="for random search (default: 20)")
     parser.add_argument("--workers", type=int, default=1, help="train across this many Spark tasks")
@@ -32,28 +38,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, settings: Settings) -> int:
     from egolake.training.search import Search
     from egolake.training.train import train
+    from egolake.training.validation_sample import ValidationSample
 
     if args.workers < 1:
         raise EgolakeError("--workers must be at least 1.")
     task = find_task(args.task, settings)
     name, configuration = options.chosen_configuration(task, args)
+    source = options.chosen_source(args, settings)
     trained = train(
         task,
-        options.chosen_source(args, settings),
+        source,
         name,
         configuration,
         seed=args.seed,
         workers=args.workers,
         hold_out=args.hold_out,
         search=Search(args.search, args.trials) if args.search else None,
+        use_sample=args.use_sample,
     )
     version = trained.version
     print(trained.evaluation.to_text())
     print(f"\nRegistered {task.name} version {version.version}.")
+    print(ValidationSample.of(source.lake).cost_of(version))
     print(
         f"Trained on {len(version.participants)} participant(s); held out "
-        f"{', '.join(version.held_out)}. Its MLflow run is {version.run_id}. "
-        f"`egolake promote {task.name}` puts it to use.",
+        f"{', '.join(version.held_out) or 'nobody'}. Its MLflow run is {version.run_id}. "
+        f"`egolake promote {shlex.quote(task.name)}` puts it to use.",
         file=sys.stderr,
     )
     return 0

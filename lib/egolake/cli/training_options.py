@@ -18,7 +18,7 @@ from egolake.training.task import Configuration, Source, Task
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", help=f"{', '.join(TASKS)}, or the name of a question")
     files = parser.add_mutually_exclusive_group()
     files.add_argument(
         "--series", type=Path, metavar="FILE", help="labelled series, in place of the lake's"

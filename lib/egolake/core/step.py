@@ -65,6 +65,9 @@ class Step:
     then the further sections."""
     model: str | None = None
     """The task whose champion it uses. Without a champion it runs only where there are labels."""
+    optional_models: Callable[[Any], Collection[str]] | None = None
+    """A function of its section that names tasks which need no champion. In place of a predictor
+    it gets a dict with the predictor and version of each task that has one."""
     label_kinds: Collection[str] | Callable[[Any], Collection[str]] = ()
     """The kinds of label that it reads, or a function of its section that gives them. A day step
     gets only the labels that overlap the day's photos."""

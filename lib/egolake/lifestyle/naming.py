@@ -25,14 +25,15 @@ class Day:
         self._photos = usable_in_order(tables["photos"])
 
     def named(self, labels: pd.DataFrame, model: Scorer | None) -> pd.DataFrame:
-        """The photos in order, with `name`, `model_name` and `source`.
+        """The photos in order, with `name`, `model_name`, `source` and the model's other columns.
 
         A label overrides the model. Photos of non-wear are left out unless they have a label.
         """
         photos = self._photos
         coded, own = label_at(photos["taken_at"], labels), None
         if model is not None and len(photos):
-            own = model.predict(self._series)["prediction"].to_numpy()
+            found = model.predict(self._series).set_axis(photos.index)
+            own, photos = found.pop("prediction").to_numpy(), photos.join(found)
         worn = photos["photo_id"].isin(self._tables["surroundings"].query("is_worn")["photo_id"])
         photos = photos.assign(
             name=coded.where(coded.notna() | ~worn, own),

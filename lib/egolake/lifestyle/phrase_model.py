@@ -62,12 +62,12 @@ class PhraseModel:
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         """Each series is an unbroken stretch of wear, and is decoded whole."""
-        paths = []
-        for stretch in series:
-            ticks = Ticks.of(stretch)
-            emissions = ticks.means(self.scores(stretch))
-            paths.append(viterbi(emissions, self.transitions)[ticks.of_photo])
-        return predictions(self.classes, paths)
+        return predictions(self.classes, [self.decode(stretch) for stretch in series])
+
+    def decode(self, stretch: Series) -> np.ndarray:
+        """The position of each photo's class."""
+        ticks = Ticks.of(stretch)
+        return viterbi(ticks.means(self.scores(stretch)), self.transitions)[ticks.of_photo]
 
     def matches(self, embeddings: np.ndarray, movement: np.ndarray | float = 0.0) -> np.ndarray:
         """[photos, phrases]: the probability that each phrase is the one that describes a photo."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from egolake.cohesion import step as cohesion
+from egolake.core.errors import EgolakeError
 from egolake.lifestyle import episodes, totals
 from egolake.lifestyle import step as lifestyle
 from egolake.lifestyle.objects import step as objects
@@ -53,4 +54,15 @@ STEPS = (
 
 
 def find_task(name: str, settings: Settings | None = None) -> "Task":
-    return TASKS[name].task_class()(settings or Settings())
+    """A built-in task or one of the study's questions, in any letter case."""
+    settings, plain = settings or Settings(), " ".join(name.lower().split())
+    if plain in TASKS:
+        return TASKS[plain].task_class()(settings)
+    if plain in (asked := settings.trainable_questions()):
+        from egolake.lifestyle.questions.task import QuestionTask
+
+        return QuestionTask(settings, plain)
+    raise EgolakeError(
+        f"There is no model {name}; name one of {', '.join([*TASKS, *asked])}. For a question "
+        "that the last run did not have, give its study.yaml with --config."
+    )

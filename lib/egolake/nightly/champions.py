@@ -4,29 +4,69 @@ from collections.abc import Mapping
 from typing import Any
 
 from egolake.core.errors import EgolakeError
-from egolake.nightly.catalogue import STEPS
+from egolake.core.step import Step
+from egolake.nightly.catalogue import STEPS, find_task
+from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.settings import Settings
+from egolake.nightly.tasks import TASKS
 from egolake.training.registry.models import Registry
+from egolake.training.registry.versions import ModelVersion
 
 
 class Champions:
     """The promoted version of each task's model, as it was when the run began."""
 
-    def __init__(self, registry: Registry, settings: Settings) -> None:
+    def __init__(
+        self, registry: Registry, settings: Settings, tried: ModelVersion | None = None
+    ) -> None:
+        """`tried` takes the place of its task's champion."""
         self._registry, self._settings = registry, settings
-        found = {step.model: registry.champion(step.model) for step in STEPS if step.model}
+        questions = settings.trainable_questions() if settings.context.enabled else []
+        tasks = [*(step.model for step in STEPS if step.model), *questions]
+        found = {task: registry.champion(task) for task in tasks}
+        found |= {tried.task: tried} if tried else {}
         self._champions = {task: champion for task, champion in found.items() if champion}
+        self._question_notes: list[str] = []
+        for name in questions:
+            self._check_question(name)
         # A starter whose features are switched off is skipped. For a study's model it is an error.
         off = {role for role, name in settings.extractors().items() if name == "off"}
         for task, champion in list(self._champions.items()):
             if champion.is_starter and off & champion.extractors.keys():
                 del self._champions[task]
 
+    def _check_question(self, name: str) -> None:
+        """Without a trained champion that fits it, a question is answered by its phrases."""
+        if not (champion := self._champions.get(name)):
+            return
+        task = find_task(name, self._settings)
+        if champion.is_starter:
+            del self._champions[name]
+        elif outdated := task.outdated(champion.definition):
+            del self._champions[name]
+            self._question_notes.append(
+                f"The question {name} is answered by its phrases, and not by version "
+                f"{champion.version}: {outdated}."
+            )
+        elif champion.definition != task.definition:
+            self._question_notes.append(
+                f"The phrases of the question {name} have changed since version {champion.version} "
+                "was trained. They take effect when you train and promote it again."
+            )
+
     def identities(self) -> dict[str, str]:
         return {task: champion.identity for task, champion in self._champions.items()}
 
     def versions(self) -> dict[str, str]:
         return {task: str(champion.version) for task, champion in self._champions.items()}
+
+    def for_step(self, step: Step) -> tuple[Any, int | None]:
+        """What the step gets as its predictor, and the version."""
+        if not step.optional_models:
+            return self.load(step.model)
+        tasks = step.optional_models(sections_of(step, self._settings)[0])
+        trained = [task for task in tasks if task in self._champions and task not in TASKS]
+        return {task: self.load(task) for task in trained}, None
 
     def load(self, task: str | None) -> tuple[Any, int | None]:
         """The predictor and its version, if the task has a champion."""
@@ -51,4 +91,5 @@ class Champions:
         ]
         if starters := [task for task, model in self._champions.items() if model.is_starter]:
             notes.append(f"Starter models, not yet checked on this study: {', '.join(starters)}.")
+        notes += self._question_notes
         return notes + [model.caution for model in self._champions.values() if model.caution]

@@ -203,7 +203,7 @@ class _Night:
 
     def _job(self, step: Step, champions: Champions, has_work: bool) -> StepRun:
         section, *further = self.inputs.sections(step)
-        model, version = champions.load(step.model) if has_work else (None, None)
+        model, version = champions.for_step(step) if has_work else (None, None)
         return StepRun(
             step,
             {table: self.lake.table(table).contract for table in (*step.reads, *step.writes)},

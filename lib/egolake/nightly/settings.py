@@ -21,7 +21,7 @@ from egolake.core.yaml_text import read_yaml
 from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.nightly.tasks import LABEL_KINDS
+from egolake.nightly.tasks import LABEL_KINDS, TASKS
 from egolake.social.interactions.settings import SummarySettings
 from egolake.social.people.settings import PeopleSettings
 from egolake.social.series.settings import SeriesSettings
@@ -96,6 +96,10 @@ class Settings(Sections):
                 f"{min(taken)} is a built-in kind of label; give the question another name"
             )
         return questions
+
+    def trainable_questions(self) -> list[str]:
+        """A question that has the name of a built-in task stays with its phrases."""
+        return [name for name in self.questions.asked() if name not in TASKS]
 
     def label_kinds(self) -> LabelKinds:
         """All that coders can label in this study: the tasks' kinds, and each question."""

@@ -12,3 +12,8 @@ TASKS = {
 }
 LABEL_KINDS = {kind.name: kind for spec in TASKS.values() for kind in spec.label_kinds}
 """The built-in kinds. `Settings.label_kinds` adds the questions."""
+
+
+def subjects_of(task: str) -> tuple[str, ...]:
+    """The subjects of validation that a task's model affects. Any other task is a question."""
+    return TASKS[task].subjects if task in TASKS else (task,)

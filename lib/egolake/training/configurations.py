@@ -57,7 +57,9 @@ def thresholds(task: Task, settings: Sections) -> dict[str, float]:
 
 
 def _catalogue(task: Task) -> dict[str, Any]:
-    return yaml.safe_load((files("egolake.configurations") / f"{task.name}.yaml").read_bytes())
+    return yaml.safe_load(
+        (files("egolake.configurations") / f"{task.configurations_name}.yaml").read_bytes()
+    )
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.training.configurations import checked
+from egolake.training.configurations import checked, find_configuration
 from egolake.training.examples import Dataset
 from egolake.training.minutes import MeasureMinutes
 from egolake.training.reading import gathered
 from egolake.training.registry.models import Registry
-from egolake.training.registry.versions import ModelVersion
+from egolake.training.registry.versions import Lineage, ModelVersion
 from egolake.training.scoring import Evaluation, outcomes_of
 from egolake.training.split import folds, require_classes, require_participants
 from egolake.training.task import Configuration, Fitting, Source, Task
@@ -23,17 +23,47 @@ BASELINE_FOLDS = 3
 MOST_FOLDS = 5
 
 
-def open_registry(source: Source) -> Registry:
+def open_registry(source: Source, task: Task | None = None) -> Registry:
     registry = Registry.of(source.lake.root, source.settings)
     registry.ensure_starters()
+    if task and task.definition:
+        _ensure_study_starter(task, source, registry)
     return registry
+
+
+def _ensure_study_starter(task: Task, source: Source, registry: Registry) -> None:
+    """Registers what the nightly job uses without labels, so that the gate compares with it."""
+    champion = registry.champion(task.name)
+    if champion and champion.definition == task.definition:
+        return
+    if champion and not champion.is_starter and not task.outdated(champion.definition):
+        return
+    if (starter := task.starter()) is None:
+        return
+    _, configuration = find_configuration(task)
+    lineage = Lineage(
+        task=task.name,
+        inputs_version=task.inputs_version,
+        configuration_name="starter",
+        configuration=configuration.model_dump(mode="json", exclude={"grid", "ranges"}),
+        seed=0,
+        participants=(),
+        held_out=(),
+        definition=task.definition,
+        extractors=lake_extractors(task, starter, source),
+        is_starter=True,
+    )
+    with registry.run(f"{task.name} starter") as run:
+        version = registry.register(starter, lineage, run)
+    registry.set_champion(version)
+    registry.record_decision(version, "promoted: it is made from the study's settings")
 
 
 def evaluate(
     task: Task, source: Source, number: int | None = None, measure: MeasureMinutes | None = None
 ) -> Evaluation:
     """Scores the champion, or that version, on the participants whom it was not trained on."""
-    registry = open_registry(source)
+    registry = open_registry(source, task)
     version = (
         registry.champion(task.name) if number is None else registry.version(task.name, number)
     )
@@ -45,7 +75,7 @@ def evaluate(
     if not source.files and (mismatch := extractor_mismatch(task, version, predictor, source)):
         raise EgolakeError(f"Version {version.version} cannot be scored here: {mismatch}.")
     with gathered(task, source) as found:
-        test = found.data.without(version.participants)
+        test = found.data.without(task.seen_by(version))
         if not test.participants:
             raise EgolakeError(
                 f"No labelled examples are of participants whom version {version.version} was "
@@ -134,6 +164,8 @@ def extractor_mismatch(task: Task, version: ModelVersion, predictor: Any, source
     """How the model's feature extractors differ from the lake's. Empty if they are the same."""
     if version.inputs_version != task.inputs_version:
         return "it reads features that only an earlier release of egolake computed; train again"
+    if outdated := task.outdated(version.definition):
+        return outdated
     current = lake_extractors(task, predictor, source)
     return "; ".join(
         f"it was trained on the {role} extractor {used}, and the lake's is {current.get(role)}"

@@ -90,7 +90,7 @@ class Promotion:
 
     def _compare(self, measure: MeasureMinutes) -> Decision:
         task, candidate, rival = self.task, self.candidate, self.rival
-        seen = {*candidate.participants, *(rival.participants if rival else ())}
+        seen = task.seen_by(candidate) | task.seen_by(rival)
         source = _with_own_files(self.source, candidate)
         with gathered(task, source, lambda participant_id: participant_id not in seen) as found:
             test = found.data
@@ -117,7 +117,10 @@ class Promotion:
             metrics |= {f"minutes.{name}": value for name, value in own.metrics().items()}
             to_beat |= {f"minutes.{name}": value for name, value in other.metrics().items()}
         reason = "; ".join(faults) or f"it passes the thresholds, with {comparison}"
-        tested = f"{test.n_labels} examples of {len(test.participants)} held-out participant(s)"
+        how = (
+            "participant(s), cross-validated" if task.is_cross_fitted else "held-out participant(s)"
+        )
+        tested = f"{test.n_labels} examples of {len(test.participants)} {how}"
         return Decision(not faults, f"{reason}, on {tested}", metrics, to_beat)
 
 

@@ -65,6 +65,7 @@ class Evaluation:
     baselines: dict[str, Score]
     tables: dict[str, pd.DataFrame]
     minutes: Minutes | None = None
+    is_cross_fitted: bool = False
 
     @classmethod
     def of(
@@ -84,6 +85,7 @@ class Evaluation:
             Score.of(task, outcomes),
             {name: Score.of(task, found) for name, found in baselines.items()},
             task.tables(outcomes),
+            is_cross_fitted=task.is_cross_fitted,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -109,6 +111,7 @@ class Evaluation:
             for name, score in scores.items()
         }
         n = len(self.participants)
+        how = ", cross-validated" if self.is_cross_fitted else " not trained on"
         intervals = (
             "95% intervals come from resampling participants"
             if n >= FEWEST_PARTICIPANTS
@@ -116,8 +119,8 @@ class Evaluation:
         )
         return "\n\n".join(
             [
-                f"{self.task}: {self.n_examples} examples of {n} participant{'s' * (n > 1)} "
-                f"not trained on; {intervals}.",
+                f"{self.task}: {self.n_examples} examples of {n} participant{'s' * (n > 1)}"
+                f"{how}; {intervals}.",
                 pd.DataFrame(cells).T.to_string(),
                 *([self.minutes.to_text()] if self.minutes else []),
                 *(

@@ -10,6 +10,16 @@ from egolake.training.registry.versions import ModelVersion
 ENOUGH_OF_OTHER_CLASSES = 10
 
 
+def already_held_out(
+    data: Dataset, versions: Sequence[ModelVersion], named: Collection[str]
+) -> tuple[str, ...]:
+    """Those whom the user names, and those whom earlier versions held out."""
+    present = set(data.participants)
+    if unknown := set(named) - present:
+        raise EgolakeError(f"{min(unknown)} cannot be held out: they have no labelled examples.")
+    return tuple(sorted(present & {p for one in versions for p in one.held_out} | set(named)))
+
+
 def choose_held_out(
     data: Dataset,
     versions: Sequence[ModelVersion],
@@ -18,10 +28,7 @@ def choose_held_out(
     named: Collection[str] = (),
 ) -> tuple[str, ...]:
     """Those whom earlier versions held out, and enough others whom no version was trained on."""
-    present = set(data.participants)
-    if unknown := set(named) - present:
-        raise EgolakeError(f"{min(unknown)} cannot be held out: they have no labelled examples.")
-    held = present & {p for version in versions for p in version.held_out} | set(named)
+    present, held = set(data.participants), set(already_held_out(data, versions, named))
     if named:
         return tuple(sorted(held))
     unseen = present - {p for version in versions for p in version.participants}

@@ -19,6 +19,7 @@ from egolake.lake.store import Lake
 from egolake.training.examples import Dataset, Example
 from egolake.training.metrics import Metrics
 from egolake.training.predictor import Predictor, Scorer
+from egolake.training.registry.versions import ModelVersion
 
 
 class Configuration(Section):
@@ -100,19 +101,44 @@ class Task(ABC):
     In its methods, `outcomes` are a predictor's rows, with `participant_id` and `truth` added.
     """
 
-    name: ClassVar[str]
+    name: str
     configuration_type: ClassVar[type[Configuration]]
     reads: ClassVar[tuple[str, ...]]
     """The tables to pin, besides `labels`."""
-    label_kind: ClassVar[str]
+    label_kind: str
     primary_metric: ClassVar[str]
     """Search optimises it, and a candidate must be no worse than the champion in it."""
     lower_is_better: ClassVar[tuple[str, ...]] = ()
     inputs_version: ClassVar[int] = 1
     """Raised when the task's features change so that its earlier models cannot read them."""
+    is_cross_fitted: ClassVar[bool] = False
+    """Whether a model scores each example with a copy of itself that did not learn from it. Then
+    no participant need be held out, and every label serves both to train and to test."""
 
     def __init__(self, settings: Sections) -> None:
         self.settings = settings
+
+    @property
+    def configurations_name(self) -> str:
+        """Of its file in mlflow/configurations."""
+        return self.name
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """For a task that the study defines, what its settings say. Each version records it."""
+        return {}
+
+    def starter(self) -> Predictor | None:
+        """For such a task, the model that the settings give without any label."""
+        return None
+
+    def outdated(self, definition: Mapping[str, Any]) -> str:
+        """Why a model that was trained under that definition cannot be used now, if it cannot."""
+        return ""
+
+    def seen_by(self, version: ModelVersion | None) -> set[str]:
+        """The participants on whom that version cannot be scored."""
+        return set() if self.is_cross_fitted or not version else set(version.participants)
 
     def require_weights(self) -> None:  # noqa: B027  Most tasks need none.
         """Stops training before any example is read, if a network that it needs cannot be had."""

@@ -1,11 +1,16 @@
-"""The classifier of each question: a shipped one, or one made from its phrases."""
+"""The classifier of each question: a shipped one, one made from its phrases, or a trained one."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from egolake.lifestyle.phrase_model import PhraseModel
+import numpy as np
+import pandas as pd
+
+from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel, feature
 from egolake.lifestyle.questions.phrases import BUILT_IN, Question
-from egolake.training.predictor import load_predictor
+from egolake.training.predictor import Input, Series, load_predictor, saved_as
 from egolake.vision.context.answers import Answers
 from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 
@@ -17,6 +22,36 @@ POOR_MATCH = 0.04
 """A phrase with a lower cosine to a photo does not describe it."""
 DEFAULT_ANSWER = re.compile(r"(no|not|none|nothing|neither|other|absent|false|without)(\b|_)")
 NEGATION = re.compile(r"\b(no|not|without|nobody|nothing)\b", re.IGNORECASE)
+FOLD = "fold"
+"""The input that marks a labelled photo, and says which fold of cross-validation it is in."""
+
+
+@saved_as("question-model")
+@dataclass(frozen=True)
+class QuestionModel:
+    """A question's classifier, with a copy for each fold that did not learn from that fold."""
+
+    head: PhraseModel
+    without_fold: tuple[PhraseModel, ...] = ()
+
+    @property
+    def inputs(self) -> Mapping[str, Input]:
+        return self.head.inputs
+
+    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
+        """The answer for each photo, smoothed over its stretch, and that answer's `score`."""
+        answers, scores = [], []
+        for stretch in series:
+            head = self.head
+            if self.without_fold and FOLD in stretch:
+                head = self.without_fold[int(stretch[FOLD][0, 0])]
+            path = head.decode(stretch)
+            answers.append(np.array(head.classes, object)[path])
+            scores.append(head.probabilities(feature(stretch, CONTEXT))[np.arange(len(path)), path])
+        return pd.DataFrame(
+            {"prediction": np.concatenate(answers), "score": np.concatenate(scores).round(4)},
+            np.repeat(np.arange(len(answers)), [len(own) for own in answers]),
+        )
 
 
 def question_model(name: str, question: Question, context: ContextSettings) -> PhraseModel:

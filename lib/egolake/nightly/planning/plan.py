@@ -44,6 +44,9 @@ class Plan:
             participants = list(filter(self.inputs.is_in_run, self.receipts))
         version = [step.version, step.code, self.models.get(step.model or "")]
         version += map(_settings_digest, self.inputs.sections(step))
+        if step.optional_models:
+            tasks = sorted(step.optional_models(self.inputs.sections(step)[0]))
+            version += [self.models[task] for task in tasks if task in self.models]
         is_forced = step.name in self.redo
         stale: Stale = {}
         for participant_id in sorted(participants):

@@ -13,9 +13,10 @@ from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.running.executor import conform_output
-from egolake.nightly.running.step_inputs import Reader, file_reader, frame_reader, read_inputs
+from egolake.nightly.running.step_inputs import Reader, frame_reader, read_inputs
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
+from egolake.nightly.tasks import TASKS
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import ModelVersion
 
@@ -24,7 +25,8 @@ def steps_from(task: str) -> list[Step]:
     """The task's step, and the later steps that depend on it."""
     steps: list[Step] = []
     for step in STEPS:
-        if step.model == task or any(set(done.writes) & set(step.reads) for done in steps):
+        is_own = step.model == task or (step.optional_models and task not in TASKS)
+        if is_own or any(set(done.writes) & set(step.reads) for done in steps):
             steps.append(step)
     return steps
 
@@ -36,20 +38,14 @@ class InMemoryRun:
     """
 
     def __init__(self, lake: Lake, settings: Settings, version: ModelVersion | None) -> None:
-        self._lake, self._table_files = lake, TableFiles(lake)
+        self._table_files = TableFiles(lake)
         self._steps: list[tuple[Step, dict[str, Any]]] = []
         if version is None:
             return
-        registry = Registry.of(lake.root, settings)
-        champions = Champions(registry, settings)
+        champions = Champions(Registry.of(lake.root, settings), settings, version)
         for step in steps_from(version.task):
             section, *further = sections_of(step, settings)
-            is_tried = step.model == version.task
-            model, number = (
-                (registry.load(version), version.version)
-                if is_tried
-                else champions.load(step.model)
-            )
+            model, number = champions.for_step(step)
             if (model or not step.model) and (not step.enabled or step.enabled(section, *further)):
                 tools = step.prepare(section, model, *further) if step.prepare else None
                 given = {"settings": section, "tools": tools, "model": model}
@@ -57,12 +53,7 @@ class InMemoryRun:
 
     def results(self, participant_id: str) -> Reader:
         made: dict[str, pd.DataFrame] = {}
-        stored = file_reader(
-            self._lake.root,
-            contracts(),
-            lambda table: self._table_files.of(table).get(participant_id, []),
-        )
-        read = frame_reader(made, stored)
+        read = frame_reader(made, self._table_files.reader(participant_id))
         times = read("photos", ("day", "taken_at")).groupby("day").taken_at
         days = {day: (own.min(), own.max()) for day, own in times}
         for step, given in self._steps:

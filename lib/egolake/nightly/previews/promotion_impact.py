@@ -1,6 +1,7 @@
 """How promoting a version of a model would change a study's minutes and counts."""
 
 from collections.abc import Collection
+from functools import partial
 
 import pandas as pd
 from tqdm import tqdm
@@ -11,6 +12,7 @@ from egolake.nightly.migrations import awaits_first_run
 from egolake.nightly.previews.in_memory_run import InMemoryRun, steps_from
 from egolake.nightly.running.step_inputs import Reader
 from egolake.nightly.settings import Settings
+from egolake.nightly.tasks import TASKS
 from egolake.study.labels.spans import label_at
 from egolake.training.minutes import Minutes
 from egolake.training.registry.versions import ModelVersion
@@ -60,8 +62,9 @@ def changes(
         f"version {candidate.version}": InMemoryRun(lake, settings, candidate),
     }
     participants = sorted(set(lake.readers("photos")) - lake.withdrawn())
+    totals_of = _totals if candidate.task in TASKS else partial(_answer_totals, candidate.task)
     rows = {
-        (side, participant_id): _totals(in_memory.results(participant_id))
+        (side, participant_id): totals_of(in_memory.results(participant_id))
         for participant_id in tqdm(participants, "Rescoring", disable=None, leave=False)
         for side, in_memory in sides.items()
     }
@@ -101,6 +104,13 @@ def _totals(read: Reader) -> dict[str, float]:
         "people met": encounters["person_id"].nunique(),
         **{f"minutes of {activity}": minutes for activity, minutes in by_activity.items()},
     }
+
+
+def _answer_totals(question: str, read: Reader) -> dict[str, float]:
+    moments, answers = read("moments"), read("answers", ("photo_id", "question", "answer"))
+    said = answers[answers["question"] == question].set_index("photo_id")["answer"]
+    by_answer = moments["minutes"].groupby(moments["photo_id"].map(said)).sum()
+    return {f"minutes of {answer}": minutes for answer, minutes in by_answer.items()}
 
 
 def _check_has_results(lake: Lake) -> None:

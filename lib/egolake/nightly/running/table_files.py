@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from egolake.core.digest import digest
+from egolake.lake.contracts import contracts
 from egolake.lake.parquet import DataFile
 from egolake.lake.store import Lake
+from egolake.nightly.running.step_inputs import Reader, file_reader
 
 FilesByParticipant = dict[str, list[DataFile]]
 """By participant."""
@@ -22,6 +24,12 @@ class TableFiles:
         if table not in self._tables:
             self._tables[table] = by_participant(self.lake.table(table).files())
         return self._tables[table]
+
+    def reader(self, participant_id: str) -> Reader:
+        """Reads the participant's rows of egolake's own tables."""
+        return file_reader(
+            self.lake.root, contracts(), lambda table: self.of(table).get(participant_id, [])
+        )
 
     def replace(self, table: str, wanted: Mapping[str, Collection[DataFile]]) -> None:
         """One commit, after which these participants have exactly these files."""

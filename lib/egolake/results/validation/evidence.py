@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from egolake.nightly.settings import Settings
-from egolake.nightly.tasks import TASKS
+from egolake.nightly.tasks import TASKS, subjects_of
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import models_used
 from egolake.results.validation.answers import INTERACTION, PHOTO, Answers, CodedAnswers
@@ -157,7 +157,8 @@ class StudyCheck:
     def _trained_on(self) -> dict[str, set[str]]:
         """By subject. Until the next run, rows may come from versions other than the champions."""
         registry = Registry.of(self._cohort.lake.root, self._settings)
-        versions = [registry.champion(task) for task in TASKS]
+        tasks = [*TASKS, *self._settings.trainable_questions()]
+        versions = [registry.champion(task) for task in tasks]
         versions += [
             registry.version(model.task, model.version)
             for model in models_used(self._cohort, self._settings)
@@ -165,9 +166,9 @@ class StudyCheck:
         ]
         found: dict[str, set[str]] = {}
         for version in versions:
-            if version and not version.is_starter:
-                for subject in TASKS[version.task].subjects:
-                    found.setdefault(subject, set()).update(version.participants)
+            if version:
+                for subject in subjects_of(version.task):
+                    found.setdefault(subject, set()).update(version.left_out_of_validation)
         return found
 
 

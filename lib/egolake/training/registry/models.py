@@ -9,7 +9,7 @@ from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 from urllib.request import url2pathname
 
 from upath import UPath
@@ -80,7 +80,12 @@ class Registry:
         return registry
 
     def model_name(self, task: str) -> str:
-        return f"{self.name}-{task}"
+        """A question's name may have characters that MLflow, or `_listings`, gives a meaning."""
+        return f"{self.name}-{quote(task, safe=' ').replace('-', '%2D')}"
+
+    def tasks(self) -> list[str]:
+        """Those that have a version."""
+        return list(self._listings())
 
     def ensure_starters(self) -> None:
         """Makes this release's starter the champion of each task that has no study-trained one."""
@@ -234,7 +239,7 @@ class Registry:
         index = self._local.index() if self._local else None
         listings = index.models if index else self._tracking.listings(self.model_name(""))
         by_name = ((name.rpartition("-"), listing) for name, listing in listings.items())
-        return {task: listing for (study, _, task), listing in by_name if study == self.name}
+        return {unquote(task): own for (study, _, task), own in by_name if study == self.name}
 
     @cached_property
     def _tracking(self) -> "Tracking":

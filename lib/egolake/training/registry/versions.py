@@ -33,6 +33,10 @@ class Lineage(Section):
     participants: tuple[str, ...]
     """Those it was trained on."""
     held_out: tuple[str, ...]
+    unvalidated: tuple[str, ...] | None = None
+    """Those whom validation must leave out, if they are fewer than those it was trained on."""
+    definition: dict[str, Any] = Field(default_factory=dict)
+    """For a task that the study defines, what its settings said."""
     extractors: dict[str, str]
     """The feature extractors that it depends on."""
     table_versions: dict[str, int] = Field(default_factory=dict)
@@ -43,6 +47,12 @@ class Lineage(Section):
     is_starter: bool = False
     weights_digest: str = ""
     """Of the file as it was first saved."""
+
+    @property
+    def left_out_of_validation(self) -> tuple[str, ...]:
+        if self.is_starter:
+            return ()
+        return self.participants if self.unvalidated is None else self.unvalidated
 
 
 class Listed(Section):
