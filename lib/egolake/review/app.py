@@ -8,7 +8,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness, withheld_version
 from egolake.nightly.migrations import awaits_first_run
-from egolake.review import day_page, days, images, moments, people_page
+from egolake.review import day_page, days, images, moments, people_page, search
 from egolake.review.guard import guarded_app
 from egolake.review.pages import Page, Review
 from egolake.review.wearer import CodingSession, Wearers
@@ -19,6 +19,7 @@ PAGES = [
     day_page.page,
     moments.page,
     people_page.page,
+    search.page,
 ]
 
 
@@ -35,7 +36,7 @@ def create_app(
 
     @app.before_request
     def keep_blind() -> None:
-        if request.blueprint in closed:
+        if closed.intersection(request.blueprints):
             raise EgolakeError(
                 "That page shows the models' answers, so a blind coder cannot see it."
             )

@@ -49,11 +49,11 @@ class PictureQuery(PhotoQuery):
 @routes.get("/photo/<photo_id>")
 def photo(photo_id: str) -> Response:
     """Every page gets its photos and faces here, so none can leave a sensitive one uncovered."""
-    wearer = pages.wearer()
-    row = wearer.photo(photo_id)
+    shared = pages.review()
+    row = shared.wearers.picture(pages.query(pages.WearerQuery).participant, photo_id)
     if row["is_covered"] and not pages.query(ImageQuery).uncover:
         return current_app.send_static_file("cover.svg")
-    return photo_response(wearer.lake, row)
+    return photo_response(shared.lake, row)
 
 
 @routes.get("/picture/<photo_id>")

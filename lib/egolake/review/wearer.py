@@ -21,6 +21,7 @@ from egolake.social.people.corrections import (
     marked_statuses,
 )
 from egolake.study.labels.rows import REVIEW
+from egolake.vision.stored import PICTURE_COLUMNS
 
 Kept = TypeVar("Kept")
 
@@ -130,9 +131,7 @@ class Wearer:
         return faces
 
     def photo(self, photo_id: str) -> pd.Series:
-        if photo_id not in self.photos.index:
-            raise EgolakeError("That photo is withheld or no longer in the lake.")
-        return self.photos.loc[photo_id]
+        return _shown_row(self.photos, photo_id)
 
     def faces_of(self, person_id: str) -> pd.DataFrame:
         """For someone who was merged since the last run, the faces of the merged person."""
@@ -156,6 +155,12 @@ class Wearer:
         return timed.set_index("taken_at")["utc_offset_minutes"].sort_index()
 
 
+def _shown_row(photos: pd.DataFrame, photo_id: str) -> pd.Series:
+    if photo_id not in photos.index:
+        raise EgolakeError("That photo is withheld or no longer in the lake.")
+    return photos.loc[photo_id]
+
+
 def _names(clusters: pd.Series, stored_ids: pd.Series) -> dict[int, str]:
     """The largest part of a person keeps the id. The next run gives the others theirs."""
     names: dict[int, str] = {}
@@ -175,22 +180,35 @@ class Wearers:
     def __init__(self, lake: Lake, session: CodingSession) -> None:
         self.lake, self.session = lake, session
         self._at = lru_cache(maxsize=12)(self._make)
+        # A grid of search hits shows photos of many more wearers than can be kept whole.
+        self._pictures = lru_cache(maxsize=64)(self._read_pictures)
         self._sampled = lru_cache(maxsize=1)(self._read_sampled)
 
     def get(self, participant_id: str, day: date | None = None, blind: bool = False) -> Wearer:
         """Blind if that is asked for, if the session is, or if the day is in the sample."""
-        if participant_id in self.lake.withdrawn():
-            self._at.cache_clear()
-            raise EgolakeError(f"Participant {participant_id} has withdrawn.")
+        versions = self._versions(participant_id)
         blind = blind or self.session.is_blind or (participant_id, day) in self.blind_days()
-        versions = restrictions_version(self.lake), *map(self.lake.version, WATCHED)
         return self._at(participant_id, blind, versions)
+
+    def picture(self, participant_id: str, photo_id: str) -> pd.Series:
+        """Where a photo that may be shown is, and whether it `is_covered`."""
+        return _shown_row(self._pictures(participant_id, self._versions(participant_id)), photo_id)
 
     def blind_days(self) -> set[tuple[str, date]]:
         """The days that are served blind even when the session is not."""
         if self.session.unblinds_sample:
             return set()
         return self._sampled(self.lake.version("sampled_days"))
+
+    def _versions(self, participant_id: str) -> Hashable:
+        if participant_id in self.lake.withdrawn():
+            self._at.cache_clear()
+            self._pictures.cache_clear()
+            raise EgolakeError(f"Participant {participant_id} has withdrawn.")
+        return restrictions_version(self.lake), *map(self.lake.version, WATCHED)
+
+    def _read_pictures(self, participant_id: str, _versions: Hashable) -> pd.DataFrame:
+        return self.get(participant_id).photos[[*PICTURE_COLUMNS, "is_covered"]]
 
     def _make(self, participant_id: str, is_blind: bool, _versions: Hashable) -> Wearer:
         return Wearer(self.lake, participant_id, replace(self.session, is_blind=is_blind))

@@ -3,7 +3,7 @@ import { askActivity, askHeadCount, finish, quietContexts } from "./answers.js";
 import { codedShare, drawDayHeader, HistoryList, interactionDetails } from "./day-parts.js";
 import { PhotoGrid } from "./grid.js";
 import { drawHeader } from "./header.js";
-import { byId, classes, count, el, isDialogOpen, words } from "./page.js";
+import { address, byId, classes, count, el, isDialogOpen, words } from "./page.js";
 import { enter, load, undo } from "./saving.js";
 import { drawWith, interactionAt, itemsOf, state } from "./selection.js";
 import { actionButton, inTurn } from "./turns.js";
@@ -153,8 +153,18 @@ function drawSelected() {
   byId("selected").replaceChildren(
     el("b", {}, subject().question),
     el("small", {}, selected.length ? chosen : "First drag across the photos."),
+    el("small", { id: "related" }, ...(selected.length && !state.day.blind ? related(selected[0]) : [])),
   );
   byId("answers").disabled = !selected.length;
+}
+
+/** Links to the search page, for a photo and its answer. */
+function related(photo) {
+  const { participant, photos } = state.day;
+  const value = runs[photos.indexOf(photo)]?.value;
+  const link = (query, text) => el("a", { href: address("search", query) }, text);
+  const similar = link({ like: photo.id, of: participant }, "Similar photos");
+  return value ? [similar, " · ", link({ kind, value, participant }, `All “${words(value)}”`)] : [similar];
 }
 
 // What to do next.
