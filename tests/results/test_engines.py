@@ -80,7 +80,6 @@ AGGREGATES = """
     variance(i); covar_samp(i, id); min(s); max(s); min(ts); max(b); bool_or(b); bool_and(b)
     max_by(b, id); min_by(s, id); max_by(id, struct(i, id)); min_by(id, struct(i, id))
     sum(i) FILTER (WHERE b); count(*) FILTER (WHERE i > 0); sum(i) / count(i)
-    listagg(s, '-') WITHIN GROUP (ORDER BY id DESC)
 """
 
 
@@ -103,6 +102,11 @@ TRANSLATED = {
     "in": (
         "SELECT id FROM t WHERE i IN (SELECT i FROM other) AND g NOT IN (SELECT 'y') UNION ALL "
         "SELECT id FROM t WHERE i NOT IN (SELECT i FROM other) ORDER BY id"
+    ),
+    # Spark fails on this beside DISTINCT aggregates.
+    "listagg": (
+        "SELECT g, listagg(s, '-') WITHIN GROUP (ORDER BY id DESC) AS x FROM t "
+        "GROUP BY g ORDER BY g"
     ),
     "correlation": "SELECT corr(i, id) FROM t",
     "using": "SELECT * FROM t JOIN other USING (i, G) ORDER BY id",
@@ -176,6 +180,13 @@ def test_a_cookbook_query_is_the_same(cohort, spark_cohort, question, tmp_path):
     query = QUERIES[question]
     ours, sparks = (with_its_files(c, query, tmp_path).arrow(query) for c in (cohort, spark_cohort))
     assert_same(ours, sparks, is_sorted=True)
+
+
+def test_the_minutes_before_prompts_are_the_same(cohort, spark_cohort, tmp_path):
+    (file := tmp_path / "prompts.csv").write_text(
+        "participant_id,at\nweekender,2025-03-07 09:35\n007,2025-03-03 12:41\n007,2025-03-03 23:00"
+    )
+    pd.testing.assert_frame_equal(cohort.before_prompts(file), spark_cohort.before_prompts(file))
 
 
 @pytest.fixture(scope="module")
@@ -258,6 +269,7 @@ def test_any_participants_id_is_read_from_its_folders_name(tmp_path):
     ids = ["a+b c", "NULL", "x=1", "50%25", "[ab]*?", "年"]
     lake = worked.build(tmp_path / "a=b's lake", {each: [Day(0, hours=0.1)] for each in ids}, {})
     cohort = Cohort(lake, engine="local")
-    assert list(cohort.table("participant_days")["participant_id"]) == sorted(ids)
+    for table in ("participant_days", "moments"):
+        assert list(cohort.table(table)["participant_id"].unique()) == sorted(ids)
     first = cohort.sql("SELECT min(taken_at) AS t FROM moments WHERE participant_id = :p", p=ids[0])
     assert first["t"][0] == pd.Timestamp(datetime(2025, 3, 3, 7, tzinfo=UTC))
