@@ -1,6 +1,6 @@
 /*
 grain: participant with a valid day
-meaning: Each participant's summary measures, from valid days only. Groups are compared on these.
+meaning: Each participant's summary measures, from valid days only.
 columns:
   participant_id: The wearer
   n_valid_days: Valid days

@@ -10,6 +10,7 @@ columns:
   minutes_together: Observed minutes of their stays, as in `encounters`
   first_day: Day of their first interaction
   last_day: Day of their latest interaction
+  relationship: What they are to the wearer, as in `people`; NULL if nobody has entered it
 */
 SELECT participant_id, person_id,
   row_number() OVER (
@@ -19,6 +20,7 @@ SELECT participant_id, person_id,
   count(DISTINCT day) AS days_met,
   sum(minutes) AS minutes_together,
   min(day) AS first_day,
-  max(day) AS last_day
-FROM encounters
+  max(day) AS last_day,
+  max(relationship) AS relationship
+FROM encounters LEFT JOIN people USING (participant_id, person_id)
 GROUP BY participant_id, person_id

@@ -27,9 +27,10 @@ WITH means AS (
       pow(a.variance + b.variance, 2),
       try_divide(pow(a.variance, 2), a.n - 1) + try_divide(pow(b.variance, 2), b.n - 1)
     ) AS freedom,
-    CASE measure
-      WHEN 'minutes_per_hour' THEN 60 WHEN 'a_informal' THEN 1 WHEN 'lifestyle_score' THEN 1
-      WHEN 'cohesion' THEN 3
+    CASE
+      WHEN startswith(measure, 'minutes_per_hour') THEN 60
+      WHEN measure IN ('a_informal', 'lifestyle_score') THEN 1
+      WHEN measure = 'cohesion' THEN 3
     END AS widest
   FROM compared a JOIN compared b USING (study_column, measure)
   WHERE a.study_group > b.study_group

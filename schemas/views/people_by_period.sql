@@ -6,9 +6,10 @@ columns:
   period: day, week or month
   first_day: The period's first day; a week starts on Monday
   n_days: Days in it with some observed time
-  n_people: Different people met
+  n_people: Different identified people met
   n_new: Those first met in this period; in the first period everyone is new
   n_recurring: Those also met in an earlier period
+  n_unidentified: People who were counted in its interactions but not identified, and are not in `n_people`. One person can count in several interactions
 */
 -- A person counts once a period: on the day whose meeting follows none, or one before the period.
 WITH daily AS (
@@ -23,12 +24,19 @@ WITH daily AS (
     FROM encounters
   )
   GROUP BY participant_id, day
+), unknown AS (
+  SELECT participant_id, day, sum(n_unidentified) AS n_unidentified
+  FROM interactions
+  GROUP BY participant_id, day
 ), totals AS (
   SELECT participant_id, period, first_day,
     count(*) AS n_days,
     coalesce(sum(n_new), 0) AS n_new,
-    coalesce(sum(n_back), 0) AS n_recurring
-  FROM participant_days LEFT JOIN daily USING (participant_id, day)
+    coalesce(sum(n_back), 0) AS n_recurring,
+    sum(CASE WHEN n_interactions = 0 THEN 0 ELSE n_unidentified END) AS n_unidentified
+  FROM participant_days
+  LEFT JOIN daily USING (participant_id, day)
+  LEFT JOIN unknown USING (participant_id, day)
   LATERAL VIEW stack(3,
     'day', day, back_this_day,
     'week', trunc(day, 'week'), back_this_week,
@@ -38,5 +46,5 @@ WITH daily AS (
   GROUP BY participant_id, period, first_day
 )
 SELECT participant_id, period, first_day, n_days,
-  n_new + n_recurring AS n_people, n_new, n_recurring
+  n_new + n_recurring AS n_people, n_new, n_recurring, n_unidentified
 FROM totals

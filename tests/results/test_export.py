@@ -25,7 +25,8 @@ from egolake.results.export.release import HIDDEN_PATH, write_release
 
 TABLES = ["participants", "participant_days", "interactions", "encounters", "wear_periods"]
 TABLES += ["epochs", "person_patterns", "activity_minutes", "answer_minutes", "time_use"]
-TABLES += ["episodes"]
+TABLES += ["episodes", "contacts", "people_by_period", "relationship_minutes"]
+TABLES += ["contacts_by_relationship"]
 
 
 @pytest.fixture(scope="module")

@@ -25,6 +25,9 @@ class Talk:
     people: str
     category: str = "informal"
     cohesion: float | None = None
+    unidentified: int = 0
+    stays: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """The first minute and the length of each stay that does not last throughout."""
 
 
 @dataclass
@@ -68,7 +71,7 @@ DAYS = {
         ),
         Day(4, [Talk(9, 30, "a", "formal", cohesion=3)], lifestyle=0.6, meals=[9, 13]),
         Day(5, [Talk(9, 60, "b")], lifestyle=0.7),
-        Day(6, [Talk(9, 60, "c")], hours=2, lifestyle=0.1),
+        Day(6, [Talk(9, 60, "c", unidentified=2)], hours=2, lifestyle=0.1),
         Day(14, [Talk(9, 10, "a")]),
     ],
     "night": [Day(0, [Talk(23.5, 60, "a")], hours=8, start=19, offset=-270)],
@@ -85,9 +88,10 @@ ATTRIBUTES = {
     "reset": {},
     "absent": {"arm": "walking"},
 }
+RELATIONSHIPS = {"007": {"a": "friend", "b": "friend", "c": "carer"}, "weekender": {"a": "friend"}}
 
 
-def build(path, days=DAYS, attributes=ATTRIBUTES):
+def build(path, days=DAYS, attributes=ATTRIBUTES, relationships=RELATIONSHIPS):
     lake = Lake.create(path)
     lake.note_inputs("photos", Settings())
     tables = defaultdict(list)
@@ -100,7 +104,14 @@ def build(path, days=DAYS, attributes=ATTRIBUTES):
         for day in days[participant_id]:
             for table, row in rows_of(participant_id, day):
                 tables[table].append(who | {"day": MONDAY + timedelta(day.number)} | row)
-    tables["model_interactions"] = tables["interactions"]
+        tables["people"] += [
+            who | {"person_id": person, "status": "person", "n_faces": 1, "relationship": word}
+            for person, word in relationships.get(participant_id, {}).items()
+        ]
+    tables["model_interactions"] = [
+        {name: row[name] for name in row if name != "n_unidentified"}
+        for row in tables["interactions"]
+    ]
     for table, rows in tables.items():
         lake.replace(table, list(days), pd.DataFrame(rows))
     store_totals(lake)
@@ -204,7 +215,8 @@ def rows_of(participant_id, day):
             | offset
             | {
                 "category": talk.category,
-                "n_people": len(talk.people.split()),
+                "n_people": len(talk.people.split()) + talk.unidentified,
+                "n_unidentified": talk.unidentified,
                 "probability": 0.9,
                 "formal_probability": float(talk.category == "formal"),
                 "cohesion": talk.cohesion,
@@ -213,7 +225,9 @@ def rows_of(participant_id, day):
             },
         )
         for person in talk.people.split():
-            yield "encounters", shared | {"person_id": person}
+            before, minutes = talk.stays.get(person, (0, talk.minutes))
+            stay = span(talk.hour + before / 60, minutes) | {"minutes": minutes}
+            yield "encounters", shared | stay | {"person_id": person, "minutes_before": before}
 
 
 def rows(frame, participant_id=None):

@@ -114,7 +114,10 @@ class Gallery:
         own = self.members[person]
         own = own[np.lexsort([-self.likeness[own], -self.clarity[own].round(1)])]
         _, first = np.unique(self.faces["day"].to_numpy()[own], return_index=True)
-        return evenly_sampled(own[first], TYPICAL_FACES)
+        typical = evenly_sampled(own[first], TYPICAL_FACES)
+        # With few days, further clear faces fill the places, if enough are left to compare.
+        spare = np.delete(own, first)[: max(len(own) - len(first) - LEAST_ALIKE_FACES, 0)]
+        return np.concatenate([typical, spare])[:TYPICAL_FACES]
 
     def _suggestions(self, person: int) -> list[dict]:
         """The most alike people who never share a photo with this one, and were not split off."""

@@ -2,7 +2,6 @@
 
 from pydantic import Field, PositiveInt
 
-from egolake.core.errors import EgolakeError
 from egolake.review import pages, people
 from egolake.review.gallery import Gallery
 from egolake.review.pages import Change, Page, WearerQuery
@@ -69,6 +68,4 @@ class SplitDays(Change):
 
 
 def _gallery(wearer: Wearer) -> Gallery:
-    if wearer.session.is_blind:
-        raise EgolakeError("People are the models' answers, so a blind coder does not see them.")
     return wearer.keep("gallery", None, lambda: Gallery(wearer))

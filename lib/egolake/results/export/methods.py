@@ -56,6 +56,11 @@ def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iter
             f"wearer only, by {extractors['identity']}; scenes were described by "
             f"{extractors['scene']}."
         )
+        yield (
+            "A face that was too dark, blurred or turned to recognise was counted as someone "
+            "present, but made no contact. Network size is the number of different identified "
+            "people in the valid days' interactions, without those marked as strangers."
+        )
     if not settings.vision.expressions:
         yield "Facial expressions were not analysed."
     if settings.context.enabled:

@@ -15,6 +15,7 @@ _PER_PARTICIPANT = {
     "wear_summary": list(views()["wear_summary"].columns)[1:],
     "social_patterns": list(views()["social_patterns"].columns)[1:],
     "contact_rates": ["minutes_per_hour", "lifestyle_score", "cohesion"],
+    "network_sizes": list(views()["network_sizes"].columns)[1:],
 }
 _EPOCHS_AT_ONCE = 500_000
 _LOCAL_TIMES = {
@@ -42,6 +43,10 @@ def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
     yield _stored(cohort, "encounters", ["started_at", "person_id"])
     yield _with_local_times(_stored(cohort, "wear_periods", ["started_at"]))
     yield _view(cohort, "person_patterns", ["person_id"])
+    yield _view(cohort, "contacts", ["contact_rank"])
+    yield _view(cohort, "people_by_period", ["period", "first_day"])
+    yield _view(cohort, "relationship_minutes", ["day", "relationship"])
+    yield _view(cohort, "contacts_by_relationship", ["relationship"])
     # Release 0.1.0 stored no moments, so until the next run the rest would show no observed time.
     if cohort.lake.table("wear_periods").files() and not cohort.lake.table("moments").files():
         return

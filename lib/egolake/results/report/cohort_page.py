@@ -11,6 +11,7 @@ from egolake.results.report.charts import Bar, Columns, clock_scale, histogram, 
 from egolake.results.report.concerns import held
 from egolake.results.report.findings import Findings
 from egolake.results.report.groups import MEASURES, comparisons, corrected_means
+from egolake.results.report.relationships import relationship_rows
 from egolake.results.report.social_contexts import cohort_contexts
 from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import unmapped_activities
@@ -38,6 +39,7 @@ def cohort_page(
     days, rates = findings["participant_days"], findings["contact_rates"]
     means = findings["group_comparisons"]
     overall = means[means["study_column"].isna() & (means["n"] > 0)]
+    networks = findings["network_sizes"]
     scored, spent = findings["lifestyle_contact"], findings["time_use"]
     columns = sorted(compared, key=lambda name: name != "arm")
     return {
@@ -58,6 +60,9 @@ def cohort_page(
             (name, MEASURES[name], histogram(rates[name], "participants"), rates[name].count())
             for name in ("minutes_per_hour", "interactions_per_day", "mean_minutes")
         ],
+        "networks": networks,
+        "network_chart": histogram(networks["network_size"], "participants"),
+        "relationships": relationship_rows(findings["contacts_by_relationship"]),
         "few_participants": FEW_PARTICIPANTS,
         "by_hour": _by_hour(findings["cohort_hours"], findings.day_starts[0].hour),
         "comparisons": {column: list(comparisons(findings, column)) for column in compared},

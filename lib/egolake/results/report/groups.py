@@ -11,9 +11,11 @@ from egolake.core.errors import EgolakeError
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.charts import Row, Rows, scale_from_zero
 from egolake.results.report.findings import Findings
+from egolake.results.report.relationships import relationship_order
 from egolake.results.study_columns import headings
 from egolake.results.validation.groups import compared
 from egolake.results.wording import estimate, natural_sort_key
+from egolake.social.people.relationships import RESERVED
 
 # With more, each group is set against the first alone.
 MAX_GROUPS_IN_PAIRS = 4
@@ -21,7 +23,7 @@ MAX_GROUPS_IN_PAIRS = 4
 
 @dataclass(frozen=True)
 class Measure:
-    """How a column of `contact_rates` is labelled and drawn."""
+    """How a measure of `participant_measures` is labelled and drawn."""
 
     label: str
     counts: str
@@ -39,6 +41,8 @@ MEASURES = {
     "mean_minutes": Measure(
         "Mean length of an interaction, minutes", "an interaction on a valid day"
     ),
+    "network_size": Measure("Network size: different people met", "a valid day"),
+    "people_per_day": Measure("Different people per day", "a valid day"),
     "lifestyle_score": Measure("Lifestyle score", "a scored valid day", 2, limit=1),
     "cohesion": Measure("Group cohesion", "a scored interaction on a valid day", 2, limit=3),
 }
@@ -78,14 +82,15 @@ def comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
         return rows[(rows["study_column"] == column) & (rows["measure"] == measure)]
 
     members = findings["group_members"]
-    people = members[members["study_column"] == column].merge(findings["contact_rates"])
-    for name, measure in MEASURES.items():
+    figures = members[members["study_column"] == column].merge(findings["participant_measures"])
+    for name, measure in (MEASURES | _relationship_measures(findings)).items():
+        people = figures[figures["measure"] == name]
         means, better = of(findings["group_comparisons"], name), of(findings.validation.means, name)
-        reach = [*people[name], *means["ci_high"], *better["mean"], *better["ci_high"]]
+        reach = [*people["figure"], *means["ci_high"], *better["mean"], *better["ci_high"]]
         scale = scale_from_zero([measure.limit] if measure.limit else reach)
         if means["n"].sum():
             note = f"n counts those with {measure.counts}."
-            rows = _forest(means, measure, people.rename(columns={name: "figure"}))
+            rows = _forest(means, measure, people)
             pairs = differences(of(findings["group_differences"], name), measure)
             yield Comparison(name, measure.label, note, Rows(scale, rows), pairs)
         if better["mean"].notna().any():
@@ -95,6 +100,19 @@ def comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
             pairs = differences(of(findings.validation.differences, name), measure)
             rows = _forest(better, measure)
             yield Comparison(f"{name}-corrected", title, note, Rows(scale, rows), pairs)
+
+
+def _relationship_measures(findings: Findings) -> dict[str, Measure]:
+    words = set(findings["contacts_by_relationship"]["relationship"]) - set(RESERVED)
+    counts = "a valid day and relationships entered"
+    return {
+        f"{prefix}_{word}": Measure(f"{word.capitalize()}: {label}", counts)
+        for word in sorted(words, key=relationship_order)
+        for prefix, label in (
+            ("minutes_per_hour_with", "minutes per usable hour"),
+            ("contacts", "different people met"),
+        )
+    }
 
 
 def corrected_means(findings: Findings) -> list[dict[str, Any]]:

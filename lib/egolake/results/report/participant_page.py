@@ -9,6 +9,7 @@ import pandas as pd
 from egolake.nightly.settings import ReportSettings
 from egolake.results.report.charts import Bar, Columns, Row, Rows, scale_from_zero, slot_scale
 from egolake.results.report.findings import Findings
+from egolake.results.report.relationships import relationship_rows
 from egolake.results.report.social_contexts import participant_contexts
 from egolake.results.report.time_use import time_use
 from egolake.results.report.timelines import (
@@ -71,6 +72,10 @@ def _page(
         "days": days,
         "contexts": list(participant_contexts(days)),
         "contacts": contacts,
+        "network": only("network_sizes"),
+        "n_unidentified": own["interactions"]["n_unidentified"].sum(),
+        "relationships": relationship_rows(own["contacts_by_relationship"]),
+        "relationship_of": contacts.set_index("person_id")["relationship"].dropna().to_dict(),
         "names": names,
         "colours": {person: f"person-{rank}" for rank, person in enumerate(most_met, 1)},
         "person_patterns": contacts[["person_id"]].merge(own["person_patterns"]),

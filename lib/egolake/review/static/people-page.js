@@ -112,7 +112,7 @@ function personNode(person) {
       el("small", {}, title),
       el("div", {}, ...tiles.map((tile) => tileNode(person, tile)), ...rest),
     );
-  const button = ({ key, text, action, isOn = null, className = "" }) =>
+  const button = ({ key = null, text, action, isOn = null, className = "" }) =>
     el(
       "button",
       { className, ariaPressed: isOn, onclick: on(person, action) },
