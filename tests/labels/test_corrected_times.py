@@ -222,7 +222,7 @@ def test_importing_again_after_a_correction_adds_nothing_unless_told_to_replace(
     wearer.correct("", 3600 * (change == "clock"))
     wearer.label("10:00", "10:30")
     said = capsys.readouterr().out
-    assert "1 were imported before" in said
+    assert "imported before: 1" in said
     assert said.endswith("Labels added: 0.\n")
     wearer.label("10:00", "10:30", "--replace")
     assert wearer.labelled() == ["a 0900"]
