@@ -15,4 +15,4 @@ columns:
     meaning: bathroom, undressing or mirror
   is_embedded:
     type: boolean
-    meaning: Whether the image-text model saw this photo. If not, it flagged the one that it saw just before or after
+    meaning: Whether the image-text model saw this photo. The others are flagged by their neighbours or their scene features

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 from playwright.sync_api import expect
 from support.browsing import drag_across, open_day, tile
 from support.reviewing import THURSDAY, photo_at
@@ -9,8 +10,12 @@ from support.reviewing import THURSDAY, photo_at
 from egolake.core.step import Work
 from egolake.nightly.visibility import COVERED, restricted_photos
 from egolake.study.exclusions import exclusion_rows, file_exclusion
+from egolake.vision import weights
 from egolake.vision.context.answers import Answers
-from egolake.vision.sensitive.step import STEP
+from egolake.vision.network import Network
+from egolake.vision.sensitive.fixtures import FixtureClassifier
+from egolake.vision.sensitive.step import STEP, near_fixtures
+from egolake.vision.settings import DEFAULT_SCENE_SIZE, VisionSettings
 
 
 def test_a_flag_reaches_to_the_embedded_photos_on_either_side_but_not_across_a_gap():
@@ -22,12 +27,24 @@ def test_a_flag_reaches_to_the_embedded_photos_on_either_side_but_not_across_a_g
     contexts = pd.DataFrame(
         {"photo_id": list(seen), "embedding": list(np.eye(4)[[*seen.values()]])}
     )
-    tools = Answers(names, np.eye(4), np.arange(4))
+    tools = Answers(names, np.eye(4), np.arange(4)), None
     work = Work("p", tables={"photos": photos, "contexts": contexts}, tools=tools)
     rows = STEP.run(work)["sensitive_photos"]
     flagged = dict.fromkeys("12345", "bathroom") | dict.fromkeys("78", "mirror")
     assert dict(zip(rows.photo_id, rows.reason, strict=True)) == flagged
     assert list(rows.photo_id[rows.is_embedded]) == ["3", "8"]
+
+
+def test_a_washbasin_between_embedded_photos_is_found_by_its_scene_features(shared_data):
+    folder = shared_data / "streams" / "photos" / "autographer"
+    clocks = ["174032", "174146", "174242", "174337"]
+    images = [Image.open(next(folder.glob(f"*_20150518_{clock}e.jpg"))) for clock in clocks]
+    side, vision = (DEFAULT_SCENE_SIZE,) * 2, VisionSettings()
+    outputs = Network(weights.scene(vision)).run([image.resize(side) for image in images])
+    scenes = pd.DataFrame({"photo_id": clocks, "features": [row for [row] in outputs]})
+    photos = scenes.assign(taken_at=pd.to_datetime(clocks, format="%H%M%S", utc=True))
+    flagged = near_fixtures(photos, scenes, FixtureClassifier.of(vision))
+    assert flagged.tolist() == [False, True, True, False]
 
 
 def test_a_covered_photo_is_sent_only_after_a_click(page, link, demo_lake):

@@ -1,6 +1,4 @@
-"""Flags a day's sensitive photos from the stored embeddings. It opens no photo."""
-
-from operator import attrgetter
+"""Flags a day's sensitive photos from stored embeddings and scene features. It opens no photo."""
 
 import numpy as np
 import pandas as pd
@@ -8,17 +6,23 @@ import pandas as pd
 from egolake.core.step import Frames, Step, Work
 from egolake.vision.context.answers import Answers
 from egolake.vision.context.settings import ContextSettings
+from egolake.vision.sensitive.fixtures import FixtureClassifier
 from egolake.vision.sensitive.phrases import ORDINARY, SENSITIVE
+from egolake.vision.settings import VisionSettings
 
 THRESHOLDS = {"bathroom": 0.3, "undressing": 0.6, "mirror": 0.6}
 """The probability from which a photo is flagged. A miss costs more than a needless click, but the
 phrases for the last two also fit many ordinary photos of people."""
 REACH = pd.Timedelta(minutes=5)
 """A flag does not spread further than this from the embedded photo."""
+FIXTURE_THRESHOLD, FIXTURE_REACH = 0.5, pd.Timedelta(minutes=1)
+"""A photo of a bathroom fixture is flagged, and so are the photos this near to it."""
 
 
-def prepare(settings: ContextSettings, _predictor: None) -> Answers:
-    return Answers.of(settings, {**SENSITIVE, "ordinary": ORDINARY})
+def prepare(
+    context: ContextSettings, _predictor: None, vision: VisionSettings
+) -> tuple[Answers, FixtureClassifier | None]:
+    return Answers.of(context, {**SENSITIVE, "ordinary": ORDINARY}), FixtureClassifier.of(vision)
 
 
 def reasons_of(answers: Answers, embeddings: np.ndarray) -> np.ndarray:
@@ -43,27 +47,48 @@ def spread(photos: pd.DataFrame, embedded: pd.DataFrame) -> pd.Series:
     return before.where(before.notna(), after)
 
 
+def near_fixtures(
+    photos: pd.DataFrame, scenes: pd.DataFrame, fixtures: FixtureClassifier
+) -> np.ndarray:
+    seen = scenes["photo_id"][fixtures.probabilities(list(scenes["features"])) >= FIXTURE_THRESHOLD]
+    times = photos["taken_at"][photos["photo_id"].isin(seen)]
+    first = times.searchsorted(photos["taken_at"] - FIXTURE_REACH)
+    return first < times.searchsorted(photos["taken_at"] + FIXTURE_REACH, "right")
+
+
 def run(work: Work) -> Frames:
+    answers, fixtures = work.tools
     photos = work.tables["photos"].sort_values(["taken_at", "photo_id"])
     embedded = photos.merge(work.tables["contexts"], on="photo_id")
     if embedded.empty:
         return {"sensitive_photos": pd.DataFrame()}
-    embedded["reason"] = reasons_of(work.tools, np.stack(embedded["embedding"].tolist()))
+    embedded["reason"] = reasons_of(answers, np.stack(embedded["embedding"].tolist()))
     rows = photos[["photo_id"]].assign(
         reason=spread(photos, embedded[["taken_at", "reason"]]),
         is_embedded=photos["photo_id"].isin(embedded["photo_id"]),
     )
+    if fixtures:
+        rows.loc[near_fixtures(photos, work.tables["scenes"], fixtures), "reason"] = "bathroom"
     return {"sensitive_photos": rows.dropna()}
+
+
+def _is_enabled(context: ContextSettings, _vision: VisionSettings) -> bool:
+    return context.enabled
 
 
 STEP = Step(
     name="sensitive",
-    version=1,
+    version=2,
     grain="day",
-    reads={"photos": ("photo_id", "taken_at"), "contexts": ("photo_id", "embedding")},
+    reads={
+        "photos": ("photo_id", "taken_at"),
+        "contexts": ("photo_id", "embedding"),
+        "scenes": ("photo_id", "features"),
+    },
     writes=("sensitive_photos",),
     run=run,
     section="context",
+    also=("vision",),
     prepare=prepare,
-    enabled=attrgetter("enabled"),
+    enabled=_is_enabled,
 )
