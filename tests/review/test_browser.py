@@ -350,7 +350,18 @@ def test_the_page_fits_a_phone_and_an_old_link_gets_a_sentence(page, link):
     )
 
 
-def test_the_picture_that_is_saved_is_the_one_shown_with_what_was_dragged(page, link):
+def test_the_picture_that_is_saved_is_the_one_shown_with_what_was_dragged(page, link, monkeypatch):
+    monkeypatch.setattr("egolake.review.blurring.heads", lambda *_: np.empty((0, 4)))
+
+    def drag_over(start, end):
+        box = page.locator(".picture").bounding_box()
+        page.mouse.move(box["x"] + start * box["width"] + 1, box["y"] + 1)
+        page.mouse.down()
+        page.mouse.move(box["x"] + end * box["width"], box["y"] + box["height"])
+        with page.expect_response("**/picture/*"):
+            page.mouse.up()
+        expect(page.locator("form[inert]")).to_have_count(0)
+
     def saved():
         with page.expect_download() as download:
             page.click("dialog button[value=save]")
@@ -361,13 +372,10 @@ def test_the_picture_that_is_saved_is_the_one_shown_with_what_was_dragged(page, 
     open_dialog(page, "z")
     plain = saved()
     open_dialog(page, "z")
-    picture = page.locator(".picture")
-    picture.hover(position={"x": 1, "y": 1})
-    page.mouse.down()
-    box = picture.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"])
+    drag_over(0, 0.5)
+    drag_over(0.5, 1)
     with page.expect_response("**/picture/*"):
-        page.mouse.up()
+        page.get_by_role("button", name="Undo the last drag").click()
     expect(page.locator("form[inert]")).to_have_count(0)
     more = saved()
 

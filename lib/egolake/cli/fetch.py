@@ -7,6 +7,7 @@ from pathlib import Path
 from egolake.core.locations import cache_dir
 from egolake.lake.jars import jars
 from egolake.lake.store import Lake
+from egolake.lifestyle.objects.detector import detector_folder
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.planning.inputs import sections_of
@@ -36,5 +37,6 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         if step.prepare and (step.enabled is None or step.enabled(section, *further)):
             predictor = champions.for_step(step)[0] if champions else None
             step.prepare(section, predictor, *further)
+    detector_folder(settings.objects)  # Review finds heads with it, for a blurred picture.
     print(f"Copy {cache_dir()} to the server, and set EGOLAKE_CACHE to it there.")
     return 0

@@ -1,4 +1,4 @@
-"""A photo for a paper, with its faces blurred."""
+"""A photo for a paper, with its faces and likely heads blurred."""
 
 import math
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ import numpy as np
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
+from egolake.lifestyle.objects.detector import ObjectDetector, load_detector
+from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.vision import weights
 from egolake.vision.centerface import likely_faces
 from egolake.vision.network import Network
@@ -21,6 +23,10 @@ MARGIN = 0.25
 """Of a face's size, on each side: its hair and ears."""
 CELLS = 4
 """Mean colours across a blurred patch. Nothing else of it is left to sharpen."""
+PERSON_SCORE = 0.4
+"""Low, since someone at the edge of the photo or behind a hand scores little."""
+EDGE = 0.02
+"""As a share of the photo: how far a person's box may be off."""
 
 
 def opencv() -> ModuleType:
@@ -48,6 +54,24 @@ def search(image: Image.Image, settings: VisionSettings) -> np.ndarray:
     return np.reshape(boxes, (-1, 4))
 
 
+def heads(image: Image.Image, faces: np.ndarray, settings: ObjectsSettings) -> np.ndarray:
+    """Boxes over the top of every person to whom none of these clear faces belongs."""
+    return tops_without_face(_person_detector(settings).boxes(image, "person", PERSON_SCORE), faces)
+
+
+def tops_without_face(people: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """A face belongs to the smallest of the people's boxes that hold its centre."""
+    people = people[np.argsort(np.prod(people[:, 2:] - people[:, :2], axis=1))]
+    centres = (faces[:, None, :2] + faces[:, None, 2:]) / 2
+    holds = ((people[:, :2] <= centres) & (centres <= people[:, 2:])).all(axis=-1)
+    owners = [row.argmax() for row in holds if row.any()]
+    left, top, right, bottom = np.delete(people, owners, axis=0).T
+    # A close-up is mostly head. So is a sliver at the side of the photo, though it is narrow.
+    is_cut = (left < EDGE) | (right > 1 - EDGE)
+    depth = np.maximum(right - left, np.where(is_cut, 0.6, 0.3) * (bottom - top))
+    return np.column_stack([left, top - EDGE, right, np.minimum(top + depth, bottom)])
+
+
 def widened(boxes: np.ndarray) -> np.ndarray:
     margins = MARGIN * (boxes[:, 2:] - boxes[:, :2])
     return boxes + np.hstack([-margins, margins])
@@ -67,3 +91,8 @@ def blurred(image: Image.Image, boxes: Iterable[Iterable[float]]) -> Image.Image
 @lru_cache(maxsize=1)
 def _detector(model: bytes) -> Network:
     return Network(model)
+
+
+@lru_cache(maxsize=1)
+def _person_detector(settings: ObjectsSettings) -> ObjectDetector:
+    return load_detector(settings)

@@ -80,13 +80,14 @@ def blurred_jpeg(wearer: Wearer, photo_id: str, query: PictureQuery) -> bytes:
         raise EgolakeError("That photo is covered. Click it first, to see it.")
     image = thumbnail(*_source(wearer.lake, photo), side=blurring.LONGEST_SIDE)
 
-    def faces() -> np.ndarray:
+    def hidden() -> np.ndarray:
         known = wearer.lake.read("faces", wearer.id, ["photo_id", *BOX], photo["day"])
         boxes = corners(known.loc[known["photo_id"] == photo_id, BOX].to_numpy(float))
-        found = blurring.search(image, wearer.session.settings.vision)
-        return blurring.widened(np.vstack([boxes / ([photo["width"], photo["height"]] * 2), found]))
+        clear, settings = boxes / ([photo["width"], photo["height"]] * 2), wearer.session.settings
+        found = blurring.widened(np.vstack([clear, blurring.search(image, settings.vision)]))
+        return np.vstack([found, blurring.heads(image, clear, settings.objects)])
 
-    return _jpeg(blurring.blurred(image, [*wearer.keep("blur", photo_id, faces), *query.more]), 95)
+    return _jpeg(blurring.blurred(image, [*wearer.keep("blur", photo_id, hidden), *query.more]), 95)
 
 
 def _source(lake: Lake, photo: pd.Series) -> tuple[UPath, int, float | None]:

@@ -48,7 +48,7 @@ export async function savePicture(participant, photo) {
     });
   };
 
-  say("Searching the photo for faces and heads…", "waiting");
+  say("Searching the photo for faces and heads. The first time takes longer…", "waiting");
   await load();
   say("");
   const isWanted = await ask({
