@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -33,10 +34,9 @@ def days_to_review(
     """Sampled days first, as they were drawn. Then those with no labels, least certain first."""
 
     def read(table: str, *columns: str) -> pd.DataFrame:
-        return session.visible(table, lake.read(table, columns=[*DAY, *columns])).set_index(DAY)
+        return _by_day(lake, table, lake.version(table), columns)
 
-    stored = lake.read("participant_days", columns=[*DAY, "n_photos", "is_valid", "n_interactions"])
-    stored = stored.set_index(DAY)
+    stored = read("participant_days", "n_photos", "is_valid", "n_interactions")
     # A drawn day that is no longer valid has left the sample.
     drawn = read("sampled_days", "entered_at")["entered_at"].rank(method="first")
     drawn = drawn[drawn.index.isin(stored.index[stored["is_valid"].astype(bool)])]
@@ -55,6 +55,12 @@ def days_to_review(
     order = ["sampled", "is_behind", "drawn", "certainty", *DAY]
     days = days.sort_values(order, ascending=[name != "sampled" for name in order])
     return records(days.drop(columns=["is_behind", "drawn"]).astype({"day": str}))
+
+
+@lru_cache(maxsize=6)
+def _by_day(lake: Lake, table: str, _version: int, columns: tuple[str, ...]) -> pd.DataFrame:
+    """A coder comes back to this page after every day, and these tables change once a night."""
+    return lake.read(table, columns=[*DAY, *columns]).set_index(DAY)
 
 
 def _progress(

@@ -31,6 +31,7 @@ class OwnPhotos:
     def __init__(self, lake: Lake, participant_id: str) -> None:
         self.lake, self.id = lake, participant_id
         self._at = lru_cache(maxsize=1)(self._read)
+        self._files_at = lru_cache(maxsize=1)(self._read_files)
 
     @property
     def listed(self) -> pd.DataFrame:
@@ -103,24 +104,29 @@ class OwnPhotos:
 
     def _read(self, _version: str) -> tuple[pd.DataFrame, pd.DataFrame]:
         """All their timed photos, with the ids of the `own_spans` over each; and those to list."""
+        files = self._files_at(self.lake.version("files"))
+        exclusions = current_exclusions(self.lake, self.id)
+        is_own = exclusions["source"] == SOURCE
+        files = files.assign(own_spans=spans_over(files, exclusions[is_own]))
+        is_listed = files["is_theirs"] & ~excluded_files(files, exclusions[~is_own])
+        listed = files[is_listed].drop_duplicates("photo_id").set_index("photo_id")
+        return files, listed.assign(is_excluded=listed["own_spans"].notna())
+
+    def _read_files(self, _version: int) -> pd.DataFrame:
+        """Ingest gives a held photo no day, nor an orientation unless the file records one."""
         files = self.lake.read("files", self.id, [*FILE_COLUMNS, "orientation", "span_ids"])
         files = files[files["status"] != "duplicate"].dropna(subset=["photo_id", "taken_at"])
         files = files.sort_values(["taken_at", "photo_id"], ignore_index=True)
-        exclusions = current_exclusions(self.lake, self.id)
-        is_own = exclusions["source"] == SOURCE
-        files["own_spans"] = spans_over(files, exclusions[is_own])
-        # Photos from outside the study's dates may be those of the camera's previous wearer.
-        reasons = files["photo_id"].map(withheld_photos(self.lake, self.id))
-        is_listed = files["status"].isin(["accepted", "held", "excluded"])
-        is_listed &= (reasons != "outside_study") & ~excluded_files(files, exclusions[~is_own])
-        listed = files[is_listed].drop_duplicates("photo_id").set_index("photo_id")
-        local = listed["taken_at"] + pd.to_timedelta(listed["utc_offset_minutes"], unit="min")
+        local = files["taken_at"] + pd.to_timedelta(files["utc_offset_minutes"], unit="min")
         [start] = self.lake.read("participants", self.id, ["day_starts_at"])["day_starts_at"]
-        return files, listed.assign(
+        day_starts_at = stored_day_start(start)
+        # Photos from outside the study's dates may be those of the camera's previous wearer.
+        is_outside = files["photo_id"].map(withheld_photos(self.lake, self.id)) == "outside_study"
+        return files.assign(
             local=local,
-            day=pd.Series([local_day(at, stored_day_start(start)) for at in local], local.index),
-            orientation=listed["orientation"].fillna(1),
-            is_excluded=listed["own_spans"].notna(),
+            day=[local_day(at, day_starts_at) for at in pd.DatetimeIndex(local).to_pydatetime()],
+            orientation=files["orientation"].fillna(1),
+            is_theirs=files["status"].isin(["accepted", "held", "excluded"]) & ~is_outside,
         )
 
     def _with_same_time(self, photo_ids: Collection[str]) -> pd.Index:

@@ -34,6 +34,7 @@ function suggest(days, moments) {
 
 try {
   drawHeader().then(({ blind }) => document.body.classList.toggle("blind", blind));
+  say("Loading…", "waiting");
   const { days, moments } = await request("days");
   suggest(days, moments);
   const filter = byId("participant");

@@ -9,6 +9,7 @@ const ownEntries = () => JSON.parse(sessionStorage.getItem(OWN) ?? "[]");
 const remember = (ids) => sessionStorage.setItem(OWN, JSON.stringify(ids));
 
 export async function load() {
+  if (!state.day) say("Loading…", "waiting");
   const day = await request("day", where).catch((error) => {
     // The photos on the page may be why it was refused, as when their wearer has withdrawn.
     if (error.isRefusal && state.day) show(emptied(state.day));
@@ -16,6 +17,7 @@ export async function load() {
   });
   const { participant } = day;
   for (const photo of day.photos) Object.assign(photo, { participant, caption: photo.clock });
+  if (!state.day) say("");
   show(day);
 }
 
