@@ -184,7 +184,7 @@ def test_counts_categories_activities_and_questions(lake, run):
     checks = [check for check in found["checks"] if check["study_column"] is None]
     assert found["coder_interactions"] == 2
     assert one(checks, subject="people")["bias_people"] == -1
-    assert "For the head count, accuracy was 0.00, or 1.00 within one person" in run("validate")
+    assert "For head count, accuracy was 0.00, or 1.00 within one person" in run("validate")
     assert one(checks, subject="category")["accuracy"] == pytest.approx(46 / 60)
     assert one(checks, subject="activity", answer=None)["accuracy"] == pytest.approx(260 / 300)
     assert one(checks, subject="activity", answer="eating")["precision"] == pytest.approx(2 / 3)
@@ -468,8 +468,8 @@ def test_agreeing_with_the_model_on_show_or_on_picked_days_does_not_flatter_it(l
     assert "did not record whether the coder could see" in run("validate")
 
 
-def test_company_in_what_the_model_took_for_non_wear_counts_before_the_next_run(study):
-    _, lake = study
+def test_company_in_what_the_model_took_for_non_wear_counts_before_the_next_run(small_study, tmp_path):
+    lake = Lake.open(shutil.copytree(small_study[1].root.path, tmp_path / "lake"))
     rows = lake.read("moments", "007").sort_values("taken_at")
     hidden = rows[rows["model_interaction_id"].notna()].tail(2)
     day = rows[rows["day"] == hidden["day"].iloc[0]]
