@@ -1,7 +1,7 @@
 """The company starters on held-out data: python benchmarks/company.py DATA FOLDER
 
-Both starters are trained again without that data. Each lake is made by the default job, and its
-last steps are then run with those models.
+The head and the detection and company models are trained again without that data. Each lake is
+made by the default job, and its last steps are then run with those models.
 """
 
 import argparse
@@ -19,31 +19,36 @@ from egolake.lake.store import Lake
 from egolake.nightly.running.step_inputs import Reader, frame_reader, read_inputs
 from egolake.social.company import step as company
 from egolake.social.company.signals import CONTEXT_SIGNALS, FACE_SIGNALS
+from egolake.social.detection import step as detection
 from egolake.social.interactions import step as summary
 from egolake.social.interactions.settings import SummarySettings
 from egolake.social.surroundings.head import Head
 from egolake.study.labels.spans import label_at
 from egolake.training.examples import Example
 from egolake.training.predictor import Predictor
+from tools.starters import detection as detector
+from tools.starters import publishing
 from tools.starters.company import Training, fitted, fold_of, reader_with_head
 from tools.starters.held_out import is_held_out_day
 from tools.starters.labelled_days import frames_lake, real_lake, staged_lake
+from tools.starters.real_tracks import real_tracks
 from tools.starters.who_head import fit_head, fold_heads, out_of_fold_company
 from tools.starters.who_photos import PEOPLED
 
+Models = dict[str, Predictor]
 UNSEEN_SEEDS = range(6, 9)
 CONTEXT_LABELS = Path(__file__).parents[1] / "tools/starters/labels/social_context.csv"
 
 
 def judged(
-    lake: Lake, labels: pd.DataFrame, head_for: Callable[[str], Head], model: Predictor
+    lake: Lake, labels: pd.DataFrame, head_for: Callable[[str], Head], models: Models
 ) -> pd.DataFrame:
     """Every usable photo, with what the labels say and what was found."""
     found = []
     for name, own in labels.query("kind == 'interacting'").groupby("participant_id"):
         read = reader_with_head(lake, name, head_for(name))
         days = set(read("company")["day"])
-        moments = pd.concat(_moments(name, day, read, model) for day in days)
+        moments = pd.concat(_moments(name, day, read, models) for day in days)
         photos = read("photos").query("is_usable").sort_values("taken_at")
         photos = photos.merge(moments[["photo_id", "minutes", "social_context"]], how="left")
         photos["truth"] = label_at(photos["taken_at"], own)
@@ -53,9 +58,11 @@ def judged(
     return photos.assign(inside=photos["social_context"] == "interacting")
 
 
-def _moments(name: str, day: date, read: Reader, model: Predictor) -> pd.DataFrame:
-    tables = read_inputs(company.STEP, None, read, day)
-    read = frame_reader(company.STEP.run(Work(name, day, tables, model=model)), read)
+def _moments(name: str, day: date, read: Reader, models: Models) -> pd.DataFrame:
+    for step in (detection.STEP, company.STEP):
+        tables = read_inputs(step, None, read, day)
+        made = step.run(Work(name, day, tables, model=models[step.name], model_version=1))
+        read = frame_reader(made, read)
     tables = read_inputs(summary.STEP, SummarySettings(), read, day)
     return summary.STEP.run(Work(name, day, tables, SummarySettings()))["moments"]
 
@@ -82,20 +89,25 @@ def social_contexts(photos: pd.DataFrame) -> pd.DataFrame:
 
 def held_out(training: Training) -> None:
     data, folder = training.data, training.folder
-    head, model = fit_head(training.photos), fitted(training.examples())
-    real = judged(*real_lake(data, folder / "real-1"), lambda _: head, model)
+    head, (lake, labels) = fit_head(training.photos), real_lake(data, folder / "real-1")
+    tracks = detector.mixed_tracks(real_tracks(lake, held_out=False))
+    models = {
+        "detection": publishing.fitted(detector.TASK, tracks, detector.CONFIGURATION),
+        "company": fitted(training.examples()),
+    }
+    real = judged(lake, labels, lambda _: head, models)
     tested = real[list(map(is_held_out_day, real["recording"], real["day"]))]
     print(f"Real days: {scores(tested)}")
     for name, photos in tested.groupby("recording"):
         print(f"  {name}: {scores(photos)}")
     print(social_contexts(tested))
 
-    frames = judged(*frames_lake(data, folder / "frames"), lambda _: head, model)
+    frames = judged(*frames_lake(data, folder / "frames"), lambda _: head, models)
     print("Single photos staged as ten minutes: shares of photos in an interaction")
     print(frames.groupby("episode")["inside"].agg(["mean", "size"]).round(3))
 
     unseen = staged_lake(data, folder / "unseen", UNSEEN_SEEDS)
-    staged = judged(*unseen, lambda name: training.heads[fold_of(name)], model)
+    staged = judged(*unseen, lambda name: training.heads[fold_of(name)], models)
     print("Staged days: shares of photos in an interaction")
     print(staged.groupby(["truth", "episode"])["inside"].mean().round(2))
 
@@ -103,7 +115,7 @@ def held_out(training: Training) -> None:
         return photos.query("inside").groupby("recording")["minutes"].sum()
 
     for every in (2, 4):
-        fewer = judged(*real_lake(data, folder / f"real-{every}", every), lambda _: head, model)
+        fewer = judged(*real_lake(data, folder / f"real-{every}", every), lambda _: head, models)
         ratios = (social_minutes(fewer) / social_minutes(real)).round(2).to_dict()
         print(f"Social minutes from one photo in {every}, not held out: {ratios}")
 

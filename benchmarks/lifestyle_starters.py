@@ -85,11 +85,11 @@ def indoors_csv(data: Path, lake: Lake) -> pd.DataFrame:
 
 def main(data: Path, folder: Path) -> None:
     photos, cache = labelled_photos(data), folder / "embeddings"
-    days = real_lake(data, folder / "real")[0]
+    days = real_lake(data, folder / "real-1")[0]
     labels = pd.concat([spans(data), indoors_csv(data, days).dropna(subset="value")])
     design = photos[~photos["is_held_out"]]
     models = trained(design, cache)
-    frames = outcomes(*staged_frames(data, folder / "frames", photos), models)
+    frames = outcomes(*staged_frames(data, folder / "activity-frames", photos), models)
     test = pd.concat([*frames, *outcomes(days, labels, models)], ignore_index=True).query("is_test")
     print("Held out", accuracies(test), sep="\n")
     for (kind, labeller), own in test.query("kind != 'setting'").groupby(["kind", "labeller"]):

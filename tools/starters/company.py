@@ -1,7 +1,6 @@
 """Rebuilds the company starter and its head: python -m tools.starters.company DATA FOLDER"""
 
 import argparse
-import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,29 +8,26 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from upath import UPath
 
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
 from egolake.nightly.running.step_inputs import Reader, frame_reader, lake_reader
-from egolake.social import company
 from egolake.social.company.model import LONGEST_STEP
 from egolake.social.company.signals import CONTEXT_SIGNALS, FACE_SIGNALS, READS
 from egolake.social.company.task import labelled_steps
 from egolake.social.surroundings.head import Head
 from egolake.training.configurations import find_configuration
-from egolake.training.examples import Dataset, Example
+from egolake.training.examples import Example
 from egolake.training.predictor import Predictor
-from egolake.training.registry.versions import Lineage, write_bundle
-from egolake.training.task import Fitting
 from egolake.vision.context.step import photo_contexts
+from tools.starters import publishing
 from tools.starters.held_out import is_held_out_day
 from tools.starters.labelled_days import real_lake, staged_lake
 from tools.starters.who_head import fit_head, fold_heads, out_of_fold_company
 from tools.starters.who_photos import N_FOLDS, WEARER_FOLDS, embedded_photos
 
 TASK = find_task("company")
-NAME, CONFIGURATION = find_configuration(TASK, "starter")
+_, CONFIGURATION = find_configuration(TASK, "starter")
 STAGED_SEEDS = range(6)
 RATES = ((0, 1), (1, 2), (3, 4))
 """As slower cameras would have seen the days: the first photo, and one in how many."""
@@ -103,25 +99,12 @@ def reader_with_head(lake: Lake, participant_id: str, head: Head) -> Reader:
     return frame_reader({"surroundings": rows.reset_index(drop=True)}, read)
 
 
-def fitted(chosen: Iterable[Example]) -> Predictor:
-    with tempfile.TemporaryDirectory() as folder:
-        job = Fitting(UPath(folder), quiet=True)
-        return TASK.fit(Dataset.write(chosen, job.folder), CONFIGURATION, job)
+def fitted(examples: Iterable[Example]) -> Predictor:
+    return publishing.fitted(TASK, examples, CONFIGURATION)
 
 
 def write_starters(training: Training) -> None:
-    lineage = Lineage(
-        task=TASK.name,
-        inputs_version=TASK.inputs_version,
-        configuration_name=NAME,
-        configuration=CONFIGURATION.model_dump(mode="json", exclude={"grid", "ranges"}),
-        seed=0,
-        participants=(),
-        held_out=(),
-        extractors={},
-        is_starter=True,
-    )
-    write_bundle(Path(company.__file__).parent / "starter", fitted(training.examples()), lineage)
+    publishing.write_starter(TASK, fitted(training.examples()), CONFIGURATION, {})
     fit_head(training.photos).save()
 
 
