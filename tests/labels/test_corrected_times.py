@@ -196,6 +196,17 @@ def test_a_late_card_joins_a_label_but_a_card_that_is_moved_into_it_does_not(wea
     assert wearer.labelled() == ["a 0900", "a 1200", "late 1100"]
 
 
+def test_a_photo_that_is_renamed_into_a_labels_span_does_not_join_it(wearer):
+    wearer.card("a", "1000", "1002", "1100")
+    wearer.run()
+    wearer.label("10:00", "10:02")
+    card = wearer.study.root / "p1/a"
+    (card / "20240314_110000.jpg").rename(card / "20240314_100100.jpg")
+    for _ in range(2):
+        wearer.run()
+        assert wearer.labelled() == ["a 1000", "a 1002"]
+
+
 def test_a_label_whose_photos_are_gone_covers_no_others_and_waits_for_its_own(wearer, tmp_path):
     wearer.card("a", "0900", "0910", "1000", "1010", "1100")
     wearer.run()

@@ -1,24 +1,27 @@
-"""Whatever happened before, a run that finishes leaves what a rebuild would.
+"""Whatever happened before, a run that finishes leaves what a rebuild would, and every entry is
+on the pictures that it was made on.
 
-EGOLAKE_HISTORIES=0-1000 chooses the seeds.
+EGOLAKE_HISTORIES=0-1000 chooses the seeds. Every third history mostly changes times.
 """
 
 import os
 import pickle
 import random
 import shutil
-from contextlib import suppress
+from collections import Counter
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
 
 import pytest
 from deltalake import write_deltalake
+from study.staged import with_exif
 from support.entries import enter_label
 from support.lakes import FIRST, ODD_ID, assert_same, contents, stage_talk
 from support.models import promote_variant
-from support.nightly import quick_settings
+from support.nightly import in_process, quick_settings
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
@@ -30,6 +33,9 @@ from egolake.lake.tables import Table
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.run import run_nightly
 from egolake.nightly.running.executor import run_part
+from egolake.study.cameras.pictures import read_picture
+from egolake.study.labels.anchors import whole_label_id
+from egolake.study.labels.spans import label_at
 
 SEEDS = range(*map(int, os.environ.get("EGOLAKE_HISTORIES", "0-3").split("-")))
 WEARERS = ["007", ODD_ID]
@@ -73,7 +79,10 @@ class History:
         self.photos, self.lake, self.random = photos, lake, random.Random(seed)
         self.root, self.settings = Path(lake.root.path), quick_settings()
         self.backup = self.root.with_name("backup")
-        self.is_damaged = False
+        self.is_damaged = self.was_damaged = False
+        self.made_on = {}
+        """By table and entry id, its pictures and the other pictures that were there."""
+        self.ever_excluded, self.repeated = set(), set()
         self.back_up()
 
     def late_card(self):
@@ -92,13 +101,64 @@ class History:
         (home := wearer / f"card {self.random.getrandbits(32)}").mkdir()
         card.rename(home / card.name)
 
-    def correct_clocks(self):
+    def correct_clock(self):
+        wearer = self._wearer()
+        folder = self.random.choice(self._some_photos(wearer)).parent.relative_to(self.photos)
+        scope = f"{wearer},{self.random.choice(['', folder])}"
+        shown, true = (datetime(2025, 5, 14) + timedelta(seconds=s) for s in (0, self._seconds()))
+        shift = self.random.choice([f"{self._seconds()},,", f",{shown},{true}"])
+        header = "participant_id,folder,add_seconds,camera_time,true_time"
+        self._write("clock_corrections.csv", header, f"{scope},{shift}")
+
+    def change_zones(self):
+        choices = {
+            "timezone": ["UTC", "America/Chicago", "UTC+00:02"],
+            "camera_timezone": ["", "Europe/Madrid"],
+            "day_starts_at": ["", "09:02"],
+        }
+        chosen = {column: self.random.choice(values) for column, values in choices.items()}
+        write_participants(self.photos, [{"participant_id": w, **chosen} for w in WEARERS])
+
+    def travel(self):
+        arrival = f"{self._wearer()},{FIRST} 05:02,{self.random.choice(['UTC-04:00', 'UTC+00:03'])}"
+        self._write("timezones.csv", "participant_id,start,timezone", arrival)
+
+    def write_manifest(self):
+        times = self._new_times(wearer := self._wearer())
+        rows = [f"{photo.relative_to(self.photos)},{at}" for photo, at in times.items()]
+        self._write(f"{wearer}/manifest.csv", "path,taken_at", *rows)
+
+    def rename_photos(self):
+        card = self.photos / (wearer := self._wearer()) / f"card {self.random.getrandbits(32)}"
+        for photo, at in self._new_times(wearer).items():
+            card.mkdir(exist_ok=True)
+            photo.rename(card / f"{at:%Y%m%d_%H%M%S}_{len(list(card.iterdir()))}.jpg")
+
+    def rewrite_exif(self):
+        for photo, at in self._new_times(self._wearer()).items():
+            tags = {"Make": "Apple", "DateTimeOriginal": f"{at:%Y:%m:%d %H:%M:%S}"}
+            photo.write_bytes(with_exif(photo.read_bytes(), **tags))
+
+    def undo_time_changes(self):
+        for name in ("manifest.csv", "clock_corrections.csv", "timezones.csv"):
+            for file in self.photos.rglob(name):
+                file.unlink()
+
+    def _new_times(self, wearer):
+        start = datetime(2025, 5, 14, 9) + timedelta(seconds=self._seconds())
+        step = timedelta(seconds=self.random.choice([60, 60, -45]))
+        return {photo: start + n * step for n, photo in enumerate(self._some_photos(wearer))}
+
+    def _seconds(self):
         """Minus five hours and two minutes puts the 04:00 cut into the middle of a talk."""
-        seconds = self.random.choice([0, 90, -302 * 60, 86_400])
-        text = f"participant_id,add_seconds\n{self._wearer()},{seconds}\n"
-        (self.photos / "clock_corrections.csv").write_text(text, "utf-8")
-        zone = self.random.choice(["UTC", "UTC", "America/Chicago"])
-        write_participants(self.photos, [{"participant_id": w, "timezone": zone} for w in WEARERS])
+        return self.random.choice([0, 90, -130, -302 * 60, 86_400, 86_420, -86_380])
+
+    def _some_photos(self, wearer):
+        photos = sorted((self.photos / wearer).rglob("*.jpg"))
+        return photos[self.random.randrange(len(photos)) :][: self.random.randint(1, 8)]
+
+    def _write(self, name, *lines):
+        (self.photos / name).write_text("\n".join(lines), "utf-8")
 
     def change_settings(self):
         self.settings = quick_settings(**self.random.choice(SETTINGS))
@@ -108,22 +168,83 @@ class History:
 
     def label(self):
         if len(photos := self._read("photos", wearer := self._wearer())):
-            day = photos[photos.day == self.random.choice(sorted(photos.day))]
+            chosen = self._some_span(photos)
             try:
-                with plain_failures():
-                    enter_label(self.lake, wearer, day, *self.random.choice(LABELS))
+                with plain_failures(), self._entering(wearer, chosen):
+                    enter_label(self.lake, wearer, chosen, *self.random.choice(LABELS))
             except EgolakeError:
                 assert self.is_damaged
 
     def correct(self):
-        ids = sorted(set(self._read("person_faces", self._wearer()).person_id))
+        ids = sorted(set(self._read("person_faces", wearer := self._wearer()).person_id))
         if ids and not self.lake.is_half_updated():
             chosen = self.random.sample(ids, min(len(ids), self.random.randint(1, 2)))
-            self._command("correct", "merge" if len(chosen) > 1 else "not-a-person", *chosen)
+            with self._entering(wearer):
+                self._command("correct", "merge" if len(chosen) > 1 else "not-a-person", *chosen)
 
     def exclude(self):
         if len(photos := self._read("photos", wearer := self._wearer())):
             self._command("exclude", wearer, self.random.choice(sorted(photos.path)))
+
+    def exclude_span(self):
+        files = self._read("files", wearer := self._wearer())
+        if len(photos := files[files.status == "accepted"]):
+            chosen = self._some_span(photos, most=3)
+            start, end = (str(at) for at in chosen.taken_at.iloc[[0, -1]])
+            with self._entering(wearer, chosen):
+                self._command("exclude", wearer, "--start", start, "--end", end)
+
+    def _some_span(self, photos, most=8):
+        photos = photos.sort_values("taken_at")
+        return photos[self.random.randrange(len(photos)) :][: self.random.randint(1, most)]
+
+    @contextmanager
+    def _entering(self, wearer, photos=None):
+        """Records the pictures of the entry that is made meanwhile."""
+        before, files = self._entries(), self._read("files", wearer)
+        yield
+        for table, entry in self._entries() - before:
+            rows = self._read(table, wearer)
+            named = rows[rows[ENTERED[table]] == entry] if photos is None else photos
+            is_own = files.photo_id.isin(named.photo_id)
+            is_apart = ~files.taken_at.between(*files.taken_at[is_own].agg(["min", "max"]))
+            others = files[is_apart & (files.status == "accepted")] if is_own.any() else files[:0]
+            self.made_on[table, entry] = (
+                wearer,
+                set(files.content_id[is_own]),
+                set(others.content_id),
+            )
+
+    def note_repeated_pictures(self):
+        """A picture that is there at two times is two photos, which the check cannot tell apart."""
+        found = Counter(read_picture(p.read_bytes()).content_id for p in self.photos.rglob("*.jpg"))
+        self.repeated |= {content_id for content_id, copies in found.items() if copies > 1}
+
+    def check_entries(self):
+        files = self.lake.read("files")
+        files = files[~files.content_id.isin(self.repeated)]
+        accepted = files[files.status == "accepted"]
+        assert self.was_damaged or self.ever_excluded.isdisjoint(accepted.content_id)
+        self.ever_excluded |= set(files.content_id[files.status == "excluded"])
+        for (table, entry), (wearer, pictures, others) in self.made_on.items():
+            rows = self.lake.read(table, wearer)
+            rows = rows[rows[ENTERED[table]].map(whole_label_id) == entry]
+            if rows.empty:
+                assert self.was_damaged or wearer in self.lake.withdrawn()
+                continue
+            photos = accepted[accepted.participant_id == wearer]
+            is_own = photos.content_id.isin(pictures)
+            if table == "exclusions":
+                assert not is_own.any()
+            elif table == "corrections":
+                assert self.was_damaged or photos.photo_id.isin(rows.photo_id).equals(is_own)
+            else:
+                is_covered = label_at(photos.taken_at.sort_values(), rows).notna()
+                assert is_covered[is_own].all()
+                # A span cannot leave out a photo of the same second.
+                is_other = photos.content_id.isin(others)
+                is_other &= ~photos.taken_at.isin(files.taken_at[files.content_id.isin(pictures)])
+                assert self.was_damaged or not is_covered[is_other].any()
 
     def erase(self):
         if not self.lake.withdrawn():
@@ -189,6 +310,7 @@ class History:
     def run(self):
         self._run(accept_losses=self.is_damaged)
         self.is_damaged = False
+        self.check_entries()
 
     def _run(self, **options):
         run_nightly(self.photos, self.lake, self.settings, engine, allow_emptied=True, **options)
@@ -196,7 +318,7 @@ class History:
     def _damage(self, spoil, *arguments):
         before = self._entries()
         spoil(*arguments)
-        self.is_damaged = True
+        self.is_damaged = self.was_damaged = True
         if lost := {table for table, _ in before - self._entries()}:
             with pytest.raises(EgolakeError) as raised:
                 self._run()
@@ -204,7 +326,7 @@ class History:
 
     def _entries(self):
         return {
-            (table, entry)
+            (table, whole_label_id(entry))
             for table, column in ENTERED.items()
             for wearer in set(WEARERS) - self.lake.withdrawn()
             for entry in self._read(table, wearer)[column]
@@ -230,11 +352,15 @@ class History:
 
 
 CHANGES = [
-    *[History.late_card, History.delete_photos, History.move_card, History.correct_clocks],
+    *[History.late_card, History.delete_photos, History.move_card, History.correct_clock],
     *[History.change_settings, History.promote, History.crash_on_a_card_that_is_then_taken_back],
     *[History.maintain, History.back_up, History.erase],
 ]
-ENTRIES = [History.label, History.correct, History.exclude]
+TIME_CHANGES = [
+    *[History.correct_clock, History.change_zones, History.travel, History.write_manifest],
+    *[History.rename_photos, History.rewrite_exif, History.undo_time_changes],
+]
+ENTRIES = [History.label, History.correct, History.exclude, History.exclude_span]
 LOSSES = [History.restore, History.lose_folder, History.lose_file, History.double_rows]
 
 
@@ -243,7 +369,7 @@ def empty_lake(tmp_path_factory):
     return Lake.create(tmp_path_factory.mktemp("empty")).root.path
 
 
-def rebuild(history, empty_lake, folder):
+def rebuild(history, empty_lake, folder, engine):
     """A new lake from the same photos, models, entries and withdrawals."""
     lake = Lake.open(shutil.copytree(empty_lake, folder))
     shutil.copytree(history.root / "mlflow", folder / "mlflow")
@@ -255,19 +381,34 @@ def rebuild(history, empty_lake, folder):
     return lake
 
 
+def with_losses(pick):
+    changes = [*pick.choices(CHANGES, k=4), *pick.choices(LOSSES, k=2)]
+    changes += [pick.choice(TIME_CHANGES), pick.choice(ENTRIES)]
+    return [pick.choice(ENTRIES), *pick.sample(changes, len(changes))]
+
+
+def with_changing_times(pick):
+    changes = [*pick.choices(TIME_CHANGES, k=6), *pick.choices(CHANGES[:3], k=2), History.label]
+    entries = [History.label, History.label, History.correct, History.exclude_span]
+    return [*entries, *pick.sample(changes, len(changes))]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_random_history_ends_equal_to_a_rebuild(small_study, lake, empty_lake, tmp_path, seed):
+def test_a_random_history_keeps_its_entries_and_ends_equal_to_a_rebuild(
+    small_study, lake, empty_lake, tmp_path, seed
+):
     history = History(shutil.copytree(small_study[0], tmp_path / "photos"), lake, seed)
     pick = history.random
-    changes = [*pick.choices(CHANGES, k=4), *pick.choices(LOSSES, k=2), *pick.choices(ENTRIES, k=1)]
-    pick.shuffle(changes)
-    for change in [pick.choice(ENTRIES), *changes]:
+    for change in with_changing_times(pick) if seed % 3 == 2 else with_losses(pick):
         print(change.__name__)
         change(history)
+        history.note_repeated_pictures()
         if pick.random() < 0.35:
             pick.choice([history.crash, history.run])()
     history.run()
 
     assert not lake.is_half_updated()
-    assert_same(contents(lake), contents(rebuild(history, empty_lake, tmp_path / "rebuilt")))
+    # Only a rebuild that runs every step afresh can show one that is not deterministic.
+    rebuilt = rebuild(history, empty_lake, tmp_path / "rebuilt", engine if seed % 4 else in_process)
+    assert_same(contents(lake), contents(rebuilt))
     shutil.rmtree(tmp_path)

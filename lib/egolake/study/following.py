@@ -5,11 +5,14 @@ ingest, it brings the entries to those pictures' new times and ids.
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import Contract, contracts
+from egolake.lake.failures import plain_failures
 from egolake.lake.store import Lake
 from egolake.study.exclusions import Widening, follow_exclusions, widenings
 from egolake.study.labels.anchors import follow_labels, whole_label_id
@@ -23,6 +26,8 @@ from egolake.study.timeline import (
     read_anchors,
     write_anchors,
 )
+
+_VERSIONS_SEARCHED = 20
 
 
 def without_bookkeeping(contract: Contract) -> list[str]:
@@ -54,7 +59,10 @@ def follow_photos(
     read_entries = {table: lake.readers(table) for table in tables}
     for name in sorted(read_files.keys() & set(participant_ids)):
         files = read_files[name]()
-        timeline = Timeline(files, read_photos[name]() if name in read_photos else None)
+        analysed = read_photos[name]() if name in read_photos else None
+        timeline = Timeline(files, analysed)
+        if renamed := timeline.perhaps_renamed():
+            timeline = Timeline(files, analysed, _former_pictures(lake, name, renamed))
         for table in (table for table in tables if name in read_entries[table]):
             old = read_entries[table][name]()
             if table == "exclusions":
@@ -68,6 +76,19 @@ def follow_photos(
             if lake.update(table, old, new):
                 followed.tables.add(table)
     return followed
+
+
+def _former_pictures(lake: Lake, participant_id: str, photo_ids: set[str]) -> dict[str, str]:
+    """The content id of each of these photos, from the earlier versions of `files` that remain."""
+    found: dict[str, str] = {}
+    latest = lake.version("files")
+    with suppress(EgolakeError), plain_failures():
+        for version in range(latest - 1, max(latest - _VERSIONS_SEARCHED, 0), -1):
+            rows = lake.read("files", participant_id, ["photo_id", "content_id"], version=version)
+            found |= dict(rows[rows.photo_id.isin(photo_ids)].to_numpy())
+            if len(found) == len(photo_ids):
+                break
+    return found
 
 
 def _follow_named_photos(rows: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:

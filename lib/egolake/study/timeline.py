@@ -6,7 +6,7 @@ Labels, corrections and exclusions keep an anchor for each photo that they were 
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -68,10 +68,17 @@ class Timeline:
     """One participant's photos in order of time. Methods name a photo by its position in it.
 
     `files` are the participant's rows of that table. `analysed` are their rows of `photos`, which
-    keep the earlier times until the steps after ingest have run.
+    keep the earlier times until the steps after ingest have run. `former_pictures` gives the
+    content id, by photo id, of analysed photos whose files are gone.
     """
 
-    def __init__(self, files: pd.DataFrame, analysed: pd.DataFrame | None = None) -> None:
+    def __init__(
+        self,
+        files: pd.DataFrame,
+        analysed: pd.DataFrame | None = None,
+        former_pictures: Mapping[str, str] | None = None,
+    ) -> None:
+        self._former_pictures = former_pictures or {}
         files = files.reindex(columns=FILE_COLUMNS)
         rows = np.flatnonzero(files["photo_id"].notna() & ~files["status"].isin(["duplicate"]))
         ids = pa.array(files["photo_id"].to_numpy(object)[rows], pa.string())
@@ -143,6 +150,13 @@ class Timeline:
         found = [] if anchor.video_seconds is not None else self.find(anchor)
         return [self.anchor(at, anchor.time) for at in found] or [anchor]
 
+    def perhaps_renamed(self) -> set[str]:
+        """The ids of analysed photos that are gone, if there are new ones that they may be."""
+        ids = self._analysed["photo_id"]
+        gone = set(ids[~ids.isin(self.photo_ids)])
+        gone = gone and gone - self._analysed_at.keys()
+        return gone if gone and (self.is_accepted & np.isnan(self.shifts)).any() else set()
+
     @cached_property
     def shifts(self) -> np.ndarray:
         """How far each photo's time has moved since it was analysed; NaN if it never was."""
@@ -169,7 +183,7 @@ class Timeline:
 
     @cached_property
     def _analysed_at(self) -> dict[str, int]:
-        """Where each analysed photo is now: under the same id, or else in the same file."""
+        """Where each analysed photo is now: under the same id, in the same file, or renamed."""
         is_same = self._analysed["photo_id"].isin(self.photo_ids)
         found = {photo_id: self._by_id[photo_id] for photo_id in self._analysed.photo_id[is_same]}
         if not is_same.all():
@@ -177,6 +191,13 @@ class Timeline:
             now = self._photos[list(place)].astype(place).reset_index(names="at")
             moved = self._analysed[~is_same].astype(place).merge(now)
             found |= dict(zip(moved["photo_id"], moved["at"], strict=True))
+            taken = set(found.values())
+            for row in self._analysed[~is_same].itertuples():
+                if picture := self._former_pictures.get(row.photo_id):
+                    seconds = None if pd.isna(row.video_seconds) else row.video_seconds
+                    same = self.find(Anchor(row.photo_id, 0, picture, seconds))
+                    if same and same[0] not in taken:
+                        found[row.photo_id] = same[0]
         return found
 
     @cached_property

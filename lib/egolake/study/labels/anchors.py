@@ -148,7 +148,7 @@ def _late_photos(piece: Row, members: list[_Member], timeline: Timeline) -> list
     Those that only a change of time has brought there do not.
     """
     start, end = microseconds(piece["started_at"]), microseconds(piece["ended_at"])
-    shift, own_moves = start - microseconds(piece["entered_start"]), {0.0}
+    shift = start - microseconds(piece["entered_start"])
     own = [member.at for member in members]
     times = set(timeline.times[own].tolist())
     if members:
@@ -156,13 +156,15 @@ def _late_photos(piece: Row, members: list[_Member], timeline: Timeline) -> list
             return []
         start += min(times) - microseconds(piece["first_photo_at"])
         end += max(times) - microseconds(piece["last_photo_at"])
-        shift, own_moves = members[0].shift, set(timeline.shifts[own].tolist())
+        shift = members[0].shift
+    # A photo may have been analysed while the label was entered. It joins if nothing has moved.
+    is_still = not np.nan_to_num(timeline.shifts[own]).any()
     return [
         _Member(at, timeline.anchor(at, timeline.times[at] - shift), shift)
         for at in timeline.between(start, end)
         if timeline.is_accepted[at]
         and timeline.times[at] not in times
-        and (np.isnan(timeline.shifts[at]) or timeline.shifts[at] in own_moves)
+        and (np.isnan(timeline.shifts[at]) or (is_still and timeline.shifts[at] == 0))
     ]
 
 
