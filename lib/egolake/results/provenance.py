@@ -13,6 +13,8 @@ _HEADLINE_METRICS = {"f1": "F1", "auc": "AUC", "accuracy": "accuracy", "mse": "M
 
 @dataclass(frozen=True)
 class ModelUsed:
+    """A model version that made some of the rows, and how it was trained."""
+
     task: str
     version: int
     is_starter: bool | None

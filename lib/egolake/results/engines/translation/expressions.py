@@ -38,8 +38,8 @@ from egolake.results.engines.translation.values import (
 from egolake.results.views import Function
 
 _ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
-_OPERATORS = {**_ARITHMETIC, exp.IntDiv: "div", exp.DPipe: "concat"}
-_COMPARISONS = {
+_OPERATORS: dict[type, str] = {**_ARITHMETIC, exp.IntDiv: "div", exp.DPipe: "concat"}
+_COMPARISONS: dict[type, str] = {
     exp.EQ: "=",
     exp.NEQ: "<>",
     exp.LT: "<",
