@@ -74,7 +74,7 @@ def answer_agreement(sample: CodedMoments, minutes: np.ndarray, n_days: int) -> 
         daily = {"coder_minutes": coder / n_days, "bias_minutes": (model - coder) / n_days}
         return time_scores(total) | daily
 
-    bounds = {"kappa": (-1, 1), "precision": (0, 1), "recall": (0, 1), "f1": (0, 1)}
+    bounds = {"kappa": (-1.0, 1.0)} | dict.fromkeys(["precision", "recall", "f1"], (0.0, 1.0))
     bounds |= {"coder_minutes": (0, np.inf), "bias_minutes": (-np.inf, np.inf)}
     figures = {
         name: clipped(propagated(lambda *shares, name=name: scores(*shares)[name], shares), *ends)

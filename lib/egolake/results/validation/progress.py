@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from egolake.results.validation.day_sample import LEAST_CODED
+from egolake.results.validation.day_sample import LEAST_CODED, DaySample
 from egolake.results.validation.evidence import Evidence, StudyCheck
-from egolake.results.validation.moment_sample import FEWEST_MOMENTS, USUAL_MOMENTS
+from egolake.results.validation.moment_sample import FEWEST_MOMENTS, USUAL_MOMENTS, MomentSample
 from egolake.results.validation.subjects import INTERACTING
 from egolake.results.wording import counted
 from egolake.study.labels.rows import REVIEW
@@ -53,14 +53,11 @@ def progress_of(study: StudyCheck, known: Sequence[Evidence] = ()) -> Progress:
     sampled = sorted(subjects.keys() & set(study.drawn_moments["subject"]))
     for name in {INTERACTING, *sampled} - evidence.keys():
         evidence[name] = study.evidence(subjects[name])
-    states = ("drawn", "coded", "used")
     days, moments = evidence[INTERACTING].days, {}
     for name in sampled:
         sample = study.moments_drawn_for(name, subjects[name], evidence[name].rows)
-        moments[name] = SampleCounts(
-            *map(sample.count, states), sample.is_outgrown, sample.n_skipped
-        )
-    of_days = SampleCounts(*map(days.count, states), days.count("due") > 0)
+        moments[name] = SampleCounts(*_counts(sample), sample.is_outgrown, sample.n_skipped)
+    of_days = SampleCounts(*_counts(days), days.count("due") > 0)
     return Progress(of_days, days.count("due"), moments, _seconds_per_moment(study))
 
 
@@ -78,6 +75,10 @@ def what_is_left(progress: Progress) -> list[str]:
 def sample_command(subject: str, size: int) -> str:
     name = f'"{subject}"' if " " in subject else subject
     return f"`egolake sample --moments {size}{f' --for {name}' if subject != INTERACTING else ''}`"
+
+
+def _counts(sample: DaySample | MomentSample) -> tuple[int, int, int]:
+    return sample.count("drawn"), sample.count("coded"), sample.count("used")
 
 
 def _of_moments(subject: str, counts: SampleCounts, progress: Progress) -> Iterator[str]:
