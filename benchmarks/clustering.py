@@ -7,16 +7,15 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
-from identity import NO_HISTORY, b_cubed
+from identity import NO_HISTORY
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
 from egolake.core.runs import groups_of
 from egolake.core.step import Frames, Work
 from egolake.social.people import step as people
-from egolake.social.people.recognition import DESCRIBED_MODEL, SHARP, template
+from egolake.social.people.recognition import DESCRIBED_MODEL, SHARP, starter, template
 from egolake.social.people.settings import PeopleSettings
-from egolake.social.thresholds import THRESHOLDS
 
 SAME, OTHER = 0.05, 0.16
 """Mean cosine distances of dlib's embeddings in `identities`: within a person, and between two."""
@@ -35,7 +34,7 @@ def generate(face_sets: int, contacts: int, seed: int) -> tuple[Frames, np.ndarr
         return values * np.float32(np.sqrt(variance / dimensions))
 
     centres = spread(contacts, OTHER - SAME, PERSON_DIMENSIONS)
-    centres[:, 0] = np.sqrt(1 - OTHER)
+    centres += starter().mean_face
     often = 1 / np.arange(1, contacts + 1)
     track = np.repeat(np.arange(face_sets), random.integers(1, 20, face_sets))
     person = random.choice(contacts, face_sets, p=often / often.sum())[track]
@@ -51,11 +50,15 @@ def generate(face_sets: int, contacts: int, seed: int) -> tuple[Frames, np.ndarr
         | {"day": date(2025, 1, 1), "x": 0, "y": 0, "width": 80, "height": 80}
         | {"track_id": None, "is_recognisable": True}
     )
-    sharp, thresholds = np.full(len(ids), SHARP), THRESHOLDS[DESCRIBED_MODEL]
+    sharp = np.full(len(ids), SHARP)
     sets = pd.DataFrame(
         {"face_set_id": faces["face_set_id"].iat[own[0]], "n_faces": len(own), "n_views": len(own)}
-        | {"embeddings": template(embeddings[own], sharp[own], sharp[own], thresholds)}
-        | {"embedding_length": DIMENSIONS, "identity_model": DESCRIBED_MODEL}
+        | {
+            "embeddings": template(
+                embeddings[own], sharp[own], sharp[own], DESCRIBED_MODEL, starter()
+            )
+        }
+        | {"embedding_length": 2 * DIMENSIONS + 1, "identity_model": DESCRIBED_MODEL}
         | {"appearances": None, "appearance_length": 0, "is_in_mirror": False}
         for own in groups_of(track)
     )
@@ -68,14 +71,13 @@ def measure(days: int) -> dict[str, float]:
     first = people.run(Work("p", None, tables, PeopleSettings()))
     stored = {name: rows.reindex(columns=people.STEP.reads[name]) for name, rows in first.items()}
     started = time.process_time()
-    second = people.run(Work("p", None, {**tables, **stored}, PeopleSettings()))
+    people.run(Work("p", None, {**tables, **stored}, PeopleSettings()))
     return {
         "days": days,
         "face sets": SETS_A_DAY * days,
         "faces": len(true),
         "CPU seconds": time.process_time() - started,
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
-        "B-cubed F": b_cubed(second["person_faces"]["person_id"], true)[2],
     }
 
 

@@ -1,6 +1,6 @@
 """How well people are told apart on real days: python benchmarks/identity.py LAKE
 
-LAKE holds the streams and narrative_day. The starter is fitted again without the test days.
+LAKE holds the streams and narrative_day. The starter was fitted without the test days.
 Head counts are those of the lake's last run.
 """
 
@@ -18,10 +18,10 @@ from egolake.lake.contracts import contracts
 from egolake.lake.store import Lake
 from egolake.social.people import step as people
 from egolake.social.people.face_sets import find_face_sets
-from egolake.social.people.recognition import IdentityStarter
+from egolake.social.people.recognition import starter
 from egolake.social.people.settings import PeopleSettings
 from egolake.social.series.tracks import is_clear
-from tools.starters.identity import LABELS, day_tables, face_labels, is_test_day, train
+from tools.starters.identity import LABELS, day_tables, face_labels, is_test_day
 
 OCCASION_GAP = pd.Timedelta(minutes=5)
 """As for an interaction: a longer time without the face starts another."""
@@ -30,6 +30,7 @@ MIXED_SHARE, MIXED_FACES = 0.1, 2
 COMPANION_FACES = 8
 """A recurring companion has at least this many clear faces, on two or more occasions."""
 SMALL_GROUP = 6
+DAYS = {"test": [True], "training": [False], "all": [True, False]}
 NO_HISTORY = {name: contracts()[name].arrow.empty_table().to_pandas() for name in people.STEP.reads}
 
 
@@ -41,12 +42,12 @@ def b_cubed(found: Collection, true: Collection) -> tuple[float, float, float]:
     return precision, recall, 2 * precision * recall / (precision + recall)
 
 
-def find_people(lake: Lake, starter: IdentityStarter, test_days: bool) -> pd.DataFrame:
+def find_people(lake: Lake, test_days: Collection[bool]) -> pd.DataFrame:
     """Rows of `person_faces` from those days alone, with an empty history."""
     days: dict[str, list[tuple[date, dict]]] = {}
     for recording, day, tables in day_tables(lake):
-        if is_test_day(recording, day) == test_days:
-            found = find_face_sets(Work(recording, day, tables, PeopleSettings()), starter)
+        if is_test_day(recording, day) in test_days:
+            found = find_face_sets(Work(recording, day, tables, PeopleSettings()), starter())
             days.setdefault(recording, []).append((day, dict(found)))
     found_people = []
     for recording, own in days.items():
@@ -100,7 +101,7 @@ def score(faces: pd.DataFrame) -> dict[str, object]:
     }
 
 
-def head_count_errors(lake: Lake, test_days: bool) -> pd.DataFrame:
+def head_count_errors(lake: Lake, test_days: Collection[bool]) -> pd.DataFrame:
     """For each of the models' interactions that lies in labelled time, the labelled count."""
     labels = pd.read_csv(LABELS.with_name("head_counts.csv"))
     start, end = (pd.to_datetime(labels[name], utc=True) for name in ("start", "end"))
@@ -108,7 +109,7 @@ def head_count_errors(lake: Lake, test_days: bool) -> pd.DataFrame:
     rows = rows[(rows["started_at"] <= rows["end"]) & (rows["ended_at"] >= rows["start"])]
     rows = rows.sort_values("people").drop_duplicates("interaction_id", keep="last")
     is_test = list(map(is_test_day, rows["participant_id"], rows["day"]))
-    return rows[np.equal(is_test, test_days)].eval("error = n_people - people")
+    return rows[np.isin(is_test, list(test_days))].eval("error = n_people - people")
 
 
 def score_head_counts(rows: pd.DataFrame) -> dict[str, object]:
@@ -125,15 +126,15 @@ def score_head_counts(rows: pd.DataFrame) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lake", type=Path, metavar="LAKE")
-    parser.add_argument("--design", action="store_true", help="score the other days instead")
+    parser.add_argument("--days", choices=DAYS, default="test")
     args = parser.parse_args()
     lake = Lake.open(args.lake)
-    found = find_people(lake, train(lake, without_held_out=True), test_days=not args.design)
+    found = find_people(lake, DAYS[args.days])
     faces = labelled(lake, found)
     faces = faces[faces["face_id"].isin(found["face_id"])]
     rows = [{"": name} | score(own) for name, own in faces.groupby("participant_id")]
     print(tabulate(rows, "keys", floatfmt=".2f"))
-    counts = head_count_errors(lake, test_days=not args.design).groupby("participant_id")
+    counts = head_count_errors(lake, DAYS[args.days]).groupby("participant_id")
     rows = [{"": name} | score_head_counts(own) for name, own in counts]
     print(tabulate(rows, "keys", floatfmt=".2f"))
 

@@ -19,9 +19,8 @@ from egolake.social.people import recognition
 from egolake.social.people.dissimilarity import link_face_sets
 from egolake.social.people.settings import PeopleSettings
 from egolake.social.thresholds import THRESHOLDS
-from egolake.vision.extractor import Source
-from egolake.vision.loading import load_extractor
 from egolake.vision.settings import VisionSettings
+from tools.starters.identity import identity_faces
 
 Figure = tuple[str, float, str]
 BOUNDARY_PHOTOS = 5
@@ -90,19 +89,6 @@ def boundary_f(found: np.ndarray, true: np.ndarray) -> float:
     return 2 * (len(true) - len(free)) / (len(found) + len(true))
 
 
-def identity_faces(data: Path, vision: VisionSettings) -> pd.DataFrame:
-    """The middle face of each photo in `identities`, as the job measures it."""
-    paths = sorted(data.glob("identities/*/*.jpg"))
-    rows = []
-    for path, seen in zip(paths, load_extractor(vision).extract(map(Source, paths)), strict=True):
-        if seen.faces:
-            centres = np.array([[f.x + f.width / 2, f.y + f.height / 2] for f in seen.faces])
-            offsets = np.abs(2 * centres - np.array([seen.width, seen.height])).sum(axis=1)
-            person = int(path.parent.name.removeprefix("person_"))
-            rows.append(vars(seen.faces[offsets.argmin()]) | {"person": person})
-    return pd.DataFrame(rows)
-
-
 def identities(faces: pd.DataFrame, vision: VisionSettings) -> Iterator[Figure]:
     """On the odd-numbered people; the thresholds were set on the even-numbered."""
     held_out = faces[faces["person"] % 2 == 1]
@@ -124,14 +110,13 @@ def score_people(
     dealt = np.repeat(np.arange(len(sizes)), sizes)[faces.groupby("person").cumcount()]
     set_of = pd.factorize(people * len(sizes) + dealt)[0]
     embeddings = np.stack(faces["embedding"].tolist())
-    distinct = recognition.distinctness(embeddings, model, recognition.starter().unclear_centre)
+    learnt = recognition.starter()
+    distinct = recognition.distinctness(embeddings, model, learnt.unclear_centre)
     weights = recognition.recognisability(distinct, faces["confidence"], faces["yaw"])
     descriptors = [
         embeddings[own]
         if dissimilarity == "paper"
-        else recognition.template(embeddings[own], weights[own], distinct[own], THRESHOLDS[model])[
-            None
-        ]
+        else recognition.template(embeddings[own], weights[own], distinct[own], model, learnt)[None]
         for own in groups_of(set_of)
     ]
     settings = PeopleSettings(dissimilarity=dissimilarity, threshold=threshold)

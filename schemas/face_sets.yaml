@@ -24,13 +24,13 @@ columns:
     meaning: The model that made the embeddings
   embedding_length:
     type: int
-    meaning: Numbers in one embedding
+    meaning: Numbers in one of `embeddings`; 0 without any
   embeddings:
     type: floats
     nullable: true
     sensitive: biometric
     meaning: >-
-      The weighted mean embedding or, with the paper's dissimilarity, up to 16 embeddings one after
+      A template made from the mean embedding or, with the paper's dissimilarity, up to 16 embeddings one after
       another. NULL if no face of the set is recognisable
   appearance_length:
     type: int

@@ -1,6 +1,7 @@
-"""Rebuilds the identity starter from labelled faces: python -m tools.starters.identity LAKE
+"""Rebuilds the identity starter from labelled faces: python -m tools.starters.identity DATA LAKE
 
-LAKE holds the streams and narrative_day. With --without-held-out, the test days are left out.
+LAKE holds the streams and narrative_day. The test days, and the odd-numbered people of
+`identities`, are left out.
 """
 
 import argparse
@@ -19,6 +20,9 @@ from egolake.social.people import face_sets, recognition
 from egolake.social.people.occasions import FEATURES, OCCASION_SECONDS, pair_features
 from egolake.social.people.recognition import DESCRIBED_MODEL, RECOGNISABLE, IdentityStarter
 from egolake.social.thresholds import THRESHOLDS
+from egolake.vision.extractor import Source
+from egolake.vision.loading import load_extractor
+from egolake.vision.settings import VisionSettings
 from tools.starters.held_out import is_held_out_day
 
 LABELS = Path(__file__).parent / "labels" / "faces.csv"
@@ -28,6 +32,8 @@ BLURRED = "evening"
 """Its publishers blurred some faces, which no camera does. It is only ever test data."""
 UNIFORM_SHARE = 0.15
 """Weight of the staged pairs of two people in the same clothes and seat, against the real pairs."""
+SHRINKAGE = 1
+"""Times the mean variance, added in every direction before whitening."""
 
 
 def is_test_day(recording: str, day: date) -> bool:
@@ -56,8 +62,21 @@ def day_tables(lake: Lake) -> Iterator[tuple[str, date, dict[str, pd.DataFrame]]
         )
 
 
-def fit(days: list[pd.DataFrame], labels: pd.Series) -> IdentityStarter:
-    """`days` are the `joined_faces` of each day."""
+def identity_faces(data: Path, vision: VisionSettings) -> pd.DataFrame:
+    """The middle face of each photo in `identities`, as the job measures it."""
+    paths = sorted(data.glob("identities/*/*.jpg"))
+    rows = []
+    for path, seen in zip(paths, load_extractor(vision).extract(map(Source, paths)), strict=True):
+        if seen.faces:
+            centres = np.array([[f.x + f.width / 2, f.y + f.height / 2] for f in seen.faces])
+            offsets = np.abs(2 * centres - np.array([seen.width, seen.height])).sum(axis=1)
+            person = int(path.parent.name.removeprefix("person_"))
+            rows.append(vars(seen.faces[offsets.argmin()]) | {"person": person})
+    return pd.DataFrame(rows)
+
+
+def fit(days: list[pd.DataFrame], labels: pd.Series, portraits: pd.DataFrame) -> IdentityStarter:
+    """`days` are the `joined_faces` of each day, and `portraits` are `identity_faces`."""
     rows = pd.concat(days)
     unclear = rows[(rows["confidence"] < UNCLEAR_CONFIDENCE) | (rows["yaw"].abs() > UNCLEAR_YAW)]
     [centre] = unit_rows(np.mean(unclear["embedding"].tolist(), axis=0, keepdims=True))
@@ -65,7 +84,22 @@ def fit(days: list[pd.DataFrame], labels: pd.Series) -> IdentityStarter:
     pairs = pd.concat([pairs, _in_uniform(pairs)])
     model = LogisticRegression(C=3, fit_intercept=False, max_iter=1000)
     model.fit(pairs[list(FEATURES)], pairs["is_same"], pairs["weight"])
-    return IdentityStarter(centre, model.coef_[0])
+    rows = rows.assign(person=rows["face_id"].map(labels)).dropna(subset="person")
+    (mean, worn), (_, posed) = (_scatter(faces, centre) for faces in (rows, portraits))
+    variances, directions = np.linalg.eigh(worn + posed)
+    whitening = directions / np.sqrt(variances / variances.mean() + SHRINKAGE)
+    return IdentityStarter(centre, model.coef_[0], mean, whitening.astype(np.float32))
+
+
+def _scatter(faces: pd.DataFrame, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean embedding, and the sum of the covariances over all faces and within people."""
+    embeddings, people = np.stack(faces["embedding"].tolist()), faces["person"].to_numpy()
+    distinct = recognition.distinctness(embeddings, DESCRIBED_MODEL, centre)
+    sizes = faces.groupby("person")["person"].transform("size").to_numpy()
+    weights = recognition.recognisability(distinct, faces["confidence"], faces["yaw"]) / sizes**0.5
+    offsets = embeddings - pd.DataFrame(embeddings).groupby(people).transform("mean").to_numpy()
+    within = np.cov(offsets.T, aweights=weights * (sizes > 2))
+    return np.average(embeddings, 0, weights), np.cov(embeddings.T, aweights=weights) + within
 
 
 def _pairs(rows: pd.DataFrame, labels: pd.Series, centre: np.ndarray) -> pd.DataFrame:
@@ -96,21 +130,21 @@ def _in_uniform(pairs: pd.DataFrame) -> pd.DataFrame:
     return different.assign(**context, weight=different["weight"] * scale)
 
 
-def train(lake: Lake, without_held_out: bool) -> IdentityStarter:
+def train(lake: Lake, portraits: pd.DataFrame) -> IdentityStarter:
     days = [
         face_sets.joined_faces(tables)
         for recording, day, tables in day_tables(lake)
-        if recording != BLURRED and not (without_held_out and is_test_day(recording, day))
+        if not is_test_day(recording, day)
     ]
-    return fit(days, face_labels(lake))
+    return fit(days, face_labels(lake), portraits[portraits["person"] % 2 == 0])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("lake", type=Path, metavar="LAKE")
-    parser.add_argument("--without-held-out", action="store_true")
     args = parser.parse_args()
-    starter = train(Lake.open(args.lake), args.without_held_out)
+    starter = train(Lake.open(args.lake), identity_faces(args.data, VisionSettings()))
     np.savez(STARTER, **vars(starter))
     print(*(f"{name}: {w:.2f}" for name, w in zip(FEATURES, starter.pair_weights, strict=True)))
 

@@ -11,7 +11,7 @@ from egolake.social.people.recognition import distinctness, recognisability, sta
 from egolake.social.thresholds import thresholds_for
 
 TYPICAL_FACES, LEAST_ALIKE_FACES, SUGGESTIONS = 3, 8, 3
-SUGGESTED_WITHIN = 1.25
+SUGGESTED_WITHIN = 1.3
 """In units of the distance within which the run itself merges two face sets."""
 
 
@@ -90,18 +90,17 @@ class Gallery:
     def _compare_faces(self) -> None:
         faces = self.faces
         thresholds = thresholds_for(faces["identity_model"].unique())
-        embeddings = np.stack(faces["embedding"].tolist())
-        distinct = distinctness(
-            embeddings, faces["identity_model"].iat[0], starter().unclear_centre
-        )
+        embeddings, model = np.stack(faces["embedding"].tolist()), faces["identity_model"].iat[0]
+        distinct = distinctness(embeddings, model, starter().unclear_centre)
         self.clarity = recognisability(distinct, *faces[["confidence", "yaw"]].to_numpy(float).T)
         self.templates = np.stack(
             [
-                template(embeddings[own], self.clarity[own], distinct[own], thresholds)
+                template(embeddings[own], self.clarity[own], distinct[own], model, starter())
                 for own in self.members
             ]
         )
-        self.likeness = np.einsum("ij,ij->i", embeddings, unit_rows(self.templates)[self.person_of])
+        means = unit_rows(np.stack([self.clarity[own] @ embeddings[own] for own in self.members]))
+        self.likeness = np.einsum("ij,ij->i", embeddings, means[self.person_of])
         self.apart = cannot_link(
             self.person_of, pd.factorize(faces["photo_id"])[0], self.corrections
         )

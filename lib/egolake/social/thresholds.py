@@ -1,4 +1,4 @@
-"""Cosine distances that depend on the identity model; docs/methods.md says how they were set."""
+"""Cosine distances that depend on the identity model."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,12 +18,10 @@ class Thresholds:
     """The same, by the paper's dissimilarity."""
     spread: float
     """The usual distance within a face set, which stands in for that of a set of one."""
-    normalisation: float = 0
-    """How far a template is scaled to length one: from 0, the plain mean, to 1."""
 
 
 THRESHOLDS = {
-    "dlib-resnet": Thresholds(track=0.08, mean=0.085, paper=0.036, spread=0.05, normalisation=0.5),
+    "dlib-resnet": Thresholds(track=0.08, mean=0.085, paper=0.036, spread=0.05),
     "facenet-vggface2": Thresholds(track=0.5, mean=0.56, paper=0.28, spread=0.3),
 }
 

@@ -12,6 +12,8 @@ from egolake.core.runs import groups_of
 STATUSES = ("person", "not_a_person", "wearer")
 MIN_SHARE_OF_CLUSTER, MIN_SHARE_OF_CORRECTION = 0.5, 0.25
 """A merge or a mark reaches a cluster if its faces there make up either of these shares."""
+MOSTLY_JOINED = 0.9
+"""A merge has had its effect if this share of its faces are together; the rest were strays."""
 
 
 @dataclass(frozen=True)
@@ -243,7 +245,12 @@ def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataF
             reasons[correction.id] = "its faces can no longer be identified"
         if correction.kind == "merge":
             pairs = list(combinations(correction.reached(cluster_of), 2))
+            joined = np.bincount(cluster_of[correction.extent]).max() / len(correction.extent)
             later = located[position + 1 :]
-            if pairs and not any(_are_split(*pair, cluster_of, later) for pair in pairs):
+            if (
+                pairs
+                and joined < MOSTLY_JOINED
+                and not any(_are_split(*pair, cluster_of, later) for pair in pairs)
+            ):
                 reasons[correction.id] = "they are seen together in a photo"
     return rows[["kind", "entered_at"]].assign(reason=reasons).dropna().reset_index()

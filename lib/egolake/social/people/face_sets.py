@@ -88,7 +88,7 @@ class _Day:
     def __init__(
         self, rows: pd.DataFrame, settings: PeopleSettings, starter: IdentityStarter
     ) -> None:
-        self.settings, self.pair_weights = settings, starter.pair_weights
+        self.settings, self.starter = settings, starter
         self.identity_model = rows["identity_model"].iat[0]
         self.thresholds = thresholds_for(rows["identity_model"].unique())
         self.faces = faces = day_faces(rows, starter.unclear_centre)
@@ -101,7 +101,7 @@ class _Day:
     def face_sets(self, corrections: list[Correction]) -> list[np.ndarray]:
         """Matches faces within each occasion, and then joins occasions by recognisable faces."""
         faces = self.faces
-        pairs = scored_pairs(faces, self.pair_weights, self.thresholds.track)
+        pairs = scored_pairs(faces, self.starter.pair_weights, self.thresholds.track)
         matched = link_graph(len(faces.frames), *pairs)
         group_of = pd.factorize(divide_sets(matched, faces.embeddings, self.tracks, corrections))[0]
         groups = groups_of(group_of)
@@ -131,7 +131,7 @@ class _Day:
             "n_views": count_views(self.faces.seconds[own]),
             "is_in_mirror": self._is_in_mirror(own),
             "identity_model": self.identity_model,
-            "embedding_length": self.faces.embeddings.shape[1],
+            "embedding_length": 0 if descriptor is None else descriptor.shape[1],
             "embeddings": None if descriptor is None else descriptor.ravel(),
             "appearance_length": appearances.shape[1],
             "appearances": (
@@ -150,7 +150,10 @@ class _Day:
         if self.settings.dissimilarity == "paper":
             return evenly_sampled(embeddings[weights >= RECOGNISABLE])
         distinct = self.faces.distinctness[own]
-        return recognition.template(embeddings, weights, distinct, self.thresholds)[None]
+        found = recognition.template(
+            embeddings, weights, distinct, self.identity_model, self.starter
+        )
+        return found[None]
 
     def _portraits(self, person: np.ndarray, groups: list[np.ndarray]) -> Iterator[np.ndarray]:
         """The groups that show a picture of the person, which must not share a set with them."""
@@ -163,7 +166,7 @@ class _Day:
 
 STEP = Step(
     name="face_sets",
-    version=2,
+    version=3,
     grain="day",
     reads={
         "photos": ("photo_id", "day", "taken_at", "width", "height"),

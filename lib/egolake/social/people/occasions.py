@@ -69,13 +69,13 @@ def scored_pairs(faces: DayFaces, weights: np.ndarray, face_unit: float) -> Pair
         scores[faces.frames[first] == faces.frames[second]] = -np.inf
         near = np.flatnonzero(wait <= 1).astype(np.int32)
         found.append(Pairs(near, near + second.start, scores[near].astype(np.float32)))
-    return Pairs(*map(np.concatenate, zip(*found, strict=True)))
+    return Pairs(*(np.concatenate(values) for values in zip(*found, strict=True)))
 
 
 def nearby_pairs(faces: DayFaces) -> Iterator[tuple[slice, slice]]:
     """The faces, and the same faces shifted by each of the offsets that are compared."""
     dense = np.arange(1, max(NEXT_FACES, np.bincount(faces.frames).max()))
-    for offset in np.union1d(dense, LATER_FACES).tolist():
+    for offset in map(int, np.union1d(dense, LATER_FACES)):
         if not (faces.seconds[offset:] - faces.seconds[:-offset] <= OCCASION_SECONDS).any():
             return
         yield slice(0, -offset), slice(offset, None)
