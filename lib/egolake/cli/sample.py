@@ -9,6 +9,7 @@ from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.text import as_table
+from egolake.results.progress import waiting
 from egolake.results.validation.day_sample import USUAL_DAYS, draw_days
 from egolake.results.validation.evidence import StudyCheck
 from egolake.results.validation.moment_sample import MOST_MOMENTS, USUAL_MOMENTS, draw_moments
@@ -76,7 +77,8 @@ def run(args: Namespace, settings: Settings) -> int:
     if progress.days.n_drawn or progress.moments:
         print(filled(what_is_left(progress)))
     if args.width:
-        totals = study.answers.totals([subject]).minutes[subject.name]
+        with waiting("Adding up the models' results"):
+            totals = study.answers.totals([subject]).minutes[subject.name]
         print(*coding_needed(evidence, totals, args.width, progress), sep="\n")
     return 0
 
@@ -107,7 +109,10 @@ def _subject(args: Namespace, study: StudyCheck, settings: Settings) -> Subject:
 
 def _draw_moments(lake: Lake, study: StudyCheck, subject: Subject, args: Namespace) -> None:
     days, n_valid_days = study.days_for(subject), len(study.valid_days)
-    draw = draw_moments(lake, study.answers, subject, days, n_valid_days, args.moments, args.seed)
+    with waiting("Drawing moments"):
+        draw = draw_moments(
+            lake, study.answers, subject, days, n_valid_days, args.moments, args.seed
+        )
     kind = "valid day" if study.has_valid_day else "short day"
     print(
         f"Drew {counted(draw.n_new, 'new moment')} from {counted(len(days), kind)} of "

@@ -9,6 +9,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.nightly.status import status_of
+from egolake.results.progress import waiting
 
 MOST_HOURS = 10**6
 
@@ -26,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, settings: Settings) -> int:
     if not 0 <= args.max_age_hours <= MOST_HOURS:
         raise EgolakeError(f"--max-age-hours must be from 0 to {MOST_HOURS:,}.")
-    status = status_of(Lake.open(args.lake), settings, timedelta(hours=args.max_age_hours))
+    with waiting("Checking the lake"):
+        status = status_of(Lake.open(args.lake), settings, timedelta(hours=args.max_age_hours))
     if args.format == "json":
         print(to_json({"ok": not status.problems, **vars(status)}).decode())
     else:

@@ -8,6 +8,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
+from egolake.results.progress import waiting
 from egolake.results.validation.check import validate
 from egolake.results.validation.printing import to_json, to_text
 
@@ -37,6 +38,7 @@ def run(args: Namespace, settings: Settings) -> int:
     if freshness.behind:
         uses = "The check compares the last run's results with the latest labels."
         log.warning(" ".join([*freshness.behind, uses]))
-    found = validate(cohort, settings, args.by)
+    with waiting("Comparing the models with the coders"):
+        found = validate(cohort, settings, args.by)
     print(to_json(found) if args.format == "json" else to_text(found), end="")
     return 0

@@ -34,12 +34,14 @@ def models_used(cohort: Cohort, settings: Sections) -> list[ModelUsed]:
             for number in cohort.sql(f"SELECT DISTINCT {column} FROM {table}")[column].dropna()
         }
         used += [_describe(cohort, settings, task, number) for number in sorted(numbers)]
-    answered = {
-        (question, int(number))
-        for read in cohort.stored_by_participant("answers", ["question", "model_version"]).values()
-        for question, number in read().dropna().drop_duplicates().to_numpy()
-    }
-    return used + [_describe(cohort, settings, *model) for model in sorted(answered)]
+    answered = cohort.sql(
+        "SELECT DISTINCT question, model_version FROM answers WHERE model_version IS NOT NULL "
+        "ORDER BY question, model_version"
+    )
+    return used + [
+        _describe(cohort, settings, question, int(number))
+        for question, number in answered.to_numpy()
+    ]
 
 
 def _describe(cohort: Cohort, settings: Sections, task: str, number: int) -> ModelUsed:
