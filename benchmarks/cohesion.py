@@ -1,58 +1,73 @@
-"""The whole cohesion path on real photos of groups: python benchmarks/cohesion.py DATA
+"""Cohesion on held-out captions and photos: python benchmarks/cohesion.py DATA LAKE CACHE
 
-The photos have no cohesion labels. They are given a level by their WIDER FACE event, from a table
-that a model wrote, so the errors that this prints say nothing about accuracy.
+LAKE holds the streams and narrative_day. Intervals resample captions, web photos, and hours of
+the recordings.
 """
 
-import argparse
-import shutil
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from egolake.cohesion.model import CohesionPredictor
+from egolake.cohesion.task import COMPARED
 from egolake.lake.store import Lake
+from egolake.training.configurations import find_configuration
+from egolake.training.examples import Example
+from egolake.training.predictor import load_predictor
+from egolake.training.registry.models import STARTERS
+from egolake.training.registry.versions import WEIGHTS
+from egolake.training.scoring import Score
+from tools.starters.cohesion import TASK, arguments, captions
+from tools.starters.cohesion_photos import labelled_photos
+from tools.starters.publishing import fitted
 
-EVENTS = {
-    0: ["Shoppers", "Voter"],
-    1: ["Meeting", "Interview", "Press", "Photographers"],
-    2: ["Award", "Handshaking", "Festival", "Students", "Greeting"],
-    3: ["Group", "Couple", "Family", "Picnic", "Celebration", "Cheering"],
-}
-LEVELS = {event: level for level, events in EVENTS.items() for event in events}
+
+def on_captions(starter: CohesionPredictor, data: Path, cache: Path) -> None:
+    texts, truth = captions(data, "valid", cache)
+    for name, scores in {
+        "The starter's context branch": starter.regressions["context"].predict(texts),
+        "The mean of the training captions": captions(data, "train", cache)[1].mean(),
+    }.items():
+        errors = (scores - truth) ** 2
+        margin = 1.96 * errors.std() / np.sqrt(len(errors))
+        print(f"{name}, on {len(errors)} captions: mse {errors.mean():.3f} ± {margin:.3f}")
 
 
-def main(data: Path, folder: Path) -> None:
-    images = data / "group_photos" / "images"
-    names = sorted(path.name for path in images.iterdir())
-    levels = [LEVELS[name.split("_")[1]] for name in names]
-    pd.DataFrame({"image": names, "cohesion": levels}).to_csv(folder / "labels.csv", index=False)
-    (folder / "study.yaml").write_text("cohesion: {keypoints: null}\n")
+def outcomes(model: CohesionPredictor, photos: pd.DataFrame) -> pd.DataFrame:
+    found = model.predict(photos["features"].tolist()).set_axis(photos.index)
+    return found.assign(truth=photos["cohesion"], participant_id=photos["unit"])
 
-    photos = folder / "photos"
-    (photos / "wearer").mkdir(parents=True)
-    (photos / "participants.csv").write_text("participant_id,timezone\nwearer,UTC\n")
-    times = pd.date_range("2025-05-15 09:00", periods=len(names), freq="30s")
-    for name, time in zip(names, times, strict=True):
-        shutil.copy(images / name, photos / "wearer" / f"{time:%Y%m%d_%H%M%S}_000.jpg")
 
-    for command in (
-        ["train", "cohesion", "--images", images, "--image-labels", folder / "labels.csv"],
-        ["promote", "cohesion", "--version", "1", "--force"],
-        ["run", photos],
-    ):
-        options = ["--lake", folder / "lake", "--config", folder / "study.yaml"]
-        subprocess.run([sys.executable, "-m", "egolake", *command, *options], check=True)
-    lake = Lake.open(folder / "lake")
-    groups = (lake.read("photos")["n_faces"] >= 2).sum()
-    print(f"{groups} of {len(names)} photos have two or more faces")
-    print(lake.read("cohesion")[["score", "scene_score", "face_score"]].describe().round(2))
+def report(name: str, found: pd.DataFrame, column: str) -> None:
+    score = Score.of(TASK, found.assign(prediction=found[column]))
+    cells = (f"{metric} {score.cell(metric)}" for metric in ("mse", "rank_correlation"))
+    print(f"  {name:<20}{len(found):>4} photos", *cells, flush=True)
+
+
+def on_photos(starter: CohesionPredictor, photos: pd.DataFrame) -> None:
+    train, test = photos[~photos["is_held_out"]], photos[photos["is_held_out"]]
+    found = outcomes(starter, test)
+    print("The starter")
+    for name, own in {"all": found, **dict(iter(found.groupby(test["source"])))}.items():
+        report(name, own, "prediction")
+        report(f"{name}, the mean", own, "mean")
+
+    examples = (Example(row.unit, row.features, row.cohesion) for row in train.itertuples())
+    model = fitted(TASK, examples, find_configuration(TASK)[1])
+    complete = outcomes(model, test).dropna()
+    print(f"`egolake train cohesion` on {len(train)} photos; those that have every branch")
+    print("  weights", dict(zip(model.regressions, model.grid_weights.round(2), strict=True)))
+    for name in COMPARED:
+        report(name, complete, name)
+    report("the starter", found.loc[complete.index], "prediction")
+
+
+def main(data: Path, lake: Lake, cache: Path) -> None:
+    starter = load_predictor(STARTERS["cohesion"] / WEIGHTS)
+    on_captions(starter, data, cache)
+    on_photos(starter, labelled_photos(data, lake))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    with tempfile.TemporaryDirectory() as scratch:
-        main(parser.parse_args().data, Path(scratch))
+    main(*arguments(__doc__))

@@ -1,4 +1,4 @@
-grain: photo that a coder has scored, or one with two or more faces that the cohesion model has
+grain: photo that a coder has scored, or that shows a group and has a score from the cohesion model
 key: [participant_id, photo_id]
 columns:
   participant_id:
@@ -19,19 +19,27 @@ columns:
   source:
     type: string
     meaning: label or model; a coder's label wins
+  model_score:
+    type: double
+    nullable: true
+    meaning: The model's own score, also where a label wins; NULL where the model saw no group
+  context_score:
+    type: double
+    nullable: true
+    meaning: The image-text branch alone; NULL when the model has no such branch
   scene_score:
     type: double
     nullable: true
-    meaning: The scene branch alone; NULL for a label
+    meaning: The scene branch alone; NULL for the starter, and with fewer than two faces
   face_score:
     type: double
     nullable: true
-    meaning: The face branch alone; NULL for a label, or when expression analysis is off
+    meaning: The face branch alone; NULL without a face, or when expression analysis is off
   skeleton_score:
     type: double
     nullable: true
-    meaning: The skeleton branch alone; NULL for a label, or when the model has no such branch
+    meaning: The skeleton branch alone; NULL for the starter, and where no body was found
   model_version:
     type: int
     nullable: true
-    meaning: Registry version of the cohesion model; NULL for a label
+    meaning: Registry version of the cohesion model; NULL where it gave no score

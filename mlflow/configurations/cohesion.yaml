@@ -12,3 +12,8 @@ configurations:
   average:
     <<: *paper
     fusion: average
+  # The starter's two branches, which read only what the lake holds.
+  starter:
+    <<: *paper
+    fusion: average
+    opens_photos: false

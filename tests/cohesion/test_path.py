@@ -13,7 +13,7 @@ from upath import UPath
 from egolake.cli import main
 from egolake.cohesion.backbones import fine_tuned
 from egolake.cohesion.images import read_image_list
-from egolake.cohesion.model import SIDE
+from egolake.cohesion.photo import SIDE
 from egolake.cohesion.task import Cohesion
 from egolake.core.errors import EgolakeError
 from egolake.demo.pictures import compose
@@ -83,7 +83,7 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeyp
     (tmp_path / "study.yaml").write_text(NO_SKELETONS)
     assert egolake("train", "cohesion") == 0
     # All 30 examples take less room than one picture would.
-    assert 0 < written[0] < SIDE * SIDE
+    assert 0 < written[0] < SIDE * SIDE * 3
 
     # A model without skeletons needs no weights for them.
     (tmp_path / "study.yaml").write_text(NO_WEIGHTS)
@@ -97,7 +97,11 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeyp
     assert set(errors["all"]) == {"scene", "face", "average", "grid", "mean", "photos"}
 
     run_in_process(study / "photos", lake)
-    assert set(lake.read("cohesion", "a")["source"]) == {"label"}
+    labelled = lake.read("cohesion", "a").sort_values("taken_at")
+    assert (
+        labelled[["source", "score"]].to_numpy().tolist() == [["label", 3]] * 5 + [["label", 0]] * 5
+    )
+    assert (labelled["model_score"] - labelled["score"]).abs().between(0, 0.9).all()
     found = lake.read("cohesion", "d").sort_values("taken_at")
     assert found["score"].tolist() == pytest.approx([3] * 5 + [0] * 5, abs=0.9)
     assert found["face_score"].notna().all()

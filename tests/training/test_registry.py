@@ -18,12 +18,12 @@ from support.series import QUICK
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
+from egolake.nightly.migrations import open_lake
 from egolake.nightly.settings import Settings
 from egolake.nightly.tasks import TASKS
 from egolake.training.registry import format_1, models
 from egolake.training.registry.models import STARTERS, Registry, change_registry
 from egolake.training.registry.tracking import STABLE_NAMES, Tracking, sqlite_uri
-from egolake.training.registry.versions import Lineage
 
 RELEASED = Path(__file__).parents[1] / "lake" / "released" / "format-1.tar.xz"
 STEPS = pd.DataFrame({"series_id": 7, "distance_cm": [110, 120], "yaw": [5, -20]})
@@ -63,11 +63,10 @@ import egolake.nightly.catalogue
 from egolake.training.registry.models import Registry
 registry = Registry(sys.argv[1])
 registry.ensure_starters()
-for task in ("detection", "category"):
+for task in ("detection", "category", "cohesion"):
     champion = registry.champion(task)
     assert (champion.version, champion.is_starter, champion.participants) == (1, True, ())
     pickle.dumps(registry.load(champion))
-assert registry.champion("cohesion") is None
 assert not {"mlflow", "torch", "sklearn"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "new"], capture_output=True)
@@ -115,8 +114,8 @@ def test_format_1_models_are_migrated_once_even_if_that_is_killed(tmp_path, monk
     with monkeypatch.context() as patch:
         patch.setattr(Tracking, "mark_stable_names", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
-            Lake.open(lake)
-    Lake.open(lake)
+            open_lake(lake)
+    open_lake(lake)
 
     for task, (versions, champion) in before.items():
         assert [v.identity for v in registry.versions(task)] == [v.identity for v in versions]
@@ -131,8 +130,8 @@ def test_format_1_models_are_migrated_once_even_if_that_is_killed(tmp_path, monk
     registry.ensure_starters()
     for task in ("detection", "activity", "cohesion"):
         assert registry.champion(task).identity == before[task][1].identity
-    shipped = Lineage.model_validate_json((STARTERS["detection"] / "lineage.json").read_bytes())
-    assert registry.version("detection", 1).weights_digest == shipped.weights_digest
+    # The digest of the starter that format 1 shipped.
+    assert registry.version("detection", 1).weights_digest.startswith("e7a9cd9bbd6818e0")
 
 
 def test_a_newer_starter_replaces_a_starter_and_never_a_studys_own(

@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn import functional
 
 from egolake.cohesion.images import open_upright, read_image_list
-from egolake.cohesion.model import SIDE
+from egolake.cohesion.photo import SIDE
 from egolake.core.errors import EgolakeError
 from egolake.training.loader import Batch, export_rows
 from egolake.training.optimise import NetworkConfiguration, optimise
@@ -25,7 +25,10 @@ def backbone_settings(vision: VisionSettings, name: str | None) -> VisionSetting
 
 
 class ValenceRegressor(nn.Module):
-    """A batch names its images by position, so that no copy of one is written to disk."""
+    """A backbone that predicts valence.
+
+    A batch names its images by position, so that no copy of one is written to disk.
+    """
 
     def __init__(self, backbone: nn.Module, side: int, paths: list[Path]) -> None:
         super().__init__()

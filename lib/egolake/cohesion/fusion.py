@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-GRID_STEPS = 60
-"""A multiple of 2 and 3, so that the grid holds the plain average as well as each branch alone."""
+FINE_STEPS, COARSE_STEPS = 60, 24
+"""For up to three branches, and for four. Either grid holds the plain average."""
 
 
 def fuse(predictions: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -18,10 +18,11 @@ def fuse(predictions: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def grid_search(predictions: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """The weights, not negative and summing to 1, with the least squared error."""
+    total = FINE_STEPS if predictions.shape[1] <= 3 else COARSE_STEPS
     grid = [
-        np.array([*steps, GRID_STEPS - sum(steps)]) / GRID_STEPS
-        for steps in product(range(GRID_STEPS + 1), repeat=predictions.shape[1] - 1)
-        if sum(steps) <= GRID_STEPS
+        np.array([*steps, total - sum(steps)]) / total
+        for steps in product(range(total + 1), repeat=predictions.shape[1] - 1)
+        if sum(steps) <= total
     ]
     return min(grid, key=lambda weights: np.mean((fuse(predictions, weights) - truth) ** 2))
 

@@ -1,19 +1,50 @@
 """A folder of images with a CSV of their values, as GAF and EMOTIC are handed out."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 
+import numpy as np
 import pandas as pd
 from PIL import ExifTags, Image
 
+from egolake.cohesion.keypoints import DECODED_SIDE, KeypointFinder
+from egolake.cohesion.photo import GroupPhoto, stored_features
 from egolake.core.errors import EgolakeError
+from egolake.core.settings import Sections
 from egolake.core.spreadsheets import Sheet, read_sheet
+from egolake.vision.context.settings import ContextSettings
+from egolake.vision.context.step import embed
+from egolake.vision.context.weights import image_model
 from egolake.vision.decode import UnreadablePhotoError, read_picture
+from egolake.vision.extractor import Source
+from egolake.vision.loading import load_extractor
+from egolake.vision.network import CPU, Network
+from egolake.vision.settings import VisionSettings
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".heic"}
 IMAGE_ALIASES = ("file", "filename", "path", "name", "image_name", "image_id", "photo")
+
+
+class ImageReader:
+    """Measures an image file as the nightly job measures a photo."""
+
+    def __init__(self, settings: Sections, finder_called: Callable[[str], KeypointFinder]) -> None:
+        context = settings.of(ContextSettings)
+        self._embedder = Network(image_model(context)) if context.enabled else None
+        self._extractor = load_extractor(settings.of(VisionSettings))
+        self._finder_called = finder_called
+
+    def __call__(self, path: Path) -> GroupPhoto:
+        opened = partial(open_upright, path, DECODED_SIDE)
+        embedding = embed(self._embedder, opened(), CPU) if self._embedder else None
+        [found] = self._extractor.extract([Source(path, orientation_of(path))])
+        stored = stored_features(embedding, [face.expression_probabilities for face in found.faces])
+        boxes = [(face.x, face.y, face.width, face.height) for face in found.faces]
+        shares = np.reshape(boxes, (-1, 4)) / (found.width or 1)
+        return GroupPhoto(stored, opened, shares, self._finder_called)
 
 
 def only_csv(folder: Path) -> Path:

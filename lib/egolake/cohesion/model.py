@@ -1,6 +1,6 @@
-"""The trained cohesion model: a linear SVR for each branch, and their fusion."""
+"""The cohesion model: a linear regression for each branch, and their fusion."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,64 +9,31 @@ import pandas as pd
 from PIL import Image
 
 from egolake.cohesion.fusion import fuse
-from egolake.cohesion.skeletons import KEYPOINTS, draw_skeletons, in_unit_square
-from egolake.core.errors import EgolakeError
+from egolake.cohesion.keypoints import INPUT_NAMES, KEYPOINT_RCNN
+from egolake.cohesion.photo import MOST_PEOPLE, SIDE
+from egolake.cohesion.skeletons import KEYPOINTS, draw_skeletons
 from egolake.training.predictor import Input, Series, saved_as
 from egolake.vision.expression import EXPRESSIONS
 from egolake.vision.network import Network
 
-SIDE = 224
-MOST_PEOPLE = 32
 HIGHEST = 3
-BRANCHES = ("scene", "face", "skeleton")
+BRANCHES = ("context", "scene", "face", "skeleton")
+STORED = {"context": "context", "face": "expressions"}
+"""The branches that open no photo, and the input of each."""
 
 
-@dataclass(frozen=True)
-class GroupPhoto(Mapping[str, np.ndarray]):
-    """Its `picture` is opened when read: training keeps examples on disk, where none may be."""
-
-    open: Callable[[], Image.Image]
-    arrays: Series
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        if name != "picture":
-            return self.arrays[name]
-        picture = self.open().resize((SIDE, SIDE), Image.Resampling.BILINEAR)
-        return np.asarray(picture).reshape(1, -1)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(["picture", *self.arrays])
-
-    def __len__(self) -> int:
-        return 1 + len(self.arrays)
-
-
-def group_photo(
-    open_image: Callable[[], Image.Image],
-    expressions: Sequence[np.ndarray | None],
-    find_people: Callable[[Image.Image], np.ndarray] | None,
-) -> Series:
-    """What the model reads of one photo, given its faces' expressions."""
-    photo = {}
-    if known := [each for each in expressions if each is not None]:
-        photo["expressions"] = np.mean(known, axis=0)[None]
-    if find_people:
-        people = find_people(image := open_image())
-        keypoints = np.full((MOST_PEOPLE, KEYPOINTS, 2), np.nan, np.float32)
-        keypoints[: len(people)] = in_unit_square(people[:MOST_PEOPLE], *image.size)
-        photo["keypoints"] = keypoints.reshape(1, -1)
-    return GroupPhoto(open_image, photo)
-
-
-def branch_features(photo: Series, backbones: Mapping[str, Network]) -> dict[str, np.ndarray]:
+def branch_features(
+    photo: Series, backbones: Mapping[str, Network], finder: str
+) -> dict[str, np.ndarray]:
     """Of the branches that have something to go on."""
-    images = {"scene": Image.fromarray(photo["picture"].reshape(SIDE, SIDE, 3).astype(np.uint8))}
-    if "skeleton" in backbones:
-        if "keypoints" not in photo:
-            raise EgolakeError("This cohesion model reads skeletons, and needs the keypoint model.")
-        if np.isfinite(people := photo["keypoints"].reshape(-1, KEYPOINTS, 2)).any():
+    features = {branch: photo[name][0] for branch, name in STORED.items() if name in photo}
+    images = {}
+    if "scene" in backbones and np.isfinite(pixels := photo.get("picture", np.array(np.nan))).all():
+        images["scene"] = Image.fromarray(pixels.reshape(SIDE, SIDE, 3).astype(np.uint8))
+    if "skeleton" in backbones and INPUT_NAMES[finder] in photo:
+        people = photo[INPUT_NAMES[finder]].reshape(-1, KEYPOINTS, 2)
+        if np.isfinite(people).any():
             images["skeleton"] = draw_skeletons(people, SIDE)
-    features = {"face": photo["expressions"][0]} if "expressions" in photo else {}
     for name, image in images.items():
         side = int(backbones[name].input_shape()[-1])
         [[features[name]]] = backbones[name].run([image.resize((side, side))])
@@ -88,43 +55,55 @@ class Regression:
 @saved_as("cohesion-fusion")
 @dataclass(frozen=True)
 class CohesionPredictor:
+    """Scores a photo with each branch that it has, and fuses the scores."""
+
     regressions: dict[str, Regression]
     backbones: dict[str, bytes]
-    """ONNX, for the scene and the drawn skeletons."""
+    """ONNX, for the scene and the drawn skeletons. A model with none opens no photo."""
     grid_weights: np.ndarray
     fusion: str
     """`grid` or `average`."""
     mean: float
     """Of the training labels."""
+    finder: str = KEYPOINT_RCNN
+    """The model that finds its skeletons. Versions that do not record it had only this one."""
 
     @property
     def inputs(self) -> Mapping[str, Input]:
-        inputs = {
-            "picture": Input(SIDE * SIDE * 3),
-            "expressions": Input(len(EXPRESSIONS), required=False),
-        }
+        inputs = {"expressions": Input(len(EXPRESSIONS), required=False)}
+        if context := self.regressions.get("context"):
+            inputs["context"] = Input(len(context.weights))
+        if "scene" in self.backbones:
+            inputs["picture"] = Input(SIDE * SIDE * 3, required=not context)
         if "skeleton" in self.backbones:
-            inputs["keypoints"] = Input(MOST_PEOPLE * KEYPOINTS * 2)
+            inputs[INPUT_NAMES[self.finder]] = Input(MOST_PEOPLE * KEYPOINTS * 2, not context)
         return inputs
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
-        """With a column for each branch, each fusion and the training mean."""
-        described = (branch_features(photo, self._networks) for photo in series)
-        scores = np.array(
+        """With a column for each branch, each fusion and the training mean.
+
+        Expressions alone say too little of a group, so a photo with neither a context nor a scene
+        score has no fusion, and its prediction is the mean.
+        """
+        described = (branch_features(photo, self._networks, self.finder) for photo in series)
+        found = pd.DataFrame(
             [
                 [
                     regression.predict(features[name]) if name in features else np.nan
                     for name, regression in self.regressions.items()
                 ]
                 for features in described
-            ]
-        )
-        found = pd.DataFrame(scores, columns=list(self.regressions)).assign(
-            average=fuse(scores, np.ones(len(self.regressions))),
-            grid=fuse(scores, self.grid_weights),
-            mean=self.mean,
-        )
-        return found.assign(prediction=found[self.fusion])
+            ],
+            columns=list(self.regressions),
+            dtype=float,
+        ).round(6)
+        scores = found[found.filter(["context", "scene"]).notna().any(axis=1)]
+        for name, weights in {
+            "average": np.ones(scores.shape[1]),
+            "grid": self.grid_weights,
+        }.items():
+            found[name] = pd.Series(fuse(scores.to_numpy(), weights), scores.index)
+        return found.assign(mean=self.mean, prediction=found[self.fusion].fillna(self.mean))
 
     @cached_property
     def _networks(self) -> dict[str, Network]:

@@ -19,7 +19,8 @@ class CohesionSettings(Section):
     """A CSV of `image,valence` beside its images, on which the scene backbone is fine-tuned."""
     skeleton_backbone: str = Field(default="efficientnet_b3.ra2_in1k", pattern=TIMM_NAME)
     """The timm network that describes the drawn skeletons."""
-    keypoints: Literal["keypointrcnn_resnet50_fpn"] | None = "keypointrcnn_resnet50_fpn"
-    """Torchvision's model that finds the skeletons; null leaves their branch out."""
+    keypoints: Literal["blazepose", "keypointrcnn_resnet50_fpn"] | None = "blazepose"
+    """The model that finds the skeletons in the next training; null leaves their branch out."""
     keypoints_folder: DirectoryPath | None = None
-    """A folder that holds that model's .pth file, to use in place of the download."""
+    """A folder that holds BlazePose's wheel or Keypoint R-CNN's .pth file, to use in place of
+    the download."""

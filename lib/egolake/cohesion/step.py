@@ -1,83 +1,108 @@
-"""The cohesion of each photo that a coder scored, and the model's of the other groups."""
+"""The cohesion of each photo that shows a group, by a coder or else by the model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from egolake.cohesion.body import SIDE, KeypointFinder, load_keypoint_finder
-from egolake.cohesion.model import BRANCHES, CohesionPredictor, group_photo
+from egolake.cohesion.keypoints import DECODED_SIDE, KeypointFinder, load_finder
+from egolake.cohesion.model import BRANCHES, CohesionPredictor
+from egolake.cohesion.photo import GroupPhoto, stored_features
 from egolake.cohesion.settings import CohesionSettings
+from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Frames, Step, Work
 from egolake.study.labels.spans import label_at
 from egolake.training.predictor import Series
+from egolake.vision.context.step import photo_contexts
 from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 
+FEWEST_FACES = 2
+"""A photo with fewer is never opened, since the paper's branches are made for photos of groups."""
+PEOPLE_IN_VIEW = ["together", "meeting", "someone"]
+PEOPLE_FROM = 0.5
+"""The summed probability of those classes from which a photo shows the wearer's group."""
+FEATURE_READS = {
+    "photos": ("photo_id", "taken_at", "is_usable", "n_faces", "width", *PICTURE_COLUMNS),
+    "faces": ("photo_id", "expression_probabilities", *BOX),
+    "scenes": ("photo_id", "features"),
+    "contexts": ("photo_id", "embedding"),
+}
 
-def prepare(settings: CohesionSettings, model: CohesionPredictor | None) -> KeypointFinder | None:
+
+def prepare(
+    settings: CohesionSettings, model: CohesionPredictor | None
+) -> dict[str, KeypointFinder]:
     if model is None or "skeleton" not in model.backbones:
-        return None
+        return {}
     try:
-        return load_keypoint_finder(settings)
+        return {model.finder: load_finder(settings.keypoints_folder, model.finder)}
     except EgolakeError as error:
         raise EgolakeError(f"The cohesion model reads skeletons. {error}") from error
 
 
 def run(work: Work) -> Frames:
-    photos = with_scores(work.tables["photos"], work.tables["labels"])
-    photos = photos.iloc[work.part :: work.parts]
-    labelled = photos.dropna(subset="score")
-    rows = labelled[["photo_id", "taken_at", "score"]].assign(source="label").to_dict("records")
+    photos = day_photos(work.tables, work.tables["labels"]).iloc[work.part :: work.parts]
+    rows = photos[["photo_id", "taken_at"]].assign(
+        score=photos["label"], source=np.where(photos["label"].isna(), "model", "label")
+    )
     if work.model is not None:
-        rest = groups_among(photos.drop(labelled.index))
-        series = read_groups(work.photos_root, rest, work.tables["faces"], work.tools)
-        for photo, features in zip(rest.itertuples(), series, strict=True):
-            scores = work.model.predict([features]).iloc[0]
-            rows.append(
-                {
-                    "photo_id": photo.photo_id,
-                    "taken_at": photo.taken_at,
-                    "score": scores["prediction"],
-                    "source": "model",
-                    "model_version": work.model_version,
-                    **{f"{branch}_score": scores.get(branch) for branch in BRANCHES},
-                }
-            )
-    return {"cohesion": pd.DataFrame(rows)}
+        rows = rows.join(_model_scores(_groups(photos, work.tables["surroundings"]), work))
+        rows["score"] = rows["score"].fillna(rows["model_score"])
+    return {"cohesion": rows.dropna(subset="score")}
 
 
-def with_scores(photos: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
-    """The usable photos in order, with a coder's `score` or NaN."""
-    photos = photos[photos["is_usable"]].sort_values(["taken_at", "photo_id"])
-    return photos.assign(score=label_at(photos["taken_at"], labels).astype(float))
+def _groups(photos: pd.DataFrame, surroundings: pd.DataFrame) -> pd.DataFrame:
+    worn = surroundings[surroundings["is_worn"].astype(bool)]
+    peopled = worn["photo_id"][worn[PEOPLE_IN_VIEW].astype(float).sum(axis=1) >= PEOPLE_FROM]
+    return photos[photos["photo_id"].isin(peopled) | (photos["n_faces"] >= FEWEST_FACES)]
 
 
-def groups_among(photos: pd.DataFrame) -> pd.DataFrame:
-    """Those that a model can read, and learn from."""
-    return photos[photos["n_faces"] >= 2]
+def _model_scores(groups: pd.DataFrame, work: Work) -> pd.DataFrame:
+    series = read_photos(work.photos_root, groups, work.tables["faces"], lambda n: work.tools[n])
+    found = work.model.predict(list(series)).set_axis(groups.index).dropna(subset="grid")
+    branches = found.reindex(columns=BRANCHES).add_suffix("_score")
+    return branches.assign(model_score=found["prediction"], model_version=work.model_version)
 
 
-def read_groups(
-    photos_root: str, photos: pd.DataFrame, faces: pd.DataFrame, finder: KeypointFinder | None
+def day_photos(tables: Frames, labels: pd.DataFrame) -> pd.DataFrame:
+    """The usable photos in order, with a coder's `label` or NaN, and an `embedding` or None."""
+    photos = tables["photos"][tables["photos"]["is_usable"].astype(bool)]
+    photos = photos.sort_values(["taken_at", "photo_id"])
+    embeddings = photo_contexts(photos, tables["scenes"], tables["contexts"])
+    return photos.assign(
+        label=label_at(photos["taken_at"], labels).astype(float),
+        embedding=None if embeddings is None else list(embeddings),
+    )
+
+
+def read_photos(
+    photos_root: str,
+    photos: pd.DataFrame,
+    faces: pd.DataFrame,
+    finder_called: Callable[[str], KeypointFinder],
 ) -> Iterator[Series]:
-    root, expressions = locate(photos_root), faces.groupby("photo_id")["expression_probabilities"]
-    for _, photo in photos.iterrows():
-        yield group_photo(
-            partial(picture_of, root, photo, SIDE),
-            expressions.get_group(photo["photo_id"]).tolist(),
-            finder.find if finder else None,
-        )
+    root, positions = locate(photos_root), faces.groupby("photo_id").indices
+    expressions, boxes = faces["expression_probabilities"].to_numpy(), faces[BOX].to_numpy(float)
+    for at, photo in enumerate(photos.itertuples()):
+        own = positions.get(photo.photo_id, [])
+        stored = stored_features(photo.embedding, expressions[own].tolist())
+        if len(own) < FEWEST_FACES:
+            yield stored
+        else:
+            opened = partial(picture_of, root, photos.iloc[at][list(PICTURE_COLUMNS)], DECODED_SIDE)
+            yield GroupPhoto(stored, opened, boxes[own] / photo.width, finder_called)
 
 
 STEP = Step(
     name="cohesion",
-    version=2,
+    version=3,
     grain="day",
     reads={
-        "photos": ("photo_id", "taken_at", "is_usable", "n_faces", *PICTURE_COLUMNS),
-        "faces": ("photo_id", "expression_probabilities"),
+        **FEATURE_READS,
+        "surroundings": ("photo_id", "is_worn", *PEOPLE_IN_VIEW),
         "labels": ("value", "started_at", "ended_at", "entered_at"),
     },
     writes=("cohesion",),
@@ -85,6 +110,7 @@ STEP = Step(
     section="cohesion",
     prepare=prepare,
     model="cohesion",
+    is_starter_optional=True,
     label_kinds=("cohesion",),
     photos_per_part=2000,
 )

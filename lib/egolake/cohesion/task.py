@@ -1,10 +1,10 @@
-"""The cohesion task: from labelled photos of groups to three SVRs and their fusion."""
+"""The cohesion task: from labelled photos of groups to an SVR for each branch, and their fusion."""
 
 import logging
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,39 +12,42 @@ import pandas as pd
 from pydantic import Field, PositiveFloat
 from tqdm import tqdm
 
-from egolake.cohesion import body
 from egolake.cohesion.backbones import backbone_settings, fine_tuned
-from egolake.cohesion.images import only_csv, open_upright, orientation_of, read_image_list
-from egolake.cohesion.model import (
-    BRANCHES,
-    HIGHEST,
-    CohesionPredictor,
-    branch_features,
-    group_photo,
-)
+from egolake.cohesion.images import ImageReader, only_csv, read_image_list
+from egolake.cohesion.keypoints import BLAZEPOSE, KeypointFinder, load_finder
+from egolake.cohesion.model import BRANCHES, HIGHEST, CohesionPredictor, Regression, branch_features
 from egolake.cohesion.settings import CohesionSettings
-from egolake.cohesion.step import STEP, groups_among, read_groups, with_scores
+from egolake.cohesion.step import FEATURE_READS, day_photos, read_photos
 from egolake.cohesion.svr import fit_branches, level_of
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
+from egolake.study.labels.spans import label_at
 from egolake.training.examples import Dataset, Example
 from egolake.training.metrics import Metrics
 from egolake.training.optimise import NetworkConfiguration
-from egolake.training.predictor import Scorer, Series
+from egolake.training.predictor import Scorer, Series, load_predictor
+from egolake.training.registry.models import STARTERS
+from egolake.training.registry.versions import WEIGHTS
 from egolake.training.task import Configuration, Fitting, PinnedLake, Source, Task
-from egolake.vision import extractor, weights
-from egolake.vision.loading import load_extractor
+from egolake.vision import weights
+from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 from egolake.vision.network import Network
 from egolake.vision.settings import VisionSettings
 
 FEWEST_PHOTOS, MOST_PHOTOS = 10, 20_000
 PARTS = 8
 COMPARED = (*BRANCHES, "average", "grid", "mean")
+TIMES = ("day", "taken_at")
+NEEDS = {"face": "have faces' expressions", "scene": "show two faces", "skeleton": "show a body"}
 
 log = logging.getLogger(__name__)
 
 
 class CohesionConfiguration(Configuration):
+    """Which branches the cohesion model has, and how they are fitted and fused."""
+
+    opens_photos: bool = True
+    """Whether it has the scene and skeleton branches, which open each photo with two faces."""
     fusion: Literal["grid", "average"] = "grid"
     down_sample: float = Field(0.3, ge=0, lt=1)
     """Share of the commonest level's photos that the SVRs are not fitted on."""
@@ -57,6 +60,8 @@ class CohesionConfiguration(Configuration):
 
 @dataclass(frozen=True)
 class Mean:
+    """The baseline that gives every photo the same score."""
+
     score: float
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
@@ -64,26 +69,37 @@ class Mean:
 
 
 class Cohesion(Task):
+    """How cohesive is the group in a photo, from 0 to 3?"""
+
     name = label_kind = "cohesion"
     configuration_type = CohesionConfiguration
-    reads = ("photos", "faces")
+    reads = tuple(FEATURE_READS)
     primary_metric = "mse"
     lower_is_better = ("mse", "mae")
 
     def require_weights(self) -> None:
-        if self.settings.of(CohesionSettings).keypoints and not self._finder:
-            raise EgolakeError(
-                f"{self._keypoints} To train without skeletons, set `cohesion.keypoints: null`."
-            )
+        if name := self.settings.of(CohesionSettings).keypoints:
+            try:
+                self._finder_called(name)
+            except EgolakeError as error:
+                advice = "To train without skeletons, set `cohesion.keypoints: null`."
+                raise EgolakeError(f"{error} {advice}") from error
 
     def lake_examples(
         self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
     ) -> Iterator[Example]:
-        photos, faces = (lake.read(name, participant_id, STEP.reads[name]) for name in self.reads)
-        photos = groups_among(with_scores(photos, labels)).dropna(subset="score")
-        series = read_groups(str(lake.lake.photos_root), photos, faces, self._finder)
-        for features, score in zip(series, photos["score"], strict=True):
-            yield Example(participant_id, features, score)
+        root, times = str(lake.lake.photos_root), lake.read("photos", participant_id, TIMES)
+        times = times.sort_values("taken_at")
+        for day in times["day"][label_at(times["taken_at"], labels).notna()].unique():
+            tables = {
+                name: lake.read(name, participant_id, columns, day)
+                for name, columns in FEATURE_READS.items()
+            }
+            photos = day_photos(tables, labels).dropna(subset="label")
+            series = read_photos(root, photos, tables["faces"], self._finder_called)
+            for features, score in zip(series, photos["label"], strict=True):
+                if "context" in features or "picture" in features:
+                    yield Example(participant_id, features, score)
 
     def file_examples(self, source: Source) -> Iterator[Example]:
         if source.images is None:
@@ -99,14 +115,10 @@ class Cohesion(Task):
         else:
             # By content, so that copies stay together, and an image stays put as others are added.
             rows["unit"] = [f"part-{zlib.crc32(p.read_bytes()) % PARTS + 1}" for p in rows["path"]]
-        signals = load_extractor(source.settings.of(VisionSettings))
+        read = ImageReader(source.settings, self._finder_called)
         ordered = rows.sort_values(["unit", "path"]).itertuples()
         for row in tqdm(ordered, "Reading", len(rows), unit="image", disable=None, leave=False):
-            [found] = signals.extract([extractor.Source(row.path, orientation_of(row.path))])
-            expressions = [face.expression_probabilities for face in found.faces]
-            find = self._finder.find if self._finder else None
-            photo = group_photo(partial(open_upright, row.path, body.SIDE), expressions, find)
-            yield Example(row.unit, photo, row.value)
+            yield Example(row.unit, read(row.path), row.value)
 
     def fit(
         self, train: Dataset, configuration: CohesionConfiguration, job: Fitting
@@ -116,41 +128,55 @@ class Cohesion(Task):
                 f"Cohesion needs {FEWEST_PHOTOS} labelled photos of groups besides those held "
                 f"out, and has {train.n_labels}."
             )
-        backbones = self._backbones(configuration, job)
+        backbones = self._backbones(configuration, job) if configuration.opens_photos else {}
         networks = {name: Network(model) for name, model in backbones.items()}
+        finder = self.settings.of(CohesionSettings).keypoints or BLAZEPOSE
         described, truth, participants = zip(
             *(
-                (branch_features(example.features, networks), example.label, example.participant_id)
-                for example in train.sample(MOST_PHOTOS)
+                (branch_features(one.features, networks, finder), one.label, one.participant_id)
+                for one in train.sample(MOST_PHOTOS)
             ),
             strict=True,
         )
+        features = _by_branch(described)
+        if not features.keys() & {"context", "scene"}:
+            raise EgolakeError(
+                "This configuration needs the image-text model; switch context.enabled on, or "
+                "choose the configuration `grid`."
+            )
         regressions, grid_weights = fit_branches(
-            _by_branch(described),
+            features,
             np.array(truth),
             participants,
             configuration.costs,
             configuration.down_sample,
             job.seed,
+            self._priors(),
         )
-        if "face" not in regressions:
-            log.warning("The face branch is left out: too few photos have faces' expressions.")
-        if "skeleton" not in regressions and "skeleton" in backbones:
-            del backbones["skeleton"]
-            log.warning("The skeleton branch is left out: too few photos show a body.")
+        for name in ("face", *backbones):
+            if name not in regressions:
+                log.warning(f"The {name} branch is left out: too few photos {NEEDS[name]}.")
         job.tables["grid_weights"] = pd.DataFrame({"weight": grid_weights}, list(regressions))
+        used = {name: model for name, model in backbones.items() if name in regressions}
         mean = float(np.mean(truth))
-        return CohesionPredictor(regressions, backbones, grid_weights, configuration.fusion, mean)
+        return CohesionPredictor(
+            regressions, used, grid_weights, configuration.fusion, mean, finder
+        )
 
-    def extractors(self, predictor: Any, settings: Sections) -> dict[str, str]:
-        """None: it carries its backbones, and every expression model gives the same classes."""
-        return {}
+    def extractors(self, predictor: CohesionPredictor, settings: Sections) -> dict[str, str]:
+        """It carries its backbones, and every expression model gives the same classes."""
+        return settings.of(ContextSettings).extractors() if "context" in predictor.inputs else {}
 
     def metrics(self, outcomes: pd.DataFrame) -> Metrics:
         errors = outcomes["prediction"] - outcomes["truth"]
         mse, of_mean = (errors**2).mean(), ((outcomes["mean"] - outcomes["truth"]) ** 2).mean()
         skill = 1 - mse / of_mean if of_mean else np.nan
-        return {"mse": float(mse), "mae": float(errors.abs().mean()), "skill": float(skill)}
+        return {
+            "mse": float(mse),
+            "mae": float(errors.abs().mean()),
+            "skill": float(skill),
+            "rank_correlation": float(outcomes[["truth", "prediction"]].corr("spearman").iat[0, 1]),
+        }
 
     def tables(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
         compared = outcomes[[name for name in COMPARED if name in outcomes]]
@@ -165,17 +191,15 @@ class Cohesion(Task):
     ) -> Mapping[str, Scorer]:
         return {"predicting the mean": Mean(predictor.mean)}
 
-    @cached_property
-    def _keypoints(self) -> body.KeypointFinder | EgolakeError:
-        """The error waits for training, since a model without skeletons is scored without them."""
-        try:
-            return body.load_keypoint_finder(self.settings.of(CohesionSettings))
-        except EgolakeError as error:
-            return error
-
     @property
-    def _finder(self) -> body.KeypointFinder | None:
-        return None if isinstance(self._keypoints, EgolakeError) else self._keypoints
+    def _finder_called(self) -> Callable[[str], KeypointFinder]:
+        return partial(load_finder, self.settings.of(CohesionSettings).keypoints_folder)
+
+    def _priors(self) -> Mapping[str, Regression]:
+        """The starter's context branch, where the embeddings are those that it was made for."""
+        if self.settings.of(ContextSettings).model != DEFAULT_MODEL:
+            return {}
+        return {"context": load_predictor(STARTERS[self.name] / WEIGHTS).regressions["context"]}
 
     def _backbones(self, configuration: CohesionConfiguration, job: Fitting) -> dict[str, bytes]:
         chosen, vision = self.settings.of(CohesionSettings), self.settings.of(VisionSettings)

@@ -73,6 +73,8 @@ class Step:
     gets only the labels that overlap the day's photos."""
     enabled: Callable[..., bool] | None = None
     """Called with the sections. If false, the step runs only for participants who have labels."""
+    is_starter_optional: bool = False
+    """Whether the run goes on without its starter when the lake's features are another model's."""
     code: str = ""
     """A digest of the file of a study's own step, so that editing it redoes the step."""
     reads_folder: bool = False

@@ -30,9 +30,12 @@ class Champions:
         for name in questions:
             self._check_question(name)
         # A starter whose features are switched off is skipped. For a study's model it is an error.
-        off = {role for role, name in settings.extractors().items() if name == "off"}
+        in_lake = settings.extractors()
+        off = {role for role, name in in_lake.items() if name == "off"}
+        optional = {step.model for step in STEPS if step.is_starter_optional}
         for task, champion in list(self._champions.items()):
-            if champion.is_starter and off & champion.extractors.keys():
+            is_unfit = task in optional and not champion.extractors.items() <= in_lake.items()
+            if champion.is_starter and (is_unfit or off & champion.extractors.keys()):
                 del self._champions[task]
 
     def _check_question(self, name: str) -> None:
@@ -90,6 +93,9 @@ class Champions:
             if previous and previous.get(task) != version
         ]
         if starters := [task for task, model in self._champions.items() if model.is_starter]:
-            notes.append(f"Starter models, not yet checked on this study: {', '.join(starters)}.")
+            notes.append(
+                f"Starter models in use: {', '.join(starters)}. `egolake validate` says how well "
+                "they do on this study."
+            )
         notes += self._question_notes
         return notes + [model.caution for model in self._champions.values() if model.caution]

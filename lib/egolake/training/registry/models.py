@@ -44,7 +44,8 @@ if TYPE_CHECKING:
 
 STARTERS = {
     lineage.parents[1].name: lineage.parent
-    for lineage in sorted(Path(egolake.__file__).parent.glob(f"*/*/starter/{LINEAGE}"))
+    for folder in ("*", "*/*")
+    for lineage in sorted(Path(egolake.__file__).parent.glob(f"{folder}/starter/{LINEAGE}"))
 }
 """The bundles that ship, by task: each is in the folder of its task."""
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from egolake.cohesion.settings import CohesionSettings
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import cache_dir
 
+NAME = "keypointrcnn_resnet50_fpn"
 SIDE = 640
 """The shortest side that the model was trained on."""
 PERSON_FROM = 0.9
@@ -22,10 +22,12 @@ SEEN_FROM = 2.0
 
 
 @dataclass(frozen=True)
-class KeypointFinder:
+class KeypointRcnn:
+    """Finds all the people in a photo at once, so needs no faces."""
+
     network: Any
 
-    def find(self, image: Image.Image) -> np.ndarray:
+    def find(self, image: Image.Image, faces: np.ndarray) -> np.ndarray:
         """[people, 17, 2] in the image's pixels, the surest person first; NaN where not seen."""
         import torch
         from torchvision.transforms.functional import to_tensor
@@ -51,28 +53,26 @@ def untrained_network() -> Any:
     return KeypointRCNN(backbone, num_classes=2, min_size=SIDE, box_score_thresh=PERSON_FROM)
 
 
-def load_keypoint_finder(settings: CohesionSettings) -> KeypointFinder:
+def load(folder: Path | None) -> KeypointRcnn:
     import torch
 
-    path, network = _weights_file(settings), untrained_network()
+    path, network = _weights_file(folder), untrained_network()
     try:
         network.load_state_dict(torch.load(path, "cpu", weights_only=True))
     except (RuntimeError, TypeError, EOFError, pickle.UnpicklingError) as error:
         raise EgolakeError(f"{path} does not hold the weights of Keypoint R-CNN.") from error
-    return KeypointFinder(network.eval())
+    return KeypointRcnn(network.eval())
 
 
-def _weights_file(settings: CohesionSettings) -> Path:
+def _weights_file(folder: Path | None) -> Path:
     import torch
     from torchvision.models import get_model_weights
 
-    if not settings.keypoints:
-        raise EgolakeError("cohesion.keypoints is null.")
-    if folder := settings.keypoints_folder:
+    if folder:
         if len(files := sorted(folder.glob("*.pth"))) != 1:
             raise EgolakeError(f"{folder} must hold one .pth file, and has {len(files)}.")
         return files[0]
-    url = get_model_weights(settings.keypoints)["COCO_V1"].url
+    url = get_model_weights(NAME)["COCO_V1"].url
     path = cache_dir() / "models" / url.rpartition("/")[2]
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
