@@ -57,7 +57,7 @@ def test_a_coder_searches_and_then_teaches_by_clicking(temple_lake, serve, brows
     for photo_id in asked:
         if screen[photo_id] == "park":
             page.click(f"[data-photo='{photo_id}'] img")
-    page.keyboard.press("Enter")
+    page.click("text=Confirm these answers")
     expect(page.locator("#taught")).to_contain_text(f"{len(asked)} labelled", timeout=30_000)
     labels = lake.read("labels")
     assert set(labels["first_photo_id"]) == set(asked)

@@ -1,7 +1,7 @@
 // Photos that match words or an example, best first.
 import { enlarge } from "./enlarge.js";
 import { address, el, photoAddress, request, say } from "./page.js";
-import { card, cards, dayLink, fill, hidden, where } from "./search-parts.js";
+import { card, cards, dayLink, fill, hidden, when, where } from "./search-parts.js";
 import { actionButton } from "./turns.js";
 
 const FIRST = 40;
@@ -42,7 +42,8 @@ export async function showHits(query) {
     const shown = photos.map((photo, index) => {
       photo.caption = `${where(photo)} · score ${photo.score.toFixed(3)}`;
       const similar = el("a", { href: address("search", { like: photo.id, of: photo.participant, ...whose }) }, "Similar");
-      return card(photo, () => enlarge(photos, index), dayLink(photo, where(photo)), similar);
+      const below = [el("b", {}, photo.participant), similar, dayLink(photo, when(photo))];
+      return Object.assign(card(photo, () => enlarge(photos, index), ...below), { className: "card hit" });
     });
     const lead = "The best matches come first, one for each scene. They are shown even if nothing matches well.";
     fill("lead", photos.length ? lead : "There are no photos to search.", text && asQuestion(text));

@@ -3,9 +3,10 @@ import { address, byId, dayName, el, photoAddress } from "./page.js";
 
 export const fill = (id, ...nodes) => byId(id).replaceChildren(...nodes.filter(Boolean));
 export const hidden = (name, value) => value && el("input", { type: "hidden", name, value });
-export const where = ({ participant, day, clock }) => `${participant} · ${dayName(day)} ${clock}`;
+export const when = ({ day, clock }) => `${dayName(day)} ${clock}`;
+export const where = (photo) => `${photo.participant} · ${when(photo)}`;
 export const dayLink = ({ participant, day }, text) =>
-  el("a", { href: address("grid", { participant, day }), title: `${text}: open this day` }, text);
+  el("a", { href: address("grid", { participant, day }), title: "Open this day" }, text);
 
 /** `options` are pairs of a value and its text. */
 export function select(properties, options, chosen) {

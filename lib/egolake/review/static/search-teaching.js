@@ -94,8 +94,11 @@ export async function showTeaching({ question, participant }, { questions }) {
   }
 
   document.addEventListener("keydown", ({ key, repeat, target }) => {
-    if (key === "Enter" && !repeat && target === document.body && !isDialogOpen())
-      document.querySelector("#actions .main")?.click();
+    const main = document.querySelector("#actions .main");
+    if (key !== "Enter" || repeat || target !== document.body || isDialogOpen() || !main) return;
+    // The button comes after the last photo, so that none is confirmed without having been in view.
+    if (main.getBoundingClientRect().top < innerHeight) main.click();
+    else main.scrollIntoView();
   });
   await show();
 }
