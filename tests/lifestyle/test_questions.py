@@ -29,7 +29,7 @@ questions:
     yes: [a photo of a pagoda]
     no: a photo with no pagoda
 """
-REDONE = {"questions": 1, "summary": 1, "episodes": 1}
+REDONE = {"questions": 1, "summary": 1, "episodes": 1, "totals": 1}
 
 
 @pytest.fixture(scope="module")

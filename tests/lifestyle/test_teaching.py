@@ -18,6 +18,7 @@ from egolake.lifestyle.questions.task import FOLDS, cross_fitted
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import models_used
+from egolake.results.validation.evidence import StudyCheck
 from egolake.study.labels.rows import Label, label_rows
 from egolake.training.registry.models import Registry
 from egolake.vision.context.answers import Answers
@@ -96,6 +97,18 @@ def test_the_sample_s_labels_stay_out_of_training_unless_asked(temple_lake, egol
     _, default, asked = Registry.of(lake.root, Settings()).versions(QUESTION)
     assert default.participants == default.left_out_of_validation == ("a",)
     assert asked.participants == asked.left_out_of_validation == ("a", "b")
+    egolake("promote", "--version=2", "--force")
+    check = StudyCheck(Cohort(lake), lake.last_settings(Settings))
+    assert check.trained_on(check.answers.subjects[QUESTION]) == {"a"}
+
+
+@pytest.mark.parametrize(("is_yes", "code"), [(False, 0), (True, 1)])
+def test_labels_of_one_answer_may_only_rule_out(temple_lake, egolake, is_yes, code):
+    photos = temple_lake.read("photos")
+    label(temple_lake, photos, [is_yes] * len(photos))
+    assert ("one class only" in egolake("train", code=code)) == is_yes
+    if not is_yes:
+        assert "no worse than the champion" in egolake("promote")
 
 
 def test_a_photo_without_an_embedding_of_its_own_is_learnt_from(finished_temple_lake):

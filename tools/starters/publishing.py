@@ -10,7 +10,7 @@ from upath import UPath
 
 from egolake.training.examples import Dataset, Example
 from egolake.training.predictor import Predictor
-from egolake.training.registry.versions import Lineage, write_bundle
+from egolake.training.registry.versions import write_bundle
 from egolake.training.task import Configuration, Fitting, Task
 
 
@@ -24,15 +24,5 @@ def write_starter(
     task: Task, predictor: Predictor, configuration: Configuration, extractors: Mapping[str, str]
 ) -> None:
     """Into the folder `starter` beside the task's code."""
-    lineage = Lineage(
-        task=task.name,
-        inputs_version=task.inputs_version,
-        configuration_name="starter",
-        configuration=configuration.model_dump(mode="json", exclude={"grid", "ranges"}),
-        seed=0,
-        participants=(),
-        held_out=(),
-        extractors=dict(extractors),
-        is_starter=True,
-    )
+    lineage = task.starter_lineage(configuration, extractors)
     write_bundle(Path(inspect.getfile(type(task))).with_name("starter"), predictor, lineage)

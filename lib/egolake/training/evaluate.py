@@ -14,7 +14,7 @@ from egolake.training.examples import Dataset
 from egolake.training.minutes import MeasureMinutes
 from egolake.training.reading import gathered
 from egolake.training.registry.models import Registry
-from egolake.training.registry.versions import Lineage, ModelVersion
+from egolake.training.registry.versions import ModelVersion
 from egolake.training.scoring import Evaluation, outcomes_of
 from egolake.training.split import folds, require_classes, require_participants
 from egolake.training.task import Configuration, Fitting, Source, Task
@@ -40,19 +40,8 @@ def _ensure_study_starter(task: Task, source: Source, registry: Registry) -> Non
         return
     if (starter := task.starter()) is None:
         return
-    _, configuration = find_configuration(task)
-    lineage = Lineage(
-        task=task.name,
-        inputs_version=task.inputs_version,
-        configuration_name="starter",
-        configuration=configuration.model_dump(mode="json", exclude={"grid", "ranges"}),
-        seed=0,
-        participants=(),
-        held_out=(),
-        definition=task.definition,
-        extractors=lake_extractors(task, starter, source),
-        is_starter=True,
-    )
+    extractors = lake_extractors(task, starter, source)
+    lineage = task.starter_lineage(find_configuration(task)[1], extractors)
     with registry.run(f"{task.name} starter") as run:
         version = registry.register(starter, lineage, run)
     registry.set_champion(version)

@@ -96,11 +96,13 @@ class Promotion:
             test = found.data
             if not test.participants:
                 return Decision(False, "no labelled participant is new to both it and the champion")
-            if len(test.label_counts) < 2:
+            only_rules_out = bool(rival) and task.only_rules_out(test.label_counts)
+            if len(test.label_counts) < 2 and not only_rules_out:
                 return Decision(False, "the held-out participants' labels are of one class only")
             metrics = task.metrics(outcomes_of(self.registry.load(candidate), test))
             to_beat = task.metrics(outcomes_of(self.registry.load(rival), test)) if rival else {}
-        faults = _missed_thresholds(task, metrics, thresholds(task, source.settings))
+        limits = {} if only_rules_out else thresholds(task, source.settings)
+        faults = _missed_thresholds(task, metrics, limits)
         name = task.primary_metric
         comparison = f"{name} {metrics[name]:.3f}"
         if rival:
@@ -116,7 +118,10 @@ class Promotion:
                 faults.append(f"it makes the minutes worse, with {error}")
             metrics |= {f"minutes.{name}": value for name, value in own.metrics().items()}
             to_beat |= {f"minutes.{name}": value for name, value in other.metrics().items()}
-        reason = "; ".join(faults) or f"it passes the thresholds, with {comparison}"
+        passed = (
+            "it is no worse than the champion" if only_rules_out else "it passes the thresholds"
+        )
+        reason = "; ".join(faults) or f"{passed}, with {comparison}"
         how = (
             "participant(s), cross-validated" if task.is_cross_fitted else "held-out participant(s)"
         )

@@ -2,6 +2,7 @@
 
 import uuid
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -19,7 +20,7 @@ from egolake.lake.store import Lake
 from egolake.training.examples import Dataset, Example
 from egolake.training.metrics import Metrics
 from egolake.training.predictor import Predictor, Scorer
-from egolake.training.registry.versions import ModelVersion
+from egolake.training.registry.versions import Lineage, ModelVersion
 
 
 class Configuration(Section):
@@ -132,9 +133,30 @@ class Task(ABC):
         """For such a task, the model that the settings give without any label."""
         return None
 
+    def starter_lineage(
+        self, configuration: Configuration, extractors: Mapping[str, str]
+    ) -> Lineage:
+        return Lineage(
+            task=self.name,
+            inputs_version=self.inputs_version,
+            configuration_name="starter",
+            configuration=configuration.model_dump(mode="json", exclude={"grid", "ranges"}),
+            seed=0,
+            participants=(),
+            held_out=(),
+            definition=self.definition,
+            extractors=dict(extractors),
+            is_starter=True,
+        )
+
     def outdated(self, definition: Mapping[str, Any]) -> str:
         """Why a model that was trained under that definition cannot be used now, if it cannot."""
         return ""
+
+    def only_rules_out(self, label_counts: Counter) -> bool:
+        """Whether these labels can only show that the starter finds what is not there. One class
+        then suffices, and the gate compares with the champion but sets no thresholds."""
+        return False
 
     def seen_by(self, version: ModelVersion | None) -> set[str]:
         """The participants on whom that version cannot be scored."""

@@ -67,7 +67,8 @@ def train(
                 "Too few participants: each of these is held out, now or by an earlier version, "
                 "so none is left to train on."
             )
-        require_classes(training, "The training participants")
+        if not task.only_rules_out(training.label_counts):
+            require_classes(training, "The training participants")
         job = Fitting(found.folder, seed, workers)
         with registry.run(f"{task.name} {name}", resume=True) as run:
             if search:
@@ -109,7 +110,8 @@ def _held_out(
 ) -> tuple[str, ...]:
     if not task.is_cross_fitted:
         require_participants(data, "training")
-    require_classes(data, "The labelled examples")
+    if not task.only_rules_out(data.label_counts):
+        require_classes(data, "The labelled examples")
     versions = registry.versions(task.name)
     if task.is_cross_fitted:
         return already_held_out(data, versions, named)

@@ -67,10 +67,14 @@ def built_in_from_phrases(name: str, context: ContextSettings) -> PhraseModel:
     return PhraseModel.of(Answers.of(context, BUILT_IN[name]), BUILT_IN_CHANGE_COSTS[name])
 
 
+def default_answer(question: Question) -> str | None:
+    return next(filter(DEFAULT_ANSWER.match, question), None)
+
+
 def from_phrases(question: Question, context: ContextSettings) -> PhraseModel:
     """An answer such as `no` is given when no phrase matches. Its negated phrases are left out,
     since the image-text model takes "a table with no wine" for a table with wine."""
-    if (rest := next(filter(DEFAULT_ANSWER.match, question), None)) is None:
+    if (rest := default_answer(question)) is None:
         return PhraseModel.of(Answers.of(context, question), CHANGE_COST)
     phrases = question | {rest: [each for each in question[rest] if not NEGATION.search(each)]}
     return PhraseModel.of(Answers.of(context, phrases), CHANGE_COST).otherwise(rest, POOR_MATCH)

@@ -2,6 +2,7 @@
 
 import logging
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -15,7 +16,7 @@ from egolake.lifestyle.phrase_head import PENALTY
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel
 from egolake.lifestyle.questions.examples import PHOTO_COLUMNS, labelled_photos
 from egolake.lifestyle.questions.learning import MOST_PHOTOS, learn
-from egolake.lifestyle.questions.models import FOLD, QuestionModel, question_model
+from egolake.lifestyle.questions.models import FOLD, QuestionModel, default_answer, question_model
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.training.examples import Dataset, Example
 from egolake.training.metrics import Metrics, multiclass_metrics
@@ -24,6 +25,7 @@ from egolake.training.task import Configuration, Fitting, PinnedLake, Task
 from egolake.vision.context.settings import ContextSettings
 
 FOLDS = 5
+FEWEST_NOES, FEWEST_FOR_KAPPA = 15, 5
 
 
 class QuestionConfiguration(Configuration):
@@ -59,6 +61,11 @@ class QuestionTask(Task):
             return ""
         before, now = (", ".join(answers) for answers in (definition, self._question))
         return f"it learnt the answers {before}, and the question now has {now}; train again"
+
+    def only_rules_out(self, label_counts: Counter) -> bool:
+        """Phrases for a thing that the study hardly has still find photos, all of them wrong."""
+        noes = label_counts[default_answer(self._question)]
+        return noes >= FEWEST_NOES and label_counts.total() - noes < FEWEST_FOR_KAPPA
 
     def lake_examples(
         self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame

@@ -61,9 +61,8 @@ def _vision_tower(settings: ContextSettings) -> Any:
     problem = EgolakeError(f"{folder} does not hold a SigLIP model.")
     try:
         is_siglip = json.loads((folder / "config.json").read_bytes())["model_type"] == "siglip"
-        tower, report = transformers.SiglipVisionModel.from_pretrained(
-            folder, output_loading_info=True
-        )
+        kind: Any = transformers.SiglipVisionModel
+        tower, report = kind.from_pretrained(folder, output_loading_info=True)
     except Exception as error:  # transformers, safetensors and torch share no base class
         raise problem from error
     if not is_siglip or report["missing_keys"]:  # which would be filled with random numbers

@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import lru_cache
+from operator import itemgetter
 from typing import Protocol
 
 import numpy as np
@@ -75,7 +76,7 @@ class PhotoIndex:
                     found += hits
                     best_scores = heapq.nlargest(limit, best_scores + [h["score"] for h in hits])
                     best_scores.reverse()
-        return _table(sorted(found, key=lambda hit: -hit["score"])[:limit])
+        return _table(heapq.nlargest(limit, found, key=itemgetter("score")))
 
     def photos(self, participant_id: str) -> pd.DataFrame:
         """All of the participant's photos that may be shown."""
@@ -123,7 +124,7 @@ class PhotoIndex:
             self.withheld.version(),
             lake.version("contexts"),
             lake.version("photos"),
-            withdrawn,
+            frozenset(withdrawn),
         )
         if version == self._version:
             return
