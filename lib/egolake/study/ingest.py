@@ -62,7 +62,7 @@ def _set_aside(files: pd.DataFrame, status: str, reasons: pd.Series) -> None:
 def _outside_study(files: pd.DataFrame, participant: Participant) -> pd.Series:
     start, end = participant.study_start, participant.study_end
     days = files.day.dropna()
-    reasons = {}
+    reasons: dict[date, str] = {}
     if end:
         reasons |= {
             day: f"taken after the study's end, {end}" for day in days.unique() if day > end

@@ -169,7 +169,11 @@ def _row(item: Item, participant: Participant, clock: CameraClock, reading_id: s
     is_reusable = item.is_self_contained and path not in clock.timed_by_neighbours
     row = _Row(
         *item.file,
-        *(item.status, item.reason, item.camera, item.video_seconds, item.orientation),
+        item.status,
+        item.reason,
+        item.camera,
+        item.video_seconds,
+        item.orientation,
         reading_id if is_reusable else None,
     )
     if item.header:

@@ -122,7 +122,7 @@ class _EarlierImports:
         imported = labels[labels.source != REVIEW].fillna({"coder": ""})
         # A file that was saved again under another name is recognised too, but its own name wins.
         for _, rows in imported.groupby(imported.source == source):
-            spans = defaultdict(set)
+            spans: dict[tuple[object, ...], set[Span]] = defaultdict(set)
             for row in rows.itertuples():
                 for given in (row.written_span, (row.entered_start, row.entered_end)):
                     spans[row.coder, row.kind, given].add((row.started_at, row.ended_at))
@@ -211,9 +211,10 @@ class _Matcher:
                 first = self.photos.first_within(spans[0])
                 covered = [(first, first)]
             photo, x, y = face or (None, None, None)
-            details = photo, x, y, row.coder or None, row.written_span
+            coder, written = row.coder or None, row.written_span
             self.matches.labels += [
-                Label(self.participant_id, kind, value, *span, *details) for span in covered
+                Label(self.participant_id, kind, value, start, end, photo, x, y, coder, written)
+                for start, end in covered
             ]
         if face:
             self._points[row.line] = face
