@@ -14,7 +14,7 @@ from pyspark import cloudpickle
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
-from egolake.core.step import Step, Work
+from egolake.core.step import Frames, Step, Work
 from egolake.lake.contracts import Contract
 from egolake.lake.parquet import DataFile, scan_files, write_file
 from egolake.lake.row_digests import Digests, day_digests, row_hashes
@@ -64,7 +64,7 @@ class Part:
     """The unit's current files. A file is kept if all of its rows are in the new output."""
     participant: Any = None
     listed_files: int = 0
-    """How many files the driver found in the participant's folder."""
+    """How many files the driver found in the participant's folder. Only `ingest` is told."""
 
 
 @dataclass
@@ -90,10 +90,8 @@ def run_part(job: StepRun, task: Part, is_last_try: bool = True) -> Result:
 
 
 def _run(job: StepRun, task: Part) -> Result:
-    if task.listed_files:
-        _check_mounted(job, task)
     work = _work(job, task)
-    outputs = job.step.run(work)
+    outputs = _run_if_mounted(job, task, work) if task.listed_files else job.step.run(work)
     result = Result(task.participant_id, task.day, report=report_on(work, outputs))
     work = replace(work, tables={})  # Frees the inputs, which can be as large as the outputs.
     pa.default_memory_pool().release_unused()
@@ -103,6 +101,21 @@ def _run(job: StepRun, task: Part) -> Result:
         result.digests[table] = day_digests(rows, hashes)
         result.files[table] = _store(job, table, rows, hashes, task.keepable.get(table, []))
     return result
+
+
+def _run_if_mounted(job: StepRun, task: Part, work: Work) -> Frames:
+    """Runs `ingest`, which would take files that this executor cannot see for deleted ones.
+
+    Listing the folder again is slow, so that is done only if files seem to be missing.
+    """
+    try:
+        outputs = job.step.run(work)
+    except EgolakeError:
+        _check_mounted(job, task)
+        raise
+    if outputs["files"]["path"].nunique() < task.listed_files:
+        _check_mounted(job, task)
+    return outputs
 
 
 def _check_mounted(job: StepRun, task: Part) -> None:
@@ -147,7 +160,7 @@ def _store(
     keepable = [file for file in keepable if file.rows]
     held = row_hashes(scan_files(folder, contract, keepable, in_order=False))
     positions = pc.index_in(held, pa.array(hashes)).fill_null(-1).to_numpy()
-    ends = np.cumsum([file.rows for file in keepable], dtype=int)
+    ends = np.cumsum([file.rows or 0 for file in keepable], dtype=int)
     for file, own in zip(keepable, np.split(positions, ends)[:-1], strict=True):
         if own.min() >= 0 and is_new[own].all() and len(np.unique(own)) == len(own):
             files.append(file)

@@ -58,6 +58,7 @@ class TaskInputs:
             given["keepable"] = {t: self._files_with(t, participant_id, None) for t in step.writes}
         if step.reads_folder:
             given["participant"] = self._plan.inputs.study[participant_id]
+        if "files" in step.writes:
             given["listed_files"] = self._plan.inputs.listings[participant_id].files
         return [
             Part(participant_id, day, photos=(photos + at) // parts, part=at, parts=parts, **given)

@@ -3,6 +3,8 @@
 import os
 import re
 import stat
+from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -114,16 +116,14 @@ def _walk(root: str, participant_id: str) -> list[Listed]:
         seen.add(identity)
         if is_system and not os.access(f"{root}/{folder}", os.R_OK | os.X_OK):
             continue
-        with os.scandir(f"{root}/{folder}") as scan:
-            entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
-        for entry in entries:
+        for entry in _entries(f"{root}/{folder}"):
             path = f"{folder}/{entry.name}"
             links += entry.is_symlink()
             try:
                 status = entry.stat()
-            except OSError:
+            except OSError as error:
                 if not (entry.is_symlink() and "." in entry.name):
-                    raise
+                    raise _cannot_list(f"{root}/{path}", error) from None
                 broken.append(path)
                 found.append(_listed(path, 0, BROKEN_LINK))
                 continue
@@ -140,6 +140,15 @@ def _walk(root: str, participant_id: str) -> list[Listed]:
             f"{len(broken)} links lead nowhere, such as {root}/{broken[0]}; is their disk mounted?"
         )
     return found
+
+
+def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
+    """Last name first. With the folder held open, `stat` need not look up each whole path."""
+    opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield from sorted(os.scandir(opened), key=attrgetter("name"), reverse=True)
+    finally:
+        os.close(opened)
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:
