@@ -5,7 +5,8 @@
 The new day is the real one. The earlier days are staged: each has as many files, but they are tiny
 pictures, and the day steps' rows are copied from the real day. On every second day the faces are
 altered into strangers'. Tasks run in this process, and without the image-text model, since Spark's
-start and that model cost the same in both lakes and would hide the difference.
+start and that model cost the same in both lakes and would hide the difference. The last row also
+leaves out the steps that measure the new photos.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,7 @@ from tabulate import tabulate
 
 from egolake.core.step import Frames, Work
 from egolake.lake.store import Lake
+from egolake.nightly.catalogue import STEPS
 from egolake.nightly.run import run_nightly
 from egolake.nightly.running.engine import Engine
 from egolake.nightly.running.executor import Part, Result, StepRun, run_part
@@ -34,6 +37,8 @@ from egolake.nightly.settings import Settings
 
 DAY, WEARER = date(2014, 10, 18), "wearer"
 SETTINGS = Settings.model_validate({"context": {"enabled": False}, "ingest": {"timezone": "UTC"}})
+NEEDED = {table for step in dropwhile(lambda s: s.name != "people", STEPS) for table in step.reads}
+"""What a new day can make a step read of the earlier days. Other tables get one row a day."""
 
 
 def in_process(job: StepRun, tasks: Sequence[Part], _: Callable[[int], object]) -> list[Result]:
@@ -75,7 +80,7 @@ def copying_engine(real: Lake, staged: Lake) -> Engine:
         return dict(zip(both.photo_id_x, both.photo_id_y, strict=True))
 
     def moved(table: str, day: date) -> pd.DataFrame:
-        rows, ids = real_rows(table).copy(), photo_ids(day)
+        rows, ids = real_rows(table).head(None if table in NEEDED else 1).copy(), photo_ids(day)
         for name, column in real.table(table).contract.columns.items():
             if column.type == "timestamp":
                 rows[name] -= DAY - day
@@ -83,8 +88,10 @@ def copying_engine(real: Lake, staged: Lake) -> Engine:
                 rows[name] = rows[name].map(lambda each: each and ids.get(each, f"{each}{day}"))
             elif name.endswith("_ids"):
                 rows[name] = rows[name].map(lambda own: [ids.get(e, f"{e}{day}") for e in own])
-        if table == "faces":
-            rows["embedding"] = list(altered(np.stack(rows.embedding.tolist()), day))
+        if table == "face_sets":
+            known = rows.embeddings.dropna()
+            new = dict(zip(known.index, altered(np.stack(list(known)), day), strict=True))
+            rows["embeddings"] = [new.get(at) for at in rows.index]
         return rows
 
     def engine(
@@ -136,7 +143,12 @@ def new_day(photos: Sequence[Path], real: Lake, study: Path, days: int) -> dict[
         run_nightly(study / "photos", lake, SETTINGS, timed)
         total = time.process_time() - started
     shutil.rmtree(day_folder(study, DAY))
-    return {**seconds, "(the driver)": total - seconds.total(), "whole run": total}
+    return {
+        **seconds,
+        "(the driver)": total - seconds.total(),
+        "whole run": total,
+        "without measuring the photos": total - seconds["signals"] - seconds["clothes"],
+    }
 
 
 def link_or_copy(source: str, target: str) -> None:
