@@ -39,6 +39,8 @@ class StagedScene:
 
 @dataclass(frozen=True)
 class Truth:
+    """Where the demo's study is, and what was staged in it."""
+
     photos: Path
     config: Path
     spans: tuple[StagedScene, ...]

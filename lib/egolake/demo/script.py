@@ -10,6 +10,8 @@ THURSDAY, FRIDAY, SATURDAY = (date(2025, 5, day) for day in (15, 16, 17))
 
 @dataclass(frozen=True)
 class Wearer:
+    """One of the demo's participants, with the scenes of each of their days."""
+
     participant_id: str
     timezone: str
     arm: str
