@@ -97,7 +97,9 @@ def check_freshness(lake: Lake) -> Freshness:
     try:
         study_files = _study_files(lake)
     except EgolakeError as error:
-        found.withheld.append(f"Holds and exclusions cannot be checked: {error}")
+        found.withheld.append(
+            f"Holds and exclusions cannot be checked: {error} Correct that first."
+        )
         return found
     if study_files is None:
         found.unchecked.append(
