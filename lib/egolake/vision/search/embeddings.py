@@ -28,24 +28,19 @@ class StoredEmbeddings:
 
     def best_by_day(self, score: Score) -> dict[date, float]:
         best: dict[date, float] = {}
-        for day, embeddings in self._blocks():
-            best[day] = max(best.get(day, -np.inf), float(score(embeddings).max()))
+        for file in self.files:
+            for batch in stream_file(
+                self.root, contracts()["contexts"], file, ["day", "embedding"]
+            ):
+                scores = score(_matrix(batch["embedding"]))
+                for day, rows in _days(batch["day"]):
+                    best[day] = max(best.get(day, -np.inf), float(scores[rows].max()))
         return best
 
     def of_day(self, day: date) -> tuple[np.ndarray, np.ndarray]:
         """The photos' ids, and their embeddings."""
         rows = scan_files(self.root, "contexts", self.files, ["photo_id", "embedding"], [day])
         return rows["photo_id"].to_numpy(), _matrix(rows["embedding"].combine_chunks())
-
-    def _blocks(self) -> Iterator[tuple[date, np.ndarray]]:
-        for batch in self._batches("day", "embedding"):
-            embeddings = _matrix(batch["embedding"])
-            for day, rows in _days(batch["day"]):
-                yield day, embeddings if len(rows) == len(embeddings) else embeddings[rows]
-
-    def _batches(self, *columns: str) -> Iterator[pa.RecordBatch]:
-        for file in self.files:
-            yield from stream_file(self.root, contracts()["contexts"], file, list(columns))
 
 
 class KeptEmbeddings(StoredEmbeddings):
@@ -54,8 +49,8 @@ class KeptEmbeddings(StoredEmbeddings):
     def of_day(self, day: date) -> tuple[np.ndarray, np.ndarray]:
         return self._by_day[day]
 
-    def _blocks(self) -> Iterator[tuple[date, np.ndarray]]:
-        return ((day, embeddings) for day, (_, embeddings) in self._by_day.items())
+    def best_by_day(self, score: Score) -> dict[date, float]:
+        return {day: float(score(own).max()) for day, (_, own) in self._by_day.items()}
 
     @cached_property
     def _by_day(self) -> dict[date, tuple[np.ndarray, np.ndarray]]:
