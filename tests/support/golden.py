@@ -44,7 +44,7 @@ QUESTION = {"yes": ["a cup on a table"], "no": ["a path in a park"]}
 SETTINGS = {"summary": {"valid_day_hours": 0.1}, "questions": {"cups": QUESTION}}
 # Networks and JPEG decoders round differently on other processors, and a face's id has its corner.
 ROUGH = {"signals": 0.03, "context": 0.15}
-UNSTABLE = {"files": {"change_token"}, "faces": {"face_id"}}
+UNSTABLE = {"files": {"change_token", "reading_id"}, "faces": {"face_id"}}
 
 
 class Golden:

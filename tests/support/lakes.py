@@ -59,6 +59,8 @@ def contents(lake, participant_id=None, skip=()):
         if table in ("runs", *skip):
             continue
         rows = lake.read(table, participant_id)
+        if table == "files":
+            rows = rows.drop(columns="reading_id")  # It also changes with settings of no effect.
         if table == "people":
             rows = rows[rows.status != "retired"]
         if "person_id" in rows:
