@@ -89,6 +89,7 @@ def timings(lake: Lake, name: str) -> dict[str, float]:
     span = {"first": ids[0], "last": ids[9]}
     ask("an answer, and the day again", "api/label", {"kind": "setting", "value": "indoors"} | span)
     entry = ask("an answer, and the day again", "api/day")["history"][0]["id"]
+    ask("list of days again", "api/days")
     ask("undo", "api/undo", {"entry": entry})
     ask("a sampled moment", "api/moment", photo=ids[20])
     ask("people", "api/people")

@@ -10,6 +10,12 @@ from waitress import wasyncore
 from egolake.review.app import create_app
 from egolake.review.server import listen
 
+# The address bar's popups cost a second of CPU for each page. This list replaces Playwright's own.
+UNUSED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "DialMediaRouteProvider,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate"
+)
+
 
 @pytest.fixture
 def client(demo_lake):
@@ -47,7 +53,8 @@ def chromium():
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-background-networking"]
+            executable_path=program,
+            args=["--disable-background-networking", f"--disable-features={UNUSED_FEATURES}"],
         )
 
 

@@ -31,9 +31,11 @@ def test_held_photos_are_seen_removed_and_released(serve, browser, tmp_path, cap
     own = OwnPhotos(lake, name)
     ids, last_day = list(own.listed.index), own.listed.day.max()
     page = browser()
+    page.set_viewport_size({"width": 390, "height": 900})
     page.goto(serve(make_app=partial(create_participant_app, own)))
     settle(page)
     expect(tile(page, 0)).to_have_js_property("naturalWidth", 320, timeout=30_000)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
     drag_across(page, 0, 2)
     click_button(page, "Remove 3 photos")

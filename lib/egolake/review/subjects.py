@@ -26,7 +26,7 @@ DEFINITIONS = {
     "social_context": {
         "interacting": "Engaged with someone, as in talking or eating together",
         "accompanied": "With a companion but not visibly engaged, as when walking side by side",
-        "among_others": "Only strangers are near, as in a street, shop or train",
+        "among_others": "Others are near but no companion, as in a street, shop, train or shared office",
         "alone": "Nobody is near",
     },
     "interacting": {
@@ -41,6 +41,8 @@ DEFINITIONS = {
     "cohesion": {"0": "None", "1": "Weak", "2": "Fair", "3": "Strong"},
 }
 """The answers of the built-in kinds of label, each with what it means."""
+NOTES = {"place": {"home": "Any dwelling"}}
+"""For questions whose answers a study may change."""
 
 
 def subject(session: CodingSession, kind: str, activities: Iterable[str] = ()) -> dict[str, object]:
@@ -50,7 +52,8 @@ def subject(session: CodingSession, kind: str, activities: Iterable[str] = ()) -
     elif kind in DEFINITIONS:
         answers = {**DEFINITIONS[kind]}
     else:
-        answers = dict.fromkeys(session.settings.label_kinds()[kind].answers)
+        notes = NOTES.get(kind, {})
+        answers = {it: notes.get(it) for it in session.settings.label_kinds()[kind].answers}
     return {
         "kind": kind,
         "title": kind.replace("_", " "),
