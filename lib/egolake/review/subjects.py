@@ -26,7 +26,7 @@ DEFINITIONS = {
     "social_context": {
         "interacting": "Engaged with someone, as in talking or eating together",
         "accompanied": "With a companion but not visibly engaged, as when walking side by side",
-        "among_others": "Others are near but no companion, as in a street, shop, train or shared office",
+        "among_others": "Others are near but no companion, as in a shop, train or office",
         "alone": "Nobody is near",
     },
     "interacting": {
