@@ -468,7 +468,9 @@ def test_agreeing_with_the_model_on_show_or_on_picked_days_does_not_flatter_it(l
     assert "did not record whether the coder could see" in run("validate")
 
 
-def test_company_in_what_the_model_took_for_non_wear_counts_before_the_next_run(small_study, tmp_path):
+def test_company_in_what_the_model_took_for_non_wear_counts_before_the_next_run(
+    small_study, tmp_path
+):
     lake = Lake.open(shutil.copytree(small_study[1].root.path, tmp_path / "lake"))
     rows = lake.read("moments", "007").sort_values("taken_at")
     hidden = rows[rows["model_interaction_id"].notna()].tail(2)

@@ -72,3 +72,12 @@ def test_a_correction_does_not_follow_a_stray_face_to_its_owner(kind, who, statu
     diary.correct(kind, ("A", 1), ("B", 31), ("C", 60)).run()
     assert (list(diary.who().values()), diary.statuses()) == (who, statuses)
     assert without_effect(diary) == []
+
+
+def test_two_people_with_a_relationship_each_stay_two_until_they_are_merged():
+    diary = Diary().wear(0, 5).see("A", 0, 5).wear(1440, 1445).see("A", 1440, 1445)
+    diary.correct("relationship", ("A", 1), value="friend")
+    diary.correct("relationship", ("A", 2), value="partner")
+    diary.correct("relationship", ("A", 1441), value="carer")
+    assert diary.run().tables["people"].relationship.tolist() == ["partner", "carer"]
+    assert len(diary.correct("merge", ("A", 1), ("A", 1441)).run().who()) == 1

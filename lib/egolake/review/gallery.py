@@ -23,6 +23,7 @@ class Gallery:
         columns = ["face_id", "embedding", "confidence", "yaw", "identity_model"]
         self.faces = faces = wearer.faces.merge(wearer.read("faces", columns=columns))
         self.person_of, self.ids = pd.factorize(faces["person_id"])
+        self.is_covered = faces["photo_id"].map(wearer.photos["is_covered"]).to_numpy(bool)
         self.members = groups_of(self.person_of)
         self.corrections = locate(wearer.read("corrections"), faces)
         self.people = self._people()
@@ -111,7 +112,9 @@ class Gallery:
     def _typical(self, person: int) -> np.ndarray:
         """The clearest face of each of several days, spread over the study."""
         own = self.members[person]
-        own = own[np.lexsort([-self.likeness[own], -self.clarity[own].round(1)])]
+        own = own[
+            np.lexsort([-self.likeness[own], -self.clarity[own].round(1), self.is_covered[own]])
+        ]
         _, first = np.unique(self.faces["day"].to_numpy()[own], return_index=True)
         typical = evenly_sampled(own[first], TYPICAL_FACES)
         # With few days, further clear faces fill the places, if enough are left to compare.

@@ -27,6 +27,8 @@ class Correction:
     """Faces on different sides are different people. A status applies to side 0."""
     extent: np.ndarray
     """Positions of all the faces in the tracks of side 0, of which it names only a few."""
+    others: np.ndarray
+    """The same for its other sides."""
     is_earlier: np.ndarray
     """Marks the faces up to its last day, which were probably there when it was entered."""
     id: str
@@ -63,12 +65,12 @@ def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
     located = []
     for (_, name, kind), own in hits.groupby(["entered_at", "correction_id", "kind"]):
         named, sides = own["face"].to_numpy(), own["side"].to_numpy()
-        extent = np.flatnonzero(np.isin(runs, runs[named[sides == 0]]))
-        extent = np.setdiff1d(extent, named[sides > 0])
-        is_earlier = days <= days[named].max()
-        located.append(
-            Correction(kind, named, sides, extent, is_earlier, name, own["value"].iat[0])
+        extent, others = (
+            np.setdiff1d(np.flatnonzero(np.isin(runs, runs[named[side]])), named[~side])
+            for side in (sides == 0, sides > 0)
         )
+        is_earlier, value = days <= days[named].max(), own["value"].iat[0]
+        located.append(Correction(kind, named, sides, extent, others, is_earlier, name, value))
     return located
 
 
@@ -156,17 +158,17 @@ def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> di
 
 
 def outcomes(
-    set_of: np.ndarray, cluster_of: np.ndarray, is_moved: np.ndarray, corrections: list[Correction]
+    cluster_of: np.ndarray, is_moved: np.ndarray, corrections: list[Correction]
 ) -> np.ndarray:
     """For each face of a person whom a correction is about: `moved` or `kept`. Otherwise None.
 
     `is_moved` marks the faces that merges and marks changed. The splits are added here.
     """
-    is_checked, is_moved = np.zeros(len(set_of), bool), is_moved.copy()
+    is_checked, is_moved = np.zeros(len(cluster_of), bool), is_moved.copy()
     for correction in corrections:
         is_checked[correction.subject] = True
         if correction.kind == "split":
-            is_moved |= np.isin(set_of, set_of[correction.faces[correction.sides > 0]])
+            is_moved[correction.others] = True
     is_checked = np.isin(cluster_of, cluster_of[is_checked])
     return np.select([is_moved, is_checked], ["moved", "kept"], np.array(None))
 

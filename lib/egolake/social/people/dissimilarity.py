@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from egolake.core.errors import EgolakeError
 from egolake.core.runs import groups_of
@@ -51,6 +52,24 @@ def cannot_link(
             on_side = incidence(correction.sides, correction.faces)
             apart += on_side.T @ sparse.csr_array(~np.eye(on_side.shape[0], dtype=bool)) @ on_side
     return apart.tocsr()
+
+
+def related_apart(set_of: np.ndarray, corrections: list[Correction]) -> sparse.csr_array:
+    """The pairs of sets of two people who were each given a relationship.
+
+    The coder saw them as two, so only a merge may join them. Entries that name the same set are
+    about one person.
+    """
+    entries = [set_of[each.faces] for each in corrections if each.kind == "relationship"]
+    shape = (set_of.max() + 1,) * 2
+    if not entries:
+        return sparse.csr_array(shape, dtype=bool)
+    named = np.concatenate(entries)
+    firsts = np.concatenate([np.full(len(sets), sets[0]) for sets in entries])
+    _, person_of = connected_components(sparse.coo_array((named >= 0, (firsts, named)), shape))
+    named = np.unique(named)
+    one, other = np.nonzero(person_of[named, None] != person_of[named])
+    return sparse.csr_array((one >= 0, (named[one], named[other])), shape)
 
 
 def evenly_sampled(rows: np.ndarray, most: int = SAMPLED_FACES) -> np.ndarray:

@@ -13,7 +13,7 @@ from egolake.social.people.corrections import (
     outcomes,
     vouched_for,
 )
-from egolake.social.people.dissimilarity import cannot_link, link_face_sets
+from egolake.social.people.dissimilarity import cannot_link, link_face_sets, related_apart
 from egolake.social.people.portraits import MIN_VIEWS, find_portraits
 from egolake.social.people.settings import PeopleSettings
 from egolake.social.thresholds import thresholds_for
@@ -33,7 +33,8 @@ def identify(
     thresholds = thresholds_for(sets["identity_model"].unique())
     known = np.flatnonzero(sets["embeddings"].notna())
     descriptors = _unflattened(sets.iloc[known], "embedding")
-    apart = cannot_link(set_of, frames, corrections)[known][:, known]
+    apart = cannot_link(set_of, frames, corrections) + related_apart(set_of, corrections)
+    apart = apart[known][:, known]
     labels = np.arange(len(sets))
     labels[known] = known[link_face_sets(descriptors, apart, settings, thresholds)]
 
@@ -62,7 +63,7 @@ def identify(
     is_moved |= _is_contact(status_of) != _is_contact(model_status)
     return pd.DataFrame({"cluster": cluster_of, "is_identified": is_identified}).assign(
         status=status_of.astype(object).mask(status_of.isna() & is_identified, "person"),
-        correction=outcomes(set_of, cluster_of, is_moved, corrections),
+        correction=outcomes(cluster_of, is_moved, corrections),
     )
 
 

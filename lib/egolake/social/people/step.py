@@ -59,7 +59,7 @@ def _clustered_faces(work: Work) -> pd.DataFrame:
 
 STEP = Step(
     name="people",
-    version=4,
+    version=5,
     grain="participant",
     reads={
         "face_sets": (
