@@ -89,10 +89,11 @@ class Diary:
         self.answers |= dict.fromkeys(map(str, self.times(start, end)), answers)
         return self
 
-    def be_at(self, start, end, place):
-        """The answer to the built-in question `place`."""
+    def be_at(self, start, end, place, by="model"):
+        """The answer to the built-in question `place`. A label overrides the model's `home`."""
         rows = [{"photo_id": str(time), "taken_at": time} for time in self.times(start, end)]
-        fixed = {"day": START.date(), "question": "place", "answer": place, "source": "model"}
+        fixed = {"day": START.date(), "question": "place", "answer": place, "source": by}
+        fixed["model_answer"] = place if by == "model" else "home"
         earlier = self.tables["answers"].to_dict("records")
         by_photo = {row["photo_id"]: row for row in [*earlier, *(row | fixed for row in rows)]}
         return self.store("answers", by_photo.values())

@@ -84,3 +84,9 @@ def test_the_later_of_two_kinds_of_label_holds():
     ]
     diary = Diary().wear(0, 19.5).label("social_context", "interacting", 0, 19.5)
     assert spans(diary.label("interacting", "no", 10, 19.5)) == [("interacting", 0), ("alone", 10)]
+
+
+def test_a_coder_s_place_does_not_change_the_answer_that_is_validated():
+    diary = two_talks().be_at(0, 80, "street", by="label")
+    assert spans(diary)[1] == ("accompanied", 10.5)
+    assert spans(diary, "model_social_context")[1] == ("alone", 10.5)

@@ -22,8 +22,9 @@ from tools.starters.lifestyle_photos import labelled_photos
 from tools.starters.looks import embeddings
 
 PENALTIES = {"activity": 0.1, "place": 0.03, "setting": 0.03}
-TRAVELLING, MOVEMENT_WEIGHT = ("walking", "cycling", "transport"), 6.0
-"""The weight is the slope of a logistic regression of walking or cycling on movement."""
+TRAVELLING, MOVEMENT_WEIGHT = ("walking", "cycling", "transport"), 3.0
+"""Half the slope of a logistic regression of walking or cycling on movement. The full slope
+loses rides in which the camera sees only the inside of the car."""
 LAST_RESORTS, LAST_RESORT_COST = ("socialising", "other"), 1.0
 """A meal with friends is `eating`, so these classes give way to the more specific ones."""
 

@@ -79,12 +79,13 @@ def _moments(work: Work) -> pd.DataFrame:
     windows = tables["event_scores"].sort_values(["started_at", "window_id"], ignore_index=True)
     window = windows["started_at"].searchsorted(moments["taken_at"], "right") - 1
     scores = windows.reindex(window.clip(0)).set_axis(moments.index)
-    places = tables["answers"].query("question == 'place'").set_index("photo_id")["answer"]
+    places = tables["answers"].query("question == 'place'").set_index("photo_id")
     people_shown = (
         tables["surroundings"].set_index("photo_id")[PEOPLE_SHOWN].astype(float).sum(axis=1)
     )
     return moments.assign(
-        place=moments["photo_id"].map(places),
+        place=moments["photo_id"].map(places["answer"]),
+        model_place=moments["photo_id"].map(places["model_answer"]),
         others_near=moments["photo_id"].map(people_shown).fillna(0),
         in_company=of_photo("company", "in_company").eq(True),
         company_version=of_photo("company", "model_version"),
@@ -169,13 +170,14 @@ def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
     rows["n_unidentified"] = (rows["n_people"] - n_identified).clip(lower=0)
     there = [coded.there(stay) for stay in met.to_dict("records")]
     contexts = _social_contexts(moments, final, people, partners)
+    unlabelled = moments.assign(place=moments["model_place"])
     said = coded.said("social_context")
     is_said = said.notna() & (said != INTERACTING) & (final == NO_INTERACTION)
     return {
         "moments": moments[[*MOMENT, "interaction_id"]].assign(
             model_interaction_id=model_ids,
             social_context=np.where(is_said, said, contexts),
-            model_social_context=_social_contexts(moments, model, model_people, partners),
+            model_social_context=_social_contexts(unlabelled, model, model_people, partners),
         ),
         "model_interactions": model_rows,
         "interactions": rows,
@@ -259,7 +261,7 @@ STEP = Step(
         "track_scores": ("window_id", "probability", "model_version"),
         "event_scores": ("window_id", "started_at", "formal_probability", "model_version"),
         "surroundings": ("photo_id", *PEOPLE_SHOWN, "screen", "mirror"),
-        "answers": ("photo_id", "question", "answer"),
+        "answers": ("photo_id", "question", "answer", "model_answer"),
         "activities": ("photo_id", "activity"),
         "lifestyle_days": (
             "day",

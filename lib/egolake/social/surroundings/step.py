@@ -38,8 +38,9 @@ def run(work: Work) -> Frames:
     scenes = photos["features"].to_numpy()
     rows = _wear(photos, scenes, work).assign(place=list(_in_blocks(_places, scenes)))
     embeddings = photo_contexts(photos, work.tables["scenes"], work.tables["contexts"])
-    for question in work.tools if embeddings is not None else ():
-        rows[list(question.names)] = _in_blocks(question.probabilities, embeddings)
+    if embeddings is not None:
+        for question in work.tools:
+            rows[list(question.names)] = _in_blocks(question.probabilities, embeddings)
     return {"surroundings": rows.drop(columns=["nobody", "informal"], errors="ignore")}
 
 
