@@ -1,9 +1,6 @@
 """The lifestyle figures in docs/accuracy.md: python benchmarks/lifestyle.py PART DATA"""
 
 import argparse
-import shutil
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
@@ -15,7 +12,6 @@ from upath import UPath
 
 from egolake.core.runs import seconds_of
 from egolake.lake.store import Lake
-from egolake.lifestyle.activity.start import starter as starter_model
 from egolake.lifestyle.activity.task import PhotoByPhoto
 from egolake.lifestyle.score import FLUENTS, score_day
 from egolake.lifestyle.settings import LifestyleSettings
@@ -24,63 +20,9 @@ from egolake.nightly.settings import Settings
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Dataset
 from egolake.training.scoring import outcomes_of
-from egolake.training.task import Fitting, PinnedLake, Source
+from egolake.training.task import Fitting, Source
 
-SAME_WEARER = {"evening": "p001"}
 WELL_COVERED, CUT = 0.5, 0.3
-
-
-def curve(data: Path, folder: Path) -> None:
-    """Trains on ever more of the other wearers' coded days, with each wearer held out in turn."""
-    task, job = find_task("activity"), Fitting(UPath(folder), quiet=True)
-    days, wearers = coded_days(labelled_lake(data, folder), folder), defaultdict(list)
-    order = np.random.default_rng(0).permutation(days.participants).tolist()
-    for day in order:
-        wearers[day.split()[0]].append(day)
-    parts, scores = defaultdict(list), {}
-    for own in wearers.values():
-        others = [day for day in order if day not in own]
-        parts[0].append(outcomes_of(starter_model(Settings().context), days.only(own)))
-        for count in (1, 3, len(days.participants)):
-            model = task.fit(days.only(others[:count]), find_configuration(task, None)[1], job)
-            parts[count].append(outcomes_of(model, days.only(own)))
-    for count, some in parts.items():
-        scores[f"up to {count} coded days"] = recalls(pd.concat(some, ignore_index=True))
-    print(pd.DataFrame(scores).T.round(3))
-
-
-def labelled_lake(data: Path, folder: Path) -> Lake:
-    """Of streams and narrative_day. One that the folder holds is brought up to date."""
-    photos, sets = folder / "photos", [data / "streams", data / "narrative_day"]
-    if not photos.exists():
-        for each in sets:
-            for wearer in (each / "photos").glob("*/"):
-                shutil.copytree(wearer, photos / wearer.name)
-        # Both files of labels are in UTC.
-        wearers = pd.concat(pd.read_csv(each / "photos" / "participants.csv") for each in sets)
-        wearers.assign(timezone="UTC").to_csv(photos / "participants.csv", index=False)
-    run = ["run", photos]
-    for command in (run, *(["labels", each / "labels.csv"] for each in sets), run):
-        egolake = [sys.executable, "-m", "egolake", *command, "--lake", folder / "lake"]
-        subprocess.run(egolake, check=True)
-    return Lake.open(folder / "lake")
-
-
-def coded_days(lake: Lake, folder: Path) -> Dataset:
-    """Its units are days, named after their wearer."""
-    task, examples = find_task("activity"), []
-    pinned = PinnedLake(lake, {name: lake.version(name) for name in task.reads})
-    labels = lake.read("labels").query("kind == 'activity'")
-    for (name, day), own in labels.groupby(["participant_id", labels["started_at"].dt.date]):
-        unit = f"{SAME_WEARER.get(name, name)} {day}"
-        examples += [replace(e, participant_id=unit) for e in task.lake_examples(pinned, name, own)]
-    return Dataset.write(examples, UPath(folder))
-
-
-def recalls(outcomes: pd.DataFrame) -> dict[str, float]:
-    right = outcomes["truth"] == outcomes["prediction"]
-    mean_recall = right.groupby(outcomes["truth"]).mean().mean()
-    return {"photos": len(right), "accuracy": right.mean(), "mean recall": mean_recall}
 
 
 def gaps(data: Path, folder: Path) -> None:
@@ -185,11 +127,10 @@ def resampled(day: pd.DataFrame, every: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (curve, gaps, short, activities, days)}
+    parts = {part.__name__: part for part in (gaps, short, activities, days)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--folder", type=Path, help="keeps the lake of curve")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        parts[args.part](args.data, args.folder or Path(scratch))
+        parts[args.part](args.data, Path(scratch))
