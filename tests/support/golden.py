@@ -41,7 +41,11 @@ WEARER = "007"
 # Its detector is too large to download for a test.
 CHECKED = [step for step in STEPS if step.name != "objects"]
 QUESTION = {"yes": ["a cup on a table"], "no": ["a path in a park"]}
-SETTINGS = {"summary": {"valid_day_hours": 0.1}, "questions": {"cups": QUESTION}}
+SETTINGS = {
+    "ingest": {"timezone": "UTC"},
+    "summary": {"valid_day_hours": 0.1},
+    "questions": {"cups": QUESTION},
+}
 # Networks and JPEG decoders round differently on other processors, and a face's id has its corner.
 ROUGH = {"signals": 0.03, "context": 0.15}
 UNSTABLE = {"files": {"change_token", "reading_id"}, "faces": {"face_id"}}
