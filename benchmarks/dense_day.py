@@ -22,6 +22,7 @@ from egolake.lake.contracts import contracts
 from egolake.lake.parquet import DataFile, write_file
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
+from egolake.nightly.migrations import open_lake
 from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.running.executor import Part, StepRun, run_part
 from egolake.nightly.settings import Settings
@@ -63,7 +64,7 @@ def measure(job: StepRun, task: Part) -> tuple[dict[str, list[DataFile]], str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lake", type=Lake.open, metavar="LAKE")
+    parser.add_argument("lake", type=open_lake, metavar="LAKE")
     parser.add_argument("participant", metavar="PARTICIPANT")
     parser.add_argument("--hours", type=float, default=16)
     parser.add_argument("--steps", nargs="+", choices=MEASURED, default=MEASURED)
