@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from egolake.results.cohort import Cohort, Engine
     from egolake.training.registry.wrapper import SeriesModel
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # These libraries read their switches on import, and would otherwise report usage to their makers.
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
