@@ -79,7 +79,7 @@ def _unbroken_bouts(moments: pd.DataFrame) -> list[Bout]:
     lasts = np.append(firsts[1:], len(moments)) - 1
     groups = dict(zip(activities, moments["activity_group"], strict=True))
     return [
-        Bout(at_time[first], groups[at_time[first]], first, starts[first], ends[last], total)
+        Bout(at_time[first], groups[at_time[first]], int(first), starts[first], ends[last], total)
         for first, last, total in zip(firsts, lasts, np.add.reduceat(minutes, firsts), strict=True)
     ]
 

@@ -37,7 +37,13 @@ from egolake.results.engines.translation.values import (
 )
 from egolake.results.views import Function
 
-_ARITHMETIC = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%"}
+_ARITHMETIC: dict[type, str] = {
+    exp.Add: "+",
+    exp.Sub: "-",
+    exp.Mul: "*",
+    exp.Div: "/",
+    exp.Mod: "%",
+}
 _OPERATORS: dict[type, str] = {**_ARITHMETIC, exp.IntDiv: "div", exp.DPipe: "concat"}
 _COMPARISONS: dict[type, str] = {
     exp.EQ: "=",
