@@ -87,14 +87,18 @@ def social_contexts(photos: pd.DataFrame) -> pd.DataFrame:
     return pd.crosstab(truth, photos["social_context"])
 
 
-def held_out(training: Training) -> None:
-    data, folder = training.data, training.folder
-    head, (lake, labels) = fit_head(training.photos), real_lake(data, folder / "real-1")
+def held_out_models(training: Training, lake: Lake) -> Models:
     tracks = detector.mixed_tracks(real_tracks(lake, held_out=False))
-    models = {
+    return {
         "detection": publishing.fitted(detector.TASK, tracks, detector.CONFIGURATION),
         "company": fitted(training.examples()),
     }
+
+
+def held_out(training: Training) -> None:
+    data, folder = training.data, training.folder
+    head, (lake, labels) = fit_head(training.photos), real_lake(data, folder / "real-1")
+    models = held_out_models(training, lake)
     real = judged(lake, labels, lambda _: head, models)
     tested = real[list(map(is_held_out_day, real["recording"], real["day"]))]
     print(f"Real days: {scores(tested)}")

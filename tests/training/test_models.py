@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from egolake.core.errors import EgolakeError
 from egolake.core.step import Work
@@ -168,3 +168,27 @@ def test_the_category_starter_on_photos_it_was_not_trained_on(shared_data):
         said = starter("category").predict([{"scene": row[None]} for row in features])
         right.extend(said["prediction"] == (place in FORMAL))
     assert np.mean(right) >= 0.75
+
+
+def test_the_two_parts_of_a_category_model_are_weighed_only_where_both_speak():
+    model = starter("category")
+    scene = np.random.default_rng(0).random((3, model.encoder.scene_width))
+    series = [{"scene": scene, "formal": np.full((3, 1), share)} for share in (np.nan, expit(1))]
+    alone, both = logit(model.probabilities(series))
+    assert (model.context_weight, model.lstm_weight) != (1, 1)
+    expected = model.lstm_weight * alone + model.context_weight + model.context_bias
+    assert both == pytest.approx(expected, abs=0.01)
+    assert replace(model, context_weight=0).probabilities(series[1:]) == pytest.approx(expit(alone))
+
+
+def test_training_learns_to_distrust_a_misleading_image_text_model():
+    torch.manual_seed(0)
+    network, labels = LstmNetwork(LstmDesign(2), 1, context_weight=1), torch.tensor([0.0, 1.0])
+    batch = {"steps": torch.zeros(2, 1, 1), "pooling": torch.ones(2, 1), "weight": torch.ones(2)}
+    batch |= {"label": labels, "context": torch.tensor([[1.0, 2.0], [1.0, -2.0]])}
+    optimiser = torch.optim.SGD(network.parameters(), 0.5)
+    for _ in range(10):
+        optimiser.zero_grad()
+        network(batch).backward()
+        optimiser.step()
+    assert network.mixing()[0] < 0

@@ -28,6 +28,9 @@ class Views:
     place: str
     number: int
     features: np.ndarray
+    path: Path
+    formal: float = np.nan
+    """The image-text model's probability, where it has seen the photo."""
 
 
 def scene_views(
@@ -45,7 +48,7 @@ def scene_views(
         for number, path in enumerate(sorted(place.glob("*.jpg"))[:n_photos]):
             photo = Image.open(path).convert("RGB")
             views = [photo] + [worn_view(photo, portraits, random) for _ in range(n_views - 1)]
-            found.append(Views(place.name, number, describe(views)))
+            found.append(Views(place.name, number, describe(views), path))
     return found
 
 
@@ -79,11 +82,13 @@ def staged_windows(
             same_place = [other for other in own if other.place == photo.place]
             for _ in range(round(per_view * len(photo.features))):
                 others = random.integers(len(same_place), size=random.choice([0, 0, 1, 2]))
-                pool = np.concatenate([photo.features, *(same_place[i].features for i in others)])
-                scene = pool[random.integers(len(pool), size=random.integers(1, longest + 1))]
+                shown = [photo, *(same_place[i] for i in others)]
+                pool = [(row, one.formal) for one in shown for row in one.features]
+                picks = random.integers(len(pool), size=random.integers(1, longest + 1))
                 features = {
-                    "scene": scene,
-                    "expressions": np.full((len(scene), len(EXPRESSIONS)), np.nan, np.float32),
+                    "scene": np.stack([pool[at][0] for at in picks]),
+                    "formal": np.array([pool[at][1:] for at in picks], np.float32),
+                    "expressions": np.full((len(picks), len(EXPRESSIONS)), np.nan, np.float32),
                 }
                 yield Example(f"staged-{wearer}", features, int(photo.place in FORMAL))
 

@@ -18,6 +18,8 @@ Layers = tuple[tuple[np.ndarray, np.ndarray], ...]
 
 
 class FrameClassifier(nn.Module):
+    """A VGG's fully connected layers, with a new output for single photos."""
+
     def __init__(self, layers: list[nn.Linear]) -> None:
         super().__init__()
         self.layers = nn.ModuleList(layers)

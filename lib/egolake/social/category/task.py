@@ -30,6 +30,8 @@ FRAMES_PER_SERIES = 4
 
 
 class CategoryConfiguration(LstmConfiguration):
+    """How scene features are prepared for the LSTM."""
+
     quantisation: int | None = Field(default=None, ge=2)
     """The Q of the scene words; null leaves the normalised features as they are."""
     kept_variance: float = Field(default=0.95, gt=0, le=1)
@@ -42,6 +44,8 @@ class CategoryConfiguration(LstmConfiguration):
 
 
 class Category(BinaryTask):
+    """Learns from windows of events whether an interaction is formal."""
+
     name = "category"
     configuration_type = CategoryConfiguration
     reads = (*READS, "faces")

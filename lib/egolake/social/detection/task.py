@@ -35,6 +35,8 @@ LABELS = {**YES_NO, "1.0": True, "0.0": False}
 
 
 class DetectionConfiguration(LstmConfiguration):
+    """Which of a track's signals the LSTM reads, and how the training set is enlarged."""
+
     features: tuple[Literal["distance_cm", "yaw", "pitch", "roll", "expression"], ...] = (
         "distance_cm",
         "yaw",
@@ -52,6 +54,8 @@ class DetectionConfiguration(LstmConfiguration):
 
 
 class Detection(BinaryTask):
+    """Learns from windows of tracks whether a person is interacting with the wearer."""
+
     name = "detection"
     configuration_type = DetectionConfiguration
     reads = ("track_windows", "photos", "faces")

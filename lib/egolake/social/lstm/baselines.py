@@ -87,6 +87,8 @@ Describe = Callable[[Series], np.ndarray]
 
 @dataclass(frozen=True)
 class Baseline:
+    """Scores each series with a function."""
+
     probability: Callable[[Series], float]
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:

@@ -16,6 +16,8 @@ from egolake.training.predictor import Input, Series, saved_as
 @saved_as("lstm-design")
 @dataclass(frozen=True)
 class LstmDesign:
+    """The size of an LSTM, and which of the papers' variants it is."""
+
     blocks: int
     cells_per_block: int = 1
     """The cells of a block share its gates."""
@@ -85,6 +87,9 @@ class SeriesClassifier:
     weights: dict[str, np.ndarray]
     context_weight: float = 0.0
     """Of the image-text model's logit for `formal`, which is added to the LSTM's."""
+    lstm_weight: float = 1.0
+    context_bias: float = 0.0
+    """These three apply where that logit is known, and are trained with the LSTM."""
 
     @property
     def inputs(self) -> Mapping[str, Input]:
@@ -110,15 +115,24 @@ class SeriesClassifier:
             if self.design.shortcut:
                 pooled = np.hstack([pooled, shares @ steps])
             found[positions] = pooled @ self.weights["output"] + self.weights["output_bias"]
-        found += [self.context_weight * context_logit(one) for one in series]
+        if self.context_weight:
+            context = np.reshape([context_terms(one) for one in series], (-1, 2))
+            mixing = self.context_weight, self.lstm_weight, self.context_bias
+            found = with_context(found, context, *mixing)
         # Matrix products differ in their last bits from one batch size to another.
         return expit(found).round(6)
 
 
-def context_logit(series: Series) -> float:
-    """Zero where the image-text model has not spoken."""
-    shares = series.get("formal", np.full(1, np.nan))
-    return float(np.nan_to_num(logit(shares.clip(0.01, 0.99))).mean())
+def context_terms(series: Series) -> np.ndarray:
+    """1 if the image-text model saw the series, else 0; and its mean logit for `formal`."""
+    logits = logit(series.get("formal", np.full(1, np.nan)).clip(0.01, 0.99))
+    return np.array([np.isfinite(logits).any(), np.nan_to_num(logits).mean()])
+
+
+def with_context(own: Any, context: Any, context_weight: Any, lstm_weight: Any, bias: Any) -> Any:
+    """The logits of a batch, from the LSTM's `own` and a row of `context_terms` for each."""
+    mixed = lstm_weight * own + context_weight * context[:, 1] + bias
+    return own + context[:, 0] * (mixed - own)
 
 
 def decisions(probabilities: np.ndarray) -> pd.DataFrame:

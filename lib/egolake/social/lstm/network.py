@@ -5,14 +5,21 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from egolake.social.lstm.classifier import LstmDesign
+from egolake.social.lstm.classifier import LstmDesign, with_context
 
 INITIAL_WEIGHT = 0.1
 
 
 class LstmNetwork(nn.Module):
+    """An LSTM and its output layer, whose forward pass gives a batch's loss."""
+
     def __init__(
-        self, design: LstmDesign, n_inputs: int, dropout: float = 0.0, penalty: float = 0.0
+        self,
+        design: LstmDesign,
+        n_inputs: int,
+        dropout: float = 0.0,
+        penalty: float = 0.0,
+        context_weight: float = 0.0,
     ) -> None:
         """`penalty` is on the squared weights from the cells to the output."""
         super().__init__()
@@ -24,6 +31,9 @@ class LstmNetwork(nn.Module):
                 for name, shape in design.weight_shapes(n_inputs).items()
             }
         )
+        # A change from the first values, so that weight decay pulls towards them.
+        self.first_mixing = (context_weight, 1.0, 0.0)
+        self.mixing_change = nn.Parameter(torch.zeros(3), requires_grad=context_weight > 0)
         if design.forget_gate:
             # An open forget gate lets early steps reach the output from the first batch on.
             self.weights["bias"].data[2 * design.blocks : 3 * design.blocks] = 1
@@ -39,10 +49,16 @@ class LstmNetwork(nn.Module):
         return pooled @ self.weights["output"] + self.weights["output_bias"]
 
     def forward(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        logits = self.logits(batch["steps"], batch["pooling"]) + batch.get("offset", 0)
+        logits = self.logits(batch["steps"], batch["pooling"])
+        if "context" in batch:
+            logits = with_context(logits, batch["context"], *self.mixing())
         loss = functional.binary_cross_entropy_with_logits(logits, batch["label"], batch["weight"])
         cells = self.design.blocks * self.design.cells_per_block
         return loss + self.penalty * self.weights["output"][:cells].square().sum()
+
+    def mixing(self) -> torch.Tensor:
+        """The weights of the image-text model's logit and of the LSTM's, and their bias."""
+        return torch.tensor(self.first_mixing) + self.mixing_change
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: weight.detach().numpy().copy() for name, weight in self.weights.items()}

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from egolake.social.lstm.augmentation import eigenvector_noise
 from egolake.social.lstm.baselines import constant
-from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier, context_logit
+from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier, context_terms
 from egolake.social.lstm.network import LstmNetwork
 from egolake.social.lstm.scene_words import RunningCovariance
 from egolake.training.examples import Dataset, Example
@@ -29,6 +29,8 @@ CURVE_POINTS = 101
 
 
 class LstmConfiguration(NetworkConfiguration):
+    """The hyperparameters that the detection and category LSTMs share."""
+
     blocks: int = Field(default=16, ge=1, le=2000)
     cells_per_block: int = Field(default=1, ge=1, le=100)
     forget_gate: bool = True
@@ -42,7 +44,7 @@ class LstmConfiguration(NetworkConfiguration):
     balance_classes: bool = False
     """Weighs each class's examples so that the two count equally."""
     context_weight: float = Field(default=0.0, ge=0)
-    """For category: how much the image-text model counts. The LSTM learns what that leaves."""
+    """For category: the weight that the image-text model starts with; 0 leaves that model out."""
     noisy_copies: int = Field(default=0, ge=0, le=1000)
     """Copies of each training series with eigenvector noise."""
     noise_sigma: float = Field(default=0.01, ge=0)
@@ -60,6 +62,8 @@ class LstmConfiguration(NetworkConfiguration):
 
 
 class BinaryTask(Task):
+    """A task whose model is an LSTM that gives each series one of two classes."""
+
     primary_metric = "f1"
     class_names: tuple[str, str]
 
@@ -95,11 +99,11 @@ class BinaryTask(Task):
         def rows(examples: Iterable[Example], copies: int) -> Iterator[dict[str, Any]]:
             for example in examples:
                 steps, label = encoder.encode(example.features), example.label
-                offset = configuration.context_weight * context_logit(example.features)
+                context = {"context": context_terms(example.features)}
                 for piece in np.array_split(steps, -(-len(steps) // longest)):
                     for version in (piece, *(noisy_copy(piece) for _ in range(copies))):
                         row = _padded(version, design, longest, label, weights[label])
-                        yield row | {"offset": offset}
+                        yield (row | context) if configuration.context_weight else row
 
         examples = self.enlarged(fitting, configuration, np.random.default_rng(job.seed))
         export = export_rows(rows(examples, configuration.noisy_copies), job)
@@ -109,11 +113,12 @@ class BinaryTask(Task):
             export.shapes["steps"][1],
             configuration.dropout,
             configuration.shrinkage / fitting.n_labels,
+            configuration.context_weight,
         )
         optimise(network, export, configuration, job, validation)
         for file in export.files + (validation.files if validation else ()):
             file.unlink()
-        return SeriesClassifier(encoder, design, network.arrays(), configuration.context_weight)
+        return SeriesClassifier(encoder, design, network.arrays(), *network.mixing().tolist())
 
     def metrics(self, outcomes: pd.DataFrame) -> Metrics:
         columns = (outcomes[name].to_numpy() for name in ("truth", "prediction", "probability"))
