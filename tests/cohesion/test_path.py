@@ -102,6 +102,9 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeyp
         labelled[["source", "score"]].to_numpy().tolist() == [["label", 3]] * 5 + [["label", 0]] * 5
     )
     assert (labelled["model_score"] - labelled["score"]).abs().between(0, 0.9).all()
+    capsys.readouterr()
+    assert egolake("validate") == 0
+    assert "For group cohesion, the bias was" in " ".join(capsys.readouterr().out.split())
     found = lake.read("cohesion", "d").sort_values("taken_at")
     assert found["score"].tolist() == pytest.approx([3] * 5 + [0] * 5, abs=0.9)
     assert found["face_score"].notna().all()

@@ -134,7 +134,7 @@ def class_agreement(moments: pd.DataFrame) -> Figures:
     return _resampled(names, parts, scores)
 
 
-def count_agreement(moments: pd.DataFrame, unit: str) -> Figures:
+def count_agreement(moments: pd.DataFrame, unit: str, is_whole: bool = True) -> Figures:
     """For a number that holds at each moment, such as a head count."""
     error = moments["model"].to_numpy(float) - moments["coder"].to_numpy(float)
     minutes = moments["minutes"].to_numpy(float)
@@ -142,9 +142,11 @@ def count_agreement(moments: pd.DataFrame, unit: str) -> Figures:
     parts["near"] = np.abs(error) <= 1
 
     def scores(total: Sums) -> dict[str, np.ndarray]:
-        return {
+        exact = {
             "accuracy": total["same"] / total["all"],
             "accuracy_within_one": total["near"] / total["all"],
+        }
+        return (exact if is_whole else {}) | {
             f"bias_{unit}": total["error"] / total["all"],
             f"absolute_error_{unit}": total["size"] / total["all"],
         }

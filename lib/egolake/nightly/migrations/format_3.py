@@ -24,7 +24,10 @@ from egolake.nightly.running.table_files import FilesByParticipant, TableFiles
 from egolake.study.following import without_bookkeeping
 
 REMOVED_SETTINGS = [("summary", "absence_minutes")]
-OLD_DEFAULTS: dict[tuple[str, str], object] = {("ingest", "timezone"): "UTC"}
+OLD_DEFAULTS: dict[tuple[str, str], object] = {
+    ("ingest", "timezone"): "UTC",
+    ("cohesion", "keypoints"): "keypointrcnn_resnet50_fpn",
+}
 """Defaults that have changed. Every setting was stored, so an old default would hold for ever."""
 
 

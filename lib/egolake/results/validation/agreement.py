@@ -134,7 +134,9 @@ def _from_moments(
             minutes = minutes_with_and_without(of, totals, own_days).loc[participant_ids]
             figures = answer_agreement(sample.of_answer(of), minutes.to_numpy(), len(own_days))
         elif subject.unit:
-            figures = count_agreement(own.assign(minutes=own["weight"]), subject.unit)
+            figures = count_agreement(
+                own.assign(minutes=own["weight"]), subject.unit, subject.is_whole
+            )
         else:
             figures = overall_agreement(sample)
         found = _check(subject, own, figures, Basis.MOMENTS)
@@ -180,7 +182,7 @@ def _check(
 
 def _figures(subject: Subject, rows: pd.DataFrame) -> Figures:
     if subject.unit:
-        return count_agreement(rows, subject.unit)
+        return count_agreement(rows, subject.unit, subject.is_whole)
     if subject.name != INTERACTING:
         return class_agreement(rows)
     return _time_of("yes", rows) | daily_agreement(interactions_a_day(rows), "interactions")

@@ -24,6 +24,7 @@ _COLUMNS = {
     "recall": "recall",
     "accuracy": "accuracy",
     "bias_minutes": "bias, minutes a day",
+    "absolute_error_points": "absolute error, points",
     "model_kappa_with_first": "model's kappa with first",
     "model_kappa_with_second": "with second",
 }

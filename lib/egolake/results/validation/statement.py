@@ -124,6 +124,8 @@ def _other_subjects(found: Validation) -> Iterator[str]:
             if check.subject == "people":
                 exact, near = (shown(figures[name]) for name in ("accuracy", "accuracy_within_one"))
                 result = f"accuracy was {exact}, or {near} within one person, and {result}"
+            elif error := figures.get("absolute_error_points"):
+                result += f" and the mean absolute error {shown(error, 1)}"
         elif math.isnan(figures["kappa"].value):
             result = (
                 f"accuracy was {shown(figures['accuracy'])}, with no kappa since coders gave a "

@@ -34,6 +34,8 @@ class Subject:
     """Turns the model's answer or a label's value into the form in which the two are compared."""
     unit: str | None = None
     """For a subject whose answer is a number. It gets a bias and an error, in place of kappa."""
+    is_whole: bool = True
+    """Whether the model gives that number without a fraction, so that it can be exactly right."""
     has_minutes: bool = True
     """Whether it has an answer all day, so that each answer's minutes a day can be corrected."""
 
@@ -73,6 +75,7 @@ def all_subjects(settings: Settings, labels: pd.DataFrame) -> dict[str, Subject]
             of_photo("cohesion", "model_score"),
             "cohesion",
             unit="points",
+            is_whole=False,
             has_minutes=False,
         ),
         Subject("activity", "activity", activity, "activity", _activity_name),
