@@ -48,7 +48,7 @@ def test_corrections_that_stop_applying_are_listed_but_overruled_ones_are_not():
     [
         ("relationship", [("A", 1)], 0, 16),
         ("merge", [("A", 1), ("B", 31)], 7, 16),
-        ("split", [("A", 1, 0), ("A", 61, 1)], 5, 11),
+        ("split", [("A", 1, 0), ("A", 61, 1), ("A", 62, 1)], 2, 11),
         ("wearer", [("B", 31), ("A", 1, 1)], 7, 0),
         ("person", [("B", 31)], 0, 7),
     ],

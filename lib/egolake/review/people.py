@@ -158,21 +158,24 @@ def _tiles(faces: pd.DataFrame) -> list[dict]:
 def _store(wearer: Wearer, faces_by_kind: dict[str, pd.DataFrame], value: str | None = None) -> str:
     now = pd.Timestamp.now("UTC")
     rows = pd.concat(
-        _named(faces).assign(kind=kind, correction_id=digest(wearer.id, kind, now.isoformat()))
+        _named(faces, kind).assign(
+            kind=kind, correction_id=digest(wearer.id, kind, now.isoformat())
+        )
         for kind, faces in faces_by_kind.items()
     )
     rows = rows.assign(participant_id=wearer.id, coder=wearer.session.coder, entered_at=now)
-    rows["value"] = np.where(rows["kind"] == "relationship", np.array(value, object), None)
+    rows["value"] = rows["kind"].map({"relationship": value})
     wearer.lake.add("corrections", rows)
     return rows["correction_id"].min()
 
 
-def _named(faces: pd.DataFrame) -> pd.DataFrame:
-    """A few faces of each track, and every face of a track that is cut in two."""
+def _named(faces: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """A few faces of each track, and every face that is taken out or whose track is cut in two."""
     faces = faces.assign(run=face_runs(faces))
     tracks = faces.groupby("run")
     position, size = tracks.cumcount(), tracks["side"].transform("size")
     is_cut = tracks["side"].transform("nunique") > 1
+    is_cut |= (faces["side"] > 0) & (kind == "split")
     part = position.where(is_cut, position * FACES_PER_TRACK // size)
     named = largest(faces.assign(part=part), ["run", "part"])
     return points(named).assign(side=named["side"])

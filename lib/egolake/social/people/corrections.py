@@ -27,8 +27,6 @@ class Correction:
     """Faces on different sides are different people. A status applies to side 0."""
     extent: np.ndarray
     """Positions of all the faces in the tracks of side 0, of which it names only a few."""
-    others: np.ndarray
-    """The same for its other sides."""
     is_earlier: np.ndarray
     """Marks the faces up to its last day, which were probably there when it was entered."""
     id: str
@@ -65,12 +63,10 @@ def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
     located = []
     for (_, name, kind), own in hits.groupby(["entered_at", "correction_id", "kind"]):
         named, sides = own["face"].to_numpy(), own["side"].to_numpy()
-        extent, others = (
-            np.setdiff1d(np.flatnonzero(np.isin(runs, runs[named[side]])), named[~side])
-            for side in (sides == 0, sides > 0)
-        )
+        extent = np.flatnonzero(np.isin(runs, runs[named[sides == 0]]))
+        extent = np.setdiff1d(extent, named[sides > 0])
         is_earlier, value = days <= days[named].max(), own["value"].iat[0]
-        located.append(Correction(kind, named, sides, extent, others, is_earlier, name, value))
+        located.append(Correction(kind, named, sides, extent, is_earlier, name, value))
     return located
 
 
@@ -168,7 +164,7 @@ def outcomes(
     for correction in corrections:
         is_checked[correction.subject] = True
         if correction.kind == "split":
-            is_moved[correction.others] = True
+            is_moved[correction.faces[correction.sides > 0]] = True
     is_checked = np.isin(cluster_of, cluster_of[is_checked])
     return np.select([is_moved, is_checked], ["moved", "kept"], np.array(None))
 
