@@ -90,7 +90,7 @@ def pair_features(
         return np.einsum("ij,ij->i", rows[first], rows[second])
 
     def colour_distance(histograms: np.ndarray) -> np.ndarray:
-        is_seen = histograms.any(axis=1)
+        is_seen = histograms.sum(axis=1) > 0
         hellinger = np.sqrt((1 - products(histograms)).clip(0))
         return 2 * (hellinger - TYPICAL_COLOUR_DISTANCE) * (is_seen[first] & is_seen[second])
 
