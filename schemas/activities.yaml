@@ -30,7 +30,7 @@ columns:
     meaning: eating, drinking, resting, sedentary or moving; NULL when the name has no group
   source:
     type: string
-    meaning: label or model; a coder's label wins
+    meaning: label or model. A coder's label overrides the model
   model_version:
     type: int
     nullable: true

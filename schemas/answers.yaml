@@ -33,4 +33,4 @@ columns:
     meaning: Registry version of the question's trained model; NULL when its phrases or the shipped classifier answered
   source:
     type: string
-    meaning: label or model; a coder's label wins
+    meaning: label or model. A coder's label overrides the model

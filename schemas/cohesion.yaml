@@ -18,11 +18,11 @@ columns:
     meaning: Group cohesion, 0 (none) to 3 (strong)
   source:
     type: string
-    meaning: label or model; a coder's label wins
+    meaning: label or model. A coder's label overrides the model
   model_score:
     type: double
     nullable: true
-    meaning: The model's own score, also where a label wins; NULL where the model saw no group
+    meaning: The model's own score, also where a label overrides it; NULL where the model saw no group
   context_score:
     type: double
     nullable: true

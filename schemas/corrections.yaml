@@ -27,7 +27,7 @@ columns:
   photo_anchor:
     type: string
     nullable: true
-    meaning: The picture that `photo_id` names, as JSON, by which a run renews that id if the photo's camera time changes
+    meaning: The picture that `photo_id` names, as JSON, so that a run can update that id if the photo's camera time changes
   coder:
     type: string
     nullable: true

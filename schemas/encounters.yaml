@@ -15,16 +15,16 @@ columns:
     meaning: "The person, as in `people`"
   started_at:
     type: timestamp
-    meaning: The first photo of their stay, whether or not it shows their face
+    meaning: The first photo of their part in the interaction, whether or not it shows their face
   ended_at:
     type: timestamp
-    meaning: The last photo of their stay
+    meaning: The last photo of their part
   minutes:
     type: double
     unit: minutes
-    meaning: The observed time of their stay
+    meaning: The observed time of their part
   minutes_before:
     type: double
     nullable: true
     unit: minutes
-    meaning: The observed time of the interaction before their stay; NULL until the first run after an upgrade
+    meaning: The observed time of the interaction before they joined; NULL until the first run after an upgrade

@@ -21,7 +21,7 @@ columns:
     meaning: Its last photo
   formal_probability:
     type: double
-    meaning: That an interaction here is formal; formal from 0.5
+    meaning: The probability that an interaction here is formal. It counts as formal at 0.5 or more
   model_version:
     type: int
     meaning: Registry version of the category model

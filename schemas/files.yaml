@@ -97,4 +97,4 @@ columns:
   reading_id:
     type: string
     nullable: true
-    meaning: Digest of the settings, manifests, logs and sidecars that the row was made from. While it holds, the file is not looked at again
+    meaning: Digest of the settings, manifests, logs and sidecars that the row was made from. The file is not read again unless this changes

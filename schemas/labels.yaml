@@ -68,7 +68,7 @@ columns:
   photo_anchor:
     type: string
     nullable: true
-    meaning: The picture that `photo_id` names, as JSON, by which a run renews that id if the photo's camera time changes
+    meaning: The picture that `photo_id` names, as JSON, so that a run can update that id if the photo's camera time changes
   source:
     type: string
     meaning: The file's name, or review

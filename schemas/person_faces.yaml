@@ -1,4 +1,4 @@
-grain: face, with whose it is
+grain: face, with the person whom it shows
 key: [participant_id, face_id]
 columns:
   participant_id:

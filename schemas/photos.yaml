@@ -59,4 +59,4 @@ columns:
   signals_id:
     type: string
     nullable: true
-    meaning: Digest of the models, lens and orientation behind its signals; while it holds, the photo is not opened again
+    meaning: Digest of the models, lens and orientation behind its signals. The photo is not measured again unless this changes

@@ -12,7 +12,7 @@ columns:
     meaning: "The photo, as in `photos`"
   is_worn:
     type: boolean
-    meaning: False while the camera lies somewhere and sees nothing move
+    meaning: False during non-wear, when the image is static for 21 minutes or more
   compared_with:
     type: string
     nullable: true

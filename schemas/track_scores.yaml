@@ -21,7 +21,7 @@ columns:
     meaning: Its last photo
   probability:
     type: double
-    meaning: That the person is interacting with the wearer
+    meaning: The probability that the person is interacting with the wearer
   is_interacting:
     type: boolean
     meaning: The model's decision

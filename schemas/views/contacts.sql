@@ -7,7 +7,7 @@ columns:
   contact_rank: 1 for the person met most often; ties go to the longer time together
   n_interactions: Interactions in which they took part
   days_met: Days on which they met
-  minutes_together: Observed minutes of their stays, as in `encounters`
+  minutes_together: Observed minutes together, as in `encounters`
   first_day: Day of their first interaction
   last_day: Day of their latest interaction
   relationship: What they are to the wearer, as in `people`; NULL if nobody has entered it

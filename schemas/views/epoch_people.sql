@@ -6,7 +6,7 @@ columns:
   day: Local day
   started_at: Start of the epoch
   person_id: The person, as in `people`
-  minutes: Observed minutes of their stay that fall in the epoch
+  minutes: Observed minutes together that fall in the epoch
 */
 SELECT participant_id, max(m.day) AS day, m.started_at, person_id, sum(m.minutes) AS minutes
 FROM epoch_moments m JOIN encounters e USING (participant_id, interaction_id)
