@@ -246,7 +246,7 @@ def test_a_lake_keeps_to_its_registry(trained_lake, tmp_path, monkeypatch):
 def test_a_released_lake_whose_registry_is_elsewhere_gets_no_new_one(tmp_path):
     shutil.rmtree((lake := released_lake(tmp_path)) / "mlflow")
     with pytest.raises(EgolakeError, match="set MLFLOW_TRACKING_URI to the right one"):
-        Registry.of(Lake.open(lake).root, Settings()).ensure_starters()
+        Registry.of(open_lake(lake).root, Settings()).ensure_starters()
     assert not (lake / "mlflow").exists()
 
 
@@ -321,7 +321,7 @@ def test_two_studies_on_one_mlflow_server(server, series_file, egolake, tmp_path
     [old] = (
         lineage.parents[2]
         for lineage in released_lake(tmp_path / "old").rglob("lineage.json")
-        if ours.version("detection", 1).weights_digest in lineage.read_text()
+        if (read := json.loads(lineage.read_text()))["task"] == "detection" and read["is_starter"]
     )
     client = ours._tracking._client
     client.log_artifacts(ours.version("detection", 1).run_id, old, "model")

@@ -150,10 +150,18 @@ class Table:
         )
         values = {name: f"new.`{name}`" for name in added.column_names}
 
+        # delta-rs logs the range of a plainly compared column, and the log outlives an erasure.
+        matches = [
+            f"old.{name} = new.{name}"
+            if name == "participant_id"
+            else f"concat(old.`{name}`, '.') = concat(new.`{name}`, '.')"
+            for name in self.contract.key
+        ]
+
         def merge(table: DeltaTable, properties: CommitProperties) -> None:
             merger = table.merge(
                 source,
-                " AND ".join(f"old.`{name}` = new.`{name}`" for name in self.contract.key),
+                " AND ".join(matches),
                 source_alias="new",
                 target_alias="old",
                 writer_properties=self._layout(),
