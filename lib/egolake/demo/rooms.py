@@ -109,6 +109,11 @@ def _monitor(x: float, z: float) -> list[Box]:
 
 def meeting_room() -> list[Box]:
     boxes = _shell(420, (214, 216, 214), (108, 108, 112))
+    boxes.append(Box((-250, -70), (110, 215), (419, 419), GREY))
+    boxes.append(Box((-246, -74), (114, 211), (418, 418), WHITE))
+    writing = zip(range(130, 200, 14), (90, 130, 70, 120, 100), strict=True)
+    boxes += [Box((-230, -230 + w), (y, y + 2), (417, 417), (36, 64, 130)) for y, w in writing]
+    boxes += _chair(-170, 270) + _chair(170, 270)
     boxes.append(Box((-150, 150), (70, 75), (40, 200), DESK))
     return boxes + _monitor(-58, 170) + _monitor(58, 170) + _monitor(0, 170)
 
