@@ -16,7 +16,9 @@ def golden(tmp_path_factory):
 @pytest.mark.parametrize("step", CHECKED, ids=lambda step: step.name)
 def test_a_step_gives_the_rows_that_its_version_gave(golden, step):
     assert golden.made_with(step) == golden.recorded.get(step.name), WRITE_AGAIN
-    assert all(len(golden.tables[table]) for table in step.writes), "the study shows too little"
+    # The staged study has no bathroom or mirror, so only a false alarm would show there.
+    expected = set(step.writes) - {"sensitive_photos"}
+    assert all(len(golden.tables[table]) for table in expected), "the study shows too little"
     assert not golden.changes(step), f"raise the version of {step.name}, and {WRITE_AGAIN}"
 
 

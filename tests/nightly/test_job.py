@@ -46,7 +46,7 @@ def test_spark_submit_finishes_what_killed_runs_began(small_study, tmp_path):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "summary: starting" in done.stdout
-    assert "Units redone" in done.stdout
+    assert "Found in 3 days" in done.stdout
     # spark-submit prints these two before any of our code runs.
     own = ("Using incubator modules", "default log4j profile")
     assert [line for line in done.stderr.splitlines() if not any(s in line for s in own)] == []

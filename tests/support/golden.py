@@ -90,6 +90,9 @@ class Golden:
         enter_label(lake, WEARER, photos[:6], "cohesion", "3")
         enter_label(lake, WEARER, photos[6:12], "category", "informal")
         enter_label(lake, WEARER, photos[12:14], "interacting", "yes")
+        face = lake.read("person_faces").dropna(subset="person_id").sort_values("person_id").iloc[0]
+        point = {"point_x": face.x + face.width // 2, "point_y": face.y + face.height // 2}
+        enter_label(lake, WEARER, photos[12:14], "present", "yes", photo_id=face.photo_id, **point)
         last_seen = lake.read("person_faces").person_id.dropna().max()
         for command in (
             ("correct", "not-a-person", last_seen),
