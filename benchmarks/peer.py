@@ -29,28 +29,25 @@ from egolake.study.labels.spans import label_at
 from egolake.vision.context.answers import Answers
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.context.weights import model_folder
-from tools.starters.held_out import is_held_out_day
+from tools.starters.held_out import AUTOGRAPHER_DAYS, is_held_out_day
+from tools.starters.labelled_days import RECORDINGS
 from tools.starters.who_captions import CAPTIONS
 
-RECORDINGS = {
-    "evening": ("streams", "narrative"),
-    "p001": ("narrative_day", "narrative"),
-    "autographer": ("streams", "autographer"),
-    "head1": ("streams", ""),
-}
-"""The data set and the camera of each."""
 IN_COMPANY = ("together", "meeting")
 
 
-def copy_study(data: Path, photos: Path, limit: int | None) -> None:
-    """With a limit, each recording gives that many consecutive photos from its middle."""
-    for name, (source, _) in RECORDINGS.items():
-        root = data / source / "photos"
-        paths = extraction.photos_in(root / name)
-        for path in paths[len(paths) // 2 :][:limit] if limit else paths:
-            (copy := photos / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
-    cameras = [{"participant_id": name, "camera": kind} for name, (_, kind) in RECORDINGS.items()]
+def copy_study(data: Path, photos: Path) -> None:
+    """The starters' test days, and the hours after midnight that belong to them."""
+    dates = {f"{day:%Y%m%d}_" for day in AUTOGRAPHER_DAYS} | {"20150510_00"}
+    for name in ("head1", "autographer"):
+        (photos / name).mkdir(parents=True)
+        for path in extraction.photos_in(data / "streams" / "photos" / name):
+            if name == "head1" or any(date in path.name for date in dates):
+                shutil.copyfile(path, photos / name / path.name)
+    cameras = [
+        {"participant_id": folder.name, "camera": RECORDINGS[folder.name][1], "timezone": "UTC"}
+        for folder in photos.iterdir()
+    ]
     write_participants(photos, cameras)
 
 
@@ -112,13 +109,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("python", type=Path, metavar="PYTHON", help="of the peer's environment")
-    parser.add_argument("--photos", type=int, help="take only this many of each recording")
     args = parser.parse_args()
     egolake, peer = (sys.executable, "-m", "egolake"), Path(__file__).with_name("peer_daft.py")
     seconds_of_command(*egolake, "fetch")
     with tempfile.TemporaryDirectory() as scratch:
         study, lake_path, out = (Path(scratch, name) for name in ("photos", "lake", "embedded"))
-        copy_study(args.data, study, args.photos)
+        copy_study(args.data, study)
         model = model_folder(ContextSettings())
         seconds = {
             "egolake": seconds_of_command(*egolake, "run", study, "--lake", lake_path),
@@ -130,11 +126,9 @@ def main() -> None:
     times = ", ".join(f"{name} {took:.0f} s" for name, took in seconds.items())
     ratio = seconds["Daft"] / seconds["egolake"]
     print(f"{len(embedded)} photos: {times}. Daft takes {ratio:.1f} times as long.")
-    is_held_out = list(map(is_held_out_day, photos["participant_id"], photos["day"]))
-    parts = {"Days held out of the starters' training": photos[is_held_out], "All days": photos}
-    for title, part in parts.items():
-        table = pd.DataFrame({name: scores(part, own) for name, own in answers.items()})
-        print(f"\n{title}\n{table.round(3)}")
+    tested = photos[list(map(is_held_out_day, photos["participant_id"], photos["day"]))]
+    print(pd.DataFrame({name: scores(tested, own) for name, own in answers.items()}).round(3))
+    print("The shipped starters were trained on these days. docs/accuracy.md has held-out figures.")
 
 
 if __name__ == "__main__":

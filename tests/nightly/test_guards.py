@@ -151,7 +151,8 @@ def test_an_unreachable_jar(small_study, tmp_path):
         "</resolvers></ivysettings>"
     )
     done = call(
-        *("egolake", "sql", "SELECT * FROM photos", "--lake", small_study[1].root),
+        *("egolake", "sql", "SELECT * FROM photos", "--engine", "spark"),
+        *("--lake", small_study[1].root),
         cwd=tmp_path,
         EGOLAKE_CACHE=str(tmp_path / "cache"),
         EGOLAKE_IVY_SETTINGS=str(settings),
