@@ -100,8 +100,8 @@ TRANSLATED = {
         "GROUP BY ALL ORDER BY 1 DESC, b NULLS LAST"
     ),
     "in": (
-        "SELECT id FROM t WHERE i IN (SELECT i FROM other) AND g NOT IN (SELECT 'y') UNION ALL "
-        "SELECT id FROM t WHERE i NOT IN (SELECT i FROM other) ORDER BY id"
+        "SELECT id FROM t WHERE i IN (SELECT i FROM other) AND g NOT IN (SELECT lower('Y')) "
+        "UNION ALL SELECT id FROM t WHERE i NOT IN (SELECT i FROM other) ORDER BY id"
     ),
     # Spark fails on this beside DISTINCT aggregates.
     "listagg": (

@@ -439,9 +439,9 @@ def test_models_are_those_of_the_rows_not_the_champions(demo_lake):
     used = models_used(Cohort(demo_lake), Settings())
     assert [(model.task, model.version, model.is_starter) for model in used] == [
         ("detection", 1, True),
-        ("company", 1, True),
         ("category", 1, True),
         ("category", 7, None),
+        ("company", 1, True),
     ]
 
 

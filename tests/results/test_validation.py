@@ -216,7 +216,7 @@ def test_one_answer_throughout_claims_no_kappa_or_precision(lake, run):
 def test_a_studys_own_question_is_checked_and_corrected_in_arms_with_few_coded_days(lake, run):
     settings = Settings(questions={"Green space": {"yes": ["a park"], "no": ["a room"]}})
     lake.note_inputs(str(lake.photos_root), settings)
-    rows = lake.read("answers")
+    rows = lake.read("answers").query("question == 'setting'")
     said = rows["answer"].map({"outdoors": "yes", "indoors": "no"})
     lake.replace("answers", IDS, rows.assign(question="green space", model_answer=said))
     run("sample", "--days", "1", "--seed", "1")
@@ -356,6 +356,7 @@ def test_moments_are_stratified_have_known_chances_and_only_grow(lake, run):
     assert lake.read("sampled_days").empty
     assert "--for takes one of interacting" in run("sample", "--for", "mood", status=1)
     assert "at most 100,000" in run("sample", "--moments", "100001", status=1)
+    lake.replace("answers", IDS, lake.read("answers").query("question != 'place'"))
     assert "no answer for place" in run("sample", "--for", "Place", status=1)
     run("erase", IDS[0], "--yes")
     assert set(moments(lake)["participant_id"]) == set(IDS[1:])
