@@ -412,7 +412,7 @@ def test_a_day_of_2500_photos_draws_and_fetches_only_what_is_in_view(page, link,
     expect(page.locator("#stage figure")).to_have_attribute("data-photo", photos.photo_id.iloc[-1])
     expect(page.locator("#stage img")).to_have_js_property("naturalWidth", 800, timeout=30_000)
     assert page.locator("img").count() < 25
-    assert page.locator("*").count() < 800
+    assert page.locator("*").count() < 1000  # A bar for each span, and none for a photo.
     assert len(fetched) < 60
 
     shown = {url for url in fetched if "size=" in url}
