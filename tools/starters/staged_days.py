@@ -160,7 +160,8 @@ def stage_wearers(data: Path, photos: Path, seeds: Sequence[int]) -> pd.DataFram
 
     A day's places come from one fold of the labelled photos: its seed modulo the number of folds.
     """
-    labelled, labels = labelled_photos(data).query("not is_held_out"), []
+    labelled = labelled_photos(data).query("not is_held_out")
+    labels: list[dict] = []
     for seed in seeds:
         stage = Stage(data, labelled[labelled["fold"] == seed % N_FOLDS], seed)
         labels += _written(stage.day(), photos / f"staged-{seed}", stage.every)

@@ -64,10 +64,8 @@ def _view(
     in_batch = f"{query} WHERE participant_id BETWEEN :first AND :last"
 
     def parts() -> Iterator[pa.Table]:
-        for first, last in batches or [(None, None)]:
-            rows = (
-                cohort.arrow(in_batch, first=first, last=last) if batches else cohort.arrow(query)
-            )
+        batched = (cohort.arrow(in_batch, first=first, last=last) for first, last in batches or ())
+        for rows in batched if batches else [cohort.arrow(query)]:
             # Spark would compute the view twice to sort it.
             yield rows.sort_by([(column, "ascending") for column in ("participant_id", *order)])
 
