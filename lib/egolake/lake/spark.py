@@ -27,7 +27,10 @@ DEFAULTS = {
 _OWN_JVM = {
     "spark.driver.memory": "2g",
     # Local jobs are short and the heavy work is in Python, so the optimising compiler only costs.
-    "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    # Without it Java shrinks the code cache to 48 MB, which Spark's generated code can fill.
+    "spark.driver.defaultJavaOptions": (
+        "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xss4m"
+    ),
 }
 
 
