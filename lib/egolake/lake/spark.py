@@ -25,7 +25,7 @@ DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
 }
 _OWN_JVM = {
-    "spark.driver.memory": "2g",
+    "spark.driver.memory": "3g",
     # Local jobs are short and the heavy work is in Python, so the optimising compiler only costs.
     # Without it Java shrinks the code cache to 48 MB, which Spark's generated code can fill.
     "spark.driver.defaultJavaOptions": (
