@@ -27,7 +27,8 @@ DEFAULTS = {
 _OWN_JVM = {
     "spark.driver.memory": "3g",
     # Local jobs are short and the heavy work is in Python, so the optimising compiler only costs.
-    # Without it Java shrinks the code cache to 48 MB, which Spark's generated code can fill.
+    # With that compiler off, Java would limit the code cache to 48 MB, which Spark can fill.
+    # The larger stack is a precaution for the deep query plans of some views.
     "spark.driver.defaultJavaOptions": (
         "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xss4m"
     ),

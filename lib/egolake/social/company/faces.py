@@ -23,10 +23,10 @@ SURE, UNSURE = 0.8, 1.1
 COMPARED = 256
 """The number of neighbouring faces searched for a match, which keeps the work linear."""
 CROWD_WINDOW, CROWD_SHARE = "8min", (0.25, 0.5)
-"""Among many strangers some faces match by chance. So from this share of clear faces that do not
-recur, a match counts for less, and from that share for nothing."""
-PICTURED = 0.3, 0.6
-"""From this probability of a screen or mirror a face counts for less, and from that for nothing."""
+"""Among many strangers some faces match by chance. A match's weight falls from 1 to 0 as the share
+of clear faces that do not recur rises through this range."""
+SCREEN_OR_MIRROR = 0.3, 0.6
+"""A face's weight falls from 1 to 0 as the probability of a screen or mirror crosses this range."""
 
 
 def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
@@ -51,7 +51,7 @@ def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
     # Someone who is never seen clearly may be sitting with their back to the wearer.
     has_faced = pd.Series(clear).groupby([faces["day"], faces["person_id"]]).transform("any")
     return faces[["day", "photo_id", "face_id", "person_id"]].assign(
-        live=np.interp(pictured, PICTURED, [1, 0]),
+        live=np.interp(pictured, SCREEN_OR_MIRROR, [1, 0]),
         engaged=engaged.astype(float).fillna(0) * has_faced.astype(float),
         recurs=recurs * _outside_crowds(faces["taken_at"], (1 - recurs) * clear),
     )
@@ -77,8 +77,8 @@ def _recurrence(faces: pd.DataFrame, clear: np.ndarray) -> np.ndarray:
         around = slice(max(first - COMPARED, 0), first + 2 * COMPARED)
         apart = np.abs(seconds[own, None] - seconds[around])
         distances = 1 - embeddings[own] @ embeddings[around].T
-        is_later = (apart >= RECURS_AFTER_SECONDS[0]) & (apart <= RECURS_AFTER_SECONDS[1])
-        nearest[own] = np.where(is_later & (clear[own, None] | clear[around]), distances, 2).min(
+        in_range = (apart >= RECURS_AFTER_SECONDS[0]) & (apart <= RECURS_AFTER_SECONDS[1])
+        nearest[own] = np.where(in_range & (clear[own, None] | clear[around]), distances, 2).min(
             axis=1
         )
     threshold = thresholds_for(faces["identity_model"]).track
