@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import find_kind
+from egolake.core.words import counted
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
@@ -17,7 +18,6 @@ from egolake.results.validation.planning import coding_needed
 from egolake.results.validation.printing import filled
 from egolake.results.validation.progress import progress_of, what_is_left
 from egolake.results.validation.subjects import INTERACTING, Subject
-from egolake.results.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -29,15 +29,6 @@ def estimate(row: Mapping[str, Any], digits: int, column: str = "mean") -> str:
     return f"{value} ({span(row['ci_low'], row['ci_high'], digits, sign)})"
 
 
-def counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def listed(items: Iterable[str], last: str = "or") -> str:
-    *most, final = items
-    return f"{', '.join(most)} {last} {final}" if most else final
-
-
 def period(days: Iterable[date]) -> str:
     ends = sorted({min(days), max(days)})
     return " to ".join(f"{day.day} {day:%B %Y}" for day in ends)

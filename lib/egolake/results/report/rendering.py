@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 import egolake
 from egolake.core.digest import digest
+from egolake.core.words import counted
 from egolake.nightly.settings import ReportSettings
 from egolake.results import wording
 from egolake.results.report import summary
@@ -58,9 +59,9 @@ def load_templates(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = ("number", "span", "estimate", "counted", "period", "day_name")
+    filters = ("number", "span", "estimate", "period", "day_name")
     templates.filters |= {name: getattr(wording, name) for name in filters}
-    templates.filters |= {"file_name": _file_name, "sections": _sections}
+    templates.filters |= {"counted": counted, "file_name": _file_name, "sections": _sections}
     templates.tests["known"] = pd.notna
     script = templates.get_template("table.js").render()
     templates.globals |= {

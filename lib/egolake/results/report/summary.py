@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from egolake.core.words import counted, listed
 from egolake.nightly.tasks import TASKS
 from egolake.results.report.findings import Findings
 from egolake.results.report.groups import MEASURES, differences
@@ -14,7 +15,7 @@ from egolake.results.validation.moment_sample import USUAL_MOMENTS
 from egolake.results.validation.progress import sample_command, what_is_left
 from egolake.results.validation.statement import BLINDNESS_UNKNOWN, extent, shown, skipped
 from egolake.results.validation.subjects import INTERACTING
-from egolake.results.wording import counted, estimate, listed, number
+from egolake.results.wording import estimate, number
 
 HEADLINE = "minutes_per_hour"
 WEAK_KAPPA, STRONG_KAPPA = 0.6, 0.8

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from egolake.core.words import counted
 from egolake.results.report.charts import Row, Rows, Scale, clock_scale
-from egolake.results.wording import counted, day_name, number, span, utc_offset
+from egolake.results.wording import day_name, number, span, utc_offset
 
 FEELINGS = ("hunger", "thirst", "fatigue")
 LANE_PX, MAX_LANES, MARGIN_PX = 10, 8, 10

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.statistics import FEWEST_PARTICIPANTS
+from egolake.core.words import counted
 from egolake.results.validation import moment_inference
 from egolake.results.validation.agreement import minutes_with_and_without
 from egolake.results.validation.day_inference import CodedDays, expected_widths
@@ -16,7 +17,6 @@ from egolake.results.validation.moment_inference import CodedMoments
 from egolake.results.validation.moment_sample import MOST_MOMENTS
 from egolake.results.validation.progress import Progress, sample_command
 from egolake.results.validation.subjects import INTERACTING
-from egolake.results.wording import counted
 
 ASSUMED_WRONG = 0.15
 """Until it is measured: the share of an answer's time that the model misses, and that it adds."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from egolake.core.words import counted
 from egolake.results.validation.day_sample import LEAST_CODED, DaySample
 from egolake.results.validation.evidence import Evidence, StudyCheck
 from egolake.results.validation.moment_sample import FEWEST_MOMENTS, USUAL_MOMENTS, MomentSample
 from egolake.results.validation.subjects import INTERACTING
-from egolake.results.wording import counted
 from egolake.study.labels.rows import REVIEW
 
 ASSUMED_SECONDS_PER_MOMENT = 8

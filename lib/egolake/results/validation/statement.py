@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from egolake.core.words import counted
 from egolake.results.validation.agreement import Check
 from egolake.results.validation.check import Validation
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.subjects import INTERACTING
-from egolake.results.wording import counted
 from egolake.training.agreement import Figure
 
 BLINDNESS_UNKNOWN = (
