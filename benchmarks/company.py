@@ -22,10 +22,11 @@ from egolake.social.company.signals import CONTEXT_SIGNALS, FACE_SIGNALS
 from egolake.social.detection import step as detection
 from egolake.social.interactions import step as summary
 from egolake.social.interactions.settings import SummarySettings
-from egolake.social.surroundings.head import Head
+from egolake.social.surroundings.classifiers import CLASSES
 from egolake.study.labels.spans import label_at
 from egolake.training.examples import Example
 from egolake.training.predictor import Predictor
+from egolake.vision.classifier import LinearClassifier
 from tools.starters import detection as detector
 from tools.starters import publishing
 from tools.starters.company import Training, fitted, fold_of, reader_with_head
@@ -41,7 +42,7 @@ CONTEXT_LABELS = Path(__file__).parents[1] / "tools/starters/labels/social_conte
 
 
 def judged(
-    lake: Lake, labels: pd.DataFrame, head_for: Callable[[str], Head], models: Models
+    lake: Lake, labels: pd.DataFrame, head_for: Callable[[str], LinearClassifier], models: Models
 ) -> pd.DataFrame:
     """Every usable photo, with what the labels say and what was found."""
     found = []
@@ -143,7 +144,7 @@ def ablations(training: Training) -> None:
         print(
             f"{name}: AUC {roc_auc_score(truth[is_frame], found[is_frame]):.3f} on frames,",
             f"false {(found[is_frame & ~truth] > 0.5).mean():.3f},",
-            f"mirrors found {np.mean(np.array(Head.names)[seen] == 'mirror'):.2f}",
+            f"mirrors found {np.mean(np.array(CLASSES)[seen] == 'mirror'):.2f}",
         )
     examples = training.examples()
     for signal in ("", *FACE_SIGNALS, *CONTEXT_SIGNALS):

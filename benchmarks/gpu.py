@@ -13,12 +13,11 @@ import numpy as np
 from PIL import Image
 
 from egolake.demo.pictures import PEOPLE, PHOTOGRAPHED_PLACES, compose
+from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.step import embed_all
-from egolake.vision.context.weights import image_model
 from egolake.vision.extractor import Signals, Source
 from egolake.vision.loading import load_extractor
-from egolake.vision.network import CPU, Device, Network, gpu
+from egolake.vision.network import CPU, Device, gpu
 from egolake.vision.settings import VisionSettings
 
 N_PHOTOS = 256
@@ -57,13 +56,13 @@ def disagreement(on_cpu: list[Signals], on_gpu: list[Signals]) -> str:
 
 
 def main() -> None:
-    extractor, network = load_extractor(VisionSettings()), Network(image_model(ContextSettings()))
+    extractor, network = load_extractor(VisionSettings()), ImageEncoder(ContextSettings())
     with tempfile.TemporaryDirectory() as scratch:
         paths = staged_photos(Path(scratch))
         found = on_both("Faces and scene", lambda on: [*extractor.extract(map(Source, paths), on)])
         pictures = [Image.open(path).convert("RGB") for path in paths]
     print(disagreement(*found))
-    cosines = np.multiply(*on_both("Image-text", partial(embed_all, network, pictures))).sum(axis=1)
+    cosines = np.multiply(*on_both("Image-text", partial(network.embed, pictures))).sum(axis=1)
     print(f"Cosine to the CPU's: median {np.median(cosines):.3f}, least {min(cosines):.3f}")
 
 

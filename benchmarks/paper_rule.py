@@ -5,6 +5,7 @@ company.py.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,8 @@ from company import held_out_models, judged, scores
 from egolake.lake.store import Lake
 from egolake.social.detection.step import track_series
 from egolake.social.lstm.baselines import constant, within_reach
-from egolake.social.surroundings.head import Head
 from egolake.training.predictor import Scorer
+from egolake.vision.classifier import LinearClassifier
 from tools.starters.company import Training
 from tools.starters.held_out import is_held_out_day
 from tools.starters.labelled_days import real_lake
@@ -40,7 +41,7 @@ def main(training: Training) -> None:
     labels = labels[labels["participant_id"].isin(["autographer", "head1"])]
     head, models = fit_head(training.photos), held_out_models(training, lake)
 
-    def tested(used: Head, detection: Scorer) -> pd.DataFrame:
+    def tested(used: LinearClassifier, detection: Scorer) -> pd.DataFrame:
         photos = judged(lake, labels, lambda _: used, models | {"detection": detection})
         return photos[list(map(is_held_out_day, photos["recording"], photos["day"]))]
 
@@ -50,7 +51,7 @@ def main(training: Training) -> None:
         "every face interacts": constant(1),
         "no face interacts": constant(0),
     }
-    off = Head(head.weights, head.bias * np.nan)
+    off = replace(head, bias=np.nan)
     for title, used in {"The default": head, "Without the image-text model": off}.items():
         for name, detection in detectors.items():
             photos = tested(used, detection)

@@ -26,9 +26,8 @@ from egolake.demo.staging import write_participants
 from egolake.lake.store import Lake
 from egolake.lifestyle.activity.phrases import PHRASES
 from egolake.study.labels.spans import label_at
-from egolake.vision.context.answers import Answers
+from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.weights import model_folder
 from tools.starters.held_out import AUTOGRAPHER_DAYS, is_held_out_day
 from tools.starters.labelled_days import RECORDINGS
 from tools.starters.who_captions import CAPTIONS
@@ -84,7 +83,7 @@ def peer_answers(embedded: pd.DataFrame, photos: pd.DataFrame) -> pd.DataFrame:
     embeddings = unit_rows(np.stack(by_path[photos["path"]].tolist()))
 
     def probabilities(phrases: dict) -> pd.DataFrame:
-        answers = Answers.of(ContextSettings(), phrases)
+        answers = phrase_classifier(ContextSettings(), phrases)
         return pd.DataFrame(answers.probabilities(embeddings), photos.index, answers.names)
 
     interacting = probabilities(CAPTIONS)[list(IN_COMPANY)].sum(axis=1) >= 0.5
@@ -115,7 +114,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         study, lake_path, out = (Path(scratch, name) for name in ("photos", "lake", "embedded"))
         copy_study(args.data, study)
-        model = model_folder(ContextSettings())
+        model = ContextSettings().model_folder()
         seconds = {
             "egolake": seconds_of_command(*egolake, "run", study, "--lake", lake_path),
             "Daft": seconds_of_command(args.python, peer, study, model, out),

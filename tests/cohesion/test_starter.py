@@ -12,10 +12,8 @@ from egolake.nightly.champions import Champions
 from egolake.nightly.settings import Settings
 from egolake.training.predictor import load_predictor
 from egolake.training.registry.models import STARTERS, Registry
+from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.step import embed
-from egolake.vision.context.weights import image_model
-from egolake.vision.network import CPU, Network
 
 STARTER = load_predictor(STARTERS["cohesion"] / "weights.npz")
 NEUTRAL, HAPPY = np.eye(8)[:2]
@@ -86,12 +84,12 @@ def test_it_is_left_out_without_its_own_image_text_model(tmp_path, context, is_u
 
 
 def test_it_ranks_couples_and_families_above_shoppers_and_meetings(shared_data):
-    network = Network(image_model(ContextSettings()))
+    network = ImageEncoder(ContextSettings())
 
     def scores(*names):
         folder = shared_data / "group_photos" / "images"
         photos = [Image.open(next(folder.glob(f"*_{name}.jpg"))).convert("RGB") for name in names]
-        series = [{"context": embed(network, photo, CPU)[None]} for photo in photos]
+        series = [{"context": network.embed([photo])[0][None]} for photo in photos]
         return STARTER.predict(series)["prediction"]
 
     assert scores("20_663", "20_447", "19_835").min() > scores("23_22", "11_206", "23_91").max()

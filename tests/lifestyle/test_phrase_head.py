@@ -4,10 +4,10 @@ import pytest
 from egolake.core.runs import unit_rows
 from egolake.lifestyle.phrase_head import fit_head
 from egolake.lifestyle.phrase_model import PhraseModel
-from egolake.vision.context.answers import Answers
+from egolake.vision.classifier import LinearClassifier
 
 AXES = np.eye(32)
-START = PhraseModel.of(Answers(("a", "b", "c"), AXES[:4], np.array([0, 0, 1, 2])), 1)
+START = PhraseModel.of(LinearClassifier(("a", "b", "c"), AXES[:4], np.array([0, 0, 1, 2])), 1)
 
 
 def photos(count, *directions, seed=0):

@@ -20,10 +20,8 @@ from egolake.lifestyle.ticks import TICK_SECONDS
 from egolake.nightly.catalogue import find_task
 from egolake.training.examples import Dataset, Example
 from egolake.training.task import Fitting
+from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.step import embed
-from egolake.vision.context.weights import image_model
-from egolake.vision.network import CPU, Network
 
 STARTER = starter(ContextSettings())
 FRAMES = {"screen": "283", "eating": "163", "walking": "183", "cooking": "071"}
@@ -32,12 +30,12 @@ FRAMES = {"screen": "283", "eating": "163", "walking": "183", "cooking": "071"}
 @pytest.fixture(scope="module")
 def stretch(shared_data):
     """From (activity, minutes) pairs: a stretch of real frames, and each photo's activity."""
-    network = Network(image_model(ContextSettings()))
+    network = ImageEncoder(ContextSettings())
 
     @cache
     def embedding(activity):
         frame = Image.open(shared_data / "many_wearers" / "asked" / f"{FRAMES[activity]}.webp")
-        return embed(network, frame.convert("RGB"), CPU)
+        return network.embed([frame.convert("RGB")])[0]
 
     def of(*script, every=30):
         names, minutes = zip(*script, strict=True)

@@ -21,7 +21,7 @@ from egolake.results.provenance import models_used
 from egolake.results.validation.evidence import StudyCheck
 from egolake.study.labels.rows import Label, label_rows
 from egolake.training.registry.models import Registry
-from egolake.vision.context.answers import Answers
+from egolake.vision.classifier import LinearClassifier
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def test_cross_validation_scores_a_photo_without_its_own_label():
     random = np.random.default_rng(0)
     embeddings, folds = unit_rows(random.normal(size=(100, 400))), np.arange(100) % FOLDS
     answers = random.choice(["yes", "no"], 100)
-    start = PhraseModel.of(Answers(("yes", "no"), np.zeros((2, 400)), np.arange(2)), 1)
+    start = PhraseModel.of(LinearClassifier(("yes", "no"), np.zeros((2, 400)), np.arange(2)), 1)
     model = cross_fitted(start, embeddings, answers, folds)
     photos = [{CONTEXT: embedding[None]} for embedding in embeddings]
     assert (model.predict(photos)["prediction"] == answers).all()

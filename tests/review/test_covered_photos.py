@@ -11,9 +11,9 @@ from egolake.core.step import Work
 from egolake.nightly.visibility import COVERED, restricted_photos
 from egolake.study.exclusions import exclusion_rows, file_exclusion
 from egolake.vision import weights
-from egolake.vision.context.answers import Answers
+from egolake.vision.classifier import LinearClassifier
 from egolake.vision.network import Network
-from egolake.vision.sensitive.fixtures import FixtureClassifier
+from egolake.vision.sensitive.fixtures import fixture_classifier
 from egolake.vision.sensitive.step import STEP, near_fixtures
 from egolake.vision.settings import DEFAULT_SCENE_SIZE, VisionSettings
 
@@ -27,7 +27,7 @@ def test_a_flag_reaches_to_the_embedded_photos_on_either_side_but_not_across_a_g
     contexts = pd.DataFrame(
         {"photo_id": list(seen), "embedding": list(np.eye(4)[[*seen.values()]])}
     )
-    tools = Answers(names, np.eye(4), np.arange(4)), None
+    tools = LinearClassifier(names, np.eye(4), np.arange(4), scale=100), None
     work = Work("p", tables={"photos": photos, "contexts": contexts}, tools=tools)
     rows = STEP.run(work)["sensitive_photos"]
     flagged = dict.fromkeys("12345", "bathroom") | dict.fromkeys("78", "mirror")
@@ -43,7 +43,7 @@ def test_a_washbasin_between_embedded_photos_is_found_by_its_scene_features(shar
     outputs = Network(weights.scene(vision)).run([image.resize(side) for image in images])
     scenes = pd.DataFrame({"photo_id": clocks, "features": [row for [row] in outputs]})
     photos = scenes.assign(taken_at=pd.to_datetime(clocks, format="%H%M%S", utc=True))
-    flagged = near_fixtures(photos, scenes, FixtureClassifier.of(vision))
+    flagged = near_fixtures(photos, scenes, fixture_classifier(vision))
     assert flagged.tolist() == [False, True, True, False]
 
 

@@ -18,7 +18,7 @@ from egolake.social.people.settings import PeopleSettings
 from egolake.social.series import step as series
 from egolake.social.series.settings import SeriesSettings
 from egolake.social.surroundings import step as surroundings
-from egolake.social.surroundings.head import CLASSES
+from egolake.social.surroundings.classifiers import CLASSES
 from egolake.training.predictor import load_predictor
 from egolake.training.registry.models import STARTERS
 from egolake.training.registry.versions import WEIGHTS

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from egolake.vision.context.sampling import sample, spread
+from egolake.vision.context.sampling import interpolate, sample
 
 N_PHOTOS = 240
 STREET, CAFE = np.eye(2)
@@ -36,7 +36,7 @@ def test_the_first_face_in_a_while_is_embedded():
     assert 70 in embedded(seconds, scenes, has_faces, subjects)
 
 
-def test_photos_beside_a_gap_do_not_borrow_from_across_it():
+def test_photos_beside_a_gap_are_embedded_on_both_sides():
     seconds, *day = walk()
     seconds[70:] += 3600
     assert {68, 70} <= set(embedded(seconds, *day))
@@ -52,7 +52,7 @@ def test_the_parts_share_out_the_same_sample(parts):
     assert shares == embedded(*day)
 
 
-def test_a_photo_borrows_from_the_neighbour_that_it_resembles():
+def test_a_photo_takes_the_embedding_of_the_neighbour_that_it_resembles():
     scenes = [STREET, CAFE, STREET, CAFE]
-    mixed = spread(np.eye(2), np.array([0, 3]), 30.0 * np.arange(4), scenes)
+    mixed = interpolate(np.eye(2), np.array([0, 3]), 30.0 * np.arange(4), scenes)
     assert mixed == pytest.approx(np.array(scenes), abs=0.001)

@@ -17,7 +17,7 @@ from egolake.demo.staging import write_participants
 from egolake.nightly.search import photo_search
 from egolake.nightly.settings import Settings
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.weights import model_folder, text_encoder
+from egolake.vision.context.text import TextEncoder
 from egolake.vision.search import near_copies
 
 
@@ -31,12 +31,12 @@ def test_the_text_encoder_equals_that_of_transformers():
     from transformers import SiglipTextModel, SiglipTokenizer
 
     phrases = ["A  dog's lead, wet!", "Ein Glas Wein: süß 一杯のワイン 🍷", "word " * 80]
-    folder = model_folder(ContextSettings())
+    folder = ContextSettings().model_folder()
     tokenizer = SiglipTokenizer.from_pretrained(folder)
     tokens = tokenizer(phrases, padding="max_length", truncation=True)["input_ids"]
     with torch.inference_mode():
         expected = SiglipTextModel.from_pretrained(folder)(torch.tensor(tokens)).pooler_output
-    ours = text_encoder(ContextSettings())
+    ours = TextEncoder(folder)
     assert [ours.tokens(phrase) for phrase in phrases] == tokens
     np.testing.assert_allclose(ours.embed(phrases), unit_rows(expected.numpy()), atol=1e-5)
 

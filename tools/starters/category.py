@@ -15,12 +15,12 @@ from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
 from egolake.social.category.windows import READS, day_windows
 from egolake.social.lstm.classifier import SeriesClassifier, context_terms, decisions
-from egolake.social.surroundings.phrases import WHERE
+from egolake.social.surroundings.classifiers import WHERE
 from egolake.social.window_labels import majority_value, span_values
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Example
 from egolake.training.scoring import Score
-from egolake.vision.context.answers import Answers
+from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.loading import load_extractor
 from egolake.vision.settings import VisionSettings
@@ -50,7 +50,7 @@ def staged_examples(views: Sequence[Views], cache: Path) -> list[Example]:
         if photo.number < EMBEDDED_PER_PLACE
         or (photo.place in FORMAL and photo.number % WEARERS in HELD_OUT)
     ]
-    where = Answers.of(ContextSettings(), WHERE)
+    where = phrase_classifier(ContextSettings(), WHERE)
     shares = where.probabilities(embeddings([photo.path for photo in embedded], 1, cache))
     formal = shares[:, where.names.index("formal")]
     embedded = [replace(photo, formal=own) for photo, own in zip(embedded, formal, strict=True)]

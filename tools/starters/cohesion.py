@@ -14,8 +14,8 @@ from egolake.cohesion.model import CohesionPredictor, Regression
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
 from egolake.training.configurations import find_configuration
+from egolake.vision.context.phrases import embed_phrases
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.weights import embed_phrases
 from egolake.vision.expression import EXPRESSIONS
 from tools.starters.cohesion_photos import labelled_photos
 from tools.starters.held_out import is_held_out_day

@@ -15,10 +15,11 @@ from egolake.nightly.running.step_inputs import Reader, frame_reader, lake_reade
 from egolake.social.company.model import LONGEST_STEP
 from egolake.social.company.signals import CONTEXT_SIGNALS, FACE_SIGNALS, READS
 from egolake.social.company.task import labelled_steps
-from egolake.social.surroundings.head import Head
+from egolake.social.surroundings.classifiers import STARTER
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Example
 from egolake.training.predictor import Predictor
+from egolake.vision.classifier import LinearClassifier
 from egolake.vision.context.step import photo_contexts
 from tools.starters import publishing
 from tools.starters.held_out import is_held_out_day
@@ -48,7 +49,7 @@ class Training:
         return embedded_photos(self.data, self.folder / "embeddings", self.with_held_out)
 
     @cached_property
-    def heads(self) -> list[Head]:
+    def heads(self) -> list[LinearClassifier]:
         """The company model learns from heads that have not seen its examples, as in real use."""
         return fold_heads(self.photos)
 
@@ -87,7 +88,7 @@ def fold_of(participant_id: str) -> int:
     return int(participant_id.rpartition("-")[2]) % N_FOLDS
 
 
-def reader_with_head(lake: Lake, participant_id: str, head: Head) -> Reader:
+def reader_with_head(lake: Lake, participant_id: str, head: LinearClassifier) -> Reader:
     """Reads a participant's tables, with `surroundings` as that head would have made it."""
     read = lake_reader(lake, participant_id)
     rows, photos = read("surroundings").set_index("photo_id", drop=False), read("photos")
@@ -105,7 +106,8 @@ def fitted(examples: Iterable[Example]) -> Predictor:
 
 def write_starters(training: Training) -> None:
     publishing.write_starter(TASK, fitted(training.examples()), CONFIGURATION, {})
-    fit_head(training.photos).save()
+    head = fit_head(training.photos)
+    np.savez(STARTER, weights=head.vectors.T.astype(np.float32), bias=head.bias)
 
 
 def main() -> None:

@@ -13,10 +13,8 @@ import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 from scipy.ndimage import map_coordinates
 
+from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.step import embed
-from egolake.vision.context.weights import image_model
-from egolake.vision.network import CPU, Network
 
 LONGEST_SIDE = 640
 FISHEYE_EVERY = 3
@@ -85,10 +83,10 @@ def cached_embedding(name: str, picture: Callable[[], Image.Image], folder: Path
     if (file := folder / f"{name}.npy").exists():
         return np.load(file)
     folder.mkdir(parents=True, exist_ok=True)
-    np.save(file, embedding := embed(_network(), picture(), CPU))
+    np.save(file, embedding := _network().embed([picture()])[0])
     return embedding
 
 
 @cache
-def _network() -> Network:
-    return Network(image_model(ContextSettings()))
+def _network() -> ImageEncoder:
+    return ImageEncoder(ContextSettings())

@@ -6,8 +6,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp
 
 from egolake.core.runs import unit_rows
-from egolake.social.surroundings.head import CLASSES, Head
-from egolake.vision.context.answers import Answers
+from egolake.social.surroundings.classifiers import CLASSES, who_classifier
+from egolake.vision.classifier import LinearClassifier
+from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import ContextSettings
 from tools.starters.who_captions import CAPTIONS
 from tools.starters.who_photos import N_FOLDS
@@ -20,7 +21,7 @@ STEP = 10.0
 """The weights are far larger than the bias, so the optimiser moves them in larger units."""
 
 
-def fit_head(photos: pd.DataFrame, caption_scale: float = CAPTION_SCALE) -> Head:
+def fit_head(photos: pd.DataFrame, caption_scale: float = CAPTION_SCALE) -> LinearClassifier:
     """From rows of `embedded_photos`. A class weighs as the square root of its size."""
     embeddings = np.stack(photos["embedding"].tolist())
     mean = embeddings.mean(axis=0)
@@ -44,15 +45,17 @@ def fit_head(photos: pd.DataFrame, caption_scale: float = CAPTION_SCALE) -> Head
 
     start = np.zeros((len(mean) + 1) * len(CLASSES))
     change, bias = unpacked(minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B").x)
-    return Head(prior + change, bias - mean @ (prior + change))
+    return who_classifier(prior + change, bias - mean @ (prior + change))
 
 
-def fold_heads(photos: pd.DataFrame, caption_scale: float = CAPTION_SCALE) -> list[Head]:
+def fold_heads(
+    photos: pd.DataFrame, caption_scale: float = CAPTION_SCALE
+) -> list[LinearClassifier]:
     """For each fold, a head that has seen none of it."""
     return [fit_head(photos[photos["fold"] != fold], caption_scale) for fold in range(N_FOLDS)]
 
 
-def out_of_fold_company(photos: pd.DataFrame, heads: list[Head]) -> pd.Series:
+def out_of_fold_company(photos: pd.DataFrame, heads: list[LinearClassifier]) -> pd.Series:
     """Each photo's probability of showing a companion or a meeting."""
     embeddings, folds = np.stack(photos["embedding"].tolist()), photos["fold"].to_numpy()
     by_head = np.stack([head.probabilities(embeddings) for head in heads])
@@ -65,6 +68,6 @@ def _classes_of(who: str) -> tuple[str, ...]:
 
 
 def _captions() -> np.ndarray:
-    answers = Answers.of(ContextSettings(), CAPTIONS)
-    own = (answers.answer_of == answers.names.index(name) for name in CLASSES)
+    answers = phrase_classifier(ContextSettings(), CAPTIONS)
+    own = (answers.class_of == answers.names.index(name) for name in CLASSES)
     return unit_rows(np.stack([answers.vectors[rows].mean(axis=0) for rows in own]))

@@ -1,27 +1,24 @@
 """A folder of images with a CSV of their values, as GAF and EMOTIC are handed out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
-from PIL import ExifTags, Image
+from PIL import Image
 
 from egolake.cohesion.keypoints import DECODED_SIDE, KeypointFinder
 from egolake.cohesion.photo import GroupPhoto, stored_features
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
 from egolake.core.spreadsheets import Sheet, read_sheet
+from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.step import embed
-from egolake.vision.context.weights import image_model
 from egolake.vision.decode import UnreadablePhotoError, read_picture
 from egolake.vision.extractor import Source
 from egolake.vision.loading import load_extractor
-from egolake.vision.network import CPU, Network
 from egolake.vision.settings import VisionSettings
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".heic"}
@@ -33,17 +30,19 @@ class ImageReader:
 
     def __init__(self, settings: Sections, finder_called: Callable[[str], KeypointFinder]) -> None:
         context = settings.of(ContextSettings)
-        self._embedder = Network(image_model(context)) if context.enabled else None
+        self._embedder = ImageEncoder(context) if context.enabled else None
         self._extractor = load_extractor(settings.of(VisionSettings))
         self._finder_called = finder_called
 
     def __call__(self, path: Path) -> GroupPhoto:
         opened = partial(open_upright, path, DECODED_SIDE)
-        embedding = embed(self._embedder, opened(), CPU) if self._embedder else None
-        [found] = self._extractor.extract([Source(path, orientation_of(path))])
+        embedding = self._embedder.embed([opened()])[0] if self._embedder else None
+        [found] = self._extractor.extract([Source(path, orientation=None)])
+        if found.width is None:
+            raise _unreadable(path)
         stored = stored_features(embedding, [face.expression_probabilities for face in found.faces])
         boxes = [(face.x, face.y, face.width, face.height) for face in found.faces]
-        shares = np.reshape(boxes, (-1, 4)) / (found.width or 1)
+        shares = np.reshape(boxes, (-1, 4)) / found.width
         return GroupPhoto(stored, opened, shares, self._finder_called)
 
 
@@ -76,22 +75,15 @@ def read_image_list(
     return sheet, rows
 
 
-def orientation_of(path: Path) -> int:
-    with _readable(path), Image.open(path) as image:
-        return image.getexif().get(ExifTags.Base.Orientation, 1)
-
-
 def open_upright(path: Path, side: int) -> Image.Image:
-    with _readable(path):
-        return read_picture(path, orientation_of(path), side=side).image
-
-
-@contextmanager
-def _readable(path: Path) -> Iterator[None]:
     try:
-        yield
-    except (OSError, Image.DecompressionBombError, UnreadablePhotoError) as error:
-        raise EgolakeError(f"{path} is not a picture that can be read.") from error
+        return read_picture(path, orientation=None, side=side).image
+    except UnreadablePhotoError as error:
+        raise _unreadable(path) from error
+
+
+def _unreadable(path: Path) -> EgolakeError:
+    return EgolakeError(f"{path} is not a picture that can be read.")
 
 
 def _by_any_name(folder: Path) -> dict[str, list[Path]]:

@@ -35,7 +35,7 @@ def branch_features(
         if np.isfinite(people).any():
             images["skeleton"] = draw_skeletons(people, SIDE)
     for name, image in images.items():
-        side = int(backbones[name].input_shape()[-1])
+        side = backbones[name].input_side()
         [[features[name]]] = backbones[name].run([image.resize((side, side))])
     return features
 

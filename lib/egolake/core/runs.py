@@ -1,5 +1,7 @@
 """Times and vectors as arrays, and cutting them into consecutive runs."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -20,6 +22,14 @@ def groups_of(labels: np.ndarray) -> list[np.ndarray]:
     """Ascending positions of each label, in the order of the labels."""
     order = np.argsort(labels, kind="stable")
     return [order[run] for run in split_at_gaps(labels[order], 0)]
+
+
+def in_blocks(
+    function: Callable[[np.ndarray], np.ndarray], vectors: np.ndarray, size: int = 4096
+) -> np.ndarray:
+    """Applies a function of a matrix to `size` vectors at a time, which bounds its memory."""
+    blocks = (vectors[first : first + size] for first in range(0, len(vectors), size))
+    return np.concatenate([function(np.stack(list(block))) for block in blocks])
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lifestyle.ticks import SECONDS, Ticks
 from egolake.training.crf import viterbi
 from egolake.training.predictor import Input, Series, saved_as
-from egolake.vision.context.answers import Answers
+from egolake.vision.classifier import LinearClassifier
 
 CONTEXT = "context"
 """The input that holds each photo's embedding by the image-text model."""
@@ -43,9 +43,9 @@ class PhraseModel:
     """Times a photo's MOVEMENT, added to the phrases' logits."""
 
     @classmethod
-    def of(cls, answers: Answers, change_cost: float) -> "PhraseModel":
+    def of(cls, answers: LinearClassifier, change_cost: float) -> "PhraseModel":
         same, vectors = np.eye(len(answers.names)), SHARPNESS * answers.vectors
-        return cls(answers.names, vectors, same[answers.answer_of], change_cost * (same - 1))
+        return cls(answers.names, vectors, same[answers.class_of], change_cost * (same - 1))
 
     def otherwise(self, name: str, cosine: float) -> "PhraseModel":
         """Makes `name` the class of photos whose cosine to every phrase is below `cosine`."""

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
 
 from egolake.core.errors import EgolakeError
 from egolake.core.spreadsheets import read_sheet
@@ -46,12 +45,9 @@ def _distance_cm(photo: Path) -> float:
 def _face_height_px(photo: Path, backend: FaceBackend) -> float:
     """Of the largest face."""
     try:
-        read_picture(photo)
+        picture = read_picture(photo, orientation=None, side=2 * SEARCH_SIDE)
     except UnreadablePhotoError as error:
         raise EgolakeError(f"Cannot use the calibration photo {photo}: {error}.") from error
-    with Image.open(photo) as file:
-        orientation = file.getexif().get(ExifTags.Base.Orientation, 1)
-    picture = read_picture(photo, orientation, side=2 * SEARCH_SIDE)
     [faces] = backend.detect([picture.image], [SEARCH_SIDE], CPU)
     if not faces:
         raise EgolakeError(f"No face was found in {photo}: turn it upright, or leave it out.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pillow_heif
-from PIL import Image, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 from upath import UPath
 
 from egolake.core.errors import EgolakeError
@@ -54,11 +54,14 @@ class Picture:
 
 
 def read_picture(
-    path: Path | UPath, orientation: int = 1, video_seconds: float | None = None, side: Side = 384
+    path: Path | UPath,
+    orientation: int | None = 1,
+    video_seconds: float | None = None,
+    side: Side = 384,
 ) -> Picture:
     """Decodes at a reduced size that has at least `side` x `side` pixels.
 
-    `orientation` is applied, and the file's own EXIF is not.
+    `orientation` is an EXIF code, which overrides the file's own. None applies the file's.
     """
     try:
         if video_seconds is None:
@@ -66,7 +69,7 @@ def read_picture(
         frame = _last_video.frame(UPath(path), video_seconds)
     except OSError as error:
         raise EgolakeError(f"Cannot read {path}: {error.strerror or error}.") from error
-    return _upright(frame, frame.size, orientation, side)
+    return _upright(frame, frame.size, orientation or 1, side)
 
 
 def thumbnail(
@@ -78,7 +81,7 @@ def thumbnail(
     return image
 
 
-def decode(data: bytes, orientation: int = 1, side: Side = 384) -> Picture:
+def decode(data: bytes, orientation: int | None, side: Side) -> Picture:
     try:
         image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "HEIF"))
         full_size = image.size
@@ -86,6 +89,8 @@ def decode(data: bytes, orientation: int = 1, side: Side = 384) -> Picture:
             scale = _pixels(side, full_size) / math.sqrt(image.width * image.height)
             image.draft("RGB", (math.ceil(image.width * scale), math.ceil(image.height * scale)))
         image.load()
+        if orientation is None:
+            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     except UnidentifiedImageError as error:
         reason = "not a JPEG, PNG or HEIC picture" if data else "the file is empty"
         raise UnreadablePhotoError(reason) from error
@@ -113,7 +118,7 @@ def _upright(
         image = image.reduce(factor)
     image = turned(image, orientation)
     image.info.clear()
-    return Picture(image, *(full_size[::-1] if 5 <= orientation <= 8 else full_size))
+    return Picture(image, *(full_size[::-1] if orientation in (5, 6, 7, 8) else full_size))
 
 
 class _LastVideo(threading.local):

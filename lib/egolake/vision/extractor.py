@@ -34,7 +34,7 @@ class Source:
     """A photo or video frame to measure, and what is known of its camera."""
 
     path: Path | UPath
-    orientation: int = 1
+    orientation: int | None = 1
     video_seconds: float | None = None
     focal_px: float | None = None
     camera: str | None = None
@@ -103,7 +103,7 @@ class Extractor:
 
     def scene_features(self, images: Sequence[Image.Image], device: Device = CPU) -> np.ndarray:
         """One row for each upright RGB image, of any size."""
-        side = int(self.scene.input_shape(device)[-1])
+        side = self.scene.input_side(device)
         inputs = [
             image.resize((side, side), Image.Resampling.BILINEAR, reducing_gap=1.0)
             for image in images
@@ -141,7 +141,7 @@ class Extractor:
         return results
 
     def _open(self, source: Source, device: Device) -> _OpenPhoto:
-        scene_side = int(self.scene.input_shape(device)[-1])
+        scene_side = self.scene.input_side(device)
 
         def search_side(width: int, height: int) -> float:
             wide = NARROW_FOCAL * math.sqrt(width * height) / (source.focal_px or math.inf)
@@ -178,7 +178,7 @@ class Extractor:
     ) -> list[np.ndarray | None]:
         if self.expression is None:
             return [None] * len(faces)
-        size = int(self.expression.input_shape(device)[-1])
+        size = self.expression.input_side(device)
         side, drop = self.backend.expression_frame
         crops = []
         for (image, face), (_, _, roll) in zip(faces, poses, strict=True):

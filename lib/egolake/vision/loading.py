@@ -54,7 +54,7 @@ def _check_expression(network: Network, path: Path) -> None:
         f"(N x 1 x side x side) and gives eight scores: {', '.join(EXPRESSIONS)}."
     )
     try:
-        side = int(network.input_shape()[-1])
+        side = network.input_side()
         [outputs] = network.run([Image.new("L", (side, side))])
     except Exception as error:  # ONNX Runtime's errors share no base class
         raise problem from error

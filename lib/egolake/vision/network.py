@@ -52,11 +52,12 @@ class Network:
         self.model = model
         self._sessions: dict[int | None, Any] = {}
 
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return Network, (self.model,)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_sessions": {}}
 
-    def input_shape(self, device: Device = CPU) -> list[int | str]:
-        return self._session(device).get_inputs()[0].shape
+    def input_side(self, device: Device = CPU) -> int:
+        """In pixels, for a model that takes squares of one size."""
+        return int(self._session(device).get_inputs()[0].shape[-1])
 
     def run(self, images: Sequence[Image.Image], device: Device = CPU) -> list[list[np.ndarray]]:
         """The network's outputs for each image. Only images of one size share a batch."""

@@ -105,6 +105,36 @@ def scene(settings: VisionSettings) -> bytes:
     return cached(f"{settings.scene_name()}.onnx", convert)
 
 
+def load_pretrained(folder: Path, what: str, network_class: Any, *other_classes: Any) -> list[Any]:
+    """A transformers network from a folder, and then its other parts, such as a processor."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    problem = EgolakeError(f"{folder} does not hold {what}.")
+    try:
+        network, report = network_class.from_pretrained(folder, output_loading_info=True)
+        others = [each.from_pretrained(folder) for each in other_classes]
+    except Exception as error:  # transformers, safetensors and torch share no base class
+        raise problem from error
+    if report["missing_keys"]:  # which transformers would fill with random numbers
+        raise problem
+    return [network.eval(), *others]
+
+
+def with_forward(network: Any, function: Callable[[Any, Any], Any]) -> Any:
+    """A torch module that has the network's weights, and computes `function(network, pixels)`."""
+    import torch
+
+    class Wrapped(torch.nn.Module):
+        def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+            return function(self.network, pixels)
+
+    wrapped = Wrapped()
+    wrapped.network = network
+    return wrapped.eval()
+
+
 def to_onnx(network: Any, channels: int, side: int) -> bytes:
     """A torch network for square pictures, in batches of any size."""
     import torch
@@ -145,18 +175,12 @@ def scene_network(settings: VisionSettings) -> tuple[Any, int]:
         raise EgolakeError(f"{name} takes pictures of one size only: unset vision.scene_size.")
 
     mean, deviation = (torch.tensor(trained[key]).view(3, 1, 1) * 255 for key in ("mean", "std"))
-    is_convolutional = settings.scene_layer == "convolutional"
 
-    class Scene(torch.nn.Module):
-        def __init__(self) -> None:
-            super().__init__()
-            self.network: Any = network
+    def forward(own: Any, pixels: torch.Tensor) -> torch.Tensor:
+        describe = own.forward_features if settings.scene_layer == "convolutional" else own
+        return describe((pixels - mean) / deviation).flatten(1)
 
-        def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-            describe = self.network.forward_features if is_convolutional else self.network
-            return describe((pixels - mean) / deviation).flatten(1)
-
-    return Scene().eval(), side
+    return with_forward(network, forward), side
 
 
 def _pretrained_names(timm: Any, name: str) -> set[str]:

@@ -12,7 +12,7 @@ from egolake.lifestyle.ticks import Ticks
 from egolake.training.examples import Example
 from egolake.training.predictor import load_predictor
 from egolake.training.registry.versions import WEIGHTS
-from egolake.vision.context.answers import Answers
+from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 
 BUNDLE = Path(__file__).with_name("starter")
@@ -24,7 +24,7 @@ NAME_TICKS, ACTIVITY_TICKS, PHRASE_TICKS = 10, 200, 20
 
 def from_phrases(context: ContextSettings) -> PhraseModel:
     sentences = {name: [f"a photo of {each}." for each in some] for name, some in PHRASES.items()}
-    return PhraseModel.of(Answers.of(context, sentences), CHANGE_COST)
+    return PhraseModel.of(phrase_classifier(context, sentences), CHANGE_COST)
 
 
 def starter(context: ContextSettings) -> PhraseModel:

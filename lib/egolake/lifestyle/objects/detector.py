@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from egolake.core.errors import EgolakeError
 from egolake.lifestyle.objects.settings import DETECTOR_FILES, ObjectsSettings
-from egolake.vision.weights import hub_folder
+from egolake.vision.weights import hub_folder, load_pretrained
 
 SIDE = 480
 """The shortest side that DETR was trained on."""
@@ -60,20 +59,12 @@ class ObjectDetector:
 
 
 def load_detector(settings: ObjectsSettings) -> ObjectDetector:
-    from transformers import DetrForObjectDetection, DetrImageProcessor, logging
+    from transformers import DetrForObjectDetection, DetrImageProcessor
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    folder = detector_folder(settings)
-    try:
-        processor = DetrImageProcessor.from_pretrained(folder)
-        loaded: Any = DetrForObjectDetection.from_pretrained(folder, output_loading_info=True)
-    except Exception as error:  # transformers, safetensors and torch share no base class
-        raise EgolakeError(f"{folder} does not hold a DETR detector.") from error
-    network, report = loaded
-    if report["missing_keys"]:  # which transformers would fill with random numbers
-        raise EgolakeError(f"{folder} does not hold a DETR detector.")
-    return ObjectDetector(settings.fingerprint(), processor, network.eval())
+    network, processor = load_pretrained(
+        detector_folder(settings), "a DETR detector", DetrForObjectDetection, DetrImageProcessor
+    )
+    return ObjectDetector(settings.fingerprint(), processor, network)
 
 
 def detector_folder(settings: ObjectsSettings) -> Path:

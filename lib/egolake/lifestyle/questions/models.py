@@ -11,7 +11,7 @@ import pandas as pd
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel, feature
 from egolake.lifestyle.questions.phrases import BUILT_IN, Question
 from egolake.training.predictor import Input, Series, load_predictor, saved_as
-from egolake.vision.context.answers import Answers
+from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 
 SHIPPED = Path(__file__).with_name("starter")
@@ -64,7 +64,7 @@ def question_model(name: str, question: Question, context: ContextSettings) -> P
 
 
 def built_in_from_phrases(name: str, context: ContextSettings) -> PhraseModel:
-    return PhraseModel.of(Answers.of(context, BUILT_IN[name]), BUILT_IN_CHANGE_COSTS[name])
+    return PhraseModel.of(phrase_classifier(context, BUILT_IN[name]), BUILT_IN_CHANGE_COSTS[name])
 
 
 def default_answer(question: Question) -> str | None:
@@ -75,6 +75,8 @@ def from_phrases(question: Question, context: ContextSettings) -> PhraseModel:
     """An answer such as `no` is given when no phrase matches. Its negated phrases are left out,
     since the image-text model takes "a table with no wine" for a table with wine."""
     if (rest := default_answer(question)) is None:
-        return PhraseModel.of(Answers.of(context, question), CHANGE_COST)
+        return PhraseModel.of(phrase_classifier(context, question), CHANGE_COST)
     phrases = question | {rest: [each for each in question[rest] if not NEGATION.search(each)]}
-    return PhraseModel.of(Answers.of(context, phrases), CHANGE_COST).otherwise(rest, POOR_MATCH)
+    return PhraseModel.of(phrase_classifier(context, phrases), CHANGE_COST).otherwise(
+        rest, POOR_MATCH
+    )

@@ -1,6 +1,5 @@
 """Describes each photo's place, who else is there, and whether the camera is being worn."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache
 
 import numpy as np
@@ -8,26 +7,28 @@ import pandas as pd
 from PIL import Image
 
 from egolake.core.locations import locate
-from egolake.core.runs import seconds_of, unit_rows
+from egolake.core.runs import in_blocks, seconds_of, unit_rows
 from egolake.core.step import Frames, Step, Work
-from egolake.social.surroundings.head import Head
-from egolake.social.surroundings.phrases import WHERE
+from egolake.social.surroundings.classifiers import STARTER, WHERE, who_classifier
 from egolake.social.surroundings.stillness import SIZE, is_worn, movement
-from egolake.vision.context.answers import Answers
+from egolake.vision.classifier import LinearClassifier
+from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 from egolake.vision.context.step import photo_contexts
 from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 
 PLACE_WIDTH = 128
-BLOCK_ROWS = 4096
 
 
-def prepare(settings: ContextSettings, _predictor: None) -> list[Answers | Head]:
+def prepare(settings: ContextSettings, _predictor: None) -> list[LinearClassifier]:
     if not settings.enabled:
         return []
-    # The head was learnt on one model's embeddings, and means nothing for another's.
-    heads = [Head.load()] if settings.model == DEFAULT_MODEL else []
-    return [Answers.of(settings, WHERE), *heads]
+    classifiers = [phrase_classifier(settings, WHERE)]
+    # The starter was trained on one model's embeddings, and means nothing for another's.
+    if settings.model == DEFAULT_MODEL:
+        with np.load(STARTER) as arrays:
+            classifiers.append(who_classifier(**arrays))
+    return classifiers
 
 
 def run(work: Work) -> Frames:
@@ -36,27 +37,20 @@ def run(work: Work) -> Frames:
         return {"surroundings": pd.DataFrame()}
     photos = photos.sort_values(["taken_at", "photo_id"], ignore_index=True)
     scenes = photos["features"].to_numpy()
-    rows = _wear(photos, scenes, work).assign(place=list(_in_blocks(_places, scenes)))
+    rows = _wear(photos, scenes, work).assign(place=list(in_blocks(_places, scenes)))
     embeddings = photo_contexts(photos, work.tables["scenes"], work.tables["contexts"])
     if embeddings is not None:
-        for question in work.tools:
-            rows[list(question.names)] = _in_blocks(question.probabilities, embeddings)
+        for classifier in work.tools:
+            rows[list(classifier.names)] = classifier.probabilities(embeddings).round(4)
     return {"surroundings": rows.drop(columns=["nobody", "informal"], errors="ignore")}
 
 
-def _in_blocks(function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
-    """The products are in float64, which for a whole day of a fast camera would take gigabytes."""
-    blocks = (rows[first : first + BLOCK_ROWS] for first in range(0, len(rows), BLOCK_ROWS))
-    return np.concatenate([function(block).round(4) for block in blocks])
-
-
 def _places(scenes: np.ndarray) -> np.ndarray:
-    features = unit_rows(np.stack(scenes.tolist()))
-    return unit_rows(features @ _projection(features.shape[1]))
+    return unit_rows(unit_rows(scenes) @ _projection(scenes.shape[1])).round(4)
 
 
 def _wear(photos: pd.DataFrame, scenes: np.ndarray, work: Work) -> pd.DataFrame:
-    """Movements are kept, so that no photo is opened twice for them."""
+    """Each photo's `is_worn`. Measured movements are stored, so a rerun opens no photo."""
     rows = photos[["photo_id"]].assign(compared_with=None, movement=np.nan)
     known = work.tables["surroundings"].set_index(["photo_id", "compared_with"])["movement"]
 
@@ -76,7 +70,7 @@ def _wear(photos: pd.DataFrame, scenes: np.ndarray, work: Work) -> pd.DataFrame:
 
 @cache
 def _projection(width: int) -> np.ndarray:
-    """Random, which keeps cosines. NumPy never changes what its legacy generator draws."""
+    """A random projection, which roughly keeps cosines. NumPy's legacy generator never changes."""
     # In float32, the fourth decimal of a product would depend on the number of BLAS threads.
     return np.random.RandomState(0).normal(size=(width, PLACE_WIDTH))
 

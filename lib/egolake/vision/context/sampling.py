@@ -1,4 +1,4 @@
-"""Which photos to embed, and how the others borrow their embeddings. Times are sorted seconds."""
+"""Chooses the photos to embed, and interpolates the others' embeddings. Times are in seconds."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -13,15 +13,15 @@ SHORTEST_WAIT, LONGEST_WAIT = 110, 480
 NEW_SCENE = 0.6
 """The cosine distance between scene features from which a scene is wholly new."""
 STRIDE = 4
-"""One candidate in this many is always embedded. The others are embedded only where in doubt."""
+"""One candidate in this many is always embedded. The others are skipped where that is safe."""
 SAME_SUBJECT = 0.7
 """The cosine between two embeddings from which they show one kind of thing, such as streets."""
 UNLIKE_BOTH = 0.1
 """A scene is new if it differs from both neighbours this much more than they do from each other."""
 LONGEST_SKIP_SECONDS, LONGEST_GAP_SECONDS = 600, 180
 """No candidate is skipped between embeddings further apart, or across a longer gap in photos."""
-REACH_SECONDS, LIKENESS = 240, 0.1
-"""An embedded photo counts 1/e as much when it is this far away, or this much less alike."""
+DECAY_SECONDS, DECAY_SIMILARITY = 240, 0.1
+"""An embedded photo's weight falls to 1/e at this distance in time, or in scene similarity."""
 NEIGHBOURS = 3
 
 
@@ -35,18 +35,19 @@ def sample(
 ) -> dict[int, np.ndarray]:
     """Embeddings of some of a day's photos, by position. The parts together give the whole sample.
 
-    Between two embedded candidates, the middle one is embedded too as long as there is doubt.
+    It bisects: if the candidates between two embedded ones may show something else, the middle one
+    is embedded too.
     """
     scenes = unit_rows(scenes)
     chosen = _candidates(seconds, scenes, has_faces)
     found: dict[int, np.ndarray] = {}
 
-    def is_in_doubt(run: list[int]) -> bool:
+    def may_differ(run: list[int]) -> bool:
         first, *inner, last = run
-        likeness = (scenes[run, None] * scenes[[first, last]]).sum(axis=2)
+        similarity = (scenes[run, None] * scenes[[first, last]]).sum(axis=2)
         return bool(inner) and (
             found[first] @ found[last] < SAME_SUBJECT
-            or likeness[0, 1] - likeness.max(axis=1).min() > UNLIKE_BOTH
+            or similarity[0, 1] - similarity.max(axis=1).min() > UNLIKE_BOTH
             or (has_faces[inner].any() and not has_faces[[first, last]].all())
             or seconds[last] - seconds[first] > LONGEST_SKIP_SECONDS
             or np.diff(seconds[first : last + 1]).max() > LONGEST_GAP_SECONDS
@@ -61,9 +62,9 @@ def sample(
     runs = [chosen[first : last + 1] for first, last in pairwise(ends[start : stop + 1])]
     while wanted:
         found.update(zip(wanted, embed(wanted), strict=True))
-        doubted = [(run, (len(run) - 1) // 2) for run in runs if is_in_doubt(run)]
-        wanted = [run[middle] for run, middle in doubted]
-        runs = [half for run, middle in doubted for half in (run[: middle + 1], run[middle:])]
+        bisected = [(run, (len(run) - 1) // 2) for run in runs if may_differ(run)]
+        wanted = [run[middle] for run, middle in bisected]
+        runs = [half for run, middle in bisected for half in (run[: middle + 1], run[middle:])]
     if stop < len(ends):
         del found[chosen[ends[stop]]]
     return found
@@ -85,7 +86,7 @@ def _candidates(seconds: np.ndarray, scenes: np.ndarray, has_faces: np.ndarray) 
     return chosen
 
 
-def spread(
+def interpolate(
     embeddings: np.ndarray, chosen: np.ndarray, seconds: np.ndarray, scenes: Sequence[np.ndarray]
 ) -> np.ndarray:
     """For every photo, the mean of the embedded photos that are near and look alike.
@@ -100,6 +101,8 @@ def spread(
         # Unlike a matrix product, einsum gives the same digits on any number of threads.
         alike = np.einsum("if,kf->ik", unit_rows(np.stack([scenes[at] for at in own])), known[near])
         apart = np.abs(seconds[own, None] - seconds[chosen[near]])
-        weights = softmax(alike / LIKENESS - apart / REACH_SECONDS, axis=1).astype(np.float32)
+        weights = softmax(alike / DECAY_SIMILARITY - apart / DECAY_SECONDS, axis=1).astype(
+            np.float32
+        )
         mixed[own] = unit_rows(np.einsum("ik,kf->if", weights, embeddings[near]))
     return mixed

@@ -1,9 +1,12 @@
 """Settings of the image-text model."""
 
+from pathlib import Path
+
 from pydantic import DirectoryPath, field_validator
 
 from egolake.core.digest import file_digest
 from egolake.core.settings import Section
+from egolake.vision.weights import hub_folder
 
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
 MODEL_FILES = ("config.json", "model.safetensors", "spiece.model", "tokenizer_config.json")
@@ -26,6 +29,10 @@ class ContextSettings(Section):
             if folder and not (folder / name).is_file():
                 raise ValueError(f"{folder} has no {name}")
         return folder
+
+    def model_folder(self) -> Path:
+        """Downloads the model on first use, unless `folder` is set."""
+        return self.folder or hub_folder(self.model, MODEL_FILES, "context.folder")
 
     def extractors(self) -> dict[str, str]:
         return {"context": self.model if self.enabled else "off"}

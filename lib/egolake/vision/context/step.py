@@ -1,29 +1,27 @@
-"""Embeds a sample of each day's photos, so that a new question opens none."""
+"""Stores embeddings of a sample of each day's photos, so that later steps need open no photo."""
 
-from collections.abc import Sequence
 from itertools import islice
 from operator import attrgetter
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
 from egolake.core.locations import locate
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames, Step, Work
-from egolake.vision.context.sampling import sample, spread
+from egolake.vision.context.image import ImageEncoder
+from egolake.vision.context.sampling import interpolate, sample
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.weights import image_model
-from egolake.vision.network import Device, Network, task_device
+from egolake.vision.network import task_device
 from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 
 
-def prepare(settings: ContextSettings, _predictor: None) -> tuple[Network, str]:
-    return Network(image_model(settings)), settings.fingerprint()
+def prepare(settings: ContextSettings, _predictor: None) -> ImageEncoder:
+    return ImageEncoder(settings)
 
 
 def run(work: Work) -> Frames:
-    network, name = work.tools
+    encoder: ImageEncoder = work.tools
     photos = work.tables["photos"].merge(work.tables["scenes"], on="photo_id")
     if photos.empty:
         return {"contexts": pd.DataFrame()}
@@ -32,7 +30,7 @@ def run(work: Work) -> Frames:
     known = {
         (row.photo_id, row.orientation): row.embedding
         for row in work.tables["contexts"].itertuples()
-        if row.context_model == name
+        if row.context_model == encoder.name
     }
     root, device = locate(work.photos_root), task_device()
 
@@ -40,28 +38,15 @@ def run(work: Work) -> Frames:
         rows = list(photos.iloc[positions].itertuples())
         new = (row for row in rows if (row.photo_id, row.orientation) not in known)
         while batch := list(islice(new, device.batch_size)):
-            side = int(network.input_shape(device)[-1])
-            found = embed_all(network, [picture_of(root, photo, side) for photo in batch], device)
+            pictures = [picture_of(root, photo, encoder.input_side(device)) for photo in batch]
+            found = encoder.embed(pictures, device)
             known.update(zip(((p.photo_id, p.orientation) for p in batch), found, strict=True))
         return [known[row.photo_id, row.orientation] for row in rows]
 
     seconds = seconds_of(photos["taken_at"])
     found = sample(seconds, scenes, has_faces, embeddings, work.part, work.parts)
     rows = photos.iloc[list(found)][["photo_id", "orientation"]]
-    return {"contexts": rows.assign(embedding=list(found.values()), context_model=name)}
-
-
-def embed(network: Network, picture: Image.Image, device: Device) -> np.ndarray:
-    return embed_all(network, [picture], device)[0]
-
-
-def embed_all(
-    network: Network, pictures: Sequence[Image.Image], device: Device
-) -> list[np.ndarray]:
-    """A unit vector for each picture."""
-    side = int(network.input_shape(device)[-1])
-    resized = [picture.resize((side, side), Image.Resampling.BICUBIC) for picture in pictures]
-    return [found / np.linalg.norm(found) for [found] in network.run(resized, device)]
+    return {"contexts": rows.assign(embedding=list(found.values()), context_model=encoder.name)}
 
 
 def photo_contexts(
@@ -74,7 +59,7 @@ def photo_contexts(
         return None
     embeddings = np.stack(contexts.set_index("photo_id")["embedding"].loc[ids[chosen]].tolist())
     features = scenes.set_index("photo_id")["features"].loc[ids].tolist()
-    return spread(embeddings, chosen, seconds_of(photos["taken_at"]), features)
+    return interpolate(embeddings, chosen, seconds_of(photos["taken_at"]), features)
 
 
 STEP = Step(

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from sentencepiece import SentencePieceProcessor
 
 from egolake.core.errors import EgolakeError
-from egolake.core.runs import unit_rows
+from egolake.core.runs import in_blocks, unit_rows
 
 PREFIX = "text_model."
 DEFAULTS = {"num_hidden_layers": 12, "num_attention_heads": 12, "layer_norm_eps": 1e-6}
@@ -44,10 +44,9 @@ class TextEncoder:
     def embed(self, phrases: Sequence[str]) -> np.ndarray:
         try:
             tokens = np.array([self.tokens(phrase) for phrase in phrases])
-            parts = [self._encode(tokens[at : at + BATCH]) for at in range(0, len(tokens), BATCH)]
+            return unit_rows(in_blocks(self._encode, tokens, BATCH))
         except KeyError as error:
             raise self._problem from error
-        return unit_rows(np.concatenate(parts))
 
     def tokens(self, phrase: str) -> list[int]:
         """Padded to the full length, as in training. The output is read at the last position."""

@@ -1,27 +1,24 @@
-"""The embedding of an example photo, which is in the lake or is any picture's file."""
+"""The embedding of an example photo, from the lake or from any image file."""
 
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import ExifTags, Image
 
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.lake.store import Lake
+from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.context.step import embed
-from egolake.vision.context.weights import image_model
 from egolake.vision.decode import UnreadablePhotoError, read_picture
-from egolake.vision.network import CPU, Network
 from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 
 LARGEST_BYTES = 200 * 2**20
 
 
 class Examples:
-    """Uses a stored embedding where there is one, and otherwise runs the image model."""
+    """Uses a stored embedding where there is one, and otherwise runs the image encoder."""
 
     def __init__(self, lake: Lake, settings: ContextSettings) -> None:
         self._lake, self._settings = lake, settings
@@ -45,31 +42,19 @@ class Examples:
         if file.stat().st_size > LARGEST_BYTES:
             raise EgolakeError(f"{written} is over 200 MB, so it is not a photo.")
         try:
-            picture = read_picture(file, _orientation(file), side=self._side).image
+            picture = read_picture(file, orientation=None, side=self._encoder.input_side()).image
         except UnreadablePhotoError as error:
             raise EgolakeError(f"{written} cannot be an example: {error}.") from None
-        return embed(self._network, picture, CPU)
+        return self._encoder.embed([picture])[0]
 
     def of_photo(self, participant_id: str, photo_id: str, photo: pd.Series) -> np.ndarray:
         """`photo` is its row of `photos`."""
         rows = self._lake.read("contexts", participant_id, ["photo_id", "embedding"], photo["day"])
         if len(stored := rows["embedding"][rows["photo_id"] == photo_id]):
             return stored.iloc[0]
-        picture = picture_of(locate(self._lake.photos_root), photo, self._side)
-        return embed(self._network, picture, CPU)
-
-    @property
-    def _side(self) -> int:
-        return int(self._network.input_shape()[-1])
+        picture = picture_of(locate(self._lake.photos_root), photo, self._encoder.input_side())
+        return self._encoder.embed([picture])[0]
 
     @cached_property
-    def _network(self) -> Network:
-        return Network(image_model(self._settings))
-
-
-def _orientation(file: Path) -> int:
-    try:
-        with Image.open(file) as image:
-            return image.getexif().get(ExifTags.Base.Orientation, 1)
-    except (OSError, Image.DecompressionBombError):  # Decoding says what is wrong with it.
-        return 1
+    def _encoder(self) -> ImageEncoder:
+        return ImageEncoder(self._settings)

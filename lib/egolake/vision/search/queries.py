@@ -2,7 +2,6 @@
 
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,16 +10,14 @@ from egolake.core.errors import EgolakeError
 from egolake.core.runs import unit_rows
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.context.text import TextEncoder, plain_words
-from egolake.vision.context.weights import text_encoder
 from egolake.vision.search.embeddings import MIXED
+from egolake.vision.search.examples import Examples
 from egolake.vision.search.index import PhotoIndex
-
-if TYPE_CHECKING:
-    from egolake.vision.search.examples import Examples
 
 MOST_HITS, LONGEST_TEXT = 1000, 1000
 EXAMPLE_WEIGHT = 0.3
-"""Beside words. Cosines between photos vary about three times as much as those to a text."""
+"""The weight of an example photo against 1 for words. Cosines between photos vary about three
+times as much as those between a photo and a text."""
 COLUMNS = ["participant_id", "taken_at", "path", "score", "local_time", "video_seconds", "photo_id"]
 
 
@@ -29,6 +26,7 @@ class PhotoSearch:
 
     def __init__(self, index: PhotoIndex, settings: ContextSettings) -> None:
         self.index, self._settings = index, settings
+        self.examples = Examples(index.lake, settings)
 
     def find(
         self,
@@ -60,14 +58,8 @@ class PhotoSearch:
         return self.index.best(score, limit, participant_id)
 
     @cached_property
-    def examples(self) -> "Examples":
-        from egolake.vision.search.examples import Examples
-
-        return Examples(self.index.lake, self._settings)
-
-    @cached_property
     def _text_encoder(self) -> TextEncoder:
-        return text_encoder(self._settings)
+        return TextEncoder(self._settings.model_folder())
 
     def _check(self, text: str, has_example: bool, participant_id: str | None, limit: int) -> None:
         if len(text) > LONGEST_TEXT:

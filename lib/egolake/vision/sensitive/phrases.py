@@ -90,4 +90,4 @@ ORDINARY = (
     "a first-person view of my hands holding something.",
     "a blurry, dark photo.",
 )
-"""Without rivals from everyday life, every photo would match some sensitive phrase best."""
+"""Without these to compete with, some sensitive phrase would be every photo's best match."""

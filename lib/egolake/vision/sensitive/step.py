@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
-from egolake.vision.context.answers import Answers
+from egolake.vision.classifier import LinearClassifier
+from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.sensitive.fixtures import FixtureClassifier
+from egolake.vision.sensitive.fixtures import fixture_classifier
 from egolake.vision.sensitive.phrases import ORDINARY, SENSITIVE
 from egolake.vision.settings import VisionSettings
 
@@ -21,13 +22,15 @@ FIXTURE_THRESHOLD, FIXTURE_REACH = 0.5, pd.Timedelta(minutes=1)
 
 def prepare(
     context: ContextSettings, _predictor: None, vision: VisionSettings
-) -> tuple[Answers, FixtureClassifier | None]:
-    return Answers.of(context, {**SENSITIVE, "ordinary": ORDINARY}), FixtureClassifier.of(vision)
+) -> tuple[LinearClassifier, LinearClassifier | None]:
+    return phrase_classifier(context, {**SENSITIVE, "ordinary": ORDINARY}), fixture_classifier(
+        vision
+    )
 
 
-def reasons_of(answers: Answers, embeddings: np.ndarray) -> np.ndarray:
+def reasons_of(classifier: LinearClassifier, embeddings: np.ndarray) -> np.ndarray:
     """For each embedding, the reason to flag its photo, or None."""
-    shares = pd.DataFrame(answers.probabilities(embeddings), columns=answers.names)
+    shares = pd.DataFrame(classifier.probabilities(embeddings), columns=classifier.names)
     excess = shares[list(THRESHOLDS)] / pd.Series(THRESHOLDS)
     return np.where(excess.max(axis=1) >= 1, excess.idxmax(axis=1).to_numpy(), np.array(None))
 
@@ -48,21 +51,22 @@ def spread(photos: pd.DataFrame, embedded: pd.DataFrame) -> pd.Series:
 
 
 def near_fixtures(
-    photos: pd.DataFrame, scenes: pd.DataFrame, fixtures: FixtureClassifier
+    photos: pd.DataFrame, scenes: pd.DataFrame, fixtures: LinearClassifier
 ) -> np.ndarray:
-    seen = scenes["photo_id"][fixtures.probabilities(list(scenes["features"])) >= FIXTURE_THRESHOLD]
+    _, is_fixture = fixtures.probabilities(scenes["features"].to_numpy()).T >= FIXTURE_THRESHOLD
+    seen = scenes["photo_id"][is_fixture]
     times = photos["taken_at"][photos["photo_id"].isin(seen)]
     first = times.searchsorted(photos["taken_at"] - FIXTURE_REACH)
     return first < times.searchsorted(photos["taken_at"] + FIXTURE_REACH, "right")
 
 
 def run(work: Work) -> Frames:
-    answers, fixtures = work.tools
+    classifier, fixtures = work.tools
     photos = work.tables["photos"].sort_values(["taken_at", "photo_id"])
     embedded = photos.merge(work.tables["contexts"], on="photo_id")
     if embedded.empty:
         return {"sensitive_photos": pd.DataFrame()}
-    embedded["reason"] = reasons_of(answers, np.stack(embedded["embedding"].tolist()))
+    embedded["reason"] = reasons_of(classifier, embedded["embedding"].to_numpy())
     rows = photos[["photo_id"]].assign(
         reason=spread(photos, embedded[["taken_at", "reason"]]),
         is_embedded=photos["photo_id"].isin(embedded["photo_id"]),
@@ -70,10 +74,6 @@ def run(work: Work) -> Frames:
     if fixtures:
         rows.loc[near_fixtures(photos, work.tables["scenes"], fixtures), "reason"] = "bathroom"
     return {"sensitive_photos": rows.dropna()}
-
-
-def _is_enabled(context: ContextSettings, _vision: VisionSettings) -> bool:
-    return context.enabled
 
 
 STEP = Step(
@@ -90,5 +90,5 @@ STEP = Step(
     section="context",
     also=("vision",),
     prepare=prepare,
-    enabled=_is_enabled,
+    enabled=lambda context, _vision: context.enabled,
 )

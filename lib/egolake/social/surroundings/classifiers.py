@@ -1,5 +1,13 @@
-"""The phrases that tell a place of work or study from any other."""
+"""Two classifiers of a photo's embedding: who is in view, and whether the place is formal."""
 
+from pathlib import Path
+
+import numpy as np
+
+from egolake.vision.classifier import LinearClassifier
+
+CLASSES = ("together", "meeting", "someone", "strangers", "screen", "mirror", "nobody")
+STARTER = Path(__file__).parent / "starter" / "head.npz"
 WHERE = {
     "formal": (
         "a photo of a meeting in a conference room.",
@@ -23,3 +31,10 @@ WHERE = {
         "a photo of the inside of a car.",
     ),
 }
+"""The phrases that tell a place of work or study from any other."""
+
+
+def who_classifier(weights: np.ndarray, bias: np.ndarray) -> LinearClassifier:
+    """A multinomial logistic regression, with a column of weights for each of the CLASSES."""
+    # In float64, the number of BLAS threads changes no stored decimal.
+    return LinearClassifier(CLASSES, weights.T.astype(float), np.arange(len(CLASSES)), bias)
