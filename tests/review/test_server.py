@@ -193,6 +193,14 @@ def test_a_correction_that_stops_applying_is_listed_first(client, demo_lake):
     ]
 
 
+def test_a_day_opens_with_a_relationship_that_no_run_has_applied(client, demo_lake):
+    (friend,) = people_at(demo_lake, THURSDAY, "13:50")
+    day = day_after(client, "relationship", {"person": friend, "value": "friend"})
+    assert {it["id"]: it["pending"] for it in day["people"] if it["pending"]} == {
+        friend: "next run: friend"
+    }
+
+
 def test_a_blind_coder_is_sent_nothing_of_the_models_or_of_another_coder(client, demo_lake):
     def pages():
         return [get(blind, f"api/{page}").json for page in ("days", "day")]

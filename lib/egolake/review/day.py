@@ -9,7 +9,7 @@ import pandas as pd
 from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
 from egolake.lifestyle.activity.groups import GROUPS, ActivityGroups, without_group
-from egolake.review.history import CORRECTION_NAMES, describe, entries_among, people_named
+from egolake.review.history import describe, entries_among, people_named
 from egolake.review.questions import model_activities, questions
 from egolake.review.results import (
     awaiting_run,
@@ -176,9 +176,9 @@ def _pending(wearer: Wearer) -> dict[str, str]:
     corrections, runs = wearer.read("corrections"), wearer.lake.read("runs")
     applied = runs["started_at"][runs["outcome"].isin(["succeeded", "unchanged"])].max()
     waiting = corrections[~(corrections["entered_at"] < applied)]
-    kinds = waiting.groupby("entered_at")["kind"].unique()
+    texts = {at: set(map(describe, records(own))) for at, own in waiting.groupby("entered_at")}
     return {
-        person_id: "next run: " + ", ".join(sorted(map(CORRECTION_NAMES.__getitem__, kinds[at])))
+        person_id: "next run: " + ", ".join(sorted(texts[at]))
         for at, people in people_named(wearer, waiting, "person_id").items()
         for person_id in people
     }
