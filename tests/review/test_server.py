@@ -134,6 +134,13 @@ def test_an_exclusion_of_a_wearers_only_day_can_be_undone_after_a_run(study):
     assert len(lake.read("photos", ODD_ID)) == len(photos)
 
 
+def test_an_exclusion_after_midnight_is_marked_on_the_day_that_it_belongs_to(client, demo_lake):
+    span = span_exclusion("p01", madrid(FRIDAY, "01:00"), madrid(FRIDAY, "02:00"))
+    demo_lake.add("exclusions", exclusion_rows([span], "command"))
+    marks = [get(client, "api/day", day=day).json["excluded"] for day in (THURSDAY, FRIDAY)]
+    assert marks == [[{"before": 82, "text": "Excluded: 01:00 to 02:00"}], []]
+
+
 def test_an_entry_stays_listed_and_is_its_coders_to_undo(demo_lake):
     ana, ben = client_of(demo_lake, "Ana"), client_of(demo_lake, "Ben")
     entry = post(ana, "exclude", lunch(demo_lake)).json

@@ -19,8 +19,9 @@ from egolake.review.results import (
     day_results,
 )
 from egolake.review.subjects import activity_groups, subject, used_activities
-from egolake.review.wearer import Wearer, largest, records, thumbnail
+from egolake.review.wearer import Wearer, day_start, largest, records, thumbnail
 from egolake.study.labels.spans import label_at
+from egolake.study.zones import local_day
 
 
 @dataclass(frozen=True)
@@ -211,7 +212,7 @@ def _label_rows(wearer: Wearer, photos: pd.DataFrame, labels: pd.DataFrame) -> l
 
 def _exclusions(wearer: Wearer, day: date, photos: pd.DataFrame) -> list[dict]:
     """The position among the photos of each excluded span of this day."""
-    marks = []
+    marks, starts_at = [], day_start(wearer.lake, wearer.id)
     for span in (
         wearer.keep("exclusions", None, lambda: wearer.read("exclusions"))
         .dropna(subset="started_at")
@@ -219,6 +220,6 @@ def _exclusions(wearer: Wearer, day: date, photos: pd.DataFrame) -> list[dict]:
     ):
         start, end = wearer.local(span.started_at), wearer.local(span.ended_at)
         before = int(photos["taken_at"].searchsorted(span.started_at))
-        if day in (start.date(), end.date()) or 0 < before < len(photos):
+        if local_day(start, starts_at) <= day <= local_day(end, starts_at):
             marks.append({"before": before, "text": f"Excluded: {start:%H:%M} to {end:%H:%M}"})
     return marks

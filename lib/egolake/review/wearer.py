@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, time
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
@@ -21,6 +21,7 @@ from egolake.social.people.corrections import (
     marked_statuses,
 )
 from egolake.study.labels.rows import REVIEW
+from egolake.study.zones import stored_day_start
 from egolake.vision.stored import PICTURE_COLUMNS
 
 Kept = TypeVar("Kept")
@@ -216,6 +217,11 @@ class Wearers:
     def _read_sampled(self, _version: int) -> set[tuple[str, date]]:
         rows = self.lake.read("sampled_days", columns=["participant_id", "day"])
         return set(rows.itertuples(index=False, name=None))
+
+
+def day_start(lake: Lake, participant_id: str) -> time:
+    [start] = lake.read("participants", participant_id, ["day_starts_at"])["day_starts_at"]
+    return stored_day_start(start)
 
 
 def positions(times: pd.Series, spans: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
