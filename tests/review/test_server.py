@@ -24,7 +24,7 @@ from egolake.cli import main
 from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.store import Lake
 from egolake.review.app import create_app
-from egolake.study.exclusions import exclusion_rows, file_exclusion, span_exclusion
+from egolake.study.exclusions import excluded_files, exclusion_rows, file_exclusion, span_exclusion
 from egolake.study.labels.rows import REVIEW, Label, label_rows
 
 WHERE = {"participant": "p01", "day": THURSDAY}
@@ -139,6 +139,23 @@ def test_an_exclusion_after_midnight_is_marked_on_the_day_that_it_belongs_to(cli
     demo_lake.add("exclusions", exclusion_rows([span], "command"))
     marks = [get(client, "api/day", day=day).json["excluded"] for day in (THURSDAY, FRIDAY)]
     assert marks == [[{"before": 82, "text": "Excluded: 01:00 to 02:00"}], []]
+
+
+def test_an_excluded_frame_stays_excluded_when_its_video_is_sampled_again(client, demo_lake):
+    files, start = demo_lake.read("files", "p01"), madrid(THURSDAY, "13:50")
+    seconds = (files.taken_at - start).dt.total_seconds()
+    is_frame = seconds.between(0, 120)
+    files.loc[is_frame, "content_id"], files.loc[is_frame, "video_seconds"] = "video", seconds
+    demo_lake.replace("files", ["p01"], files)
+    post(
+        client, "exclude", dict.fromkeys(("first", "last"), photo_at(demo_lake, THURSDAY, "13:51"))
+    )
+
+    frames = pd.DataFrame({"video_seconds": range(0, 121, 20), "content_id": "video", "path": "v"})
+    frames["photo_id"] = frames.video_seconds.astype(str)
+    frames["taken_at"] = start + pd.to_timedelta(frames.video_seconds, "s")
+    is_excluded = excluded_files(frames, demo_lake.read("exclusions"))
+    assert frames.video_seconds[is_excluded].tolist() == [60, 80, 100]
 
 
 def test_an_entry_stays_listed_and_is_its_coders_to_undo(demo_lake):

@@ -21,6 +21,7 @@ from egolake.social.people.corrections import (
     marked_statuses,
 )
 from egolake.study.labels.rows import REVIEW
+from egolake.study.timeline import FILE_COLUMNS
 from egolake.study.zones import stored_day_start
 from egolake.vision.stored import PICTURE_COLUMNS
 
@@ -88,8 +89,7 @@ class Wearer:
 
     @cached_property
     def files(self) -> pd.DataFrame:
-        named = ["path", "status", "content_id", "photo_id"]
-        return self.read("files", columns=[*named, "taken_at", "day", "utc_offset_minutes"])
+        return self.read("files", columns=[*FILE_COLUMNS, "day"])
 
     @cached_property
     def photos(self) -> pd.DataFrame:
