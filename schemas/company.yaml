@@ -13,9 +13,11 @@ columns:
   probability:
     type: double
     meaning: The probability that the wearer is interacting with someone
+    nullable: true
   in_company:
     type: boolean
     meaning: The decision after Viterbi decoding, which also weighs the photos around it
   model_version:
     type: int
-    meaning: Registry version of the company model
+    meaning: Registry version of the company model. NULL in a lake of release 0.1.0 until its next run
+    nullable: true

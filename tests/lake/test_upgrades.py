@@ -21,6 +21,7 @@ from egolake.lake.store import Lake
 from egolake.lake.tables import Table
 from egolake.nightly.migrations import awaits_first_run, open_lake
 from egolake.nightly.settings import Settings
+from egolake.review.app import create_app
 from egolake.training.registry.models import Registry
 
 ENTRIES = ("labels", "corrections", "exclusions")
@@ -51,6 +52,7 @@ def assert_whole(released):
     assert (state.format_version, state.migrations) == (3, list(upgrades.MIGRATIONS))
     assert {difference(lake.table(name)) for name in contracts()} == {Difference()}
     assert_rows_as_released(released)
+    assert_review_shows_the_interactions(lake)
     assert lake.withdrawn() == {"gone"}
     settings = lake.last_settings(Settings)
     assert settings.summary.valid_day_hours == 0.1  # It was stored beside summary.absence_minutes.
@@ -59,6 +61,19 @@ def assert_whole(released):
         assert sorted(version.version for version in registry.versions(task)) == numbers
         assert registry.champion(task).version == CHAMPIONS[task]
         assert all(map(registry.load, registry.versions(task)))
+
+
+def assert_review_shows_the_interactions(lake):
+    client = create_app(lake, "t").test_client()
+    shown = client.get("/t/api/day?participant=d&day=2025-05-15").json
+    spans = sorted(
+        (it["first"], it["last"]) for it in shown["items"] if it["kind"] == "interaction"
+    )
+    rows = lake.read("interactions", "d").sort_values("started_at")
+    assert len(rows) == 2
+    assert [[shown["photos"][end]["time"] for end in span] for span in spans] == [
+        [row.started_at.timestamp(), row.ended_at.timestamp()] for row in rows.itertuples()
+    ]
 
 
 def test_a_command_that_only_reads_opens_it_whole(released, capsys):
@@ -105,7 +120,10 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     stored = lake.last_settings(Settings).model_dump()
     settings = Settings(**stored | {"context": {"enabled": False}, "ingest": {"timezone": "UTC"}})
     faces = lake.read("faces").set_index("face_id").embedding.map(tuple)
-    assert run_in_process(released / "photos", lake, settings).photos == 0
+    summary = run_in_process(released / "photos", lake, settings)
+    assert summary.photos == 0
+    assert not [note for note in summary.notes if "lost or changed" in note]
+    assert lake.read("company").model_version.notna().all()
     pd.testing.assert_series_equal(
         lake.read("faces").set_index("face_id").embedding.map(tuple), faces
     )

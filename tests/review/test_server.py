@@ -257,6 +257,13 @@ def test_blind_needs_a_name(finished_demo_lake, capsys):
     assert "--blind needs --coder" in capsys.readouterr().err
 
 
+def test_a_day_on_which_the_camera_was_never_worn_shows_no_social_context(client, demo_lake):
+    company = demo_lake.read("company", "p01")
+    demo_lake.replace("company", ["p01"], company[company.day.astype(str) != THURSDAY])
+    day = get(client, "api/day").json
+    assert day["subjects"][0]["runs"] == day["models"] == []
+
+
 def test_a_portrait_has_no_answer_to_confirm(client, demo_lake):
     (portrait,), (colleague,) = (people_at(demo_lake, FRIDAY, at) for at in ("10:20", "10:05"))
     items = get(client, "api/day", day=FRIDAY).json["items"]

@@ -24,7 +24,16 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 3
 
-MIGRATIONS = ("signals", "models", "settings-3", "receipts-3", "scratch-3", "upkeep-3", "totals-3")
+MIGRATIONS = (
+    "signals",
+    "models",
+    "settings-3",
+    "receipts-3",
+    "scratch-3",
+    "upkeep-3",
+    "totals-3",
+    "company",
+)
 """The keys of the functions in `nightly.migrations`. lake.json has them, so they never change."""
 
 Migrate = Callable[["Lake", str], None]

@@ -157,21 +157,11 @@ def _reader(wearer: Wearer, day: date) -> Reader:
         return wearer.of_day(table, day, None if columns is None else list(columns))
 
     photos, faces = wearer.photos_on(day).reset_index(), wearer.faces
-    partners, company = stored("partner_faces"), stored("company")
+    partners = stored("partner_faces")
     real_faces = faces["face_id"][faces["status"] == "person"]
-    if company.empty:
-        # The coder is blind, or the lake has not been run since an upgrade.
-        spans = stored("interactions").assign(value=True, entered_at=0)
-        in_company = label_at(photos["taken_at"], spans).notna()
-        company = (
-            photos[["day", "photo_id"]]
-            .assign(in_company=in_company)
-            .reindex(columns=company.columns)
-        )
     frames = {
         "photos": photos,
         "files": wearer.files,
-        "company": company,
         "person_faces": faces,
         # A label can name someone by a face on another day.
         "labelled_faces": faces.drop(columns="day"),

@@ -50,6 +50,8 @@ class CodingSession:
     def visible(self, table: str, rows: pd.DataFrame) -> pd.DataFrame:
         if not self.is_blind or table in VISIBLE_WHEN_BLIND:
             return rows
+        if table == "company":  # Its rows also say which photos were worn, which is no answer.
+            return rows.filter(["photo_id"]).reindex(columns=rows.columns)
         if table != "labels":
             return rows.iloc[:0]
         # A label made in sight of the models' answer may only repeat it. An imported label

@@ -12,7 +12,10 @@ from egolake.lake.receipts import Receipts
 from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
 from egolake.nightly import catalogue  # noqa: F401  It registers the classes of saved models.
+from egolake.nightly.checks.audit import trust_stored_rows
 from egolake.nightly.running.table_files import TableFiles
+from egolake.social.company import step as company
+from egolake.study.labels.spans import label_at
 from egolake.training.registry.models import migrate_models
 from egolake.vision.settings import content_of
 from egolake.vision.signals import Recipe
@@ -53,6 +56,28 @@ def name_signals(lake: Lake) -> None:
     table_files.replace("photos", named)
 
 
+def store_company(lake: Lake) -> None:
+    """Format 1 had no `company`, from which review computes a day's interactions.
+
+    Until the next run, every usable photo counts as worn, and those in an interaction as company.
+    """
+    receipts, table_files, table = lake.receipts.load(), TableFiles(lake), lake.table("company")
+    written = {}
+    for name in receipts.keys() & table_files.of("participant_days").keys():
+        if receipts[name].done(company.STEP.name):
+            continue
+        photos, spans = (_intact_rows(table_files, t, name) for t in ("photos", "interactions"))
+        if photos is not None and spans is not None and photos.is_usable.any():
+            photos = photos[photos.is_usable].sort_values("taken_at")
+            in_company = label_at(photos.taken_at, spans.assign(value=True, entered_at=0)).notna()
+            rows = photos[["participant_id", "day", "photo_id"]].assign(in_company=in_company)
+            written[name] = [write_file(table.folder, table.contract, table.contract.conform(rows))]
+    table_files.replace("company", written)
+    for name in written:
+        trust_stored_rows(table_files, [company.STEP], receipts[name])
+    lake.receipts.save(receipts[name] for name in written)
+
+
 def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:
     done = receipts.done("signals")
     return [
@@ -74,4 +99,8 @@ def _intact_rows(table_files: TableFiles, table: str, participant_id: str) -> pd
     return rows
 
 
-MIGRATIONS: dict[str, Callable[[Lake], None]] = {"signals": name_signals, "models": migrate_models}
+MIGRATIONS: dict[str, Callable[[Lake], None]] = {
+    "signals": name_signals,
+    "models": migrate_models,
+    "company": store_company,
+}
