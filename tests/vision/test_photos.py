@@ -8,7 +8,7 @@ from PIL import ExifTags, Image
 from egolake.core.errors import EgolakeError
 from egolake.vision.decode import thumbnail
 from egolake.vision.extractor import Source
-from egolake.vision.quality import cells_of, unusable_reason
+from egolake.vision.quality import coarse_grid, unusable_reason
 from egolake.vision.weights import installed
 
 BOX = ["x", "y", "width", "height"]
@@ -156,7 +156,7 @@ def test_dim_rooms_with_people_are_usable(tmp_path, signals, astronaut):
     by_a_screen = Image.fromarray((np.asarray(astronaut) * glow[..., None]).astype(np.uint8))
     by_a_screen = by_a_screen.crop((-250, -200, 774, 568))
     by_a_screen.save(tmp_path / "screen.jpg", quality=95)
-    assert unusable_reason(cells_of(by_a_screen)) == "covered", "only the face can save it"
+    assert unusable_reason(coarse_grid(by_a_screen)) == "covered", "only the face can save it"
     assert signals(["dim.jpg", "screen.jpg"])["photos"]["n_faces"].tolist() == [1, 1]
 
 

@@ -66,12 +66,12 @@ def test_an_example_is_a_hit_s_path_or_any_picture(finished_temple_lake, capsys,
     assert hits["score"][0] > 0.9
 
 
-@pytest.mark.parametrize("kept_bytes", [0, 2**30])
-def test_withheld_photos_vanish_before_the_next_run(temple_lake, tmp_path, kept_bytes):
+@pytest.mark.parametrize("cache_bytes", [0, 2**30])
+def test_withheld_photos_vanish_before_the_next_run(temple_lake, tmp_path, cache_bytes):
     lake, example = temple_lake, "a/2025/05/14/090000.jpg"
     photos = shutil.copytree(lake.photos_root, tmp_path / "photos")
     lake.note_inputs(str(photos), lake.last_settings(Settings))
-    find = photo_search(lake, kept_bytes).find
+    find = photo_search(lake, cache_bytes).find
     assert find(like=example)["path"][0] == example
 
     assert main(["exclude", "a", example, f"--lake={lake.root}"]) == 0
@@ -88,8 +88,8 @@ def test_withheld_photos_vanish_before_the_next_run(temple_lake, tmp_path, kept_
     assert find(like=example).empty
 
 
-@pytest.mark.parametrize("kept_bytes", [0, 30_000, 2**30])
-def test_the_index_equals_a_plain_ranking(demo_lake, kept_bytes):
+@pytest.mark.parametrize("cache_bytes", [0, 30_000, 2**30])
+def test_the_index_equals_a_plain_ranking(demo_lake, cache_bytes):
     random, photos = np.random.default_rng(0), demo_lake.read("photos")
     views = random.normal(size=(12, 16))[random.integers(12, size=len(photos))]
     embeddings = unit_rows(views + 0.4 * random.normal(size=views.shape)).astype(np.float32)
@@ -99,7 +99,7 @@ def test_the_index_equals_a_plain_ranking(demo_lake, kept_bytes):
     demo_lake.note_inputs(
         demo_lake.photos_root, Settings(ingest=demo_lake.last_settings(Settings).ingest)
     )
-    index, seconds = photo_search(demo_lake, kept_bytes).index, seconds_of(photos["taken_at"])
+    index, seconds = photo_search(demo_lake, cache_bytes).index, seconds_of(photos["taken_at"])
     days = photos.groupby(["participant_id", "day"]).ngroup().to_numpy()
     for limit, query in zip((1, 7, 60), random.normal(size=(3, 16)), strict=True):
         expected = []

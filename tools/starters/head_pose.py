@@ -8,10 +8,9 @@ import pandas as pd
 from PIL import Image, ImageEnhance
 from tqdm import tqdm
 
-from egolake.vision.extractor import pose_features
 from egolake.vision.facenet import FaceNet
 from egolake.vision.faces import FaceBackend, square
-from egolake.vision.head_pose import HeadPose, save
+from egolake.vision.head_pose import HeadPose, pose_features, save
 from egolake.vision.loading import load_backend
 from egolake.vision.network import CPU
 from egolake.vision.settings import VisionSettings, starter_path

@@ -1,8 +1,5 @@
 """A lake's search, which leaves out what is withheld right now."""
 
-from dataclasses import dataclass
-
-import pandas as pd
 from pydantic import ConfigDict
 
 from egolake.core.errors import EgolakeError
@@ -21,20 +18,7 @@ class _ContextOnly(Sections):
     context: ContextSettings = ContextSettings()
 
 
-@dataclass(frozen=True)
-class _Withheld:
-    """The photos that are excluded, on hold or outside the study's dates."""
-
-    lake: Lake
-
-    def photo_ids(self, participant_id: str) -> pd.Index:
-        return withheld_photos(self.lake, participant_id).index
-
-    def version(self) -> str:
-        return withheld_version(self.lake)
-
-
-def photo_search(lake: Lake, kept_bytes: int = 0) -> PhotoSearch:
+def photo_search(lake: Lake, cache_bytes: int = 0) -> PhotoSearch:
     """It uses the image-text model of the last run, which made the embeddings."""
     if not lake.has_run():
         raise EgolakeError(f"The lake {lake.root} has no photos yet; `egolake run` adds them.")
@@ -44,4 +28,4 @@ def photo_search(lake: Lake, kept_bytes: int = 0) -> PhotoSearch:
             "Search needs the image-text model, which the last run had switched off; set "
             "context.enabled, and run `egolake run`."
         )
-    return PhotoSearch(PhotoIndex(lake, _Withheld(lake), kept_bytes), context)
+    return PhotoSearch(PhotoIndex(lake, withheld_photos, withheld_version, cache_bytes), context)

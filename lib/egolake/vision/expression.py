@@ -1,6 +1,7 @@
 """The eight expressions, in the order of `faces.expression_probabilities`."""
 
 import numpy as np
+from scipy.special import softmax
 
 EXPRESSIONS = (
     "neutral",
@@ -17,7 +18,4 @@ EXPRESSIONS = (
 def probabilities(scores: np.ndarray) -> np.ndarray:
     """From one face's logits. A model that ends in a softmax is not put through a second one."""
     scores = scores.ravel().astype(np.float32)
-    if scores.min() >= 0 and abs(scores.sum() - 1) < 1e-4:
-        return scores
-    weights = np.exp(scores - scores.max())
-    return weights / weights.sum()
+    return scores if scores.min() >= 0 and abs(scores.sum() - 1) < 1e-4 else softmax(scores)

@@ -15,18 +15,18 @@ from egolake.vision.appearance import appearance
 from egolake.vision.decode import Picture, UnreadablePhotoError, read_picture
 from egolake.vision.distance import Calibration, pinhole_cm
 from egolake.vision.faces import Detection, FaceBackend, square
-from egolake.vision.head_pose import CROP_SIDE, CROP_SPAN, HeadPose, describe
+from egolake.vision.head_pose import HeadPose, pose_features
 from egolake.vision.network import CPU, Device, Network
-from egolake.vision.quality import brightened, cells_of, unusable_reason
+from egolake.vision.quality import brightened, coarse_grid, unusable_reason
 
 DECODED_PER_SEARCHED = 1.8
-"""Faces are cut from a picture whose side is at least this many times that of the search."""
+"""Photos are decoded at this many times the detector's input size, for sharper face crops."""
 PHOTOS_AT_ONCE = 8
 """Each network runs on this many photos in a row, while its weights are in the CPU's cache."""
 USUAL_FOCAL = 0.8
 """Focal length over the long side when the lens is unknown: a view of 64 degrees."""
 NARROW_FOCAL = 0.9
-"""Focal length over the mean side below which a lens is wide, and the search grows to match."""
+"""Focal length over the mean side below which a lens is wide, and gets a larger search."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class _OpenPhoto:
     source: Source
     picture: Picture
     lit: Image.Image
-    """The picture, brightened if it is dim, in which faces are sought and measured."""
+    """The picture, brightened if it is dim. Faces are found and measured in this."""
     search_side: float
     signals: Signals
 
@@ -151,27 +151,22 @@ class Extractor:
             return max(DECODED_PER_SEARCHED * search_side(width, height), scene_side)
 
         picture = read_picture(source.path, source.orientation, source.video_seconds, decoded_side)
-        cells = cells_of(picture.image)
-        signals = Signals(picture.width, picture.height, unusable_reason(cells))
-        lit = brightened(picture.image, cells)
+        grid = coarse_grid(picture.image)
+        signals = Signals(picture.width, picture.height, unusable_reason(grid))
+        lit = brightened(picture.image, grid)
         return _OpenPhoto(source, picture, lit, search_side(picture.width, picture.height), signals)
 
     def _describe(
         self, detections: list[tuple[_OpenPhoto, Detection]], device: Device
-    ) -> list[Face]:
-        if not detections:
-            return []
+    ) -> Iterator[Face]:
         faces = [(photo.lit, face) for photo, face in detections]
-        embeddings = self.backend.embed(faces, device)
-        poses = self._poses(faces)
+        poses = [self.head_pose.predict(pose_features(*face)[None])[0] for face in faces]
         expressions = self._expressions(faces, poses, device)
-        return [
-            self._face(photo, face, poses[index], expressions[index], embeddings[index])
-            for index, (photo, face) in enumerate(detections)
-        ]
-
-    def _poses(self, faces: list[tuple[Image.Image, Detection]]) -> list[np.ndarray]:
-        return [self.head_pose.predict(pose_features(*face)[None])[0] for face in faces]
+        embeddings = self.backend.embed(faces, device) if faces else []
+        for (photo, face), *measures in zip(
+            detections, poses, expressions, embeddings, strict=True
+        ):
+            yield self._face(photo, face, *measures)
 
     def _expressions(
         self, faces: list[tuple[Image.Image, Detection]], poses: list[np.ndarray], device: Device
@@ -221,11 +216,6 @@ class Extractor:
             embedding=embedding / np.linalg.norm(embedding),
             appearance=appearance(photo.lit, found),
         )
-
-
-def pose_features(image: Image.Image, face: Detection) -> np.ndarray:
-    crop = square(image, face.centre, CROP_SPAN * face.height, CROP_SIDE).convert("L")
-    return describe(face.box, face.landmarks, np.asarray(crop))
 
 
 def _is_inside(face: Detection, image: Image.Image) -> bool:

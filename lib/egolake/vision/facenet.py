@@ -3,9 +3,12 @@
 import io
 import math
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
+import torch
+from facenet_pytorch import MTCNN, InceptionResnetV1, extract_face, fixed_image_standardization
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
@@ -14,29 +17,23 @@ from egolake.vision.network import Device
 
 FACE_SCORE = 0.95
 SMALLEST_FACE = 9
-"""Pixels, were the picture reduced to the side that is asked for."""
+"""In pixels, at the detector's input size."""
 CHIP_SIDE = 160
 
 
+@dataclass
 class FaceNet:
     """The face back end that runs MTCNN and InceptionResnetV1 in torch."""
 
+    weights: bytes = field(repr=False)
     name = "facenet"
     face_height_cm = 18.3
     expression_frame = (0.96, -0.015)
 
-    def __init__(self, weights: bytes) -> None:
-        self.weights = weights
-        self._detectors: dict[int | None, Any] = {}
-        self._identities: dict[int | None, Any] = {}
-
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return FaceNet, (self.weights,)
-
     def detect(
         self, images: Sequence[Image.Image], sides: Sequence[float], device: Device
     ) -> list[list[Detection]]:
-        detector = self._detector(device)
+        detector = _detector(_place(device))
         found = []
         # One picture at a time: MTCNN's results depend on the rest of a batch.
         for image, side in zip(images, sides, strict=True):
@@ -54,37 +51,28 @@ class FaceNet:
         return found
 
     def embed(self, faces: Sequence[tuple[Image.Image, Detection]], device: Device) -> np.ndarray:
-        import torch
-        from facenet_pytorch import extract_face, fixed_image_standardization
-
-        identity = self.identity(device)
+        identity = identity_network(self.weights, _place(device))
         chips = [extract_face(image, face.box, CHIP_SIDE, margin=14) for image, face in faces]
         batches = fixed_image_standardization(torch.stack(chips)).split(device.batch_size)
         with torch.inference_mode():
             return torch.cat([identity(each.to(_place(device))) for each in batches]).cpu().numpy()
 
-    def _detector(self, device: Device) -> Any:
-        if device.gpu not in self._detectors:
-            import torch
-            from facenet_pytorch import MTCNN
 
-            torch.set_num_threads(1)
-            self._detectors[device.gpu] = MTCNN(keep_all=True, device=_place(device))
-        return self._detectors[device.gpu]
+@lru_cache(1)
+def _detector(place: str) -> MTCNN:
+    torch.set_num_threads(1)
+    return MTCNN(keep_all=True, device=place)
 
-    def identity(self, device: Device) -> Any:
-        if device.gpu not in self._identities:
-            import torch
-            from facenet_pytorch import InceptionResnetV1
 
-            network = InceptionResnetV1().eval()
-            try:
-                state = torch.load(io.BytesIO(self.weights), "cpu", weights_only=True)
-                network.load_state_dict({k: v for k, v in state.items() if "logits" not in k})
-            except Exception as error:  # torch's reader can raise anything on a damaged file
-                raise EgolakeError("FaceNet's weights file is damaged: replace it.") from error
-            self._identities[device.gpu] = network.to(_place(device))
-        return self._identities[device.gpu]
+@lru_cache(1)
+def identity_network(weights: bytes, place: str) -> InceptionResnetV1:
+    network = InceptionResnetV1().eval()
+    try:
+        state = torch.load(io.BytesIO(weights), "cpu", weights_only=True)
+        network.load_state_dict({k: v for k, v in state.items() if "logits" not in k})
+    except Exception as error:  # torch's reader can raise anything on a damaged file
+        raise EgolakeError("FaceNet's weights file is damaged: replace it.") from error
+    return network.to(place)
 
 
 def _place(device: Device) -> str:

@@ -5,12 +5,14 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+from PIL import Image
 
 from egolake.core.errors import EgolakeError
+from egolake.vision.faces import Detection, square
 
 CROP_SPAN, CROP_SIDE = 1.35, 36
-"""The grey square that `describe` takes: in heights of the box, and in pixels."""
-CELLS, DIRECTIONS, EDGE_WEIGHT = 6, 8, 0.35
+"""The side of the grey crop around a face: in heights of the box, and in pixels."""
+CELLS, DIRECTIONS, HOG_WEIGHT = 6, 8, 0.35
 CENTRES, KERNEL_WIDTH, RIDGE = 400, 5.0, 1.0
 FRONTAL_YAW = (20, 45)
 """Degrees over which a face stops being frontal."""
@@ -18,14 +20,15 @@ _GEOMETRY = 13
 _MIRRORED_ANGLES = np.array([-1, 1, -1])
 
 
-def describe(box: np.ndarray, landmarks: np.ndarray, crop: np.ndarray) -> np.ndarray:
+def pose_features(image: Image.Image, face: Detection) -> np.ndarray:
     """One face's features, which do not depend on its position, size or brightness."""
-    middle, size = landmarks.mean(0), box[2:] - box[:2]
-    points = np.vstack([landmarks, box[:2] + size / 2]) - middle
-    return np.append(np.append(points, size[0]) / size[1], EDGE_WEIGHT * _edges(crop))
+    crop = np.asarray(square(image, face.centre, CROP_SPAN * face.height, CROP_SIDE).convert("L"))
+    size = face.box[2:] - face.box[:2]
+    points = np.vstack([face.landmarks, face.box[:2] + size / 2]) - face.landmarks.mean(0)
+    return np.append(np.append(points, size[0]) / size[1], HOG_WEIGHT * _hog(crop))
 
 
-def _edges(crop: np.ndarray) -> np.ndarray:
+def _hog(crop: np.ndarray) -> np.ndarray:
     """Histograms of oriented gradients. In profile, landmarks cannot tell pitch from roll."""
     down, across = (slope[..., None] for slope in np.gradient(np.sqrt(crop.astype(float))))
     angles = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS

@@ -1,7 +1,5 @@
 """Builds an extractor from the settings, and checks the user's files while still on the driver."""
 
-from pathlib import Path
-
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
@@ -10,10 +8,9 @@ from egolake.vision.calibration import read_calibration
 from egolake.vision.centerface import CenterFace
 from egolake.vision.expression import EXPRESSIONS
 from egolake.vision.extractor import Extractor
-from egolake.vision.facenet import FaceNet
 from egolake.vision.faces import FaceBackend
 from egolake.vision.head_pose import HeadPose
-from egolake.vision.network import CPU, Network
+from egolake.vision.network import Network
 from egolake.vision.settings import VisionSettings
 
 
@@ -33,22 +30,21 @@ def load_extractor(settings: VisionSettings) -> Extractor:
 
 def load_backend(settings: VisionSettings) -> FaceBackend:
     if settings.face_backend == "facenet":
-        backend = FaceNet(weights.facenet_identity(settings))
-        backend.identity(CPU)  # so that damaged weights fail here, and not in every task
-        return backend
+        from egolake.vision.facenet import FaceNet, identity_network  # which imports torch
+
+        state = weights.facenet_identity(settings)
+        identity_network(state, "cpu")  # so that damaged weights fail here, and not in every task
+        return FaceNet(state)
     return CenterFace(
         Network(weights.centerface(settings)), Network(weights.dlib_identity(settings))
     )
 
 
 def _expression(settings: VisionSettings) -> Network:
-    network = Network(settings.starter_file("expression").read_bytes())
-    if own := settings.own_file("expression"):
-        _check_expression(network, own)
-    return network
-
-
-def _check_expression(network: Network, path: Path) -> None:
+    path = settings.starter_file("expression")
+    network = Network(path.read_bytes())
+    if not settings.own_file("expression"):
+        return network
     problem = EgolakeError(
         f"{path} must be an ONNX model that takes grey faces of one size "
         f"(N x 1 x side x side) and gives eight scores: {', '.join(EXPRESSIONS)}."
@@ -60,3 +56,4 @@ def _check_expression(network: Network, path: Path) -> None:
         raise problem from error
     if outputs[0].size != len(EXPRESSIONS):
         raise problem
+    return network

@@ -7,24 +7,24 @@ GRID = 48
 """Averaging down to this many cells a side removes sensor noise and the weave of cloth."""
 BLACK, DARK, WELL_LIT, FLAT, EDGE = 16, 60, 160, 12, 6
 """Grey levels out of 255."""
-MOST_GAIN = 4
+MAX_GAIN = 4
 LIT_SKIN = 1.8
 """Red over the other channels, when light comes through a finger."""
 
 
-def cells_of(image: Image.Image) -> np.ndarray:
+def coarse_grid(image: Image.Image) -> np.ndarray:
     return np.asarray(image.resize((GRID, GRID), Image.Resampling.BOX), np.float32)
 
 
-def brightened(image: Image.Image, cells: np.ndarray) -> Image.Image:
+def brightened(image: Image.Image, grid: np.ndarray) -> Image.Image:
     """The detector misses a fifth of the faces in a dim photo, and almost none once it is lit."""
-    gain = min(WELL_LIT / max(cells.max(), 1), MOST_GAIN)
+    gain = min(WELL_LIT / max(grid.max(), 1), MAX_GAIN)
     return image.point(lambda level: level * gain) if gain > 1 else image
 
 
-def unusable_reason(cells: np.ndarray) -> str | None:
+def unusable_reason(grid: np.ndarray) -> str | None:
     """`black`, `covered` or None. Sky and ceilings are usable: the camera is being worn."""
-    grey = cells @ np.array([0.299, 0.587, 0.114], np.float32)
+    grey = grid @ np.array([0.299, 0.587, 0.114], np.float32)
     if grey.max() < BLACK:
         return "black"
     # Second differences see edges, and not the smooth shading of something out of focus.
@@ -32,6 +32,6 @@ def unusable_reason(cells: np.ndarray) -> str | None:
     if (edges > EDGE).mean() > 0.02:
         return None
     darkest, brightest = np.percentile(grey, [1, 99])
-    red, green, blue = cells.mean((0, 1))
+    red, green, blue = grid.mean((0, 1))
     is_covered = brightest < DARK or brightest - darkest < FLAT or red > LIT_SKIN * max(green, blue)
     return "covered" if is_covered else None

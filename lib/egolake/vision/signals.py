@@ -1,7 +1,6 @@
 """Decodes each photo once, and measures its faces and its scene."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from egolake.core.camera_names import profile_name
 from egolake.core.digest import digest
 from egolake.core.locations import locate
 from egolake.core.step import Frames, Step, Work
-from egolake.vision.extractor import Extractor, Source
+from egolake.vision.extractor import Extractor, Signals, Source
 from egolake.vision.loading import load_extractor
 from egolake.vision.network import task_device
 from egolake.vision.settings import VisionSettings
@@ -28,29 +27,8 @@ _COPIED = (
 )
 _MEASURED = ("width", "height", "is_usable", "unusable_reason", "n_faces")
 
-Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """The models and calibrations that determine a photo's signals. Its path and time do not."""
-
-    shared: str
-    calibrations: Mapping[str, str]
-
-    @classmethod
-    def of(
-        cls, version: int, extractors: Mapping[str, str], calibrations: Mapping[str, str]
-    ) -> "Recipe":
-        return cls(digest(version, extractors), _by_camera(calibrations))
-
-    def ids(self, photos: pd.DataFrame) -> pd.Series:
-        def one(camera: str, orientation: int, focal_px: float) -> str:
-            calibration = (camera, own) if (own := self.calibrations.get(camera)) else None
-            return digest(self.shared, calibration, int(orientation), float(focal_px))
-
-        lenses = photos["camera"], photos["orientation"], photos["focal_px"].astype(float)
-        return pd.Series(list(map(one, *lenses)), photos.index, object)
+Rows = dict[str, list[dict[str, Any]]]
+"""By table."""
 
 
 @dataclass(frozen=True)
@@ -58,92 +36,80 @@ class Tools:
     """The extractor, with names computed on the driver, which alone can see the model files."""
 
     extractor: Extractor
-    scene_model: str
-    recipe: Recipe
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """One photo's rows in `photos`, `faces` and `scenes`."""
-
-    photo: Row
-    faces: list[Row]
-    scenes: list[Row]
+    models: dict[str, str]
+    calibrations: dict[str, str]
 
 
 def prepare(settings: VisionSettings, _predictor: Any) -> Tools:
     by_camera = settings.model_copy(update={"calibration": _by_camera(settings.calibration)})
-    recipe = Recipe.of(STEP.version, settings.extractors(), settings.calibrations())
-    return Tools(load_extractor(by_camera), settings.scene_name(), recipe)
+    return Tools(load_extractor(by_camera), settings.extractors(), settings.calibrations())
+
+
+def signals_ids(
+    photos: pd.DataFrame, version: int, models: Mapping[str, str], calibrations: Mapping[str, str]
+) -> pd.Series:
+    """A digest of all that determines a photo's signals, apart from its content."""
+    shared, calibrations = digest(version, models), _by_camera(calibrations)
+
+    def one(camera: str, orientation: int, focal_px: float) -> str:
+        calibration = (camera, own) if (own := calibrations.get(camera)) else None
+        return digest(shared, calibration, int(orientation), float(focal_px))
+
+    lenses = photos["camera"], photos["orientation"], photos["focal_px"].astype(float)
+    return pd.Series(list(map(one, *lenses)), photos.index, object)
 
 
 def run(work: Work) -> Frames:
-    files = work.tables["files"]
-    files = files[files["status"] == "accepted"]
+    tools, files = work.tools, work.tables["files"].query("status == 'accepted'")
     # Neighbours stay together, so that a video is read by few tasks.
     files = files.iloc[slice(*(len(files) * at // work.parts for at in (work.part, work.part + 1)))]
     files = files.assign(orientation=files["orientation"].fillna(1).astype(int))
-    files = files.assign(signals_id=work.tools.recipe.ids(files))
-    found = _earlier(work.tables, files)
-    new = files[~files["photo_id"].isin(found)]
-    found |= dict(zip(new["photo_id"], _measure(work, new), strict=True))
-    work.analysed.update(new["photo_id"])
-    rows = [found[photo_id] for photo_id in files["photo_id"]]
-    photos = files[[*_COPIED, "signals_id"]].reset_index(drop=True)
-    return {
-        "photos": photos.join(pd.DataFrame([each.photo for each in rows], columns=_MEASURED)),
-        "faces": pd.DataFrame([face for each in rows for face in each.faces]),
-        "scenes": pd.DataFrame([scene for each in rows for scene in each.scenes]),
-    }
-
-
-def _earlier(tables: Frames, files: pd.DataFrame) -> dict[str, _Rows]:
-    """By photo, the stored rows that can be reused: they have the same recipe, and are complete."""
-    photos = tables["photos"].merge(files[["photo_id", "signals_id"]])
-    faces, scenes = (_by_photo(tables[table], photos) for table in ("faces", "scenes"))
-    found = {}
-    for photo in photos.to_dict("records"):
-        rows = _Rows(photo, faces[photo["photo_id"]], scenes[photo["photo_id"]])
-        wanted = (photo["n_faces"], 1) if photo["is_usable"] else (0, 0)
-        if (len(rows.faces), len(rows.scenes)) == wanted:
-            found[photo["photo_id"]] = rows
-    return found
-
-
-def _by_photo(rows: pd.DataFrame, photos: pd.DataFrame) -> dict[str, list[Row]]:
-    found = defaultdict(list)
-    for row in rows[rows["photo_id"].isin(photos["photo_id"])].to_dict("records"):
-        found[row["photo_id"]].append(row)
-    return found
-
-
-def _measure(work: Work, files: pd.DataFrame) -> Iterator[_Rows]:
+    files["signals_id"] = signals_ids(files, STEP.version, tools.models, tools.calibrations)
+    rows = _reusable_rows(work.tables, files)
+    new = files[~files["photo_id"].isin([photo["photo_id"] for photo in rows["photos"]])]
     root = locate(work.photos_root)
     sources = (
         Source(root / row.path, row.orientation, row.video_seconds, row.focal_px, row.camera)
-        for row in files.astype(object).where(files.notna(), None).itertuples()
+        for row in new.astype(object).where(new.notna(), None).itertuples()
     )
-    measured = work.tools.extractor.extract(sources, task_device())
-    for photo_id, signals in zip(files["photo_id"], measured, strict=True):
-        is_usable = signals.unusable_reason is None
-        photo = {
-            "width": signals.width,
-            "height": signals.height,
-            "is_usable": is_usable,
-            "unusable_reason": signals.unusable_reason,
-            "n_faces": len(signals.faces) if is_usable else None,
-        }
-        faces = [
-            {
-                "photo_id": photo_id,
-                "face_id": digest(work.participant_id, photo_id, index, face.x, face.y),
-                **vars(face),
-                "identity_model": work.settings.identity_model,
-            }
-            for index, face in enumerate(signals.faces)
-        ]
-        scene = {"features": signals.scene, "scene_model": work.tools.scene_model}
-        yield _Rows(photo, faces, [{"photo_id": photo_id, **scene}] if is_usable else [])
+    measured = tools.extractor.extract(sources, task_device())
+    for photo_id, signals in zip(new["photo_id"], measured, strict=True):
+        _add_rows(rows, photo_id, signals, work)
+    work.analysed.update(new["photo_id"])
+    photos = pd.DataFrame(rows["photos"], columns=["photo_id", *_MEASURED])
+    return {
+        "photos": files[[*_COPIED, "signals_id"]].merge(photos),
+        "faces": pd.DataFrame(rows["faces"]),
+        "scenes": pd.DataFrame(rows["scenes"]),
+    }
+
+
+def _reusable_rows(tables: Frames, files: pd.DataFrame) -> Rows:
+    """The stored rows of the photos whose `signals_id` is unchanged, and that lack no row."""
+    photos = tables["photos"].merge(files[["photo_id", "signals_id"]]).drop_duplicates("photo_id")
+    n_faces, n_scenes = (
+        photos["photo_id"].map(tables[table]["photo_id"].value_counts()).fillna(0)
+        for table in ("faces", "scenes")
+    )
+    photos = photos[(n_faces == photos["n_faces"].fillna(0)) & (n_scenes == photos["is_usable"])]
+    return {"photos": photos.to_dict("records")} | {
+        table: tables[table][tables[table]["photo_id"].isin(photos["photo_id"])].to_dict("records")
+        for table in ("faces", "scenes")
+    }
+
+
+def _add_rows(rows: Rows, photo_id: str, signals: Signals, work: Work) -> None:
+    key, is_usable = {"photo_id": photo_id}, signals.unusable_reason is None
+    n_faces = len(signals.faces) if is_usable else None
+    measured = signals.width, signals.height, is_usable, signals.unusable_reason, n_faces
+    rows["photos"].append(key | dict(zip(_MEASURED, measured, strict=True)))
+    for index, face in enumerate(signals.faces):
+        face_id = digest(work.participant_id, photo_id, index, face.x, face.y)
+        names = {"face_id": face_id, "identity_model": work.settings.identity_model}
+        rows["faces"].append(key | names | vars(face))
+    if is_usable:
+        scene = {"features": signals.scene, "scene_model": work.tools.models["scene"]}
+        rows["scenes"].append(key | scene)
 
 
 def _by_camera(calibrations: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from egolake.vision import weights
 from egolake.vision.centerface import find_faces
 from egolake.vision.decode import UnreadablePhotoError, read_picture, turned
 from egolake.vision.network import CPU, Network
-from egolake.vision.quality import brightened, cells_of
+from egolake.vision.quality import brightened, coarse_grid
 from egolake.vision.settings import VisionSettings
 
 ORIENTATIONS = (1, 6, 3, 8)
@@ -29,7 +29,7 @@ class FacesUpright:
             image = read_picture(path, 1, video_seconds, DECODED_SIDE).image
         except UnreadablePhotoError:
             return 0
-        lit = brightened(image, cells_of(image))
+        lit = brightened(image, coarse_grid(image))
         images = [turned(lit, orientation) for orientation in ORIENTATIONS]
         found = find_faces(self.detector, images, [SEARCH_SIDE] * len(images), CPU)
         scores = [max((face.confidence for face in faces), default=0) for faces in found]

@@ -18,7 +18,7 @@ from egolake.social.company import step as company
 from egolake.study.labels.spans import label_at
 from egolake.training.registry.models import migrate_models
 from egolake.vision.settings import content_of
-from egolake.vision.signals import Recipe
+from egolake.vision.signals import signals_ids
 
 # The version of the signals step that measures a photo as format 1 did.
 SAME_MEASURES = 2
@@ -36,7 +36,6 @@ def name_signals(lake: Lake) -> None:
         for camera, path in vision["calibration"].items()
     }
     released = digest(1, vision, digest(extractors, calibrations), None)
-    recipe = Recipe.of(SAME_MEASURES, extractors, calibrations)
     lake.table("photos").adopt()
     table_files = TableFiles(lake)
     named = {}
@@ -49,7 +48,8 @@ def name_signals(lake: Lake) -> None:
         is_kept = photos.day.isin(_days_made_by(released, receipts)) & photos.video_seconds.isna()
         is_kept &= photos.width.notna() & photos.photo_id.isin(focal.index)
         if is_kept.any():
-            ids = recipe.ids(photos.assign(focal_px=photos.photo_id.map(focal)))
+            with_lens = photos.assign(focal_px=photos.photo_id.map(focal))
+            ids = signals_ids(with_lens, SAME_MEASURES, extractors, calibrations)
             table = lake.table("photos")
             rows = table.contract.conform(photos.assign(signals_id=ids.where(is_kept)))
             named[name] = [write_file(table.folder, table.contract, rows)]

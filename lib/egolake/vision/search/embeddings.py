@@ -16,7 +16,7 @@ from egolake.lake.parquet import DataFile, scan_files, stream_file
 
 Score = Callable[[np.ndarray], np.ndarray]
 """Takes embeddings, and gives a number for each. Higher is better."""
-MIXED = "The lake has embeddings of two image-text models; let `egolake run` finish first."
+MIXED_MODELS = "The lake has embeddings of two image-text models; let `egolake run` finish first."
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class StoredEmbeddings:
         return rows["photo_id"].to_numpy(), _matrix(rows["embedding"].combine_chunks())
 
 
-class KeptEmbeddings(StoredEmbeddings):
-    """The same, read once and then kept in memory."""
+class CachedEmbeddings(StoredEmbeddings):
+    """One participant's embeddings, read once and then kept in memory."""
 
     def of_day(self, day: date) -> tuple[np.ndarray, np.ndarray]:
         return self._by_day[day]
@@ -69,5 +69,5 @@ def _days(column: pa.Array) -> Iterator[tuple[date, np.ndarray]]:
 
 def _matrix(column: pa.ListArray) -> np.ndarray:
     if len(widths := column.value_lengths().unique()) > 1:
-        raise EgolakeError(MIXED)
+        raise EgolakeError(MIXED_MODELS)
     return column.flatten().to_numpy().reshape(len(column), widths[0].as_py() if widths else 0)

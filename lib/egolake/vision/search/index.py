@@ -10,9 +10,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from functools import lru_cache
-from operator import itemgetter
-from typing import Protocol
+from functools import cache, lru_cache, partial
+from operator import attrgetter, itemgetter
 
 import numpy as np
 import pandas as pd
@@ -21,32 +20,33 @@ from threadpoolctl import threadpool_limits
 
 from egolake.core.runs import seconds_of
 from egolake.lake.store import Lake
-from egolake.vision.search.embeddings import KeptEmbeddings, Score, StoredEmbeddings
+from egolake.vision.search.embeddings import CachedEmbeddings, Score, StoredEmbeddings
 from egolake.vision.search.near_copies import best_of_each_scene
 
 PHOTO_COLUMNS = ["photo_id", "day", "taken_at", "utc_offset_minutes", "path", "video_seconds"]
-MOST_THREADS = 8
+MAX_THREADS = 8
 Wanted = Callable[[str, pd.DataFrame], np.ndarray]
 """Given a participant and some of their photos, marks those that may be hits."""
 
 
-class Withheld(Protocol):
-    """Says which photos must not be found."""
-
-    def photo_ids(self, participant_id: str) -> pd.Index: ...
-
-    def version(self) -> Hashable:
-        """Changes whenever the ids may."""
-
-
 class PhotoIndex:
-    """The lake's embeddings as they are at each query. Up to `kept_bytes` stay in memory."""
+    """Searches the lake's embeddings as they are at each query.
 
-    def __init__(self, lake: Lake, withheld: Withheld, kept_bytes: int = 0) -> None:
-        self.lake, self.withheld, self._kept_bytes = lake, withheld, kept_bytes
+    `withheld` gives a participant's photos that must not be found, indexed by their ids, and
+    `withheld_version` changes whenever those may. Up to `cache_bytes` of embeddings stay in memory.
+    """
+
+    def __init__(
+        self,
+        lake: Lake,
+        withheld: Callable[[Lake, str], pd.Series],
+        withheld_version: Callable[[Lake], Hashable],
+        cache_bytes: int,
+    ) -> None:
+        self.lake, self._cache_bytes = lake, cache_bytes
+        self._withheld, self._withheld_version = withheld, withheld_version
         self._lock = threading.Lock()
         self._embeddings: dict[str, StoredEmbeddings] = {}
-        self._kept_photos: dict[str, pd.DataFrame] = {}
         self._photo_readers: dict[str, Callable[[], pd.DataFrame]] = {}
         self._version: Hashable = None
 
@@ -61,10 +61,9 @@ class PhotoIndex:
         with self._lock:
             self._refresh()
             photos_of = lru_cache(maxsize=32)(self._photos)
-            best_scores: list[float] = []
-            found = []
+            found: list[dict] = []
             for bound, name, day in self._days_by_score(score, participant_id):
-                floor = best_scores[0] if len(best_scores) == limit else -np.inf
+                floor = found[-1]["score"] if len(found) == limit else -np.inf
                 if bound <= floor:
                     break
                 photos = photos_of(name)
@@ -73,10 +72,8 @@ class PhotoIndex:
                     photos = photos[wanted(name, photos)]
                 if len(photos):
                     hits = self._hits(name, day, photos, score, limit, floor)
-                    found += hits
-                    best_scores = heapq.nlargest(limit, best_scores + [h["score"] for h in hits])
-                    best_scores.reverse()
-        return _table(heapq.nlargest(limit, found, key=itemgetter("score")))
+                    found = heapq.nlargest(limit, found + hits, key=itemgetter("score"))
+        return _table(found)
 
     def photos(self, participant_id: str) -> pd.DataFrame:
         """All of the participant's photos that may be shown."""
@@ -102,7 +99,7 @@ class PhotoIndex:
         names = [name for name in self._embeddings if only in (None, name)]
         with (
             threadpool_limits(1),
-            ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads,
+            ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as threads,
         ):
             days = list(threads.map(lambda name: self._embeddings[name].best_by_day(score), names))
         ranked = [
@@ -111,38 +108,30 @@ class PhotoIndex:
         return sorted(ranked, key=lambda each: (-each[0], each[1:]))
 
     def _photos(self, name: str) -> pd.DataFrame:
-        if name in self._kept_photos:
-            return self._kept_photos[name]
-        if name not in self._photo_readers:
-            return pd.DataFrame(columns=PHOTO_COLUMNS)
-        photos = self._photo_readers[name]()
-        return photos[~photos["photo_id"].isin(self.withheld.photo_ids(name))]
+        read = self._photo_readers.get(name)
+        return read() if read else pd.DataFrame(columns=PHOTO_COLUMNS)
+
+    def _without_withheld(self, name: str, read: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        photos = read()
+        return photos[~photos["photo_id"].isin(self._withheld(self.lake, name).index)]
 
     def _refresh(self) -> None:
-        lake, withdrawn = self.lake, self.lake.withdrawn()
-        version = (
-            self.withheld.version(),
-            lake.version("contexts"),
-            lake.version("photos"),
-            frozenset(withdrawn),
-        )
-        if version == self._version:
+        lake, withdrawn = self.lake, frozenset(self.lake.withdrawn())
+        tables = lake.version("contexts"), lake.version("photos")
+        if (version := (self._withheld_version(lake), tables, withdrawn)) == self._version:
             return
         files = defaultdict(list)
-        for file in lake.table("contexts").files():
+        for file in sorted(lake.table("contexts").files(), key=attrgetter("path")):
             files[str(file.participant_id)].append(file)
-        before, room = self._embeddings, self._kept_bytes
-        self._version, self._embeddings, self._kept_photos = None, {}, {}
-        self._photo_readers = lake.readers("photos", PHOTO_COLUMNS)
-        for name in withdrawn:
-            self._photo_readers.pop(name, None)
-        for name in sorted(files.keys() - withdrawn):
-            own = sorted(files[name], key=lambda file: file.path)
-            room -= sum(file.size_bytes for file in own)
-            now = (KeptEmbeddings if room > 0 else StoredEmbeddings)(lake.root, own)
+        readers = lake.readers("photos", PHOTO_COLUMNS)
+        before, room = self._embeddings, self._cache_bytes
+        self._version, self._embeddings, self._photo_readers = None, {}, {}
+        for name in sorted(readers.keys() - withdrawn):
+            room -= sum(file.size_bytes for file in files[name])
+            now = (CachedEmbeddings if room > 0 else StoredEmbeddings)(lake.root, files[name])
             self._embeddings[name] = before[name] if before.get(name) == now else now
-            if room > 0:
-                self._kept_photos[name] = self._photos(name)
+            read = partial(self._without_withheld, name, readers[name])
+            self._photo_readers[name] = cache(read) if room > 0 else read
         self._version = version
 
 

@@ -10,7 +10,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.runs import unit_rows
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.context.text import TextEncoder, plain_words
-from egolake.vision.search.embeddings import MIXED
+from egolake.vision.search.embeddings import MIXED_MODELS
 from egolake.vision.search.examples import Examples
 from egolake.vision.search.index import PhotoIndex
 
@@ -52,7 +52,7 @@ class PhotoSearch:
 
         def score(embeddings: np.ndarray) -> np.ndarray:
             if embeddings.shape[1] != len(query):
-                raise EgolakeError(MIXED)
+                raise EgolakeError(MIXED_MODELS)
             return embeddings @ query
 
         return self.index.best(score, limit, participant_id)
