@@ -137,6 +137,26 @@ def test_hub_models_are_asked_for_at_a_fixed_commit(tmp_path, monkeypatch):
     assert ContextSettings().fingerprint() == default, "released lakes would be embedded again"
 
 
+def test_two_processes_can_download_one_model_at_once(tmp_path, monkeypatch):
+    def download_beside_another(repository, revision, local_dir, allow_patterns):
+        for folder in (local_dir, tmp_path / "models" / "a--b"):
+            folder.mkdir()
+            (folder / "config.json").write_text("{}")
+
+    monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download_beside_another)
+    assert (weights.hub_folder("a/b", [], "context.folder") / "config.json").read_text() == "{}"
+
+
+def test_a_cache_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    (tmp_path / "models").touch()
+    monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path))
+    with pytest.raises(EgolakeError, match="set EGOLAKE_CACHE"):
+        weights.hub_folder("a/b", [], "context.folder")
+    with pytest.raises(EgolakeError, match="set EGOLAKE_CACHE"):
+        weights.cached("a.onnx", bytes)
+
+
 def test_an_unreachable_or_unknown_model_is_one_sentence(tmp_path, monkeypatch):
     monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)

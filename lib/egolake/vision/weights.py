@@ -4,7 +4,8 @@ import io
 import logging
 import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -197,18 +198,15 @@ def hub_folder(name: str, files: Sequence[str], setting: str) -> Path:
 
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         disable_progress_bars()
-        folder.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
-            target = Path(staging, "model")
-            repository, _, revision = name.partition("@")
+        repository, _, revision = name.partition("@")
+        with _draft_of(folder) as draft:
             try:
                 snapshot_download(
                     repository,
                     revision=revision or REVISIONS.get(repository),
-                    local_dir=target,
+                    local_dir=draft,
                     allow_patterns=list(files),
                 )
-                target.replace(folder)
             except Exception as error:  # the hub's and its HTTP client's share no base class
                 raise EgolakeError(
                     f"Cannot download {name} ({type(error).__name__}): check its name, the network "
@@ -228,14 +226,22 @@ def cached(name: str, make: Callable[[], bytes]) -> bytes:
     path = cache_dir() / "models" / name
     if not path.exists():
         model = make()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                Path(folder, name).write_bytes(model)
-                Path(folder, name).replace(path)
-        except OSError as error:
+        with _draft_of(path) as draft:
+            draft.write_bytes(model)
+    return path.read_bytes()
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """Where to write a file or folder of the cache, which then appears at `path` all at once."""
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            yield (draft := Path(folder, path.name))
+            draft.replace(path)
+    except OSError as error:
+        if not path.exists():  # Otherwise another process has just made it.
             raise EgolakeError(
                 f"Cannot write to {path.parent} ({error.strerror}): set EGOLAKE_CACHE to a folder "
                 "that you can write to."
             ) from error
-    return path.read_bytes()
