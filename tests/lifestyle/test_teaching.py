@@ -99,7 +99,7 @@ def test_the_sample_s_labels_stay_out_of_training_unless_asked(temple_lake, egol
     assert asked.participants == asked.left_out_of_validation == ("a", "b")
     egolake("promote", "--version=2", "--force")
     check = StudyCheck(Cohort(lake), lake.last_settings(Settings))
-    assert check.trained_on(check.answers.subjects[QUESTION]) == {"a"}
+    assert check.trained_on[QUESTION] == {"a"}
 
 
 @pytest.mark.parametrize(("is_yes", "code"), [(False, 0), (True, 1)])

@@ -5,7 +5,7 @@ from results import worked
 from results.worked import Day, Talk, rows
 
 from egolake.results.cohort import Cohort
-from egolake.results.report.findings import gather
+from egolake.results.findings import gather
 from egolake.results.report.groups import comparisons
 from egolake.results.report.relationships import relationship_rows
 

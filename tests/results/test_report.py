@@ -16,16 +16,18 @@ from support.nightly import quick_settings, run_in_process
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
+from egolake.nightly.freshness import HALF_UPDATED
 from egolake.nightly.settings import ReportSettings, Settings
 from egolake.results.cohort import Cohort
+from egolake.results.findings import gather
 from egolake.results.provenance import ModelUsed, models_used
-from egolake.results.report.findings import gather
 from egolake.results.report.rendering import page_of
 from egolake.results.report.site import write_pages, write_report
 from egolake.results.validation.agreement import Check
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.means import DIFFERENCES, MEANS
-from egolake.results.validation.progress import Progress, SampleCounts
+from egolake.results.validation.progress import Progress
+from egolake.results.validation.sampling import SampleCounts
 from egolake.training.agreement import Figure
 
 SETTINGS = ReportSettings(title=MARKUP)
@@ -173,7 +175,7 @@ def test_the_diary_lists_each_episode_in_local_time_also_in_print(page, site, tm
 
 
 def test_lifestyle_curves_break_at_a_gap_and_run_forwards_on_a_flight_west(
-    page, findings, tmp_path
+    page, findings, tmp_path, monkeypatch
 ):
     day, offsets = MONDAY + timedelta(3), [60, 60, -300, -300, -300]
     activities = pd.DataFrame(
@@ -196,7 +198,8 @@ def test_lifestyle_curves_break_at_a_gap_and_run_forwards_on_a_flight_west(
     flight = {"2025-03-06T10:30:00+00:00": "America/New_York"}
     people = findings["participants"].assign(timezone_changes=[flight] * len(DAYS))
     scored = with_frames(findings, lifestyle_days=summary, participants=people)
-    scored = replace(scored, activities={"weekender": lambda: activities})
+    readers = {"activities": {"weekender": lambda: activities}, "photos": {}}
+    monkeypatch.setattr(scored.cohort, "stored_by_participant", lambda name, *_: readers[name])
     write_pages(scored, tmp_path, SETTINGS)
     visit(page, tmp_path, "weekender")
     lines = [line.get_attribute("points") for line in page.locator(".row polyline.hunger").all()]
@@ -223,10 +226,11 @@ def test_rewriting_drops_a_withdrawn_participants_page_and_no_other_file(finding
     assert not [file for file in folder.rglob("*.*") if b"weekender" in file.read_bytes()]
 
 
+@pytest.mark.usefixtures("site")  # Writing it reads every frame.
 def test_a_study_with_no_rows_and_a_half_updated_lake_say_so(findings, tmp_path):
     empty = {name: rows.iloc[:0] for name, rows in findings.frames.items()}
-    unready = replace(findings, frames=empty, is_half_updated=True, awaits_first_run=True)
-    write_pages(unready, tmp_path, SETTINGS)
+    unready = replace(findings, frames=empty, awaits_first_run=True)
+    write_pages(unready, tmp_path, SETTINGS, [HALF_UPDATED])
     index = (tmp_path / "index.html").read_text("utf-8")
     assert "No days observed yet" in index
     assert "The lake was half-updated" in index
@@ -353,7 +357,7 @@ def test_the_check_the_corrected_means_and_the_gates_refusal_are_stated(page, fi
             Check("interacting", 5, 9, 3, social, Basis.MOMENTS, 380),
             Check("category", 5, 9, 80, figures),
         ],
-        progress=Progress(moments={"interacting": SampleCounts(400, 380, 380)}),
+        progress=Progress(SampleCounts(), {"interacting": SampleCounts(400, 380, 380)}, None),
         means=pd.DataFrame(means, columns=MEANS),
         differences=pd.DataFrame([difference], columns=DIFFERENCES),
     )

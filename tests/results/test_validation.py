@@ -19,8 +19,9 @@ from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.methods import methods
+from egolake.results.findings import gather
 from egolake.results.validation.check import validate
-from egolake.results.validation.statement import statement
+from egolake.results.validation.statement import paragraphs
 from egolake.study.labels.sampled import is_moment_label
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import Lineage
@@ -157,7 +158,7 @@ def test_results_by_group_keep_blank_cells_and_cut_a_quantity(lake, run):
     assert [groups["arm", name] for name in ("a", "b", None)] == [(5, 1), (6, 0.5), (1, 1)]
     assert [groups["age", name][0] for name in ("66 or less", "over 66")] == [6, 5]
     assert "age:" not in run("validate", "--by", "ARM")
-    assert "no column amr to compare by; its own are" in run("validate", "--by", "amr", status=1)
+    assert "--by names amr, but participants.csv has" in run("validate", "--by", "amr", status=1)
 
 
 def test_marking_only_the_interactions_claims_no_precision(lake, run):
@@ -200,7 +201,7 @@ def test_a_break_in_wear_ends_a_coders_interaction_as_it_does_the_models(tmp_pat
     for table in ("moments", "wear_periods", "model_interactions"):
         lake.replace(table, ["p"], pd.concat([lake.read(table), later.read(table)]))
     code(lake, mondays("p"), talk_until(11.5))
-    figures = validate(Cohort(lake), Settings()).overall("interacting").figures
+    figures = validate(Cohort(lake), Settings()).main["interacting"].figures
     assert (figures["coder_interactions"].value, figures["bias_interactions"].value) == (2, 0)
 
 
@@ -285,7 +286,7 @@ def test_days_that_came_in_after_the_draw_must_be_sampled_too(lake, run):
     code(lake, drawn(lake), talk_until(11))
     lake.replace("participant_days", IDS, days)
     assert run("validate", "--format", "json")["sample"]["n_used"] < 4
-    assert "the sample lacks 8:" in run("validate")
+    assert "so run `egolake sample` again" in run("validate")
     assert "Drew 8 new days" in run("sample")
     code(lake, drawn(lake), talk_until(11))
     assert run("validate", "--format", "json")["sample"]["n_used"] >= 12
@@ -299,7 +300,7 @@ def test_a_drawn_day_that_drops_out_is_replaced(lake, run):
     lake.replace("participant_days", [excluded], days[days["day"] != day])
     run("erase", withdrawn, "--yes")
     assert "The sample has 8 days, 8 of them coded" in (text := run("validate"))
-    assert "the sample lacks 2:" in text
+    assert "so run `egolake sample` again" in text
     assert "Drew 2 new days" in run("sample")
     code(lake, drawn(lake)[-2:], talk_until(11))
     assert run("validate", "--format", "json")["sample"]["n_used"] == 10
@@ -402,8 +403,8 @@ def test_with_no_valid_day_moments_of_short_days_give_agreement_but_no_means(lak
     assert "from 36 short days" in run("sample", "--moments", "24", "--seed", "1")
     code_moments(lake, moments(lake))
     found = validate(Cohort(lake), Settings())
-    assert (found.overall("interacting").n_moments, len(found.means)) == (24, 0)
-    assert "since that needs valid days" in " ".join(statement(found))
+    assert (found.main["interacting"].n_moments, len(found.means)) == (24, 0)
+    assert "since that needs valid days" in paragraphs(found)[1][0]
 
 
 def test_all_four_social_contexts_are_checked_and_they_say_who_is_interacting(lake, run):
@@ -485,7 +486,7 @@ def test_company_in_what_the_model_took_for_non_wear_counts_before_the_next_run(
 
     def figures(moments):
         lake.replace("moments", ["007"], moments)
-        found = validate(Cohort(lake), Settings()).overall("interacting").figures
+        found = validate(Cohort(lake), Settings()).main["interacting"].figures
         return [found[name].value for name in ("kappa", "recall", "bias_minutes")]
 
     before = figures(rows.drop(hidden.index))
@@ -526,10 +527,7 @@ def test_a_day_coded_photo_by_photo_keeps_its_label_on_a_sampled_moment():
 
 def test_the_methods_state_the_check_and_its_figures(lake):
     code(lake, mondays(IDS[:2]), talk_until(10.5))
-    cohort = Cohort(lake)
-    text = " ".join(
-        methods(cohort, Settings(), [], statement(validate(cohort, Settings()))).split()
-    )
+    text = " ".join(methods(gather(Cohort(lake))).split())
     assert "16.0 hours of 2 days from 2 participants" in text
     assert "kappa was 0.70, precision 0.86 and recall 0.67" in text
     assert "70 social minutes a day where coders found 90" in text

@@ -15,9 +15,9 @@ from egolake.results.validation.day_sample import USUAL_DAYS, draw_days
 from egolake.results.validation.evidence import StudyCheck
 from egolake.results.validation.moment_sample import MOST_MOMENTS, USUAL_MOMENTS, draw_moments
 from egolake.results.validation.planning import coding_needed
-from egolake.results.validation.printing import filled
 from egolake.results.validation.progress import progress_of, what_is_left
 from egolake.results.validation.subjects import INTERACTING, Subject
+from egolake.results.wording import filled
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -59,7 +59,7 @@ def run(args: Namespace, settings: Settings) -> int:
     subject = _subject(args, study, settings)
     wants_moments = args.moments or (args.subject and not args.width)
     wants_days = args.days or not (wants_moments or args.width)
-    if study.days_for(subject).empty or (wants_days and not study.has_valid_day):
+    if study.held_out(study.valid_days, subject).empty or (wants_days and not study.has_valid_day):
         raise EgolakeError(
             "There is no valid day to draw from, other than of participants whom a model was "
             f"trained on. A valid day has {settings.summary.valid_day_hours:g} usable hours "
@@ -72,14 +72,12 @@ def run(args: Namespace, settings: Settings) -> int:
             if wants_days:
                 _draw_days(lake, study, args)
         study = StudyCheck(Cohort(lake).pinned(), settings)
-    evidence = study.evidence(subject)
-    progress = progress_of(study, [evidence])
-    if progress.days.n_drawn or progress.moments:
+    if (progress := progress_of(study)).has_sample:
         print(filled(what_is_left(progress)))
     if args.width:
         with waiting("Adding up the models' results"):
-            totals = study.answers.totals([subject]).minutes[subject.name]
-        print(*coding_needed(evidence, totals, args.width, progress), sep="\n")
+            totals = study.answers.totals([subject])[subject.name]
+        print(*coding_needed(study.evidence(subject), totals, args.width, progress), sep="\n")
     return 0
 
 
@@ -108,7 +106,7 @@ def _subject(args: Namespace, study: StudyCheck, settings: Settings) -> Subject:
 
 
 def _draw_moments(lake: Lake, study: StudyCheck, subject: Subject, args: Namespace) -> None:
-    days, n_valid_days = study.days_for(subject), len(study.valid_days)
+    days, n_valid_days = study.held_out(study.valid_days, subject), len(study.valid_days)
     with waiting("Drawing moments"):
         draw = draw_moments(
             lake, study.answers, subject, days, n_valid_days, args.moments, args.seed
@@ -130,7 +128,7 @@ def _draw_moments(lake: Lake, study: StudyCheck, subject: Subject, args: Namespa
 
 
 def _draw_days(lake: Lake, study: StudyCheck, args: Namespace) -> None:
-    days = study.days_for(study.answers.subjects[INTERACTING])
+    days = study.held_out(study.valid_days, study.answers.subjects[INTERACTING])
     new = draw_days(lake, days, args.days, args.seed)
     print(f"Drew {counted(len(new), 'new day')} of the {len(days):,} valid ones.")
     if len(new):

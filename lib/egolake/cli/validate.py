@@ -8,6 +8,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
+from egolake.results.groups import compared_groups
 from egolake.results.progress import waiting
 from egolake.results.validation.check import validate
 from egolake.results.validation.printing import to_json, to_text
@@ -19,7 +20,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--by",
         action="append",
-        default=[],
         metavar="COLUMN",
         help="a column of participants.csv (default: each that has a few groups)",
     )
@@ -39,6 +39,6 @@ def run(args: Namespace, settings: Settings) -> int:
         uses = "The check compares the last run's results with the latest labels."
         log.warning(" ".join([*freshness.behind, uses]))
     with waiting("Comparing the models with the coders"):
-        found = validate(cohort, settings, args.by)
+        found = validate(cohort, settings, compared_groups(cohort, args.by, "--by"))
     print(to_json(found) if args.format == "json" else to_text(found), end="")
     return 0

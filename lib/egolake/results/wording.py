@@ -1,6 +1,7 @@
 """Numbers, dates and names as the report and the check print them."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
@@ -27,6 +28,11 @@ def estimate(row: Mapping[str, Any], digits: int, column: str = "mean") -> str:
     if pd.isna(row["ci_low"]):
         return f"{value} (no interval)"
     return f"{value} ({span(row['ci_low'], row['ci_high'], digits, sign)})"
+
+
+def filled(sentences: Iterable[str]) -> str:
+    """One paragraph of plain text. A command is not broken at its hyphens."""
+    return textwrap.fill(" ".join(sentences), 100, break_on_hyphens=False)
 
 
 def period(days: Iterable[date]) -> str:

@@ -1,33 +1,28 @@
 """Methods that a paper can start from, with this release's own counts, settings and check."""
 
-import textwrap
 from collections.abc import Iterator
 
 import egolake
-from egolake.nightly.freshness import has_applied_labels
-from egolake.nightly.migrations import awaits_first_run
-from egolake.nightly.settings import Settings
-from egolake.results.cohort import Cohort
-from egolake.results.provenance import ModelUsed
-from egolake.study.zones import stored_day_start
+from egolake.results.findings import Findings
+from egolake.results.validation.statement import paragraphs
+from egolake.results.wording import filled
 
 
-def methods(cohort: Cohort, settings: Settings, models: list[ModelUsed], check: list[str]) -> str:
-    if awaits_first_run(cohort.lake):
+def methods(findings: Findings) -> str:
+    if findings.awaits_first_run:
         return (
             "# Methods\n\nAn earlier release of egolake made these results, by its own methods. "
             "`egolake run` makes them\nagain by this release's, which an export then describes.\n"
         )
-    paragraphs = (_data(cohort, settings), _models(cohort, settings, models), check)
-    filled = (textwrap.fill(" ".join(each), 100, break_on_hyphens=False) for each in paragraphs)
-    return "\n\n".join(["# Methods", *filled]) + "\n"
+    check = [sentence for topic in paragraphs(findings.validation) for sentence in topic]
+    parts = map(filled, (_data(findings), _models(findings), check))
+    return "\n\n".join(["# Methods", *parts]) + "\n"
 
 
-def _data(cohort: Cohort, settings: Settings) -> Iterator[str]:
-    days, summary = cohort.stored("participant_days"), settings.summary
-    own_starts = cohort.stored("participants", ["day_starts_at"])["day_starts_at"]
-    n_participants = len(own_starts)
-    starts = " or ".join(sorted({f"{stored_day_start(each):%H:%M}" for each in own_starts}))
+def _data(findings: Findings) -> Iterator[str]:
+    days, summary = findings["participant_days"], findings.settings.summary
+    n_participants = len(findings["participants"])
+    starts = " or ".join(f"{start:%H:%M}" for start in findings.day_starts)
     yield (
         f"Wearable-camera photos were analysed with egolake {egolake.__version__}, following "
         "the paper 'Towards social pattern characterization in egocentric photo-streams'. "
@@ -41,16 +36,16 @@ def _data(cohort: Cohort, settings: Settings) -> Iterator[str]:
         "day, including days with none; social trend is each category's share of the "
         "interactions; diversity is half the exponential of the Shannon entropy of those shares."
     )
-    has_valid_day = days[days["usable_hours"] > 0].groupby("participant_id")["is_valid"].any()
-    if provisional := len(has_valid_day) - has_valid_day.sum():
+    if provisional := findings["social_patterns"]["is_provisional"].sum():
         yield (
             f"Participants with no valid day (n = {provisional:,}, marked is_provisional) have "
             "these figures from their short days."
         )
 
 
-def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iterator[str]:
-    if extractors := cohort.lake.extractors():
+def _models(findings: Findings) -> Iterator[str]:
+    settings = findings.settings
+    if extractors := findings.extractors:
         yield (
             f"Faces were found by {extractors['detector']} and grouped into people, within each "
             f"wearer only, by {extractors['identity']}; scenes were described by "
@@ -77,13 +72,13 @@ def _models(cohort: Cohort, settings: Settings, models: list[ModelUsed]) -> Iter
         "network classified it as formal or informal. Other observed time was classified as "
         "accompanied (with a companion), among others (only strangers near) or alone."
     )
-    for model in models:
+    for model in findings.models:
         yield f"The {model.task} model was version {model.version} ({model.origin})."
         if model.caution:
             yield model.caution
-    if has_applied_labels(cohort.lake):
+    if findings.uses_labels:
         yield "Where coders had labelled photos, their labels replaced the models' answers."
-    if cohort.stored("participant_days", ["lifestyle_score"])["lifestyle_score"].count():
+    if findings["participant_days"]["lifestyle_score"].count():
         yield (
             "The lifestyle score is 1 minus the mean of hunger, thirst and fatigue, estimated from "
             "the time since the last relieving activity. Across gaps it is the expected score, "

@@ -5,7 +5,6 @@ import json
 import logging
 from collections.abc import Collection
 from dataclasses import asdict
-from datetime import UTC, datetime
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
@@ -22,18 +21,15 @@ import egolake
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
-from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort, to_pandas
 from egolake.results.export.csv_file import as_csv, csv_header, release_lines
 from egolake.results.export.methods import methods
 from egolake.results.export.sheets import Sheet, release_sheets
 from egolake.results.export.spss import spss_names, write_spss
+from egolake.results.findings import gather
 from egolake.results.outputs import output_folder
 from egolake.results.progress import waiting
-from egolake.results.provenance import models_used
-from egolake.results.validation.check import validate
 from egolake.results.validation.printing import to_json
-from egolake.results.validation.statement import statement
 
 HIDDEN_PATH = "(a local path)"
 MAX_SPSS_ROWS = 10_000_000
@@ -80,28 +76,26 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
     def write(name: str, text: str) -> None:
         (folder / name).write_text(text, "utf-8", newline="")
 
-    settings, extractors = cohort.lake.last_settings(Settings), cohort.lake.extractors()
-    models = models_used(cohort, settings)
+    findings = gather(cohort)
     counts, codebook = {}, []
     for sheet in release_sheets(cohort):
         counts[sheet.name], entries = _write_sheet(sheet, folder)
         codebook += entries
     write("read_release.R", files(__package__).joinpath("read_release.R").read_text("utf-8"))
     write("codebook.csv", as_csv(pd.DataFrame(codebook)))
-    shareable = to_jsonable_python(without_paths(settings.model_dump()))
+    shareable = to_jsonable_python(without_paths(findings.settings.model_dump()))
     write("settings.yaml", yaml.safe_dump(shareable, sort_keys=False, allow_unicode=True))
-    validation = validate(cohort, settings)
-    write("validation.json", to_json(validation))
-    write("methods.md", methods(cohort, settings, models, statement(validation)))
+    write("validation.json", to_json(findings.validation))
+    write("methods.md", methods(findings))
     manifest = {
         "egolake_version": egolake.__version__,
-        "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "exported_at": findings.read_at.isoformat(timespec="seconds"),
         "rows": counts,
         "epoch_seconds": cohort.epoch_seconds,
         "columns_left_out": list(cohort.left_out.values()),
         "table_versions": cohort.versions,
-        "models": [asdict(model) for model in models],
-        "extractors": extractors,
+        "models": [asdict(model) for model in findings.models],
+        "extractors": findings.extractors,
         "sha256": {file.name: _sha256(file) for file in sorted(folder.iterdir())},
     }
     write("manifest.json", json.dumps(manifest, indent=2) + "\n")

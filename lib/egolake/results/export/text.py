@@ -33,7 +33,7 @@ def _plain_rows(rows: pd.DataFrame) -> list[list[Any]]:
 
 def plain(cell: Any) -> Any:
     """The cell in JSON's types."""
-    if isinstance(cell, np.ndarray | list):
+    if isinstance(cell, np.ndarray | list | tuple):
         return [plain(item) for item in cell]
     if isinstance(cell, dict):
         return {str(key): plain(value) for key, value in cell.items()}

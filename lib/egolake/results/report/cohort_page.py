@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from egolake.nightly.settings import ReportSettings
+from egolake.results.findings import Findings
+from egolake.results.groups import matching
 from egolake.results.report import summary
 from egolake.results.report.charts import Bar, Columns, clock_scale, histogram, scale_from_zero
 from egolake.results.report.concerns import held
-from egolake.results.report.findings import Findings
 from egolake.results.report.groups import MEASURES, comparisons, corrected_means
 from egolake.results.report.relationships import relationship_rows
 from egolake.results.report.social_contexts import cohort_contexts
@@ -33,23 +34,20 @@ FATES = {
 }
 
 
-def cohort_page(
-    findings: Findings, settings: ReportSettings, compared: dict[str, str]
-) -> dict[str, Any]:
+def cohort_page(findings: Findings, settings: ReportSettings) -> dict[str, Any]:
     days, rates = findings["participant_days"], findings["contact_rates"]
-    means = findings["group_comparisons"]
-    overall = means[means["study_column"].isna() & (means["n"] > 0)]
+    overall = matching(findings["group_comparisons"], study_column=None).query("n > 0")
     networks = findings["network_sizes"]
     scored, spent = findings["lifestyle_contact"], findings["time_use"]
-    columns = sorted(compared, key=lambda name: name != "arm")
+    columns = sorted(findings.compared, key=lambda name: name != "arm")
     return {
-        "answer": list(summary.answer(findings, [(name, compared[name]) for name in columns])),
+        "answer": list(summary.answer(findings, columns)),
         "quoted": summary.quoted_mean(findings),
         "what_to_quote": list(summary.what_to_quote(findings)),
         "left_to_code": list(summary.left_to_code(findings)),
         "statement": paragraphs(findings.validation),
         "checks": _checks(findings.validation),
-        "contexts": list(cohort_contexts(findings, compared)),
+        "contexts": list(cohort_contexts(findings)),
         "days": days,
         "n_interactions": len(findings["interactions"]),
         "overall": {row["measure"]: row for row in overall.to_dict("records")},
@@ -65,7 +63,9 @@ def cohort_page(
         "relationships": relationship_rows(findings["contacts_by_relationship"]),
         "few_participants": FEW_PARTICIPANTS,
         "by_hour": _by_hour(findings["cohort_hours"], findings.day_starts[0].hour),
-        "comparisons": {column: list(comparisons(findings, column)) for column in compared},
+        "comparisons": {
+            column: list(comparisons(findings, column)) for column in findings.compared
+        },
         "time_use": time_use(spent[~spent["is_provisional"]]),
         "lifestyle": scored,
         "lifestyle_bounds": days[days["is_valid"]]
@@ -97,7 +97,7 @@ def _checks(found: Validation) -> list[tuple[str, ...]]:
             ),
             extent(check) + (", not known to be blind" if check.is_blindness_unknown else ""),
         )
-        for check in found.headlines()
+        for check in found.main.values()
     ]
 
 
@@ -125,8 +125,10 @@ def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, 
         listed = ", ".join(f"{count:,} {cause}" for cause, count in losses.items() if count)
         return listed and f"Left out: {listed}"
 
+    photos = findings.cohort.stored_by_participant("photos", ["is_usable"])
+    n_usable = sum(int(read()["is_usable"].sum()) for read in photos.values())
     not_photos = {FATES[status]: n for status, n in files.items() if status != "accepted"}
-    unusable = {"black, covered or unreadable": n_photos - findings.n_usable_photos}
+    unusable = {"black, covered or unreadable": n_photos - n_usable}
     counted, enough = (int((wear["n_valid_days"] >= least).sum()) for least in (1, wanted))
     lacking = wear[wear["n_valid_days"] == 0]
     is_held, is_empty = lacking["participant_id"].isin(held(findings)), lacking["n_photos"] == 0
@@ -139,7 +141,7 @@ def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, 
         [
             ("Files delivered", int(files.sum()), ""),
             ("Photos", n_photos, less(not_photos)),
-            ("Usable photos", findings.n_usable_photos, less(unusable)),
+            ("Usable photos", n_usable, less(unusable)),
         ],
         [
             ("Days worn", len(days), ""),

@@ -1,21 +1,19 @@
 """What someone should look into."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from egolake.nightly.settings import ReportSettings
-from egolake.results.report.findings import Findings
+from egolake.results.findings import Findings
 from egolake.results.wording import natural_sort_key
 
 
 def concerns(findings: Findings, settings: ReportSettings) -> dict[str, list[str]]:
     """By participant."""
-    found: dict[str, list[str]] = {}
+    found = defaultdict(list)
     for participant_id, concern in _concerns(findings, settings):
-        found.setdefault(participant_id, []).append(concern)
-    return {
-        participant_id: found[participant_id]
-        for participant_id in sorted(found, key=natural_sort_key)
-    }
+        found[participant_id].append(concern)
+    return {each: found[each] for each in sorted(found, key=natural_sort_key)}
 
 
 def held(findings: Findings) -> set[str]:

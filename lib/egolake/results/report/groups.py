@@ -1,19 +1,16 @@
 """The comparisons of groups, and the means that the coded sample corrects."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from egolake.core.errors import EgolakeError
-from egolake.nightly.settings import ReportSettings
+from egolake.results.findings import Findings
+from egolake.results.groups import matching
 from egolake.results.report.charts import Row, Rows, scale_from_zero
-from egolake.results.report.findings import Findings
 from egolake.results.report.relationships import relationship_order
-from egolake.results.study_columns import headings
-from egolake.results.validation.groups import compared
 from egolake.results.wording import estimate, natural_sort_key
 from egolake.social.people.relationships import RESERVED
 
@@ -60,45 +57,26 @@ class Comparison:
     """Each pair of groups, and their difference."""
 
 
-def compared_columns(
-    participants: pd.DataFrame, members: pd.DataFrame, settings: ReportSettings
-) -> dict[str, str]:
-    """Their headings, by name."""
-    columns = headings(participants) | {"timezone": "timezone", "camera": "camera"}
-    if settings.compare_by is None:
-        return {name: columns[name] for name in compared(participants, members)}
-    known = {_plain(each): name for name, heading in columns.items() for each in (name, heading)}
-    for wanted in settings.compare_by:
-        if _plain(wanted) not in known:
-            raise EgolakeError(
-                f"report.compare_by names {wanted}, but participants.csv has "
-                f"{', '.join(columns.values())}."
-            )
-    return {name: columns[name] for name in (known[_plain(each)] for each in settings.compare_by)}
-
-
 def comparisons(findings: Findings, column: str) -> Iterator[Comparison]:
-    def of(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
-        return rows[(rows["study_column"] == column) & (rows["measure"] == measure)]
-
-    members = findings["group_members"]
-    figures = members[members["study_column"] == column].merge(findings["participant_measures"])
+    members = matching(findings["group_members"], study_column=column)
+    figures = members.merge(findings["participant_measures"])
     for name, measure in (MEASURES | _relationship_measures(findings)).items():
-        people = figures[figures["measure"] == name]
-        means, better = of(findings["group_comparisons"], name), of(findings.validation.means, name)
-        reach = [*people["figure"], *means["ci_high"], *better["mean"], *better["ci_high"]]
+        of = partial(matching, study_column=column, measure=name)
+        people, means = of(figures), of(findings["group_comparisons"])
+        corrected = of(findings.validation.means)
+        reach = [*people["figure"], *means["ci_high"], *corrected["mean"], *corrected["ci_high"]]
         scale = scale_from_zero([measure.limit] if measure.limit else reach)
         if means["n"].sum():
             note = f"n counts those with {measure.counts}."
             rows = _forest(means, measure, people)
-            pairs = differences(of(findings["group_differences"], name), measure)
+            pairs = differences(of(findings["group_differences"]), measure)
             yield Comparison(name, measure.label, note, Rows(scale, rows), pairs)
-        if better["mean"].notna().any():
+        if corrected["mean"].notna().any():
             title = f"{measure.label}, corrected"
-            reasons = better["no_interval_reason"][better["study_group"].notna()].dropna()
+            reasons = corrected["no_interval_reason"][corrected["study_group"].notna()].dropna()
             note = f"Some have none: {reasons.iloc[0]}." if len(reasons) else "Quote these."
-            pairs = differences(of(findings.validation.differences, name), measure)
-            rows = _forest(better, measure)
+            pairs = differences(of(findings.validation.differences), measure)
+            rows = _forest(corrected, measure)
             yield Comparison(f"{name}-corrected", title, note, Rows(scale, rows), pairs)
 
 
@@ -117,8 +95,7 @@ def _relationship_measures(findings: Findings) -> dict[str, Measure]:
 
 def corrected_means(findings: Findings) -> list[dict[str, Any]]:
     """The whole cohort's."""
-    means = findings.validation.means
-    rows = means[means["study_column"].isna()].to_dict("records")
+    rows = matching(findings.validation.means, study_column=None).to_dict("records")
     return [row | {"label": _label(row["measure"], findings.validation.titles)} for row in rows]
 
 
@@ -133,12 +110,7 @@ def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None =
     rows = []
     for group in sorted(means.to_dict("records"), key=lambda row: group_order(row["study_group"])):
         name = group["study_group"]
-        figures = []
-        if people is not None:
-            belongs = (
-                people["study_group"].isna() if pd.isna(name) else people["study_group"] == name
-            )
-            figures = list(people["figure"][belongs].dropna())
+        figures = [] if people is None else matching(people, study_group=name)["figure"].dropna()
         missing = f", {group['n_missing']:,} missing" if group.get("n_missing") else ""
         rows.append(
             Row(
@@ -187,7 +159,3 @@ def _reversed(pair: dict[str, Any]) -> dict[str, Any]:
 def group_order(group: str | None) -> tuple[bool, list[Any]]:
     """A sort key that puts those with a blank cell last."""
     return (True, []) if pd.isna(group) else (False, natural_sort_key(str(group)))
-
-
-def _plain(heading: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", heading).casefold().split())

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
 
 from egolake.nightly.settings import ReportSettings
+from egolake.results.findings import Findings
 from egolake.results.report.charts import Bar, Columns, Row, Rows, scale_from_zero, slot_scale
-from egolake.results.report.findings import Findings
 from egolake.results.report.relationships import relationship_rows
 from egolake.results.report.social_contexts import participant_contexts
 from egolake.results.report.time_use import time_use
@@ -31,34 +32,34 @@ MAX_DAILY_SLOTS = 35
 def participant_pages(
     findings: Findings, settings: ReportSettings
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    positions = {
-        name: rows.groupby("participant_id").indices
-        for name, rows in findings.frames.items()
-        if "participant_id" in rows
-    }
-    for participant_id in findings["participants"]["participant_id"]:
-        own = {
-            name: findings[name].iloc[by_participant.get(participant_id, [])]
-            for name, by_participant in positions.items()
-        }
-        read_activities = findings.activities.get(participant_id)
-        yield participant_id, _page(own, read_activities, settings)
+    @cache
+    def positions(name: str) -> dict[str, Any]:
+        return findings[name].groupby("participant_id").indices
+
+    def rows_of(participant_id: str, name: str) -> pd.DataFrame:
+        return findings[name].iloc[positions(name).get(participant_id, [])]
+
+    activities = findings.cohort.stored_by_participant("activities")
+    for each in findings["participants"]["participant_id"]:
+        yield each, _page(partial(rows_of, each), activities.get(each), settings)
 
 
 def _page(
-    own: dict[str, pd.DataFrame],
+    own: Callable[[str], pd.DataFrame],
     read_activities: Callable[[], pd.DataFrame] | None,
     settings: ReportSettings,
 ) -> dict[str, Any]:
-    def only(name: str) -> dict[str, Any]:
-        return next(iter(own[name].to_dict("records")), {})
+    """`own` gives the participant's rows of a table or view."""
 
-    days, contacts = own["participant_days"], own["contacts"].sort_values("contact_rank")
-    scored = own["lifestyle_days"]
+    def only(name: str) -> dict[str, Any]:
+        return next(iter(own(name).to_dict("records")), {})
+
+    days, contacts = own("participant_days"), own("contacts").sort_values("contact_rank")
+    scored = own("lifestyle_days")
     drawn = scored.tail(settings.lifestyle_days)
     participant = only("participants")
-    meetings = own["interactions"], own["encounters"]
-    clocks = Clocks.of(own["wear_periods"], own["interactions"])
+    meetings = own("interactions"), own("encounters")
+    clocks = Clocks.of(own("wear_periods"), own("interactions"))
     prefix = f"{participant['participant_id']}-"
     names = {person: person.removeprefix(prefix) for person in contacts["person_id"]}
     most_met = list(names)[:COLOURED_PEOPLE]
@@ -73,25 +74,25 @@ def _page(
         "contexts": list(participant_contexts(days)),
         "contacts": contacts,
         "network": only("network_sizes"),
-        "n_unidentified": own["interactions"]["n_unidentified"].sum(),
-        "relationships": relationship_rows(own["contacts_by_relationship"]),
+        "n_unidentified": own("interactions")["n_unidentified"].sum(),
+        "relationships": relationship_rows(own("contacts_by_relationship")),
         "relationship_of": contacts.set_index("person_id")["relationship"].dropna().to_dict(),
         "names": names,
         "colours": {person: f"person-{rank}" for rank, person in enumerate(most_met, 1)},
-        "person_patterns": contacts[["person_id"]].merge(own["person_patterns"]),
-        "temporal_map": temporal_map(days, own["wear_periods"], *meetings, clocks),
+        "person_patterns": contacts[["person_id"]].merge(own("person_patterns")),
+        "temporal_map": temporal_map(days, own("wear_periods"), *meetings, clocks),
         "interactions": listed_spans(*meetings, clocks),
-        "diary": diary(own["episodes"], own["encounters"], clocks, settings.lifestyle_days),
-        "weeks": own["weekly_contact"],
-        "time_use": time_use(own["time_use"]),
+        "diary": diary(own("episodes"), own("encounters"), clocks, settings.lifestyle_days),
+        "weeks": own("weekly_contact"),
+        "time_use": time_use(own("time_use")),
         "n_scored_days": len(scored),
         "lifestyle": only("lifestyle_contact"),
         "curves": lifestyle_days(drawn, read_activities(), clocks) if read_activities else None,
         "unmapped": unmapped_activities(scored),
-        "cohesion": own["cohesion_patterns"],
+        "cohesion": own("cohesion_patterns"),
         **_people_over_time(
-            own["people_by_period"],
-            own["encounters"],
+            own("people_by_period"),
+            own("encounters"),
             {person: names[person] for person in most_met},
         ),
     }

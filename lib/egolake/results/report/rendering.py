@@ -14,9 +14,9 @@ from egolake.core.digest import digest
 from egolake.core.words import counted
 from egolake.nightly.settings import ReportSettings
 from egolake.results import wording
+from egolake.results.findings import Findings
 from egolake.results.report import summary
 from egolake.results.report.concerns import concerns
-from egolake.results.report.findings import Findings
 
 SIGNATURES = {
     ".html": '<meta name="generator" content="egolake report">',
@@ -49,9 +49,7 @@ def render(template: Template, values: Mapping[str, Any], name: str, prefix: str
     return files
 
 
-def load_templates(
-    findings: Findings, settings: ReportSettings, compared: dict[str, str]
-) -> Environment:
+def load_templates(findings: Findings, settings: ReportSettings) -> Environment:
     templates = Environment(
         loader=PackageLoader("egolake.results.report"),
         autoescape=True,
@@ -68,7 +66,7 @@ def load_templates(
         "findings": findings,
         "settings": settings,
         "concerns": concerns(findings, settings),
-        "compared": compared,
+        "compared": findings.compared,
         "trust": list(summary.trust(findings)),
         "is_doubtful": summary.is_doubtful(findings),
         "page_of": page_of,

@@ -1,20 +1,22 @@
 """Writes the report's pages into a folder."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tqdm import tqdm
 
 from egolake.core.errors import EgolakeError
+from egolake.nightly.freshness import HALF_UPDATED, check_freshness
 from egolake.nightly.settings import ReportSettings
 from egolake.results.cohort import Cohort
+from egolake.results.findings import Findings, gather
 from egolake.results.outputs import output_folder
 from egolake.results.report.cohort_page import cohort_page
-from egolake.results.report.findings import Findings, gather
-from egolake.results.report.groups import compared_columns
 from egolake.results.report.participant_page import participant_pages
 from egolake.results.report.rendering import SIGNATURES, load_templates, page_of, render
-from egolake.results.validation.groups import study_groups
+
+log = logging.getLogger(__name__)
 
 
 def write_report(cohort: Cohort, out: str | Path, settings: ReportSettings) -> Path:
@@ -23,19 +25,26 @@ def write_report(cohort: Cohort, out: str | Path, settings: ReportSettings) -> P
     index = folder / "index.html"
     if index.exists() and not _is_ours(index):
         raise EgolakeError(f"{index} is not part of an egolake report; name another folder.")
-    cohort = cohort.without_identifiers(settings.compare_by or ())
-    people = cohort.stored("participants"), cohort.table("group_members")
-    compared = compared_columns(*people, settings)
-    findings = gather(cohort, [name for name in study_groups(*people) if name in compared])
+    freshness = check_freshness(cohort.lake)
+    freshness.require("write the report", allow_behind=True)
+    for sentence in freshness.behind + freshness.unchecked:
+        log.warning(sentence)
+    cohort = cohort.pinned().without_identifiers(settings.compare_by or ())
+    behind = [*freshness.behind, *([HALF_UPDATED] if cohort.lake.is_half_updated() else [])]
+    findings = gather(cohort, settings.compare_by)
     cohort.lake.note_output("report", folder)
-    write_pages(findings, folder, settings)
+    write_pages(findings, folder, settings, behind)
     return index
 
 
-def write_pages(findings: Findings, out: Path, settings: ReportSettings) -> None:
-    compared = compared_columns(findings["participants"], findings["group_members"], settings)
-    templates = load_templates(findings, settings, compared)
-    values = cohort_page(findings, settings, compared)
+def write_pages(
+    findings: Findings, out: Path, settings: ReportSettings, behind: Sequence[str] = ()
+) -> None:
+    """`behind` has sentences on what the results do not yet reflect."""
+    templates = load_templates(findings, settings)
+    templates.globals["is_half_updated"] = HALF_UPDATED in behind
+    templates.globals["not_applied"] = [each for each in behind if each != HALF_UPDATED]
+    values = cohort_page(findings, settings)
     index = render(templates.get_template("cohort.html"), values, "index.html", "charts/")
     out.mkdir(0o700, parents=True, exist_ok=True)
     folders = [out / "participants", out / "charts"]

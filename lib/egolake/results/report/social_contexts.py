@@ -1,11 +1,12 @@
 """The minutes of an average day in each of the four social contexts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from egolake.results.report.findings import Findings
+from egolake.results.findings import Findings
+from egolake.results.groups import matching
 from egolake.results.report.groups import group_order
 from egolake.results.wording import estimate, number
 
@@ -25,19 +26,20 @@ class ContextRow(NamedTuple):
     cells: list[str]
 
 
-def cohort_contexts(findings: Findings, compared: Mapping[str, str]) -> Iterator[ContextRow]:
+def cohort_contexts(findings: Findings) -> Iterator[ContextRow]:
     """For everyone and for each group, over valid days. Each participant counts once."""
     days = findings["participant_days"]
     people = _known(days[days["is_valid"]]).groupby("participant_id")[list(COLUMNS.values())].mean()
     if people.empty:
         return
-    yield from _rows("Everyone", people, findings.validation.means, None, None)
+    means = findings.validation.means.dropna(subset="mean")
+    yield from _rows("Everyone", people, matching(means, study_column=None))
     members = findings["group_members"].merge(people, left_on="participant_id", right_index=True)
-    for column, heading in compared.items():
-        groups = dict(list(members[members["study_column"] == column].groupby("study_group")))
+    for column, heading in findings.compared.items():
+        groups = dict(list(matching(members, study_column=column).groupby("study_group")))
         for name in sorted(groups, key=group_order):
-            label = f"{heading}: {name}"
-            yield from _rows(label, groups[name], findings.validation.means, column, name)
+            own = matching(means, study_column=column, study_group=name)
+            yield from _rows(f"{heading}: {name}", groups[name], own)
 
 
 def participant_contexts(days: pd.DataFrame) -> Iterator[ContextRow]:
@@ -51,13 +53,10 @@ def _known(days: pd.DataFrame) -> pd.DataFrame:
     return days.dropna(subset=list(COLUMNS.values()))
 
 
-def _rows(
-    label: str, people: pd.DataFrame, means: pd.DataFrame, column: str | None, group: str | None
-) -> Iterator[ContextRow]:
+def _rows(label: str, people: pd.DataFrame, means: pd.DataFrame) -> Iterator[ContextRow]:
+    """The participants' uncorrected row, and one for their corrected `means` if there are any."""
     yield _uncorrected(label, people)
-    is_own = (means["study_column"] == column) & (means["study_group"] == group)
-    own = means[is_own if column else means["study_column"].isna()].dropna(subset="mean")
-    corrected = {row["measure"]: row for row in own.to_dict("records")}
+    corrected = {row["measure"]: row for row in means.to_dict("records")}
     found = [corrected.get(f"social_context={context}") for context in COLUMNS]
     if n := max((row["n"] for row in found if row), default=0):
         cells = [estimate(row, 0) if row else number(None) for row in found]

@@ -1,19 +1,20 @@
 """What the report opens with: the answer, how far to trust it, and what is left to code."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
 from egolake.core.words import counted, listed
 from egolake.nightly.tasks import TASKS
-from egolake.results.report.findings import Findings
+from egolake.results.findings import Findings
+from egolake.results.groups import matching
 from egolake.results.report.groups import MEASURES, differences
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.moment_sample import USUAL_MOMENTS
 from egolake.results.validation.progress import sample_command, what_is_left
-from egolake.results.validation.statement import BLINDNESS_UNKNOWN, extent, shown, skipped
+from egolake.results.validation.statement import caveats, extent, shown, skipped
 from egolake.results.validation.subjects import INTERACTING
 from egolake.results.wording import estimate, number
 
@@ -27,8 +28,8 @@ def headline_means(findings: Findings) -> tuple[Mean | None, Mean | None]:
     """The cohort's social minutes per usable hour, uncorrected and corrected."""
 
     def of(means: pd.DataFrame) -> Mean | None:
-        rows = means[means["study_column"].isna() & (means["measure"] == HEADLINE)]
-        return next(iter(rows[rows["mean"].notna()].to_dict("records")), None)
+        rows = matching(means, study_column=None, measure=HEADLINE).dropna(subset="mean")
+        return next(iter(rows.to_dict("records")), None)
 
     return of(findings["group_comparisons"]), of(findings.validation.means)
 
@@ -41,8 +42,8 @@ def quoted_mean(findings: Findings) -> Mean | None:
     return plain and {**plain, "kind": "uncorrected"}
 
 
-def answer(findings: Findings, compared: Sequence[tuple[str, str]]) -> Iterator[str]:
-    """`compared` has the name and the heading of each column, of which the first is stated."""
+def answer(findings: Findings, columns: list[str]) -> Iterator[str]:
+    """The cohort's mean, and the differences between the groups of the first column."""
     if not (mean := quoted_mean(findings)):
         yield "No day is valid yet, so there is no result for the cohort."
         return
@@ -53,19 +54,19 @@ def answer(findings: Findings, compared: Sequence[tuple[str, str]]) -> Iterator[
         f"On average, participants spent {number(mean['mean'], 1)} minutes of each usable hour in "
         f"social interaction ({interval}{counted(mean['n'], 'participant')}; {mean['kind']})."
     )
-    for column, heading in compared[:1]:
+    for column in columns[:1]:
         kinds = {"corrected": findings.validation.differences}
         for kind, rows in (kinds | {"uncorrected": findings["group_differences"]}).items():
-            rows = rows[(rows["study_column"] == column) & (rows["measure"] == HEADLINE)]
+            rows = matching(rows, study_column=column, measure=HEADLINE)
             if 0 < len(rows) <= MOST_DIFFERENCES and rows["ci_low"].notna().all():
                 pairs = "; ".join(map(" is ".join, differences(rows, MEASURES[HEADLINE])))
-                yield f"By {heading}, {pairs} minutes an hour ({kind})."
+                yield f"By {findings.compared[column]}, {pairs} minutes an hour ({kind})."
                 break
 
 
 def is_doubtful(findings: Findings) -> bool:
     """Whether social time is unchecked, checked on picked time only, or agrees weakly."""
-    check = findings.validation.overall(INTERACTING)
+    check = findings.validation.main.get(INTERACTING)
     return not (
         check and check.basis != Basis.PICKED and check.figures["kappa"].value >= WEAK_KAPPA
     )
@@ -73,8 +74,8 @@ def is_doubtful(findings: Findings) -> bool:
 
 def trust(findings: Findings) -> Iterator[str]:
     found = findings.validation
-    if not (check := found.overall(INTERACTING)):
-        if found.headlines():
+    if not (check := found.main.get(INTERACTING)):
+        if found.main:
             yield "Coders have checked other subjects, but not the time spent interacting."
         elif any(model.is_starter for model in findings.models):
             yield "These numbers come from starter models, not yet checked on this study."
@@ -102,10 +103,7 @@ def trust(findings: Findings) -> Iterator[str]:
     if kappa.value < WEAK_KAPPA:
         yield "Do not rely on uncorrected figures, such as those of a single participant."
     yield from skipped(found)
-    if check.basis == Basis.PICKED:
-        yield "That time is not a random sample, so the agreement may not hold for the study."
-    if check.is_blindness_unknown:
-        yield BLINDNESS_UNKNOWN
+    yield from caveats(check)
 
 
 def what_to_quote(findings: Findings) -> Iterator[str]:
@@ -131,15 +129,12 @@ def what_to_quote(findings: Findings) -> Iterator[str]:
 def left_to_code(findings: Findings) -> Iterator[str]:
     found = findings.validation
     progress = found.progress
-    if progress.days.n_drawn or progress.moments or is_doubtful(findings):
+    if progress.has_sample or is_doubtful(findings):
         yield from what_is_left(progress)
     reported = {TASKS[m.task].validation_subject for m in findings.models if m.task in TASKS}
     reported |= {"social_context", *findings["time_use"]["question"]}
-    lacking = [
-        name
-        for name in found.titles
-        if name in reported - {INTERACTING, *progress.moments} and not found.overall(name)
-    ]
+    reported -= {INTERACTING, *progress.moments, *found.main}
+    lacking = [name for name in found.titles if name in reported]
     if lacking:
         yield (
             f"There is no check of {listed(found.titles[name] for name in lacking)}. To check one, "

@@ -1,19 +1,20 @@
 """Agreement with coders, subject by subject."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from egolake.core.statistics import FEWEST_PARTICIPANTS
-from egolake.results.validation.answers import PHOTO, CodedAnswers
+from egolake.results.groups import by_group
+from egolake.results.validation.answers import PHOTO
 from egolake.results.validation.day_sample import interactions_a_day
-from egolake.results.validation.evidence import Basis, Evidence, paired
-from egolake.results.validation.groups import members_of
+from egolake.results.validation.evidence import Basis, Evidence, StudyCheck
 from egolake.results.validation.moment_inference import answer_agreement, overall_agreement
-from egolake.results.validation.sampling import by_day, is_among
+from egolake.results.validation.sampling import is_among
 from egolake.results.validation.subjects import INTERACTING, Subject
 from egolake.training.agreement import (
     DAY,
@@ -32,7 +33,7 @@ _BETWEEN_CODERS = ("kappa", "accuracy", "bias", "absolute", "lower", "upper")
 
 @dataclass(frozen=True)
 class Check:
-    """The agreement on one subject, and what it rests on."""
+    """The agreement on one subject, and how much coded time it was measured on."""
 
     subject: str
     n_participants: int
@@ -65,110 +66,88 @@ class Check:
 def model_checks(
     evidence: Evidence, totals: pd.DataFrame | None, groups: pd.DataFrame
 ) -> Iterator[Check]:
-    """The headline first, then each answer, each group, and the drawn and the picked days.
+    """The main check first, then each answer, each group, and the drawn and the picked days.
 
     `totals` has the model's minutes by day and answer. Only a sample of moments needs them.
     """
     subject, basis = evidence.subject, evidence.basis
-    if basis == Basis.MOMENTS:
-        yield from _from_moments(evidence, totals, groups)
-    elif basis:
-        rows = evidence.days.rows if basis == Basis.DAYS else evidence.picked
-        yield from _from_time(subject, rows, basis, groups)
-    for group, rows, source in (
-        ("yes", evidence.days.rows, Basis.DAYS),
-        ("no", evidence.picked, Basis.PICKED),
-    ):
-        if len(rows):
-            check = _check(subject, rows, _figures(subject, rows), source)
-            yield replace(check, study_column=DRAWN, study_group=group)
+    if basis:
+        coded = evidence.rows(basis)
+        whole, check = coded, partial(_of_time, subject, basis)
+        if basis == Basis.MOMENTS:
+            whole, check = evidence.days.days, partial(_of_moments, evidence, totals)
+        yield check(whole)
+        if subject.has_minutes and subject.name != INTERACTING:
+            for answer in sorted({*coded["coder"], *coded["model"]}):
+                yield replace(check(whole, answer), answer=answer)
+        for column, group, own in by_group(whole, groups):
+            if own["participant_id"].isin(coded["participant_id"]).any():
+                yield replace(check(own), study_column=column, study_group=group)
+    for group, source in (("yes", Basis.DAYS), ("no", Basis.PICKED)):
+        if len(rows := evidence.rows(source)):
+            yield replace(_of_time(subject, source, rows), study_column=DRAWN, study_group=group)
 
 
-def coder_checks(
-    subject: Subject, coded: CodedAnswers, left_out: Collection[str], sampled: pd.DataFrame
-) -> Iterator[Check]:
+def coder_checks(study: StudyCheck, subject: Subject) -> Iterator[Check]:
     """Each two coders on the time that both coded, beside the model against each on that time."""
-    for pair in combinations(coded.by_coder, 2):
-        first, second = (coded.by_coder[name] for name in pair)
-        rows = paired(coded, subject, first, second)
-        if rows.empty:
+    for pair in combinations(sorted(set(study.answers.labels["coder"])), 2):
+        first, second = (study.answers.coded(subject.name, coder) for coder in pair)
+        # Both are in the same order, so their rows then pair up.
+        first, second = (
+            first[is_among(first, second, PHOTO)],
+            second[is_among(second, first, PHOTO)],
+        )
+        if first.empty:
             continue
-        are_moments = is_among(rows, sampled, PHOTO).all()
+        rows = first.assign(
+            model=second["coder"].array,
+            model_interaction_id=second["coder_interaction"].array,
+            is_blindness_unknown=pd.concat([first, second])["is_blindness_unknown"].any(),
+        )
+        check = _of_time(subject, None, rows)
+        are_moments = is_among(rows, study.drawn_moments, PHOTO).all()
         wanted = ("kappa", "accuracy") if are_moments else _BETWEEN_CODERS
-        found = _figures(subject, rows)
-        figures = {name: found[name] for name in found if name.startswith(wanted)}
-        if "kappa" in figures:
-            unseen = rows.index[~rows["participant_id"].isin(left_out)]
-            for place, said in (("first", first), ("second", second)):
-                own = paired(coded, subject, said.loc[unseen], coded.model)
-                if len(own):
-                    figures[f"model_kappa_with_{place}"] = _figures(subject, own)["kappa"]
-        check = _check(subject, rows, figures)
-        yield replace(check, coders=pair, n_moments=len(rows) if are_moments else None)
+        figures = {name: each for name, each in check.figures.items() if name.startswith(wanted)}
+        for place, own in (("first", first), ("second", second)):
+            own = study.held_out(own.dropna(subset="model"), subject)
+            if "kappa" in figures and len(own):
+                figures[f"model_kappa_with_{place}"] = _of_time(subject, None, own).figures["kappa"]
+        n_moments = len(rows) if are_moments else None
+        yield replace(check, figures=figures, coders=pair, n_moments=n_moments)
 
 
-def _from_time(
-    subject: Subject, rows: pd.DataFrame, basis: Basis, groups: pd.DataFrame
-) -> Iterator[Check]:
-    yield _check(subject, rows, _figures(subject, rows), basis)
-    for answer in _answers(subject, rows):
-        yield replace(_check(subject, rows, _time_of(answer, rows), basis), answer=answer)
-    columns = {name: rows["participant_id"].map(groups[name]) for name in groups}
-    for name, values in (columns | {"camera": rows["camera"]}).items():
-        for group, members in members_of(values).items():
-            own = rows.loc[members]
-            check = _check(subject, own, _figures(subject, own), basis)
-            yield replace(check, study_column=name, study_group=group)
-
-
-def _from_moments(
-    evidence: Evidence, totals: pd.DataFrame | None, groups: pd.DataFrame
-) -> Iterator[Check]:
-    subject, rows, days = evidence.subject, evidence.moments.rows, evidence.days.days
-
-    def check(participant_ids: pd.Index, answer: str | None = None) -> Check:
-        own = rows[rows["participant_id"].isin(participant_ids)]
-        sample = evidence.moments.of_participants(participant_ids)
-        if of := answer or ("yes" if subject.name == INTERACTING else None):
-            own_days = days[days["participant_id"].isin(participant_ids)]
-            minutes = minutes_with_and_without(of, totals, own_days).loc[participant_ids]
-            figures = answer_agreement(sample.of_answer(of), minutes.to_numpy(), len(own_days))
-        elif subject.unit:
-            figures = count_agreement(
-                own.assign(minutes=own["weight"]), subject.unit, subject.is_whole
-            )
-        else:
-            figures = overall_agreement(sample)
-        found = _check(subject, own, figures, Basis.MOMENTS)
-        return replace(found, n_moments=len(own), answer=answer)
-
-    everyone = pd.Index(days["participant_id"].unique())
-    yield check(everyone)
-    for answer in _answers(subject, rows):
-        yield check(everyone, answer)
-    for name, values in groups.reindex(everyone).items():
-        for group, members in members_of(values).items():
-            if members.isin(rows["participant_id"]).any():
-                yield replace(check(members), study_column=name, study_group=group)
-
-
-def minutes_with_and_without(answer: str, totals: pd.DataFrame, days: pd.DataFrame) -> pd.DataFrame:
-    """For each participant, the minutes of these days to which the model gives an answer or not."""
-    minutes = by_day(totals, days).groupby(days["participant_id"]).sum()
-    found = minutes.reindex(columns=[answer], fill_value=0)[answer]
-    return pd.DataFrame({"with": found, "without": minutes.sum(axis=1) - found})
-
-
-def _answers(subject: Subject, rows: pd.DataFrame) -> list[str]:
-    """Those that get a check of their own."""
-    if subject.name == INTERACTING or not subject.has_minutes:
-        return []
-    return sorted({*rows["coder"], *rows["model"]})
-
-
-def _check(
-    subject: Subject, rows: pd.DataFrame, figures: Figures, basis: Basis | None = None
+def _of_time(
+    subject: Subject, basis: Basis | None, rows: pd.DataFrame, answer: str | None = None
 ) -> Check:
+    """On time that is coded throughout, such as whole days."""
+    if answer:
+        figures = _minutes_of(answer, rows)
+    elif subject.name == INTERACTING:
+        counts = daily_agreement(interactions_a_day(rows), "interactions")
+        figures = _minutes_of("yes", rows) | counts
+    elif subject.unit:
+        figures = count_agreement(rows, subject.unit, is_whole=subject.unit == "people")
+    else:
+        figures = class_agreement(rows)
+    return _check(subject, basis, rows, figures)
+
+
+def _of_moments(
+    evidence: Evidence, totals: pd.DataFrame | None, days: pd.DataFrame, answer: str | None = None
+) -> Check:
+    """On the sampled moments of the participants who have these days."""
+    subject, sample = evidence.subject, evidence.moments
+    rows = sample.rows[sample.rows["participant_id"].isin(days["participant_id"])]
+    if answer or subject.name == INTERACTING:
+        figures = answer_agreement(*sample.of_answer(answer or "yes", totals, days), len(days))
+    elif subject.unit:
+        figures = _of_time(subject, None, rows.assign(minutes=rows["weight"])).figures
+    else:
+        figures = overall_agreement(sample.of_participants(days))
+    return replace(_check(subject, Basis.MOMENTS, rows, figures), n_moments=len(rows))
+
+
+def _check(subject: Subject, basis: Basis | None, rows: pd.DataFrame, figures: Figures) -> Check:
     return Check(
         subject.name,
         rows["participant_id"].nunique(),
@@ -180,15 +159,7 @@ def _check(
     )
 
 
-def _figures(subject: Subject, rows: pd.DataFrame) -> Figures:
-    if subject.unit:
-        return count_agreement(rows, subject.unit, subject.is_whole)
-    if subject.name != INTERACTING:
-        return class_agreement(rows)
-    return _time_of("yes", rows) | daily_agreement(interactions_a_day(rows), "interactions")
-
-
-def _time_of(answer: str, rows: pd.DataFrame) -> Figures:
+def _minutes_of(answer: str, rows: pd.DataFrame) -> Figures:
     said = rows.assign(coder=rows["coder"] == answer, model=rows["model"] == answer)
     figures = time_agreement(said)
     if said["coder"].all():

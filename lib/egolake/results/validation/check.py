@@ -1,85 +1,88 @@
 """Compares the models' own results with blind coders', on participants not used in training."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
-from egolake.results.validation.agreement import DRAWN, Check, coder_checks, model_checks
+from egolake.results.groups import compared_groups
+from egolake.results.validation.agreement import Check, coder_checks, model_checks
 from egolake.results.validation.evidence import Basis, StudyCheck
-from egolake.results.validation.groups import compared
-from egolake.results.validation.means import DIFFERENCES, MEANS, corrected, measures
-from egolake.results.validation.moved_faces import MovedFaces, moved_faces
+from egolake.results.validation.means import corrected
 from egolake.results.validation.progress import Progress, progress_of
+
+
+@dataclass(frozen=True)
+class MovedFaces:
+    """The check of who is who: how many of the faces that coders checked they had to move."""
+
+    share: float
+    n_moved: int
+    n_checked: int
+    n_faces: int
+    """All the faces of those participants, checked or not."""
+    n_participants: int
 
 
 @dataclass(frozen=True)
 class Validation:
     """Everything that `egolake validate` finds."""
 
-    checks: list[Check] = field(default_factory=list)
-    coders: list[Check] = field(default_factory=list)
-    means: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=MEANS))
-    differences: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=DIFFERENCES))
-    progress: Progress = field(default_factory=Progress)
-    left_out: dict[str, list[str]] = field(default_factory=dict)
+    checks: list[Check]
+    coders: list[Check]
+    means: pd.DataFrame
+    differences: pd.DataFrame
+    progress: Progress
+    left_out: dict[str, list[str]]
     """By subject, the coded participants on whom a model behind it was trained."""
-    titles: dict[str, str] = field(default_factory=dict)
+    titles: dict[str, str]
     """Each subject's name for use inside a sentence."""
-    n_labels_not_blind: int = 0
-    moved_faces: MovedFaces | None = None
+    n_labels_not_blind: int
+    faces_moved: MovedFaces | None
 
-    def overall(self, subject: str) -> Check | None:
-        """The subject's headline."""
-        return self._find(subject, None, None)
-
-    def of_days(self, subject: str) -> Check | None:
-        """Its check on whole days that were drawn at random."""
-        return self._find(subject, DRAWN, "yes")
-
-    def headlines(self) -> list[Check]:
-        return [check for check in self.checks if not check.answer and not check.study_column]
-
-    def _find(self, subject: str, column: str | None, group: str | None) -> Check | None:
-        wanted = (subject, None, column, group)
-        found = (
-            c for c in self.checks if (c.subject, c.answer, c.study_column, c.study_group) == wanted
-        )
-        return next(found, None)
+    @property
+    def main(self) -> dict[str, Check]:
+        """By subject, its check on all answers and all participants."""
+        return {c.subject: c for c in self.checks if not c.answer and not c.study_column}
 
 
-def validate(cohort: Cohort, settings: Settings, by: Sequence[str] = ()) -> Validation:
-    """`by` names the columns of participants.csv whose groups get figures of their own."""
-    groups = compared(cohort.stored("participants"), cohort.table("group_members"), by)
+def validate(cohort: Cohort, settings: Settings, groups: pd.DataFrame | None = None) -> Validation:
+    """Each group of `compared_groups` also gets figures of its own."""
+    groups = compared_groups(cohort) if groups is None else groups
     study = StudyCheck(cohort, settings)
     answers = study.answers
-    evidence = [study.evidence(subject) for subject in answers.labelled]
+    coded = [each for each in answers.subjects.values() if len(answers.coded(each.name))]
+    evidence = [study.evidence(subject) for subject in coded]
     correctable = [
         each
         for each in evidence
         if each.subject.has_minutes and each.basis in (Basis.MOMENTS, Basis.DAYS)
     ]
-    minutes, measured = {}, []
-    if correctable:
-        totals = answers.totals([each.subject for each in correctable])
-        minutes = totals.minutes
-        if study.has_valid_day:
-            measured = [measure for each in correctable for measure in measures(each, totals)]
-    checks: list[Check] = []
-    coders: list[Check] = []
-    for each in evidence:
-        subject = each.subject
-        checks += model_checks(each, minutes.get(subject.name), groups)
-        coders += coder_checks(subject, answers.coded, each.left_out, study.drawn_moments)
+    totals = answers.totals([each.subject for each in correctable]) if correctable else {}
+    left_out = {
+        each.name: sorted(
+            study.trained_on[each.name] & set(answers.coded(each.name).participant_id)
+        )
+        for each in coded
+    }
     return Validation(
-        checks,
-        coders,
-        *corrected(measured, groups),
-        progress=progress_of(study, evidence),
-        left_out={each.subject.name: each.left_out for each in evidence if each.left_out},
+        [c for each in evidence for c in model_checks(each, totals.get(each.subject.name), groups)],
+        [check for subject in coded for check in coder_checks(study, subject)],
+        *corrected(correctable if study.has_valid_day else [], totals, groups),
+        progress=progress_of(study),
+        left_out={name: own for name, own in left_out.items() if own},
         titles={name: subject.title for name, subject in answers.subjects.items()},
         n_labels_not_blind=answers.n_labels_not_blind,
-        moved_faces=moved_faces(cohort),
+        faces_moved=_faces_moved(cohort),
     )
+
+
+def _faces_moved(cohort: Cohort) -> MovedFaces | None:
+    """None until a run has applied a correction."""
+    rows = cohort.sql(
+        "SELECT count_if(correction = 'moved') AS n_moved, count(correction) AS n_checked, "
+        "count(*) AS n_faces FROM person_faces GROUP BY participant_id HAVING n_checked > 0"
+    )
+    moved, checked, faces = map(int, rows.sum())
+    return MovedFaces(moved / checked, moved, checked, faces, len(rows)) if checked else None

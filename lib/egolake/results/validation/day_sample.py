@@ -6,12 +6,17 @@ of each, and so on. A sample is the first days of that order, so it can grow and
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from egolake.core.digest import digest
 from egolake.lake.store import Lake
-from egolake.results.validation.sampling import by_day, chosen_seed, is_among, random_part
+from egolake.results.validation.sampling import (
+    SampleCounts,
+    by_day,
+    chosen_seed,
+    is_among,
+    random_part,
+)
 from egolake.training.agreement import DAY
 
 USUAL_DAYS, MOST_DAYS = 20, 10**6
@@ -24,10 +29,10 @@ class DaySample:
     """The sample of days, as far as it is coded for one subject."""
 
     days: pd.DataFrame
-    """All valid days in their random order, with the coded `share` of their time, `is_drawn`,
-    `is_coded`, `is_used`, and `is_due` for those that came in too late to be drawn."""
+    """All valid days in their random order. Those that are used have their `coded_share`."""
     rows: pd.DataFrame
     """The coder's and the model's answers at each coded moment of the days that are used."""
+    counts: SampleCounts
 
     @classmethod
     def of(cls, days: pd.DataFrame, drawn: pd.DataFrame, rows: pd.DataFrame) -> "DaySample":
@@ -37,18 +42,13 @@ class DaySample:
         share = (minutes / (60 * days["usable_hours"])).clip(upper=1)
         is_drawn = is_among(days, drawn)
         is_coded = is_drawn & (share >= LEAST_CODED)
-        days = days.assign(
-            share=share,
-            is_drawn=is_drawn,
-            is_coded=is_coded,
-            is_used=random_part(is_coded, LEAST_CODED),
-            is_due=~is_drawn & (np.arange(len(days)) < _size_of(drawn)),
+        is_used = random_part(is_coded, LEAST_CODED)
+        counts = SampleCounts(
+            *(int(each.sum()) for each in (is_drawn, is_coded, is_used)),
+            needs_new_draw=not is_drawn.head(_size_of(drawn)).all(),
         )
-        return cls(days, rows[is_among(rows, days[days["is_used"]])])
-
-    def count(self, state: str) -> int:
-        """The number of days that are `drawn`, `coded`, `used` or `due`."""
-        return int(self.days[f"is_{state}"].sum())
+        used = rows[is_among(rows, days[is_used])]
+        return cls(days.assign(coded_share=share.where(is_used)), used, counts)
 
     def minutes(self, answer: str, totals: pd.DataFrame) -> pd.DataFrame:
         """The days with an answer's minutes by `model` and `coder`, given the model's totals."""
@@ -56,35 +56,37 @@ class DaySample:
         errors = rows["minutes"] * (1.0 * (rows["coder"] == answer) - (rows["model"] == answer))
         return self._with_totals(model, errors.groupby([rows[key] for key in DAY]).sum())
 
-    def interactions(self, model: pd.Series) -> pd.DataFrame:
+    def interactions(self, totals: pd.DataFrame) -> pd.DataFrame:
         """The same for the number of interactions."""
         counts = interactions_a_day(self.rows)
-        return self._with_totals(model, counts["coder"] - counts["model"])
+        return self._with_totals(totals.iloc[:, 0], counts["coder"] - counts["model"])
 
     def _with_totals(self, model: pd.Series, errors: pd.Series) -> pd.DataFrame:
         days, totals = self.days, by_day(model, self.days)
         # The small part of a day that was not coded is taken to have the same error as the rest.
-        coder = totals + by_day(errors, days) / days["share"].where(days["is_used"])
+        coder = totals + by_day(errors, days) / days["coded_share"]
         return days.assign(model=totals, coder=coder, per=1.0)
 
 
 def interactions_a_day(rows: pd.DataFrame) -> pd.DataFrame:
     """The `coder`'s and the `model`'s number of interactions that touch the coded time."""
-    counts = rows.groupby(DAY)[["coder_interaction", "model_interaction"]].nunique()
+    counts = rows.groupby(DAY)[["coder_interaction", "model_interaction_id"]].nunique()
     return counts.set_axis(["coder", "model"], axis=1)
 
 
 def in_random_order(days: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Adding or removing a participant leaves the others' days in the same order."""
     ids = days["participant_id"]
-    lots = pd.Series([digest(seed, *key) for key in zip(ids, days["day"], strict=True)], days.index)
+    random = pd.Series(
+        [digest(seed, *key) for key in zip(ids, days["day"], strict=True)], days.index
+    )
     places = pd.DataFrame(
         {
-            "round": lots.sort_values().groupby(ids).cumcount(),
-            "turn": ids.map({each: digest(seed, each) for each in ids.unique()}),
+            "round": random.sort_values().groupby(ids).cumcount(),
+            "participant": ids.map({each: digest(seed, each) for each in ids.unique()}),
         }
     )
-    return days.loc[places.sort_values(["round", "turn"]).index]
+    return days.loc[places.sort_values(["round", "participant"]).index]
 
 
 def draw_days(lake: Lake, days: pd.DataFrame, size: int | None, seed: int | None) -> pd.DataFrame:

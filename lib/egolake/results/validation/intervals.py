@@ -33,7 +33,3 @@ def propagated(function: Callable[..., np.ndarray], inputs: Sequence[Figure]) ->
 def difference(first: Figure, second: Figure) -> Figure:
     """The first minus the second, for separate groups of people."""
     return propagated(np.subtract, [first, second])
-
-
-def clipped(figure: Figure, lowest: float, highest: float) -> Figure:
-    return Figure(*np.clip(figure, lowest, highest).tolist())

@@ -1,4 +1,4 @@
-"""Which moments a sample takes: a stratified random order, every start of which is a sample too.
+"""Which moments a sample takes: the first N of a stratified random order.
 
 A cell is one participant's moments with one answer of the model. Every participant has the same
 weight. An answer gets a share of the sample in proportion to the square root of its share of the
@@ -23,23 +23,22 @@ class Picks(NamedTuple):
 def pick(counts: np.ndarray, offsets: np.ndarray, size: int) -> Picks:
     """`counts` and `offsets` are [participant, answer]: the moments, and a number from 0 to 1.
 
-    A cell's moments fall due at even steps, after its random offset. The sample is the first
-    `size` to fall due, so a larger sample extends a smaller one.
+    This is systematic sampling. Each cell's moments are placed on one line at even steps, after
+    the cell's random offset. The sample is the first `size` on that line, so a larger sample
+    extends a smaller one.
     """
     shares = counts / counts.sum(axis=1, keepdims=True)
     rates = (shares / np.sqrt(shares.sum(axis=0).clip(1e-12))).ravel()
     counts, offsets = counts.ravel(), offsets.ravel()
-    # A time by which more than `size` are due, so that only those need to be listed.
+    # A point with more than `size` moments before it, so that only those need to be listed.
     horizon, wanted = size / rates.sum(), min(size + 1, counts.sum())
-    while (
-        due := np.minimum(np.ceil(horizon * rates - offsets), counts).astype(int)
-    ).sum() < wanted:
+    while (ns := np.minimum(np.ceil(horizon * rates - offsets), counts).astype(int)).sum() < wanted:
         horizon *= 1.5
-    cells = np.repeat(np.arange(len(due)), due)
-    ranks = np.arange(len(cells)) - np.repeat(due.cumsum() - due, due)
-    times = (ranks + offsets[cells]) / rates[cells]
-    order = np.argsort(times, kind="stable")
-    end = times[order[size]] if len(order) > size else np.inf
+    cells = np.repeat(np.arange(len(ns)), ns)
+    ranks = np.arange(len(cells)) - np.repeat(ns.cumsum() - ns, ns)
+    points = (ranks + offsets[cells]) / rates[cells]
+    order = np.argsort(points, kind="stable")
+    end = points[order[size]] if len(order) > size else np.inf
     cells, ranks = cells[order[:size]], ranks[order[:size]]
     chances = np.minimum(end * rates[cells] / counts[cells], 1)
     return Picks(*np.divmod(cells, shares.shape[1]), ranks, chances)

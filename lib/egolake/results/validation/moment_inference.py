@@ -8,10 +8,11 @@ a coder gives the answer, and every figure follows from those two shares (post-s
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from egolake.core.statistics import FEWEST_PARTICIPANTS, kappa
-from egolake.results.validation.intervals import clipped, propagated, t_quantile
+from egolake.results.validation.intervals import propagated, t_quantile
 from egolake.training.agreement import Figure, Figures, time_scores
 
 
@@ -77,10 +78,10 @@ def answer_agreement(sample: CodedMoments, minutes: np.ndarray, n_days: int) -> 
     bounds = {"kappa": (-1.0, 1.0)} | dict.fromkeys(["precision", "recall", "f1"], (0.0, 1.0))
     bounds |= {"coder_minutes": (0, np.inf), "bias_minutes": (-np.inf, np.inf)}
     figures = {
-        name: clipped(propagated(lambda *shares, name=name: scores(*shares)[name], shares), *ends)
+        name: _clipped(propagated(lambda *shares, name=name: scores(*shares)[name], shares), *ends)
         for name, ends in bounds.items()
     }
-    if not sample.model.any():  # Only the assumption that the model is right would speak.
+    if not sample.model.any():  # No coded moment shows how often the model's yes is right.
         figures |= dict.fromkeys(["kappa", "precision", "recall", "f1"], Figure(np.nan))
     return _if_enough(sample, figures | {"model_minutes": Figure(float(found / n_days))})
 
@@ -92,8 +93,12 @@ def overall_agreement(sample: CodedMoments) -> Figures:
     weights = sample.weight / sample.weight.sum()
     coder, model = (np.bincount(said, weights, len(answers)) for said in codes.reshape(2, -1))
     found = kappa(accuracy, coder, model) if np.count_nonzero(coder) > 1 else [np.nan]
-    figures = {"kappa": Figure(*np.clip(found, -1, 1).tolist()), "accuracy": accuracy}
+    figures = {"kappa": _clipped(found, -1, 1), "accuracy": accuracy}
     return _if_enough(sample, figures)
+
+
+def _clipped(figure: ArrayLike, lowest: float, highest: float) -> Figure:
+    return Figure(*np.clip(figure, lowest, highest).tolist())
 
 
 def _if_enough(sample: CodedMoments, figures: Figures) -> Figures:
@@ -121,7 +126,7 @@ def _stratum_shares(
 def _share(
     sample: CodedMoments, is_yes: np.ndarray, n_participants: int, growth: float = 1
 ) -> tuple[Figure, np.ndarray]:
-    """A weighted share, and how far each participant pulls it.
+    """A weighted share, and each participant's influence on it.
 
     The interval is Korn and Graubard's (1998): Clopper and Pearson's, with the effective sample
     size that is left after unequal weights and after errors that cluster within participants.

@@ -12,7 +12,13 @@ from egolake.lake.store import Lake
 from egolake.results.validation.answers import PHOTO, Answers
 from egolake.results.validation.moment_design import pick
 from egolake.results.validation.moment_inference import CodedMoments
-from egolake.results.validation.sampling import chosen_seed, is_among, random_part
+from egolake.results.validation.sampling import (
+    SampleCounts,
+    by_day,
+    chosen_seed,
+    is_among,
+    random_part,
+)
 from egolake.results.validation.subjects import Subject
 
 USUAL_MOMENTS, MOST_MOMENTS = 400, 100_000
@@ -28,47 +34,45 @@ MOST_GROWTH = 1.1
 class MomentSample:
     """A sample of moments, as far as it is coded for one subject."""
 
-    drawn: pd.DataFrame
-    """Its rows of `sampled_moments` that still count, in order, with `is_coded` and `is_used`."""
     rows: pd.DataFrame
     """The coder's and the model's answers at the moments that are used, with their `weight`."""
-    is_outgrown: bool = False
-    """Whether many valid days have come in since the draw."""
+    counts: SampleCounts
 
     @classmethod
     def of(cls, drawn: pd.DataFrame, rows: pd.DataFrame, n_valid_days: int) -> "MomentSample":
-        drawn = drawn.sort_values("position")
+        drawn = drawn.sort_values("position", ignore_index=True)
         is_coded = is_among(drawn, rows, PHOTO)
-        is_used = random_part(is_coded, LEAST_CODED)
-        is_used &= is_used.sum() >= min(FEWEST_MOMENTS, LEAST_CODED * len(drawn))
-        chances = drawn[is_used].set_index(PHOTO)["inclusion_probability"]
-        rows = rows.join(chances, on=PHOTO, how="inner")
+        used = drawn[random_part(is_coded, LEAST_CODED)]
+        if len(used) < min(FEWEST_MOMENTS, LEAST_CODED * len(drawn)):
+            used = used.head(0)
+        counts = SampleCounts(
+            *(len(drawn), int(is_coded.sum()), len(used)),
+            needs_new_draw=bool((n_valid_days > MOST_GROWTH * drawn["n_valid_days"]).any()),
+            n_skipped=max(used.index + 1, default=0) - len(used),
+        )
+        rows = rows.join(used.set_index(PHOTO)["inclusion_probability"], on=PHOTO, how="inner")
         rows = rows.assign(weight=rows["minutes"] / rows["inclusion_probability"])
-        is_outgrown = bool((n_valid_days > MOST_GROWTH * drawn["n_valid_days"]).any())
         # Of photos that share a time, all but one stand for no time.
-        rows = rows[rows["weight"] > 0]
-        return cls(drawn.assign(is_coded=is_coded, is_used=is_used), rows, is_outgrown)
+        return cls(rows[rows["weight"] > 0], counts)
 
-    def count(self, state: str) -> int:
-        """The number of moments that are `drawn`, `coded` or `used`."""
-        return len(self.drawn) if state == "drawn" else int(self.drawn[f"is_{state}"].sum())
-
-    @property
-    def n_not_reached(self) -> int:
-        """The drawn moments after the last one that is used."""
-        return int((~self.drawn["is_used"][::-1]).cumprod().sum())
-
-    @property
-    def n_skipped(self) -> int:
-        """The uncoded moments before the last one that is used."""
-        return len(self.drawn) - self.n_not_reached - self.count("used")
-
-    def of_participants(self, participant_ids: pd.Index) -> CodedMoments:
-        """The moments of these participants, who are numbered in this order."""
-        numbers = participant_ids.get_indexer(self.rows["participant_id"])
+    def of_participants(self, days: pd.DataFrame) -> CodedMoments:
+        """The moments of these days' participants, who are numbered in sorted order."""
+        numbers = pd.Index(np.unique(days["participant_id"])).get_indexer(self.rows.participant_id)
         model, coder = (self.rows[rater].to_numpy(str) for rater in ("model", "coder"))
         weights = self.rows["weight"].to_numpy(float)
         return CodedMoments(numbers, weights, model, coder).where(numbers >= 0)
+
+    def of_answer(
+        self, answer: str, totals: pd.DataFrame, days: pd.DataFrame
+    ) -> tuple[CodedMoments, np.ndarray]:
+        """The same for one answer, and each participant's minutes with it and without it.
+
+        `totals` has the model's minutes by day and answer.
+        """
+        minutes = by_day(totals, days).groupby(days["participant_id"]).sum()
+        found = minutes.reindex(columns=[answer], fill_value=0)[answer]
+        strata = np.column_stack([found, minutes.sum(axis=1) - found])
+        return self.of_participants(days).of_answer(answer), strata
 
 
 @dataclass(frozen=True)
@@ -108,7 +112,8 @@ def draw_moments(
     )
     # A replaced moment that is coded stays on record, since its label is still the sample's.
     replaced = stored[is_own & ~is_among(stored, sample, PHOTO)]
-    replaced = replaced[is_among(replaced, answers.coded.moments, PHOTO)].drop(columns="position")
+    is_coded = [is_among(replaced, answers.coded(name), PHOTO) for name in answers.subjects]
+    replaced = replaced[np.any(is_coded, axis=0)].drop(columns="position")
     rows = pd.concat([part for part in (stored[~is_own], replaced, sample) if len(part)])
     lake.replace("sampled_moments", {*stored["participant_id"], *rows["participant_id"]}, rows)
     n_kept = int(is_among(before, sample, PHOTO).sum())
@@ -149,7 +154,7 @@ def _sample(
     )
     parts = []
     for name, own in candidates(list(wanted["participant_id"].unique())):
-        lots = pd.util.hash_array(own["photo_id"].to_numpy(), hash_key=digest(seed, name))
-        own = own.iloc[np.argsort(lots)]
+        random = pd.util.hash_array(own["photo_id"].to_numpy(), hash_key=digest(seed, name))
+        own = own.iloc[np.argsort(random)]
         parts.append(wanted.merge(own.assign(rank=own.groupby("answer").cumcount())))
     return pd.concat(parts)[[*PHOTO, "taken_at", "position", "inclusion_probability"]]

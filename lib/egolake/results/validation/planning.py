@@ -9,7 +9,6 @@ import pandas as pd
 from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.core.words import counted
 from egolake.results.validation import moment_inference
-from egolake.results.validation.agreement import minutes_with_and_without
 from egolake.results.validation.day_inference import CodedDays, expected_widths
 from egolake.results.validation.evidence import Evidence
 from egolake.results.validation.moment_design import pick
@@ -60,13 +59,13 @@ def _with_moments(
         )
     else:
         n_more = max(sizes[enough], FEWEST_FOR_FORECAST) - n_used
-        n_waiting = evidence.moments.n_not_reached
-        size = evidence.moments.count("drawn") + n_more - n_waiting
+        counts = evidence.moments.counts
+        size = counts.n_used + counts.n_skipped + n_more
         draw = sample_command(evidence.subject.name, size)
         yield (
             f"Sampled moments: it needs about {counted(n_more, 'more coded moment')}, which take "
             f"{progress.coding_time(n_more)}"
-            + (f": {draw}." if n_more > n_waiting else ". They are drawn already.")
+            + (f": {draw}." if size > counts.n_drawn else ". They are drawn already.")
         )
     if n_used < FEWEST_FOR_FORECAST:
         yield (
@@ -78,15 +77,14 @@ def _with_moments(
 def _forecast(evidence: Evidence, totals: pd.DataFrame, answer: str) -> Callable[[int], float]:
     """The width of an answer's interval, by the number of moments coded."""
     days = evidence.days.days
-    people = minutes_with_and_without(answer, totals, days)
-    minutes, n_days = people.to_numpy(), days.groupby("participant_id").size()[people.index]
-    sample = evidence.moments.of_participants(people.index).of_answer(answer)
+    sample, minutes = evidence.moments.of_answer(answer, totals, days)
+    n_days = days.groupby("participant_id").size().to_numpy()
     if len(sample.weight) < FEWEST_FOR_FORECAST or sample.n_participants < FEWEST_PARTICIPANTS:
         sample = _assumed_sample(minutes)
 
     def width(size: int) -> float:
         growth = size / len(sample.weight)
-        _, low, high = moment_inference.corrected_mean(sample, minutes, n_days.to_numpy(), growth)
+        _, low, high = moment_inference.corrected_mean(sample, minutes, n_days, growth)
         return high - max(low, 0)
 
     return width

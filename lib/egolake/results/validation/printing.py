@@ -2,22 +2,22 @@
 
 import json
 import math
-import textwrap
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
-from egolake.results.export.text import as_json, as_table
+from egolake.results.export.text import as_table, plain
 from egolake.results.validation.agreement import Check
 from egolake.results.validation.check import Validation
 from egolake.results.validation.progress import what_is_left
 from egolake.results.validation.statement import paragraphs, shown
 from egolake.results.validation.subjects import INTERACTING
+from egolake.results.wording import filled
 from egolake.training.agreement import Figure
 
-_HEADLINE = ("kappa", "precision", "recall", "bias_minutes")
+_ALWAYS_GIVEN = ("kappa", "precision", "recall", "bias_minutes")
 _COLUMNS = {
     "kappa": "kappa",
     "precision": "precision",
@@ -32,28 +32,21 @@ _OLD_LABELS = "* Uses labels of an earlier release, which may not have been give
 
 
 def to_json(found: Validation) -> str:
-    """The headline of social time is at the top level."""
-    unknown = Check(INTERACTING, 0, 0, 0, dict.fromkeys(_HEADLINE, Figure(math.nan)))
-    document = _figures(found.overall(INTERACTING) or unknown) | {
+    """The main check of time interacting is at the top level."""
+    unknown = Check(INTERACTING, 0, 0, 0, dict.fromkeys(_ALWAYS_GIVEN, Figure(math.nan)))
+    keys = "subject", "answer", "study_column", "study_group"
+    document = _fields(found.main.get(INTERACTING, unknown)) | {
         "left_out": found.left_out,
         "n_labels_not_blind": found.n_labels_not_blind,
-        "checks": [
-            {name: getattr(check, name) for name in ("subject", "answer")}
-            | {name: getattr(check, name) for name in ("study_column", "study_group")}
-            | _figures(check)
-            for check in found.checks
-        ],
-        "coders": [
-            {"subject": check.subject, "coders": check.coders} | _figures(check)
-            for check in found.coders
-        ],
-        "faces_moved": found.moved_faces and asdict(found.moved_faces),
+        "checks": [_fields(check, *keys) for check in found.checks],
+        "coders": [_fields(check, "subject", "coders") for check in found.coders],
+        "faces_moved": found.faces_moved and asdict(found.faces_moved),
         "sample": asdict(found.progress.days),
         "sampled_moments": {name: asdict(own) for name, own in found.progress.moments.items()},
-        "corrected_means": json.loads(as_json(found.means)),
-        "corrected_differences": json.loads(as_json(found.differences)),
+        "corrected_means": found.means.to_dict("records"),
+        "corrected_differences": found.differences.to_dict("records"),
     }
-    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(plain(document), indent=2, ensure_ascii=False) + "\n"
 
 
 def to_text(found: Validation) -> str:
@@ -74,19 +67,12 @@ def to_text(found: Validation) -> str:
     return "\n\n".join(part.rstrip() for part in parts) + "\n"
 
 
-def filled(sentences: Iterable[str]) -> str:
-    """One paragraph for the terminal. A command is not broken at its hyphens."""
-    return textwrap.fill(" ".join(sentences), 100, break_on_hyphens=False)
-
-
-def _figures(check: Check) -> dict[str, Any]:
-    def number(value: float) -> float | None:
-        return None if math.isnan(value) else value
-
+def _fields(check: Check, *keys: str) -> dict[str, Any]:
     figures = check.figures.items()
-    extent = ("basis", "n_participants", "n_days", "n_moments", "coded_hours")
+    extent = "basis", "n_participants", "n_days", "n_moments", "coded_hours"
     return (
-        {name: number(figure.value) for name, figure in figures}
+        {name: getattr(check, name) for name in keys}
+        | {name: figure.value for name, figure in figures}
         | {"intervals": {name: None if math.isnan(f.ci_low) else f[1:] for name, f in figures}}
         | {name: getattr(check, name) for name in (*extent, "no_interval_reason")}
         | {"is_blindness_unknown": check.is_blindness_unknown}

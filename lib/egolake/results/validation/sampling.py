@@ -1,12 +1,27 @@
 """What samples of days and samples of moments have in common."""
 
 import secrets
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
 from egolake.training.agreement import DAY
+
+
+@dataclass(frozen=True)
+class SampleCounts:
+    """How far the days or the moments of one sample are coded."""
+
+    n_drawn: int = 0
+    n_coded: int = 0
+    n_used: int = 0
+    """The coded ones that form a random sample."""
+    needs_new_draw: bool = False
+    """Whether days have come in or dropped out, so that it no longer represents the cohort."""
+    n_skipped: int = 0
+    """The uncoded moments before the last one that is used."""
 
 
 def chosen_seed(drawn: pd.DataFrame, seed: int | None) -> int:
@@ -33,8 +48,10 @@ def random_part(is_coded: pd.Series, least_share: float) -> pd.Series:
 
 
 def is_among(rows: pd.DataFrame, others: pd.DataFrame, key: list[str] = DAY) -> pd.Series:
-    found = pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(others[key]))
-    return pd.Series(found, rows.index)
+    """For each row, whether one of the others has the same key."""
+    known = set(zip(*(others[name] for name in key), strict=True))
+    keys = zip(*(rows[name] for name in key), strict=True)
+    return pd.Series([each in known for each in keys], rows.index, bool)
 
 
 def by_day(values: pd.Series | pd.DataFrame, days: pd.DataFrame) -> pd.Series | pd.DataFrame:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 
 from egolake.core.words import counted
-from egolake.results.validation.agreement import Check
+from egolake.results.groups import matching
+from egolake.results.validation.agreement import DRAWN, Check
 from egolake.results.validation.check import Validation
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.subjects import INTERACTING
@@ -16,13 +17,8 @@ BLINDNESS_UNKNOWN = (
 )
 
 
-def statement(found: Validation) -> list[str]:
-    """Sentences that state the check and its figures, or that none was made."""
-    return [sentence for paragraph in paragraphs(found) for sentence in paragraph]
-
-
 def paragraphs(found: Validation) -> list[list[str]]:
-    """The same sentences, by topic."""
+    """Sentences that state the check and its figures, or that none was made, by topic."""
     topics = (_social, _corrected, _other_subjects, _moved_faces, _coders, _not_used)
     return [sentences for topic in topics if (sentences := list(topic(found)))]
 
@@ -35,7 +31,7 @@ def shown(figure: Figure, digits: int = 2, sign: str = "") -> str:
 
 
 def extent(check: Check) -> str:
-    """What a check rests on, such as `400 random moments from 40 participants`."""
+    """What a check was measured on, such as `400 random moments from 40 participants`."""
     people = counted(check.n_participants, "participant")
     if check.n_moments:
         return f"{counted(check.n_moments, 'random moment')} from {people}"
@@ -44,21 +40,24 @@ def extent(check: Check) -> str:
     return f"{check.coded_hours:,.1f} hours of {days} from {people}{chosen}"
 
 
+def caveats(check: Check) -> Iterator[str]:
+    if check.basis == Basis.PICKED:
+        yield "That time is not a random sample, so the figures may not hold for the whole study."
+    if check.is_blindness_unknown:
+        yield BLINDNESS_UNKNOWN
+
+
 def _social(found: Validation) -> Iterator[str]:
-    if not (check := found.overall(INTERACTING)):
-        what = "Social time has" if found.headlines() else "The models' results have"
-        progress = found.progress
-        if progress.days.n_drawn or progress.moments:
+    if not (check := found.main.get(INTERACTING)):
+        what = "Social time has" if found.main else "The models' results have"
+        if found.progress.has_sample:
             yield f"{what} not been checked against blind coders on this study's random sample."
         else:
             yield f"{what} not been checked against coders on this study."
         return
     coders = "coders'" if check.is_blindness_unknown else "blind coders'"
     yield f"The models' own results were compared with {coders} on {extent(check)}."
-    if check.basis == Basis.PICKED:
-        yield "That time is not a random sample, so the figures may not hold for the whole study."
-    if check.is_blindness_unknown:
-        yield BLINDNESS_UNKNOWN
+    yield from caveats(check)
     figures = check.figures
     coded_minutes = figures["coder_minutes"].value * check.n_days
     if not check.n_moments and math.isclose(coded_minutes, check.coded_hours * 60):
@@ -74,8 +73,11 @@ def _social(found: Validation) -> Iterator[str]:
         f"found {figures['coder_minutes'].value:.0f}: a bias of "
         f"{shown(figures['bias_minutes'], 1, '+')} minutes."
     )
-    if daily := found.of_days(INTERACTING) if check.n_moments else check:
-        yield from _daily(daily, f"On {extent(daily)}, the" if check.n_moments else "The")
+    if not check.n_moments:
+        yield from _daily(check, "The")
+    for days in found.checks if check.n_moments else ():
+        if (days.subject, days.study_column, days.basis) == (INTERACTING, DRAWN, Basis.DAYS):
+            yield from _daily(days, f"On {extent(days)}, the")
     if math.isnan(figures["bias_minutes"].ci_low):
         yield f"There are no intervals, because {check.no_interval_reason}."
     else:
@@ -92,10 +94,9 @@ def _daily(check: Check, start: str) -> Iterator[str]:
 
 
 def _corrected(found: Validation) -> Iterator[str]:
-    means = found.means
-    rows = means[means["study_column"].isna() & (means["measure"] == "minutes_per_hour")]
+    rows = matching(found.means, study_column=None, measure="minutes_per_hour")
     if rows.empty:
-        if check := found.overall(INTERACTING):
+        if check := found.main.get(INTERACTING):
             needed = "a random sample" if check.basis == Basis.PICKED else "valid days"
             yield f"Social time was not corrected for this error, since that needs {needed}."
         return
@@ -115,7 +116,7 @@ def _corrected(found: Validation) -> Iterator[str]:
 
 
 def _other_subjects(found: Validation) -> Iterator[str]:
-    checks = [check for check in found.headlines() if check.subject != INTERACTING]
+    checks = [check for check in found.main.values() if check.subject != INTERACTING]
     for check in checks:
         figures = check.figures
         if "kappa" not in figures:
@@ -141,7 +142,7 @@ def _other_subjects(found: Validation) -> Iterator[str]:
 
 
 def _moved_faces(found: Validation) -> Iterator[str]:
-    if moved := found.moved_faces:
+    if moved := found.faces_moved:
         yield (
             f"Coders checked the people of {counted(moved.n_participants, 'participant')}, "
             f"covering {moved.n_checked:,} of their {counted(moved.n_faces, 'face')}. They moved "
@@ -160,8 +161,7 @@ def _coders(found: Validation) -> Iterator[str]:
     own = [shown(check.figures[name]) for name in check.figures if name.startswith("model_kappa")]
     if own:
         yield f"On that time, the models' kappa with each of them was {' and '.join(own)}."
-    if check.is_blindness_unknown:
-        yield BLINDNESS_UNKNOWN
+    yield from caveats(check)
 
 
 def skipped(found: Validation) -> Iterator[str]:
