@@ -40,9 +40,11 @@ def random_wearer(seed):
     diary = Diary().store("photos", timed.assign(is_usable=usable, **fixed))
     company = photos.assign(in_company=in_runs(True, not seed), probability=0.5, model_version=1)
     diary.store("company", company[usable & in_runs(True, True, True, False)])
-    window = {"event_id": "", "window_id": "", "formal_probability": 0.0, "model_version": 1}
-    whole = {"day": days[0], "started_at": times[0], "ended_at": times[-1]}
-    diary.store("event_scores", [window | whole])
+    window = {"event_id": "", "formal_probability": 0.0, "model_version": 1}
+    whole = {"started_at": times[0], "ended_at": times[-1]}
+    diary.store(
+        "event_scores", [window | whole | {"day": d, "window_id": str(d)} for d in set(days)]
+    )
     starts = random.integers(n - 60, size=6)
     spans = {
         "label_id": list("abcdef"),
@@ -55,8 +57,8 @@ def random_wearer(seed):
     named = timed.assign(activity=activity, activity_group=activity, source="model")
     answers = photos.assign(taken_at=times, question="setting", answer=setting, source="model")
     diary.store("activities", named[usable]).store("answers", answers[usable])
-    kept = {table: diary.tables[table] for table in ("activities", "answers")}
-    return kept | diary.step(summary.STEP, {"valid_day_hours": 2})
+    tables = diary.summarise(valid_day_hours=2).tables
+    return {table: tables[table] for table in ("activities", "answers", *summary.STEP.writes)}
 
 
 @pytest.fixture(scope="module")

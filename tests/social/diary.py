@@ -48,6 +48,9 @@ def stored(table, rows, **filled):
     return rows.sort_values(list(contract.key), ignore_index=True)
 
 
+EMPTY = {name: stored(name, pd.DataFrame()) for name in contracts()}
+
+
 class Diary:
     """Times are minutes after 09:00. Whoever is near interacts, and an office is formal."""
 
@@ -55,7 +58,7 @@ class Diary:
         self.every = every
         self.random, self.poses = np.random.default_rng(0), np.random.default_rng(2)
         self.photos, self.faces, self.answers = {}, [], {}
-        self.tables = {name: stored(name, pd.DataFrame()) for name in contracts()}
+        self.tables = {name: rows.copy() for name, rows in EMPTY.items()}
 
     def times(self, start, end):
         return [at(second / 60) for second in np.arange(start * 60, end * 60 + 0.5, self.every)]
@@ -139,7 +142,11 @@ class Diary:
                 self._store_scores()
         for step in (people.STEP, company.STEP, labelled_faces.STEP):
             self.tables |= self.step(step, settings, model=STARTER, model_version=5)
-        by_day = [self.step(summary.STEP, settings, day) for day in days or [START.date()]]
+        return self.summarise(**settings)
+
+    def summarise(self, **settings):
+        days = sorted(set(self.tables["photos"]["day"])) or [START.date()]
+        by_day = [self.step(summary.STEP, settings, day) for day in days]
         for table in summary.STEP.writes:
             rows = [own[table] for own in by_day if len(own[table])] or [by_day[0][table]]
             self.tables[table] = stored(table, pd.concat(rows))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from social.diary import FAR, START, Diary, at
 
-from egolake.social.interactions.bouts import members
+from egolake.social.interactions.members import members
 from egolake.social.interactions.settings import SummarySettings
 
 

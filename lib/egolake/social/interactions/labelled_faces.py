@@ -1,4 +1,4 @@
-"""Finds who is meant by each `present` label.
+"""Finds the person meant by each `present` label.
 
 Such a label can point at a face on another day than the one that it is about, and `summary` reads
 one day at a time.

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.runs import seconds_of
+from egolake.social.interactions.bouts import NO_INTERACTION
 from egolake.social.label_kinds import SOCIAL_CONTEXT
 
 INTERACTING, ACCOMPANIED, AMONG_OTHERS, ALONE = SOCIAL_CONTEXT.answers
@@ -28,13 +29,17 @@ def with_implied_labels(labels: pd.DataFrame) -> pd.DataFrame:
 
 
 def social_contexts(
-    moments: pd.DataFrame, is_interacting: np.ndarray, sightings: pd.DataFrame
+    moments: pd.DataFrame, stays: pd.DataFrame, partners: pd.DataFrame
 ) -> np.ndarray:
-    """For one wearer's moments, which are in order and have a `place` and `others_near` (0 to 1).
+    """For a day's moments in order, with their `interaction`, `place` and `others_near` (0 to 1).
 
-    `sightings` has the `moment`s at which each `person_id` was with the wearer: in view, or in an
-    interaction. It holds only companions, who are people with an interaction on that day.
+    Companions are the people who have `stays` in interactions. They are with the wearer at the
+    `first` and `last` moment of each, and at each `moment` of their faces in `partners`.
     """
+    ends = stays.melt("person_id", ["first", "last"], value_name="moment")
+    in_view = partners[partners["person_id"].isin(stays["person_id"])]
+    sightings = pd.concat([ends, in_view])[["person_id", "moment"]].astype({"moment": int})
+    is_interacting = moments["interaction"] != NO_INTERACTION
     near = moments["others_near"].set_axis(moments["taken_at"])
     is_among_others = near.rolling(SMOOTHING, center=True, closed="both").mean().round(6) >= 0.5
     conditions = [is_interacting, _is_accompanied(moments, sightings), is_among_others.to_numpy()]
@@ -56,7 +61,7 @@ def _is_accompanied(moments: pd.DataFrame, sightings: pd.DataFrame) -> np.ndarra
 
 
 def _stays_together(minutes: np.ndarray, is_out: np.ndarray) -> bool:
-    """Of the moments from one sighting of a companion to the next."""
+    """Whether a companion stayed, given the moments from one sighting of them to the next."""
     unseen = minutes[-1] - minutes[0]
     # Someone who is seen at home before and after a walk has probably stayed there.
     is_outing = (is_out[0] or is_out[-1]) and 1 - is_out.mean() <= MOST_AT_USUAL_PLACES

@@ -6,22 +6,11 @@ import pandas as pd
 from egolake.core.boxes import BOX
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames, Step, Work
-from egolake.social.interactions.bouts import (
-    NO_INTERACTION,
-    members,
-    numbered,
-    stays,
-    with_bout_rules,
-)
+from egolake.social.interactions.bouts import NO_INTERACTION, model_interactions
 from egolake.social.interactions.coded import KINDS, Coded
-from egolake.social.interactions.head_counts import head_counts
 from egolake.social.interactions.labelled_faces import FACE
-from egolake.social.interactions.rows import (
-    encounter_rows,
-    interaction_ids,
-    interaction_rows,
-    longest,
-)
+from egolake.social.interactions.members import head_counts, members, stays
+from egolake.social.interactions.rows import encounter_rows, interaction_rows, longest
 from egolake.social.interactions.social_context import (
     ACCOMPANIED,
     ALONE,
@@ -42,7 +31,7 @@ WRITES = (
     "wear_periods",
     "participant_days",
 )
-MOMENT = ["day", "photo_id", "taken_at", "utc_offset_minutes", "minutes"]
+MOMENT = ["photo_id", "taken_at", "utc_offset_minutes", "minutes"]
 PEOPLE_SHOWN = ["together", "meeting", "someone", "strangers"]
 PICTURED = 0.5
 """From this probability of a screen or a mirror, a photo's faces add nothing to a head count."""
@@ -55,16 +44,15 @@ def run(work: Work) -> Frames:
     moments = _moments(work)
     if len(moments):
         found |= _interactions(moments, work) | {"wear_periods": wear_periods(moments)}
-        moments = found["moments"]
-    return found | {"participant_days": _days(moments, work)}
+    return found | {"participant_days": _day(found["moments"], work)}
 
 
 def _moments(work: Work) -> pd.DataFrame:
-    """With what every model says of each."""
+    """The observed photos in order, with every model's answer."""
     tables = work.tables
     photos = tables["photos"].sort_values(["taken_at", "photo_id"], ignore_index=True)
     spans = with_implied_labels(tables["labels"]).query("kind == 'interacting' and point_x.isna()")
-    # Only worn photos are scored, but a coder who saw company knows better.
+    # `company` has rows only for worn photos. A coder's yes overrides the model's non-wear.
     is_worn = photos["photo_id"].isin(tables["company"]["photo_id"])
     is_worn |= label_at(photos["taken_at"], spans) == "yes"
     moments = observed_moments(
@@ -97,7 +85,7 @@ def _moments(work: Work) -> pd.DataFrame:
 
 
 def _excluded(tables: Frames) -> np.ndarray:
-    """Moments that were not observed on purpose; a span counts even if its files are gone."""
+    """The times of exclusions. An excluded span counts even if its files are gone."""
     files = tables["files"]
     hidden = files["taken_at"][files["status"] == "excluded"]
     spans = tables["exclusions"]["started_at"]
@@ -128,119 +116,95 @@ def _faces(moments: pd.DataFrame, tables: Frames) -> pd.DataFrame:
         faces = pd.concat([rows for rows in (faces, of_other_days) if len(rows)]).reindex(
             columns=faces.columns
         )
-    faces = faces.merge(windows, on="face_id", how="left")
-    return faces.assign(moment=pd.Index(moments["photo_id"]).get_indexer(faces["photo_id"]))
+    for details in (windows, tables["faces"], tables["partner_faces"].assign(is_partner=True)):
+        faces = faces.merge(details, on="face_id", how="left")
+    shown = tables["surroundings"].set_index("photo_id")[["screen", "mirror"]].astype(float)
+    is_pictured = faces["photo_id"].isin(shown.index[shown.sum(axis=1) >= PICTURED])
+    return faces.assign(
+        moment=pd.Index(moments["photo_id"]).get_indexer(faces["photo_id"]),
+        is_partner=faces["is_partner"].notna(),
+        is_engaged=faces["is_engaged"].eq(True),
+        # Unlike partners, these include the faces that are too doubtful to track.
+        is_counted=~is_pictured & (faces["status"].isna() | (faces["status"] == "person")),
+    )
 
 
 def _interactions(moments: pd.DataFrame, work: Work) -> dict[str, pd.DataFrame]:
+    """Finds the interactions twice: by the models alone, and with the coders' labels."""
     faces, seconds = _faces(moments, work.tables), seconds_of(moments["taken_at"])
     coded = Coded(work.tables["labels"], moments, faces)
     faces = faces[faces["moment"] >= 0]
-    partners = faces.merge(work.tables["partner_faces"])
-
+    partners = faces[faces["is_partner"]]
     moments.loc[partners["moment"], "others_near"] = 1.0
 
-    in_company = with_bout_rules(moments, work.settings)
-    model = numbered(in_company, (moments["period"].diff() == 0).to_numpy())
-    model_ids = interaction_ids(work.participant_id, moments, model)
+    model = model_interactions(moments, work.settings)
     model_people = members(model, seconds, partners, work.settings)
-    model_rows = interaction_rows(
-        moments.assign(interaction_id=model_ids), model, model_people, faces
-    )
-    in_person = _in_person(faces, work.tables)
-    model_rows["n_people"] = _head_counts(model, model_people, in_person, work)
+    unlabelled = moments.assign(place=moments["model_place"])
+    model_rows, model_moments, _ = _described(unlabelled, model, model_people, faces, work)
 
     final = coded.numbers(model, model_people)
-    moments = moments.assign(interaction_id=interaction_ids(work.participant_id, moments, final))
     people = coded.members(final, members(final, seconds, partners, work.settings))
-    rows = interaction_rows(moments, final, people, faces)
-    categories = longest(coded.said("category"), moments, final)
-    rows.update(categories.rename("category"))
-    counts = longest(coded.said("people"), moments, final).astype(int)
-    rows["n_people"] = _head_counts(
-        final, people, in_person[~coded.is_denied(in_person, final)], work
-    )
-    rows["n_people"] = counts.reindex(rows.index).fillna(rows["n_people"])
-    for column, is_coded in {"category": categories.index, "n_people": counts.index}.items():
-        rows[f"{column}_source"] = np.where(rows.index.isin(is_coded), "coder", "model")
-    rows["source"] = np.where(coded.touched(final, model), "coder", "model")
-    met = stays(people, final)
-    met = met[_is_identified(met, work)]
-    n_identified = np.bincount(met["interaction"], minlength=len(rows))
+    faces = faces.assign(is_counted=faces["is_counted"] & ~coded.is_denied(faces, final))
+    rows, moments, contacts = _described(moments, final, people, faces, work)
+    for column, kind, dtype in (("category", "category", object), ("n_people", "people", int)):
+        given = longest(coded.values(kind), moments).astype(dtype)
+        rows.loc[given.index, column] = given
+        rows[f"{column}_source"] = np.where(rows.index.isin(given.index), "coder", "model")
+    rows["source"] = np.where(coded.has_labels(final, model), "coder", "model")
+    n_identified = np.bincount(contacts["interaction"], minlength=len(rows))
     rows["n_unidentified"] = (rows["n_people"] - n_identified).clip(lower=0)
-    there = [coded.there(stay) for stay in met.to_dict("records")]
-    contexts = _social_contexts(moments, final, people, partners)
-    unlabelled = moments.assign(place=moments["model_place"])
-    said = coded.said("social_context")
-    is_said = said.notna() & (said != INTERACTING) & (final == NO_INTERACTION)
+
+    given = coded.values("social_context")
+    is_given = given.notna() & (given != INTERACTING) & (final == NO_INTERACTION)
+    present = [coded.present(stay) for stay in contacts.to_dict("records")]
     return {
         "moments": moments[[*MOMENT, "interaction_id"]].assign(
-            model_interaction_id=model_ids,
-            social_context=np.where(is_said, said, contexts),
-            model_social_context=_social_contexts(unlabelled, model, model_people, partners),
+            social_context=np.where(is_given, given, moments["social_context"]),
+            model_interaction_id=model_moments["interaction_id"],
+            model_social_context=model_moments["social_context"],
         ),
         "model_interactions": model_rows,
         "interactions": rows,
-        "encounters": encounter_rows(moments, met["person_id"], there),
+        "encounters": encounter_rows(moments, contacts["person_id"], present),
     }
 
 
-def _in_person(faces: pd.DataFrame, tables: Frames) -> pd.DataFrame:
-    """Unlike `partner_faces`, these include the faces that are too doubtful to track."""
-    shown = tables["surroundings"].set_index("photo_id")[["screen", "mirror"]].astype(float)
-    is_pictured = faces["photo_id"].isin(shown.index[shown.sum(axis=1) >= PICTURED])
-    faces = faces[~is_pictured & (faces["status"].isna() | (faces["status"] == "person"))]
-    return faces.merge(tables["faces"]).merge(tables["partner_faces"], how="left")
-
-
-def _head_counts(
-    numbers: np.ndarray, people: pd.DataFrame, faces: pd.DataFrame, work: Work
-) -> np.ndarray:
-    people = people.assign(is_identified=_is_identified(people, work))
+def _described(
+    moments: pd.DataFrame,
+    numbers: np.ndarray,
+    people: pd.DataFrame,
+    faces: pd.DataFrame,
+    work: Work,
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The interactions' rows, the moments with their id and context, and identified members."""
+    moments = moments.assign(interaction=numbers)
     faces = faces.assign(interaction=numbers[faces["moment"]])
-    return head_counts(numbers, people, faces, work.settings)
+    people = stays(people, numbers)
+    people["is_identified"] = ~people["person_id"].isin(work.tables["person_faces"]["face_set_id"])
+    rows = interaction_rows(work.participant_id, moments, people, faces)
+    rows["n_people"] = head_counts(numbers, people, faces[faces["is_counted"]], work.settings)
+    moments["interaction_id"] = np.array([*rows["interaction_id"], None], object)[numbers]
+    moments["social_context"] = social_contexts(moments, people, faces[faces["is_partner"]])
+    return rows, moments, people[people["is_identified"]]
 
 
-def _is_identified(people: pd.DataFrame, work: Work) -> pd.Series:
-    return ~people["person_id"].isin(work.tables["person_faces"]["face_set_id"])
+def _day(moments: pd.DataFrame, work: Work) -> pd.DataFrame:
+    """The row of `participant_days`. With no observed moment, its counts are NULL and not zero."""
 
+    def minutes(is_counted: pd.Series | bool) -> float:
+        # Rounded, so that a day of exactly the required hours is valid.
+        return round((moments["minutes"] * is_counted).sum(), 6)
 
-def _social_contexts(
-    moments: pd.DataFrame, numbers: np.ndarray, people: pd.DataFrame, partners: pd.DataFrame
-) -> np.ndarray:
-    ends = stays(people, numbers).melt("person_id", ["first", "last"], value_name="moment")
-    seen = pd.concat([ends, partners])[["person_id", "moment"]].astype({"moment": int})
-    seen["day"] = moments["day"].to_numpy()[seen["moment"]]
-    companions = seen[: len(ends)][["person_id", "day"]].drop_duplicates()
-    return social_contexts(moments, numbers != NO_INTERACTION, seen.merge(companions))
-
-
-def _days(moments: pd.DataFrame, work: Work) -> pd.DataFrame:
-    days = work.tables["photos"].groupby("day").size().to_frame("n_photos")
-    columns = ["day", "minutes", "interaction_id", "model_interaction_id", "social_context"]
-    moments = moments.reindex(columns=columns)
-
-    def minutes(is_counted: pd.Series) -> pd.Series:
-        # Rounded, so that a day of exactly the required hours is not a hair short.
-        totals = (moments["minutes"] * is_counted).groupby(moments["day"]).sum()
-        return totals.astype(float).round(6).reindex(days.index)
-
-    hours = minutes(moments["day"].notna()) / 60
-    return (
-        days.assign(
-            usable_hours=hours.fillna(0),
-            is_valid=hours >= work.settings.valid_day_hours,
-            n_interactions=moments.groupby("day")["interaction_id"].nunique(),
-            social_minutes=minutes(moments["interaction_id"].notna()),
-            model_social_minutes=minutes(moments["model_interaction_id"].notna()),
-            **{
-                f"{context}_minutes": minutes(moments["social_context"] == context)
-                for context in (ACCOMPANIED, AMONG_OTHERS, ALONE)
-            },
-        )
-        .join(work.tables["lifestyle_days"].set_index("day"))
-        .reset_index()
-    )
+    row = {"n_photos": len(work.tables["photos"]), "usable_hours": 0.0, "is_valid": False}
+    if len(moments):
+        row["usable_hours"] = minutes(True) / 60
+        row["is_valid"] = row["usable_hours"] >= work.settings.valid_day_hours
+        row["n_interactions"] = moments["interaction_id"].nunique()
+        row["social_minutes"] = minutes(moments["interaction_id"].notna())
+        row["model_social_minutes"] = minutes(moments["model_interaction_id"].notna())
+        for context in (ACCOMPANIED, AMONG_OTHERS, ALONE):
+            row[f"{context}_minutes"] = minutes(moments["social_context"] == context)
+    return pd.DataFrame([row]).join(work.tables["lifestyle_days"].drop(columns="day"))
 
 
 STEP = Step(

@@ -1,4 +1,4 @@
-"""When the camera was watching."""
+"""Observed time: the minutes that each photo stands for, and the wear periods."""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ def observed_moments(
 ) -> pd.DataFrame:
     """The photos that are `is_observed`, in order, with their `minutes` and their wear `period`.
 
-    A gap, an `excluded` moment or the end of the day ends a period.
+    A gap, an `excluded` time or the end of the day ends a period.
     """
     photos = photos.sort_values(["taken_at", "is_observed", "photo_id"], ignore_index=True)
     seconds = seconds_of(photos["taken_at"])
@@ -35,7 +35,6 @@ def wear_periods(moments: pd.DataFrame) -> pd.DataFrame:
         moments.assign(until=moments["taken_at"] + lengths)
         .groupby("period")
         .agg(
-            day=("day", "first"),
             started_at=("taken_at", "first"),
             ended_at=("until", "last"),
             utc_offset_minutes=("utc_offset_minutes", "first"),
