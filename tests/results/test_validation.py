@@ -236,7 +236,7 @@ def test_a_studys_own_question_is_checked_and_corrected_in_arms_with_few_coded_d
 
 
 def test_two_coders_stand_beside_the_model_and_the_later_one_holds(lake, run):
-    code(lake, mondays(IDS[:2]), talk_until(11), "Ann")
+    code(lake, mondays(IDS[:2]), talk_until(11), "Ann", is_blind=None)
     code(lake, mondays(IDS[:1]), talk_until(10), "Bo")
     found = run("validate", "--format", "json")
     pair = one(found["coders"], subject="interacting")
@@ -246,7 +246,7 @@ def test_two_coders_stand_beside_the_model_and_the_later_one_holds(lake, run):
     assert [pair[name] for name in ("kappa", "model_kappa_with_first")] == pytest.approx(
         [cohen_kappa_score(ann, bo), cohen_kappa_score(ann, model)]
     )
-    assert found["coder_minutes"] == 90
+    assert (found["coder_minutes"], pair["is_blindness_unknown"]) == (90, True)
     assert "Two coders agreed on time interacting with a kappa of 0.60" in run("validate")
 
 
@@ -395,6 +395,14 @@ def test_moments_give_agreement_corrected_means_and_a_plan(lake, run):
     assert "needs no more moments" in run("sample", "--width", f"{width + 1}")
     assert "more coded moments, which take" in run("sample", "--width", f"{width - 5}")
     assert "However many moments are coded" in run("sample", "--width", "1")
+
+
+def test_days_coded_for_interacting_alone_do_not_replace_the_moments_of_head_counts(lake, run):
+    run("sample", "--days", "3", "--moments", "40", "--for", "people", "--seed", "1")
+    code(lake, drawn(lake), [*talk_until(10), ("interacting", "yes", 14, 15)])
+    code_moments(lake, moments(lake, "people"), lambda _: [("people", "3", 8, 16)])
+    check = validate(Cohort(lake), Settings()).main["people"]
+    assert (check.basis, check.n_moments) == ("sampled_moments", 40)
 
 
 def test_with_no_valid_day_moments_of_short_days_give_agreement_but_no_means(lake, run):

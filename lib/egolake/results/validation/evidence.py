@@ -129,7 +129,9 @@ class StudyCheck:
             return DaySample.of(days, self.drawn_days, rows)
         # It is only asked during interactions, so `interacting` decides whether a day is coded.
         social = DaySample.of(days, self.drawn_days, self.answers.coded(INTERACTING))
-        return replace(social, rows=rows[is_among(rows, social.rows)])
+        # Sampled moments that happen to fall on such a day do not make it coded for this subject.
+        unsampled = rows[~is_among(rows, self.drawn_moments, PHOTO)]
+        return replace(social, rows=rows[is_among(rows, social.rows) & is_among(rows, unsampled)])
 
     def moment_sample(self, name: str, subject: Subject) -> MomentSample:
         """The sample that was drawn for `name`, as far as it is coded for this subject."""
