@@ -14,10 +14,9 @@ from egolake.cohesion.task import COMPARED
 from egolake.lake.store import Lake
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Example
-from egolake.training.predictor import load_predictor
-from egolake.training.registry.models import STARTERS
-from egolake.training.registry.versions import WEIGHTS
-from egolake.training.scoring import Score
+from egolake.training.metrics import with_intervals
+from egolake.training.registry.models import load_starter
+from egolake.training.scoring import shown
 from tools.starters.cohesion import TASK, arguments, captions
 from tools.starters.cohesion_photos import labelled_photos
 from tools.starters.publishing import fitted
@@ -40,8 +39,8 @@ def outcomes(model: CohesionPredictor, photos: pd.DataFrame) -> pd.DataFrame:
 
 
 def report(name: str, found: pd.DataFrame, column: str) -> None:
-    score = Score.of(TASK, found.assign(prediction=found[column]))
-    cells = (f"{metric} {score.cell(metric)}" for metric in ("mse", "rank_correlation"))
+    score = with_intervals(found.assign(prediction=found[column]), TASK.metrics)
+    cells = (f"{metric} {shown(score[metric])}" for metric in ("mse", "rank_correlation"))
     print(f"  {name:<20}{len(found):>4} photos", *cells, flush=True)
 
 
@@ -64,7 +63,7 @@ def on_photos(starter: CohesionPredictor, photos: pd.DataFrame) -> None:
 
 
 def main(data: Path, lake: Lake, cache: Path) -> None:
-    starter = load_predictor(STARTERS["cohesion"] / WEIGHTS)
+    starter = load_starter("cohesion")
     on_captions(starter, data, cache)
     on_photos(starter, labelled_photos(data, lake))
 

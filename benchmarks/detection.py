@@ -6,24 +6,19 @@ from pathlib import Path
 
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
-from egolake.nightly.settings import Settings
 from egolake.training.configurations import find_configuration
 from egolake.training.evaluate import cross_validate
-from egolake.training.task import Source
+from egolake.training.scoring import values_of
+from egolake.training.source import ExampleSource
 from tools.starters.detection import real_scores
 
 
 def measure(data: Path) -> list[tuple[str, float, str]]:
     """Name, value and bar. Series of all three data sets are pooled."""
+    task, files = find_task("detection"), {"series": data / "f_formations" / "series.csv"}
     with tempfile.TemporaryDirectory() as folder:
-        source = Source(Lake.create(folder), Settings(), data / "f_formations" / "series.csv")
-        trained = cross_validate(
-            find_task("detection"),
-            source,
-            *find_configuration(find_task("detection")),
-            with_baselines=False,
-        )
-    scores = trained.score.metrics
+        source = ExampleSource(task, Lake.create(folder), files)
+        scores = values_of(cross_validate(source, *find_configuration(task)).figures)
     return [
         ("detection starter, F1 on data not trained on", real_scores(data)["all"]["f1"], ">= 0.85"),
         ("detection trained, F1 with each data set held out", scores["f1"], ">= 0.87"),

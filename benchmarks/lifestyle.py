@@ -11,7 +11,6 @@ import pandas as pd
 from upath import UPath
 
 from egolake.core.runs import seconds_of
-from egolake.lake.store import Lake
 from egolake.lifestyle.activity.task import PhotoByPhoto
 from egolake.lifestyle.score import FLUENTS, score_day
 from egolake.lifestyle.settings import LifestyleSettings
@@ -19,8 +18,8 @@ from egolake.nightly.catalogue import find_task
 from egolake.nightly.settings import Settings
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Dataset
-from egolake.training.scoring import outcomes_of
-from egolake.training.task import Fitting, Source
+from egolake.training.scoring import predict_all
+from egolake.training.task import TrainingJob
 
 WELL_COVERED, CUT = 0.5, 0.3
 
@@ -79,9 +78,8 @@ def activities(data: Path, folder: Path) -> None:
     rows["participant_id"] += " " + rows["time"].str[:10]
     rows.to_csv(folder / "by_day.csv", index=False)
     task = find_task("activity", Settings())
-    source = Source(Lake(folder / "lake"), Settings(), folder / "by_day.csv")
-    days = Dataset.write(task.file_examples(source), UPath(folder))
-    job = Fitting(UPath(folder), quiet=True)
+    days = Dataset.write(task.file_examples({"series": folder / "by_day.csv"}), UPath(folder))
+    job = TrainingJob(UPath(folder), quiet=True)
     parts = defaultdict(list)
     for day in days.participants:
         train, test = days.without([day]), days.only([day])
@@ -90,7 +88,7 @@ def activities(data: Path, folder: Path) -> None:
         silenced = model.weights | {"output.weight": 0 * model.weights["output.weight"]}
         scorers["the CRF with the BiLSTM silenced"] = replace(model, weights=silenced)
         for name, scorer in scorers.items():
-            parts[name].append(outcomes_of(scorer, test))
+            parts[name].append(predict_all(scorer, test))
     # The model was designed on the first, third, ... days, and the others were left alone.
     for title, chosen in {"All": np.s_[:], "Design": np.s_[::2], "Other": np.s_[1::2]}.items():
         scores = {name: task.metrics(pd.concat(some[chosen])) for name, some in parts.items()}

@@ -12,16 +12,13 @@ import torch
 from PIL import Image
 from upath import UPath
 
-from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
-from egolake.nightly.settings import Settings
 from egolake.social.category.fine_tuning import pretrained_layers
-from egolake.social.lstm.scene_words import scene_words
+from egolake.social.lstm.encoders import scene_words
 from egolake.training.configurations import find_configuration
-from egolake.training.evaluate import baseline_outcomes
 from egolake.training.examples import Dataset, Example
-from egolake.training.scoring import outcomes_of
-from egolake.training.task import Fitting, Source
+from egolake.training.scoring import predict_all
+from egolake.training.task import TrainingJob
 from egolake.vision.loading import load_extractor
 from egolake.vision.settings import VisionSettings
 from egolake.vision.weights import scene_network
@@ -36,24 +33,23 @@ def compare(
     """Prints a row for each configuration, then the baselines beside the first."""
     task = find_task(task_name)
     with tempfile.TemporaryDirectory() as folder:
-        job = Fitting(UPath(folder))
+        job = TrainingJob(UPath(folder))
         data = Dataset.write(examples, job.folder)
         train, test = data.without([held_out]), data.only([held_out])
         print(f"\n{train.n_labels} series to train on, {test.n_labels} to test on")
         for name in names:
             configuration = find_configuration(task, name)[1]
             predictor = task.fit(train, configuration, job)
-            found = {name: outcomes_of(predictor, test)}
+            scorers = {name: predictor}
             if name == names[0]:
-                divisions = [(train, test, predictor)]
-                found |= baseline_outcomes(task, divisions, test, configuration, job)
+                scorers |= task.baselines(train, test, predictor, configuration, job)
+            found = {row: predict_all(scorer, test) for row, scorer in scorers.items()}
             rows = pd.DataFrame({row: task.metrics(one) for row, one in found.items()}).T
             print(rows.round(3).to_string(header=name == names[0]), flush=True)
 
 
 def detection(data: Path) -> None:
-    source = Source(Lake(data), Settings(), data / "f_formations" / "series.csv")
-    examples = find_task("detection").file_examples(source)
+    examples = find_task("detection").file_examples({"series": data / "f_formations/series.csv"})
     compare("detection", examples, "salsa", ["compact", "SID1", "earlier-SGD", "earlier-LBFGS"])
 
 

@@ -12,10 +12,10 @@ from upath import UPath
 
 from egolake.lake.store import Lake
 from egolake.training.configurations import find_configuration
-from egolake.training.evaluate import baseline_outcomes
 from egolake.training.examples import Dataset
-from egolake.training.scoring import Score, outcomes_of
-from egolake.training.task import Fitting
+from egolake.training.metrics import with_intervals
+from egolake.training.scoring import predict_all, shown
+from egolake.training.task import TrainingJob
 from tools.starters.detection import CONFIGURATION, TASK, mixed_tracks
 from tools.starters.publishing import fitted
 from tools.starters.real_tracks import real_tracks
@@ -24,13 +24,13 @@ PAPER = ("SID1", "SID2", "SID3", "SID4")
 SHOWN = ("precision", "recall", "accuracy", "f1", "auc")
 
 
-def report(name: str, outcomes: pd.DataFrame) -> None:
+def report(name: str, predictions: pd.DataFrame) -> None:
     """The days are too few to resample, so the intervals resample windows."""
-    score = Score.of(TASK, outcomes.assign(participant_id=range(len(outcomes))))
-    print(f"{name:<44}", *(f"{metric} {score.cell(metric)}" for metric in SHOWN), flush=True)
+    score = with_intervals(predictions.assign(participant_id=range(len(predictions))), TASK.metrics)
+    print(f"{name:<44}", *(f"{metric} {shown(score[metric])}" for metric in SHOWN), flush=True)
 
 
-def main(lake: Lake, job: Fitting) -> None:
+def main(lake: Lake, job: TrainingJob) -> None:
     real = real_tracks(lake, held_out=False)
     train = Dataset.write(real, job.folder)
     (folder := job.folder / "test").mkdir()
@@ -39,11 +39,9 @@ def main(lake: Lake, job: Fitting) -> None:
 
     configurations = {name: find_configuration(TASK, name)[1] for name in (*PAPER, "compact")}
     models = {name: TASK.fit(train, one, job) for name, one in configurations.items()}
-    splits = [(train, test, models["SID4"])]
-    for name, outcomes in baseline_outcomes(TASK, splits, test, CONFIGURATION, job).items():
-        report(name, outcomes)
-    for name, model in models.items():
-        report(name, outcomes_of(model, test))
+    baselines = TASK.baselines(train, test, models["SID4"], CONFIGURATION, job)
+    for name, model in {**baselines, **models}.items():
+        report(name, predict_all(model, test))
 
     for name, inputs, tracks in (
         ("starter's network, simulated tracks alone", "SID1", []),
@@ -51,11 +49,11 @@ def main(lake: Lake, job: Fitting) -> None:
         ("starter's network, both, inputs of SID4", "SID4", real),
     ):
         chosen = CONFIGURATION.model_copy(update={"features": configurations[inputs].features})
-        report(name, outcomes_of(fitted(TASK, mixed_tracks(tracks), chosen), test))
+        report(name, predict_all(fitted(TASK, mixed_tracks(tracks), chosen), test))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lake", type=Path, metavar="LAKE")
     with tempfile.TemporaryDirectory() as scratch:
-        main(Lake.open(parser.parse_args().lake), Fitting(UPath(scratch), quiet=True))
+        main(Lake.open(parser.parse_args().lake), TrainingJob(UPath(scratch), quiet=True))

@@ -11,7 +11,7 @@ from support.nightly import run_in_process
 from upath import UPath
 
 from egolake.cli import main
-from egolake.cohesion.backbones import fine_tuned
+from egolake.cohesion.backbones import ValenceRegressor, fine_tuned
 from egolake.cohesion.images import read_image_list
 from egolake.cohesion.photo import SIDE
 from egolake.cohesion.task import Cohesion
@@ -21,7 +21,7 @@ from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.training.optimise import NetworkConfiguration
-from egolake.training.task import Fitting
+from egolake.training.task import TrainingJob
 from egolake.vision import weights
 from egolake.vision.network import Network
 from egolake.vision.settings import VisionSettings
@@ -69,7 +69,7 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeyp
 
     (tmp_path / "study.yaml").write_text(NO_WEIGHTS)
     with monkeypatch.context() as patch:
-        patch.setattr(Cohesion, "lake_examples", lambda *_: pytest.fail("Photos were read."))
+        patch.setattr(Cohesion, "day_examples", lambda *_: pytest.fail("Photos were read."))
         assert egolake("train", "cohesion") == 1
     assert "cohesion.keypoints: null" in capsys.readouterr().err
 
@@ -145,18 +145,26 @@ def test_from_a_folder_and_with_expressions_off_at_night(study, lake, egolake, t
     assert found["score"].tolist() == pytest.approx([3, 0], abs=0.9)
 
 
-def test_fine_tuning_lowers_the_valence_error_and_changes_the_features(tmp_path):
+def test_fine_tuning_lowers_the_valence_error_and_changes_the_features(tmp_path, monkeypatch):
     rows = []
     for place, valence in {"cafe": 9, "park": 8, "office": 3, "garage": 2}.items():
         picture = compose(place, "", "", None, np.random.default_rng(0))
         picture.save(tmp_path / f"{place}.jpg")
         rows.append(f"{place},{valence}")
     (tmp_path / "valence.csv").write_text("\n".join(["image,valence", *rows]))
-    job, options = Fitting(UPath(tmp_path)), NetworkConfiguration(learning_rate=1e-4, epochs=6)
+    job, options = TrainingJob(UPath(tmp_path)), NetworkConfiguration(learning_rate=1e-4, epochs=6)
+
+    forward, sizes = ValenceRegressor.forward, []
+
+    def watched(network, batch):
+        sizes.extend(file.stat().st_size for file in tmp_path.glob("*.parquet"))
+        return forward(network, batch)
+
+    monkeypatch.setattr(ValenceRegressor, "forward", watched)
 
     tuned = fine_tuned(VisionSettings(), tmp_path / "valence.csv", options, job)
 
-    assert max(file.stat().st_size for file in tmp_path.glob("*.parquet")) < 2000
+    assert max(sizes) < 2000, "no picture is written to disk"
     assert job.curves["valence_loss"][-1] < job.curves["valence_loss"][0] / 2
     before, after = (
         Network(model).run([picture.resize((160, 160))])[0][0]

@@ -23,7 +23,7 @@ from egolake.core.errors import EgolakeError
 from egolake.nightly.catalogue import find_task
 from egolake.nightly.settings import Settings
 from egolake.training.examples import Dataset, Example
-from egolake.training.task import Fitting
+from egolake.training.task import TrainingJob
 
 HEAD = [(0, 0), (2, -2), (-2, -2), (4, 0), (-4, 0)]
 ARMS = [(10, 12), (-10, 12), (14, 28), (-14, 28), (14, 44), (-14, 44)]
@@ -151,7 +151,7 @@ def test_known_keypoints_alone_can_tell_cohesion(tmp_path):
 
     examples = [Example("abc"[n % 3], photo(110 - 85 * (n % 2)), 3 * (n % 2)) for n in range(18)]
     folder, task = UPath(tmp_path), find_task("cohesion", Settings())
-    model = task.fit(Dataset.write(examples, folder), CohesionConfiguration(), Fitting(folder))
+    model = task.fit(Dataset.write(examples, folder), CohesionConfiguration(), TrainingJob(folder))
 
     assert dict(zip(model.regressions, model.grid_weights, strict=True))["skeleton"] > 0.9
     nobody = showing(np.zeros((0, 17, 2)))

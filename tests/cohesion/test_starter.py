@@ -10,12 +10,11 @@ from egolake.cohesion.svr import fit_branches
 from egolake.core.step import Work
 from egolake.nightly.champions import Champions
 from egolake.nightly.settings import Settings
-from egolake.training.predictor import load_predictor
-from egolake.training.registry.models import STARTERS, Registry
+from egolake.training.registry.models import Registry, load_starter
 from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
 
-STARTER = load_predictor(STARTERS["cohesion"] / "weights.npz")
+STARTER = load_starter("cohesion")
 NEUTRAL, HAPPY = np.eye(8)[:2]
 
 

@@ -1,6 +1,7 @@
 from itertools import pairwise, product
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from scipy.special import logsumexp
@@ -8,7 +9,7 @@ from sklearn import metrics
 
 from egolake.lifestyle.activity.model import ANSWERS, ActivityPredictor
 from egolake.lifestyle.activity.network import PADDING, ActivityNetwork, crf_log_likelihood
-from egolake.training.crf import count_pairs, log_conditionals, viterbi
+from egolake.training.crf import log_conditionals, viterbi
 from egolake.training.metrics import multiclass_metrics
 
 
@@ -40,9 +41,11 @@ def test_likelihood_and_decoding_equal_brute_force(steps, classes):
 
 def test_a_class_never_seen_lasts_as_classes_usually_do():
     labels = np.repeat([0, 1, 0, 1], 250)
-    counts = count_pairs(labels[:-1], labels[1:], 3)
-    chances = np.exp(log_conditionals(counts, 100))
-    assert counts.tolist() == [[498, 2, 0], [1, 498, 0], [0, 0, 0]]
+    pairs = [(labels[:-1], labels[1:])]
+    chances, unsmoothed = (np.exp(log_conditionals(pairs, 3, prior)) for prior in (100, 1e-9))
+    assert unsmoothed[:2] * [[500], [499]] == pytest.approx(
+        np.array([[498, 2, 0], [1, 498, 0]]), abs=1e-6
+    )
     assert chances.sum(axis=1) == pytest.approx(1)
     assert chances.min() > 0
     assert chances[2, 2] == pytest.approx(0.996, abs=0.001)
@@ -88,7 +91,9 @@ def test_metrics_equal_scikit_learns():
     macro = metrics.precision_recall_fscore_support(
         truth, prediction, average="macro", zero_division=0
     )
-    assert multiclass_metrics(truth, prediction) == pytest.approx(
+    assert multiclass_metrics(
+        pd.DataFrame({"truth": truth, "prediction": prediction})
+    ) == pytest.approx(
         {
             **dict(zip(["precision", "recall", "f1"], macro, strict=False)),
             "accuracy": metrics.accuracy_score(truth, prediction),

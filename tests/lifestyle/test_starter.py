@@ -19,7 +19,7 @@ from egolake.lifestyle.questions.phrases import BUILT_IN
 from egolake.lifestyle.ticks import TICK_SECONDS
 from egolake.nightly.catalogue import find_task
 from egolake.training.examples import Dataset, Example
-from egolake.training.task import Fitting
+from egolake.training.task import TrainingJob
 from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
 
@@ -117,12 +117,12 @@ def test_a_little_coding_renames_activities_and_forgets_none(stretch, tmp_path):
     quick = task.configuration_type(epochs=1, batch_size=8, learning_rate=0.001)
     coded = Dataset.write([Example("a", features, labels)], folder)
 
-    model = task.fit(coded, quick, Fitting(folder))
+    model = task.fit(coded, quick, TrainingJob(folder))
 
     script = [("cooking", 5), ("screen", 5), ("eating", 5), ("walking", 5)]
     found = named(model, stretch(*script, every=60)[0])
     assert found == np.repeat(["cooking", "working", "mittagessen", "walking"], 5).tolist()
-    assert task.extractors(model, task.settings) == ContextSettings().extractors()
+    assert task.extractors(model, task.settings.extractors()) == ContextSettings().extractors()
 
 
 def test_photos_that_were_never_embedded_are_explained():

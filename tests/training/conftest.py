@@ -6,7 +6,7 @@ from support.series import QUICK, series_rows, write_series
 from upath import UPath
 
 from egolake.cli import main
-from egolake.training.task import Fitting
+from egolake.training.task import TrainingJob
 
 
 @dataclass
@@ -27,7 +27,7 @@ def egolake(capsys):
 
 @pytest.fixture
 def job(tmp_path):
-    return Fitting(UPath(tmp_path), quiet=True)
+    return TrainingJob(UPath(tmp_path), quiet=True)
 
 
 @pytest.fixture(scope="session")

@@ -8,16 +8,15 @@ from support.series import series_rows, write_series
 
 from egolake.core.errors import EgolakeError
 from egolake.nightly.catalogue import find_task
-from egolake.nightly.settings import Settings
 from egolake.social.category import fine_tuning
-from egolake.training.configurations import configuration_names, find_configuration
+from egolake.training.configurations import configurations_file, find_configuration
 from egolake.training.examples import Dataset, Example
-from egolake.training.loader import export_rows, passes
-from egolake.training.optimise import NetworkConfiguration, optimise
-from egolake.training.scoring import outcomes_of
+from egolake.training.loader import open_batches, write_rows
+from egolake.training.optimise import NetworkConfiguration, fit_network
+from egolake.training.scoring import predict_all
 from egolake.training.search import Search, candidates
 from egolake.training.split import choose_held_out
-from egolake.training.task import Fitting, Source
+from egolake.training.task import TrainingJob
 from tools.starters.simulated_tracks import simulated_tracks
 
 CATEGORY, DETECTION = find_task("category"), find_task("detection")
@@ -37,11 +36,11 @@ def event_windows():
 def test_petastorm_gives_every_row_once_a_pass_in_a_seeded_order(job):
     (folder := job.folder / "é 100% #1;").mkdir()
     rows = ({"id": n, "steps": np.full((3, 2), n / 2)} for n in range(5001))
-    export = export_rows(rows, Fitting(folder))
+    files = write_rows(rows, TrainingJob(folder))
 
     def two_passes(seed):
         torch.manual_seed(seed)
-        with passes(export, 100, seed) as one_pass:
+        with open_batches(files, 100, seed) as one_pass:
             found = [list(one_pass()) for _ in range(2)]
         assert all((batch["steps"][:, 2, 1] == batch["id"] / 2).all() for batch in found[0])
         return [torch.cat([batch["id"] for batch in batches]).tolist() for batches in found]
@@ -61,12 +60,12 @@ def test_petastorm_gives_every_row_once_a_pass_in_a_seeded_order(job):
 def test_workers_share_a_pass_and_take_the_same_steps(
     n_rows, batch_size, workers, is_shuffled, job
 ):
-    export = export_rows(({"id": n} for n in range(n_rows)), Fitting(job.folder, workers=workers))
+    files = write_rows(({"id": n} for n in range(n_rows)), TrainingJob(job.folder, workers=workers))
     ids = []
     for worker in range(workers):
-        with passes(export, batch_size, 0, worker, is_shuffled) as one_pass:
+        with open_batches(files, batch_size, 0, worker, is_shuffled) as one_pass:
             batches = [batch["id"].tolist() for batch in one_pass()]
-        assert len(batches) == export.n_batches(batch_size)
+        assert len(batches) == files.n_batches(batch_size)
         assert max(map(len, batches)) - min(map(len, batches)) <= 1
         ids += [number for batch in batches for number in batch]
     assert sorted(ids) == list(range(n_rows))
@@ -79,14 +78,16 @@ def test_every_epoch_trains_and_validates_on_each_row_once(job):
             return batch["id"].float().mean() + 0 * self.weight.sum()
 
     seen = {True: [], False: []}
-    train, validation = (export_rows(({"id": n} for n in range(size)), job) for size in (700, 101))
-    optimise(Counting(1, 1), train, NetworkConfiguration(epochs=3, patience=5), job, validation)
+    train, validation = ([{"id": n} for n in range(size)] for size in (700, 101))
+    options = NetworkConfiguration(epochs=3, patience=5)
+    fit_network(lambda _: Counting(1, 1), train, options, job, validation)
+    assert not list(job.folder.iterdir())
     assert (np.sort(np.reshape(seen[True], (3, 700))) == np.arange(700)).all()
     assert seen[False] == [*range(101)] * 3
     assert job.curves["validation_loss"] == pytest.approx([50] * 3)
 
 
-@pytest.mark.parametrize("name", configuration_names(DETECTION))
+@pytest.mark.parametrize("name", configurations_file(DETECTION)["configurations"])
 def test_every_detection_configuration_learns(name, job):
     data = Dataset.write(simulated_tracks(4, 40), job.folder)
     shorter = {"blocks": 4, "epochs": 2, "min_steps": 30, "batch_size": 64}
@@ -96,11 +97,11 @@ def test_every_detection_configuration_learns(name, job):
         shorter |= {"learning_rate": 0.5 if "SID" in name else 0.1}
     configuration = find_configuration(DETECTION, name, shorter)[1]
     model = DETECTION.fit(data.without(["simulated-0"]), configuration, job)
-    assert DETECTION.metrics(outcomes_of(model, data.only(["simulated-0"])))["auc"] > 0.85
+    assert DETECTION.metrics(predict_all(model, data.only(["simulated-0"])))["auc"] > 0.85
     assert ("validation_loss" in job.curves) == name.startswith("earlier")
 
 
-@pytest.mark.parametrize("name", configuration_names(CATEGORY))
+@pytest.mark.parametrize("name", configurations_file(CATEGORY)["configurations"])
 def test_every_category_configuration_learns(name, job, monkeypatch):
     """A small layer stands in for VGG16's, which benchmarks/model_comparison.py fine-tunes."""
     torch.manual_seed(0)
@@ -110,7 +111,7 @@ def test_every_category_configuration_learns(name, job, monkeypatch):
     data = Dataset.write(event_windows(), job.folder)
     shorter = {"blocks": 4, "epochs": 2, "min_steps": 40, "learning_rate": 0.1}
     model = CATEGORY.fit(data.without(["p0"]), find_configuration(CATEGORY, name, shorter)[1], job)
-    assert CATEGORY.metrics(outcomes_of(model, data.only(["p0"])))["auc"] > 0.9
+    assert CATEGORY.metrics(predict_all(model, data.only(["p0"])))["auc"] > 0.9
     assert ("expressions" in model.inputs) == (name == "SIC3")
     is_fine_tuned = any((weights != pretrained).any() for weights, _ in model.encoder.layers)
     assert is_fine_tuned == (name in ("SIC2", "SIC3"))
@@ -167,7 +168,7 @@ def test_nobody_changes_sides_as_a_study_grows(seed, job):
 
 
 def read(path):
-    examples = DETECTION.file_examples(Source(None, Settings(), path))
+    examples = DETECTION.file_examples({"series": path})
     return [
         (e.participant_id, e.label, {k: v.tolist() for k, v in e.features.items()})
         for e in examples

@@ -12,11 +12,15 @@ from egolake.nightly.catalogue import find_task
 from egolake.nightly.tasks import TASKS
 from egolake.social.lstm.augmentation import eigenvector_noise, resample_track
 from egolake.social.lstm.baselines import HiddenMarkovSvm, hough_votes
-from egolake.social.lstm.encoders import o_space_distance
-from egolake.social.lstm.scene_words import RunningCovariance, principal_components, scene_words
+from egolake.social.lstm.encoders import o_space_distance, scene_words
+from egolake.social.lstm.streaming import (
+    mean_and_covariance,
+    mean_and_deviation,
+    principal_components,
+)
 from egolake.social.window_labels import track_values
 from egolake.training.crf import viterbi
-from egolake.training.metrics import binary_metrics, participant_intervals
+from egolake.training.metrics import binary_metrics, with_intervals
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -25,7 +29,8 @@ def test_metrics_equal_scikit_learns(seed):
     truth = random.integers(2, size=80)
     score = (0.3 * truth + 0.7 * random.random(80)).round(1)
     said = score >= 0.5
-    assert binary_metrics(truth, said, score) == pytest.approx(
+    rows = pd.DataFrame({"truth": truth, "prediction": said, "probability": score})
+    assert binary_metrics(rows) == pytest.approx(
         {
             "precision": metrics.precision_score(truth, said),
             "recall": metrics.recall_score(truth, said),
@@ -39,7 +44,7 @@ def test_metrics_equal_scikit_learns(seed):
 
 
 def test_undefined_metrics_are_not_zero():
-    found = binary_metrics(np.zeros(3), np.zeros(3), np.zeros(3))
+    found = binary_metrics(pd.DataFrame(0, range(3), ["truth", "prediction", "probability"]))
     assert [name for name, value in found.items() if not np.isnan(value)] == ["accuracy"]
 
 
@@ -49,8 +54,14 @@ def accuracy(rows):
 
 def test_intervals_resample_participants_and_not_windows():
     outcomes = pd.DataFrame({"participant_id": list("abcdef") * 500, "right": [1, 0] * 1500})
-    assert participant_intervals(outcomes, accuracy) == {"accuracy": (0, 1)}
-    assert participant_intervals(outcomes.query("participant_id < 'e'"), accuracy) == {}
+    assert with_intervals(outcomes, accuracy) == {"accuracy": (0.5, 0, 1)}
+    of_four = with_intervals(outcomes.query("participant_id < 'e'"), accuracy)
+    np.testing.assert_equal(of_four["accuracy"], (0.5, np.nan, np.nan))
+
+
+def test_a_score_that_no_resample_changes_gets_no_interval():
+    perfect = pd.DataFrame({"participant_id": list("abcdef"), "right": 1})
+    np.testing.assert_equal(with_intervals(perfect, accuracy)["accuracy"], (1, np.nan, np.nan))
 
 
 @pytest.mark.parametrize(("participants", "at_least"), [(5, 0.9), (10, 0.93), (30, 0.93)])
@@ -86,11 +97,13 @@ def test_scene_words_floor_the_normalised_features():
 
 def test_streamed_components_equal_scikit_learns():
     rows = np.random.default_rng(0).normal(size=(1500, 12)) * np.arange(12) + 3
-    moments = RunningCovariance()
-    for batch in np.array_split(rows, 37):
-        moments.add(batch)
-    components, _ = principal_components(moments.covariance(), 0.95)
+    components, _ = principal_components(mean_and_covariance(np.array_split(rows, 37))[1], 0.95)
     assert np.abs(components.T) == pytest.approx(np.abs(PCA(0.95).fit(rows).components_), abs=1e-6)
+
+
+def test_streamed_means_pass_over_missing_values():
+    parts = [np.array([[1, np.nan, np.nan]]), np.array([[3, 4, np.nan], [np.nan, 4, np.nan]])]
+    np.testing.assert_equal(mean_and_deviation(parts), ([2, 4, np.nan], [1, 0, np.nan]))
 
 
 def test_noise_follows_the_eigenvalues_and_spares_expressions():
@@ -192,3 +205,4 @@ def test_windows_take_the_labels_of_their_times_and_faces(labels, expected):
     )
     rows = pd.DataFrame(labels).assign(label_id=range(len(labels)))
     assert track_values(windows, photos, faces, rows) == expected
+    assert track_values(windows[:0], photos, faces[:0], rows) == []

@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from egolake.lifestyle.activity.start import BUNDLE, from_phrases
+from egolake.lifestyle.activity.start import from_phrases
 from egolake.lifestyle.phrase_head import fit_head
 from egolake.lifestyle.phrase_model import PhraseModel
 from egolake.lifestyle.questions.models import SHIPPED, built_in_from_phrases
 from egolake.lifestyle.questions.phrases import BUILT_IN
 from egolake.training.predictor import save_predictor
+from egolake.training.registry.models import STARTERS
 from egolake.training.registry.versions import Lineage, write_bundle
 from egolake.vision.context.settings import ContextSettings
 from tools.starters.lifestyle_photos import labelled_photos
@@ -72,13 +73,10 @@ def main() -> None:
         task="activity",
         configuration_name="starter",
         configuration={},
-        seed=0,
-        participants=(),
-        held_out=(),
         extractors=ContextSettings().extractors(),
         is_starter=True,
     )
-    write_bundle(BUNDLE, models["activity"], lineage)
+    write_bundle(STARTERS["activity"], models["activity"], lineage)
     for name in BUILT_IN:
         save_predictor(models[name], SHIPPED / f"{name}.npz")
 

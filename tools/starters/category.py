@@ -19,7 +19,8 @@ from egolake.social.surroundings.classifiers import WHERE
 from egolake.social.window_labels import majority_value, span_values
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Example
-from egolake.training.scoring import Score
+from egolake.training.metrics import with_intervals
+from egolake.training.scoring import shown
 from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.loading import load_extractor
@@ -87,10 +88,10 @@ def report(model: SeriesClassifier, staged: Sequence[Example], real: Sequence[Ex
         found = decisions(scorer.probabilities([one.features for one in given]))
         found = found.assign(truth=[one.label for one in given], participant_id=found.index)
         score, wrong = (
-            Score.of(TASK, found[: len(staged)]),
+            with_intervals(found[: len(staged)], TASK.metrics),
             found["prediction"][len(staged) :].sum(),
         )
-        cells = (f"{metric} {score.cell(metric)}" for metric in ("balanced_accuracy", "auc"))
+        cells = (f"{metric} {shown(score[metric])}" for metric in ("balanced_accuracy", "auc"))
         print(f"{name:<28}", *cells, f"real windows called formal {wrong}")
 
 
@@ -100,7 +101,7 @@ def rebuild(views: Sequence[Views], data: Path, lake: Lake, cache: Path) -> None
     train = [one for one in staged if one.participant_id not in tested]
     train += [*real, *map(without_context, real)] * REAL_COPIES
     model = fitted(TASK, train, CONFIGURATION)
-    write_starter(TASK, model, CONFIGURATION, TASK.extractors(model, TASK.settings))
+    write_starter(TASK, model, CONFIGURATION, TASK.extractors(model, TASK.settings.extractors()))
     test = [
         one for one in staged if one.participant_id in tested and context_terms(one.features)[0]
     ]

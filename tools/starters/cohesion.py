@@ -98,7 +98,7 @@ def trained(photos: pd.DataFrame, data: Path, lake: Lake, cache: Path) -> Cohesi
 def rebuild(photos: pd.DataFrame, data: Path, lake: Lake, cache: Path) -> None:
     model = trained(photos, data, lake, cache)
     _, configuration = find_configuration(TASK, "starter")
-    write_starter(TASK, model, configuration, TASK.extractors(model, TASK.settings))
+    write_starter(TASK, model, configuration, TASK.extractors(model, TASK.settings.extractors()))
 
 
 def arguments(description: str | None) -> tuple[Path, Lake, Path]:

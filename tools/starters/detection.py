@@ -14,15 +14,11 @@ from upath import UPath
 
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
-from egolake.nightly.settings import Settings
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Dataset, Example
 from egolake.training.metrics import Metrics
-from egolake.training.predictor import load_predictor
-from egolake.training.registry.models import STARTERS
-from egolake.training.registry.versions import WEIGHTS
-from egolake.training.scoring import outcomes_of
-from egolake.training.task import Source
+from egolake.training.registry.models import load_starter
+from egolake.training.scoring import predict_all
 from tools.starters.publishing import fitted, write_starter
 from tools.starters.real_tracks import real_tracks
 from tools.starters.simulated_tracks import simulated_tracks
@@ -51,13 +47,12 @@ def mixed_tracks(real: Sequence[Example]) -> Iterator[Example]:
             yield Example("real", track, label)
 
 
-def real_scores(data: Path, starter: Path = STARTERS["detection"]) -> dict[str, Metrics]:
+def real_scores(data: Path) -> dict[str, Metrics]:
     """On f_formations, which the starter is not trained on: all of it, then each data set."""
+    examples = TASK.file_examples({"series": data / "f_formations" / "series.csv"})
     with tempfile.TemporaryDirectory() as folder:
-        source = Source(Lake(folder), Settings(), data / "f_formations" / "series.csv")
-        series = Dataset.write(TASK.file_examples(source), UPath(folder))
-        outcomes = outcomes_of(load_predictor(starter / WEIGHTS), series)
-    parts = {"all": outcomes, **dict(iter(outcomes.groupby("participant_id")))}
+        predictions = predict_all(load_starter("detection"), Dataset.write(examples, UPath(folder)))
+    parts = {"all": predictions, **dict(iter(predictions.groupby("participant_id")))}
     return {name: TASK.metrics(part) for name, part in parts.items()}
 
 

@@ -11,12 +11,12 @@ from upath import UPath
 from egolake.training.examples import Dataset, Example
 from egolake.training.predictor import Predictor
 from egolake.training.registry.versions import write_bundle
-from egolake.training.task import Configuration, Fitting, Task
+from egolake.training.task import Configuration, Task, TrainingJob
 
 
 def fitted(task: Task, examples: Iterable[Example], configuration: Configuration) -> Any:
     with tempfile.TemporaryDirectory() as folder:
-        job = Fitting(UPath(folder), quiet=True)
+        job = TrainingJob(UPath(folder), quiet=True)
         return task.fit(Dataset.write(examples, job.folder), configuration, job)
 
 
@@ -24,5 +24,5 @@ def write_starter(
     task: Task, predictor: Predictor, configuration: Configuration, extractors: Mapping[str, str]
 ) -> None:
     """Into the folder `starter` beside the task's code."""
-    lineage = task.starter_lineage(configuration, extractors)
+    lineage = task.lineage("starter", configuration, extractors, is_starter=True)
     write_bundle(Path(inspect.getfile(type(task))).with_name("starter"), predictor, lineage)

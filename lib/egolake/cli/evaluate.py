@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 
 from egolake.cli import training_options as options
 from egolake.core.errors import EgolakeError
-from egolake.nightly.catalogue import find_task
 from egolake.nightly.settings import Settings
 
 
@@ -27,13 +26,12 @@ def run(args: Namespace, settings: Settings) -> int:
 
     if (args.configuration or args.set) and not args.cross_validate:
         raise EgolakeError("--configuration and --set go with --cross-validate.")
-    task, source = find_task(args.task, settings), options.chosen_source(args, settings)
+    source = options.chosen_source(args, settings)
     if args.cross_validate:
-        name, configuration = options.chosen_configuration(task, args)
-        evaluation = cross_validate(task, source, name, configuration, args.seed)
+        name, configuration = options.chosen_configuration(source.task, args)
+        evaluation = cross_validate(source, name, configuration, args.seed)
     else:
-        measure = options.measure_minutes(task, source, settings)
-        evaluation = evaluate(task, source, args.version, measure)
+        evaluation = evaluate(source, args.version, options.measure_minutes(source, settings))
     is_json = args.format == "json"
     print(json.dumps(evaluation.to_json(), indent=2) if is_json else evaluation.to_text())
     return 0

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from egolake.cli import training_options as options
 from egolake.core.errors import EgolakeError
-from egolake.nightly.catalogue import find_task
 from egolake.nightly.previews.promotion_impact import changes
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
@@ -27,22 +26,24 @@ def run(args: Namespace, settings: Settings) -> int:
 
     if args.force and args.version is None:
         raise EgolakeError("--force needs --version, to say which version to make champion.")
-    task, source = find_task(args.task, settings), options.chosen_source(args, settings)
+    source = options.chosen_source(args, settings)
     registry = Registry.of(source.lake.root, settings)
     if not args.dry_run:
         registry.ensure_starters()
-    promotion = Promotion.of(task, source, registry, args.version)
-    decision = promotion.decide(options.measure_minutes(task, source, settings), args.force)
-    subject = f"{task.name.capitalize()} version {promotion.candidate.version}"
+    promotion = Promotion(source, registry, args.version)
+    decision = promotion.decide(options.measure_minutes(source, settings), args.force)
+    subject = f"{source.task.name.capitalize()} version {promotion.candidate.version}"
     if args.dry_run:
         outcome = "be the champion" if decision.accepted else "be refused"
         print(f"{subject} would {outcome}: {decision.reason}.\n")
-        if not promotion.obstacle:
-            print(changes(source.lake, settings, promotion.candidate, promotion.rival), end="\n\n")
+        if not promotion.blocker:
+            print(
+                changes(source.lake, settings, promotion.candidate, promotion.to_beat), end="\n\n"
+            )
         print(ValidationSample.of(source.lake).cost_of(promotion.candidate))
         print("Dry run: nothing was changed.")
         return 0
-    decision = promotion.carry_out(decision)
+    decision = promotion.apply(decision)
     if not decision.accepted:
         raise EgolakeError(f"{subject} is refused: {decision.reason}.")
     print(f"{subject} is the champion: {decision.reason}.")

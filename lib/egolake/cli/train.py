@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from egolake.cli import training_options as options
 from egolake.core.errors import EgolakeError
-from egolake.nightly.catalogue import find_task
+from egolake.core.words import counted
 from egolake.nightly.settings import Settings
 
 
@@ -42,28 +42,23 @@ def run(args: Namespace, settings: Settings) -> int:
 
     if args.workers < 1:
         raise EgolakeError("--workers must be at least 1.")
-    task = find_task(args.task, settings)
-    name, configuration = options.chosen_configuration(task, args)
     source = options.chosen_source(args, settings)
-    trained = train(
-        task,
+    version, evaluation = train(
         source,
-        name,
-        configuration,
+        *options.chosen_configuration(source.task, args),
         seed=args.seed,
         workers=args.workers,
         hold_out=args.hold_out,
         search=Search(args.search, args.trials) if args.search else None,
         use_sample=args.use_sample,
     )
-    version = trained.version
-    print(trained.evaluation.to_text())
-    print(f"\nRegistered {task.name} version {version.version}.")
+    print(evaluation.to_text())
+    print(f"\nRegistered {version.task} version {version.version}.")
     print(ValidationSample.of(source.lake).cost_of(version))
     print(
-        f"Trained on {len(version.participants)} participant(s); held out "
+        f"Trained on {counted(len(version.participants), 'participant')}; held out "
         f"{', '.join(version.held_out) or 'nobody'}. Its MLflow run is {version.run_id}. "
-        f"`egolake promote {shlex.quote(task.name)}` puts it to use.",
+        f"`egolake promote {shlex.quote(version.task)}` puts it to use.",
         file=sys.stderr,
     )
     return 0

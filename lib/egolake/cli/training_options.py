@@ -9,12 +9,14 @@ from typing import Any
 from egolake.core.errors import EgolakeError
 from egolake.core.yaml_text import parse_yaml
 from egolake.lake.store import Lake
+from egolake.nightly.catalogue import find_task
 from egolake.nightly.previews.promotion_impact import coded_minutes
 from egolake.nightly.settings import Settings
 from egolake.nightly.tasks import TASKS
 from egolake.training.configurations import find_configuration
 from egolake.training.minutes import MeasureMinutes
-from egolake.training.task import Configuration, Source, Task
+from egolake.training.source import ExampleSource
+from egolake.training.task import Configuration, Task
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -41,19 +43,21 @@ def add_configuration_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0)
 
 
-def chosen_source(args: Namespace, settings: Settings) -> Source:
+def chosen_source(args: Namespace, settings: Settings) -> ExampleSource:
     """With files, the lake only has to hold the registry, so it is made if it is missing."""
-    for path in filter(None, (args.series, args.images, args.image_labels)):
+    task = find_task(args.task, settings)
+    named = {"series": args.series, "images": args.images, "image_labels": args.image_labels}
+    files = {option: path for option, path in named.items() if path}
+    for path in files.values():
         if not path.exists():
             raise EgolakeError(f"There is no {path}.")
-    is_needed_as_is = Lake(args.lake).exists() or not (args.series or args.images)
-    lake = Lake.open(args.lake) if is_needed_as_is else Lake.create(args.lake)
-    same_extractors = getattr(args, "same_extractors", False)
-    return Source(lake, settings, args.series, args.images, args.image_labels, same_extractors)
+    is_new = (args.series or args.images) and not Lake(args.lake).exists()
+    lake = Lake.create(args.lake) if is_new else Lake.open(args.lake)
+    return ExampleSource(task, lake, files, getattr(args, "same_extractors", False))
 
 
-def measure_minutes(task: Task, source: Source, settings: Settings) -> MeasureMinutes:
-    return partial(coded_minutes, source.lake, settings, task.label_kind)
+def measure_minutes(source: ExampleSource, settings: Settings) -> MeasureMinutes:
+    return partial(coded_minutes, source.lake, settings, source.task.label_kind)
 
 
 def chosen_configuration(task: Task, args: Namespace) -> tuple[str, Configuration]:

@@ -1,6 +1,5 @@
 """The networks that describe a group's scene and skeletons, and fine-tuning on valence."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +10,9 @@ from torch.nn import functional
 from egolake.cohesion.images import open_upright, read_image_list
 from egolake.cohesion.photo import SIDE
 from egolake.core.errors import EgolakeError
-from egolake.training.loader import Batch, export_rows
-from egolake.training.optimise import NetworkConfiguration, optimise
-from egolake.training.task import Fitting
+from egolake.training.loader import Batch
+from egolake.training.optimise import NetworkConfiguration, fit_network
+from egolake.training.task import TrainingJob
 from egolake.vision import weights
 from egolake.vision.settings import VisionSettings
 
@@ -44,7 +43,7 @@ class ValenceRegressor(nn.Module):
 
 
 def fine_tuned(
-    settings: VisionSettings, valence: Path, options: NetworkConfiguration, job: Fitting
+    settings: VisionSettings, valence: Path, options: NetworkConfiguration, job: TrainingJob
 ) -> bytes:
     """The scene backbone as ONNX, after all its layers have learnt to predict valence."""
     _, rows = read_image_list(valence, valence.parent, "valence")
@@ -52,9 +51,11 @@ def fine_tuned(
         raise EgolakeError(f"Every image in {valence} has the same valence.")
     targets = (rows["value"] - rows["value"].mean()) / rows["value"].std()
     backbone, side = weights.scene_network(settings)
-    own = replace(job, curves={})
-    export = export_rows(({"image": at, "valence": each} for at, each in enumerate(targets)), own)
-    torch.manual_seed(job.seed)
-    optimise(ValenceRegressor(backbone.eval(), side, rows["path"].tolist()), export, options, own)
-    job.curves["valence_loss"] = own.curves["loss"]
+    fit_network(
+        lambda _: ValenceRegressor(backbone, side, rows["path"].tolist()),
+        ({"image": at, "valence": each} for at, each in enumerate(targets)),
+        options,
+        job,
+        curve="valence_loss",
+    )
     return weights.to_onnx(backbone, 3, side)

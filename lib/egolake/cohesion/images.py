@@ -28,11 +28,11 @@ IMAGE_ALIASES = ("file", "filename", "path", "name", "image_name", "image_id", "
 class ImageReader:
     """Measures an image file as the nightly job measures a photo."""
 
-    def __init__(self, settings: Sections, finder_called: Callable[[str], KeypointFinder]) -> None:
+    def __init__(self, settings: Sections, finder_named: Callable[[str], KeypointFinder]) -> None:
         context = settings.of(ContextSettings)
         self._embedder = ImageEncoder(context) if context.enabled else None
         self._extractor = load_extractor(settings.of(VisionSettings))
-        self._finder_called = finder_called
+        self._finder_named = finder_named
 
     def __call__(self, path: Path) -> GroupPhoto:
         opened = partial(open_upright, path, DECODED_SIDE)
@@ -43,7 +43,7 @@ class ImageReader:
         stored = stored_features(embedding, [face.expression_probabilities for face in found.faces])
         boxes = [(face.x, face.y, face.width, face.height) for face in found.faces]
         shares = np.reshape(boxes, (-1, 4)) / found.width
-        return GroupPhoto(stored, opened, shares, self._finder_called)
+        return GroupPhoto(stored, opened, shares, self._finder_named)
 
 
 def only_csv(folder: Path) -> Path:

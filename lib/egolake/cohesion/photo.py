@@ -36,7 +36,7 @@ class GroupPhoto(Mapping[str, np.ndarray]):
     open: Callable[[], Image.Image]
     faces: np.ndarray
     """Rows of x, y, width and height, as shares of the photo's width."""
-    finder_called: Callable[[str], KeypointFinder]
+    finder_named: Callable[[str], KeypointFinder]
 
     def __getitem__(self, name: str) -> np.ndarray:
         if name == "picture":
@@ -55,7 +55,7 @@ class GroupPhoto(Mapping[str, np.ndarray]):
 
     def _keypoints(self, finder: str) -> np.ndarray:
         image = self.open()
-        people = self.finder_called(finder).find(image, self.faces * image.width)[:MOST_PEOPLE]
+        people = self.finder_named(finder).find(image, self.faces * image.width)[:MOST_PEOPLE]
         keypoints = np.full((MOST_PEOPLE, KEYPOINTS, 2), np.nan, np.float32)
         keypoints[: len(people)] = in_unit_square(people, *image.size)
         return keypoints.reshape(1, -1)

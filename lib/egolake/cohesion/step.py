@@ -82,7 +82,7 @@ def read_photos(
     photos_root: str,
     photos: pd.DataFrame,
     faces: pd.DataFrame,
-    finder_called: Callable[[str], KeypointFinder],
+    finder_named: Callable[[str], KeypointFinder],
 ) -> Iterator[Series]:
     root, positions = locate(photos_root), faces.groupby("photo_id").indices
     expressions, boxes = faces["expression_probabilities"].to_numpy(), faces[BOX].to_numpy(float)
@@ -93,7 +93,7 @@ def read_photos(
             yield stored
         else:
             opened = partial(picture_of, root, photos.iloc[at][list(PICTURE_COLUMNS)], DECODED_SIDE)
-            yield GroupPhoto(stored, opened, boxes[own] / photo.width, finder_called)
+            yield GroupPhoto(stored, opened, boxes[own] / photo.width, finder_named)
 
 
 STEP = Step(

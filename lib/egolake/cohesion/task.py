@@ -20,15 +20,13 @@ from egolake.cohesion.settings import CohesionSettings
 from egolake.cohesion.step import FEATURE_READS, day_photos, read_photos
 from egolake.cohesion.svr import fit_branches, level_of
 from egolake.core.errors import EgolakeError
-from egolake.core.settings import Sections
-from egolake.study.labels.spans import label_at
+from egolake.core.step import Work
 from egolake.training.examples import Dataset, Example
 from egolake.training.metrics import Metrics
 from egolake.training.optimise import NetworkConfiguration
-from egolake.training.predictor import Scorer, Series, load_predictor
-from egolake.training.registry.models import STARTERS
-from egolake.training.registry.versions import WEIGHTS
-from egolake.training.task import Configuration, Fitting, PinnedLake, Source, Task
+from egolake.training.predictor import Scorer, Series
+from egolake.training.registry.models import load_starter
+from egolake.training.task import Configuration, Files, Task, TrainingJob
 from egolake.vision import weights
 from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 from egolake.vision.network import Network
@@ -37,7 +35,6 @@ from egolake.vision.settings import VisionSettings
 FEWEST_PHOTOS, MOST_PHOTOS = 10, 20_000
 PARTS = 8
 COMPARED = (*BRANCHES, "average", "grid", "mean")
-TIMES = ("day", "taken_at")
 NEEDS = {"face": "have faces' expressions", "scene": "show two faces", "skeleton": "show a body"}
 
 log = logging.getLogger(__name__)
@@ -69,43 +66,34 @@ class Mean:
 
 
 class Cohesion(Task):
-    """How cohesive is the group in a photo, from 0 to 3?"""
+    """Trains and scores the model of a group's cohesion, from 0 to 3."""
 
     name = label_kind = "cohesion"
     configuration_type = CohesionConfiguration
-    reads = tuple(FEATURE_READS)
+    reads = FEATURE_READS
+    file_option = "images"
     primary_metric = "mse"
     lower_is_better = ("mse", "mae")
 
     def require_weights(self) -> None:
         if name := self.settings.of(CohesionSettings).keypoints:
             try:
-                self._finder_called(name)
+                self._finder_named(name)
             except EgolakeError as error:
                 advice = "To train without skeletons, set `cohesion.keypoints: null`."
                 raise EgolakeError(f"{error} {advice}") from error
 
-    def lake_examples(
-        self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
-    ) -> Iterator[Example]:
-        root, times = str(lake.lake.photos_root), lake.read("photos", participant_id, TIMES)
-        times = times.sort_values("taken_at")
-        for day in times["day"][label_at(times["taken_at"], labels).notna()].unique():
-            tables = {
-                name: lake.read(name, participant_id, columns, day)
-                for name, columns in FEATURE_READS.items()
-            }
-            photos = day_photos(tables, labels).dropna(subset="label")
-            series = read_photos(root, photos, tables["faces"], self._finder_called)
-            for features, score in zip(series, photos["label"], strict=True):
-                if "context" in features or "picture" in features:
-                    yield Example(participant_id, features, score)
+    def day_examples(self, work: Work, labels: pd.DataFrame) -> Iterator[Example]:
+        photos = day_photos(work.tables, labels).dropna(subset="label")
+        series = read_photos(work.photos_root, photos, work.tables["faces"], self._finder_named)
+        for features, score in zip(series, photos["label"], strict=True):
+            if "context" in features or "picture" in features:
+                yield Example(work.participant_id, features, score)
 
-    def file_examples(self, source: Source) -> Iterator[Example]:
-        if source.images is None:
-            raise EgolakeError("The cohesion model is trained from the lake or from --images.")
-        path = source.image_labels or only_csv(source.images)
-        sheet, rows = read_image_list(path, source.images, "cohesion", ("label", "level", "score"))
+    def file_examples(self, files: Files) -> Iterator[Example]:
+        folder = files["images"]
+        path = files.get("image_labels") or only_csv(folder)
+        sheet, rows = read_image_list(path, folder, "cohesion", ("label", "level", "score"))
         if (outside := ~rows["value"].between(0, HIGHEST)).any():
             raise sheet.error(outside.idxmax(), f"cohesion must be from 0 to {HIGHEST}")
         if "participant_id" in sheet:
@@ -115,13 +103,13 @@ class Cohesion(Task):
         else:
             # By content, so that copies stay together, and an image stays put as others are added.
             rows["unit"] = [f"part-{zlib.crc32(p.read_bytes()) % PARTS + 1}" for p in rows["path"]]
-        read = ImageReader(source.settings, self._finder_called)
+        read = ImageReader(self.settings, self._finder_named)
         ordered = rows.sort_values(["unit", "path"]).itertuples()
         for row in tqdm(ordered, "Reading", len(rows), unit="image", disable=None, leave=False):
             yield Example(row.unit, read(row.path), row.value)
 
     def fit(
-        self, train: Dataset, configuration: CohesionConfiguration, job: Fitting
+        self, train: Dataset, configuration: CohesionConfiguration, job: TrainingJob
     ) -> CohesionPredictor:
         if train.n_labels < FEWEST_PHOTOS:
             raise EgolakeError(
@@ -163,45 +151,48 @@ class Cohesion(Task):
             regressions, used, grid_weights, configuration.fusion, mean, finder
         )
 
-    def extractors(self, predictor: CohesionPredictor, settings: Sections) -> dict[str, str]:
-        """It carries its backbones, and every expression model gives the same classes."""
-        return settings.of(ContextSettings).extractors() if "context" in predictor.inputs else {}
-
-    def metrics(self, outcomes: pd.DataFrame) -> Metrics:
-        errors = outcomes["prediction"] - outcomes["truth"]
-        mse, of_mean = (errors**2).mean(), ((outcomes["mean"] - outcomes["truth"]) ** 2).mean()
+    def metrics(self, predictions: pd.DataFrame) -> Metrics:
+        errors = predictions["prediction"] - predictions["truth"]
+        mse, of_mean = (
+            (errors**2).mean(),
+            ((predictions["mean"] - predictions["truth"]) ** 2).mean(),
+        )
         skill = 1 - mse / of_mean if of_mean else np.nan
         return {
             "mse": float(mse),
             "mae": float(errors.abs().mean()),
             "skill": float(skill),
-            "rank_correlation": float(outcomes[["truth", "prediction"]].corr("spearman").iat[0, 1]),
+            "rank_correlation": float(
+                predictions[["truth", "prediction"]].corr("spearman").iat[0, 1]
+            ),
         }
 
-    def tables(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        compared = outcomes[[name for name in COMPARED if name in outcomes]]
-        squares = compared.sub(outcomes["truth"], axis=0) ** 2
-        levels = squares.groupby(level_of(outcomes["truth"].to_numpy()))
+    def tables(self, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        compared = predictions[[name for name in COMPARED if name in predictions]]
+        squares = compared.sub(predictions["truth"], axis=0) ** 2
+        levels = squares.groupby(level_of(predictions["truth"].to_numpy()))
         table = levels.mean().assign(photos=levels.size()).rename("level {}".format)
         table.loc["all"] = [*squares.mean(), len(squares)]
         return {"mean_squared_error": table.astype({"photos": int}).round(3)}
 
     def baselines(
-        self, train: Dataset, predictor: CohesionPredictor, configuration: Any, job: Fitting
+        self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
     ) -> Mapping[str, Scorer]:
         return {"predicting the mean": Mean(predictor.mean)}
 
     @property
-    def _finder_called(self) -> Callable[[str], KeypointFinder]:
+    def _finder_named(self) -> Callable[[str], KeypointFinder]:
         return partial(load_finder, self.settings.of(CohesionSettings).keypoints_folder)
 
     def _priors(self) -> Mapping[str, Regression]:
         """The starter's context branch, where the embeddings are those that it was made for."""
         if self.settings.of(ContextSettings).model != DEFAULT_MODEL:
             return {}
-        return {"context": load_predictor(STARTERS[self.name] / WEIGHTS).regressions["context"]}
+        return {"context": load_starter(self.name).regressions["context"]}
 
-    def _backbones(self, configuration: CohesionConfiguration, job: Fitting) -> dict[str, bytes]:
+    def _backbones(
+        self, configuration: CohesionConfiguration, job: TrainingJob
+    ) -> dict[str, bytes]:
         chosen, vision = self.settings.of(CohesionSettings), self.settings.of(VisionSettings)
         scene, backbones = backbone_settings(vision, chosen.scene_backbone), {}
         if chosen.keypoints:

@@ -10,7 +10,7 @@ from scipy.special import softmax
 from egolake.core.errors import EgolakeError
 from egolake.lifestyle.ticks import SECONDS, Ticks
 from egolake.training.crf import viterbi
-from egolake.training.predictor import Input, Series, saved_as
+from egolake.training.predictor import Input, Series, by_series, saved_as
 from egolake.vision.classifier import LinearClassifier
 
 CONTEXT = "context"
@@ -62,7 +62,8 @@ class PhraseModel:
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         """Each series is an unbroken stretch of wear, and is decoded whole."""
-        return predictions(self.classes, [self.decode(stretch) for stretch in series])
+        names = np.array(self.classes, object)
+        return by_series(names[self.decode(stretch)] for stretch in series).to_frame("prediction")
 
     def decode(self, stretch: Series) -> np.ndarray:
         """The position of each photo's class."""
@@ -91,10 +92,3 @@ def feature(stretch: Series, name: str) -> np.ndarray:
             f"The model reads {name} features, which these photos lack; `egolake run` makes them."
         )
     return stretch[name]
-
-
-def predictions(classes: Sequence[str], paths: Sequence[np.ndarray]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"prediction": np.array(classes, object)[np.concatenate(paths)]},
-        index=np.repeat(np.arange(len(paths)), [len(path) for path in paths]),
-    )

@@ -34,6 +34,10 @@ class Ticks:
     def __len__(self) -> int:
         return len(self.nearest_photo)
 
+    def labels(self, names: np.ndarray, classes: tuple[str, ...]) -> np.ndarray:
+        """For each tick, the position in the sorted `classes` of its nearest photo's name."""
+        return np.searchsorted(classes, names[self.nearest_photo])
+
     def means(self, rows: np.ndarray) -> np.ndarray:
         """The mean row of each tick's photos. A tick with none takes the nearest photo's row."""
         means = rows[self.nearest_photo]

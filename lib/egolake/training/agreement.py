@@ -20,7 +20,7 @@ FEWEST_DAYS = 3
 RARE_SHARE, FEWEST_OCCURRENCES = 0.35, 7
 """An answer is rare if it is on under this share of the days, and on fewer coded days than this."""
 TAIL_FACTOR = 1.5
-"""Limits of agreement turn on the largest errors, so they allow for this many times a burst."""
+"""Limits of agreement depend on the largest errors, so they allow for this times `burst_size`."""
 DAY = ["participant_id", "day"]
 
 
@@ -36,12 +36,16 @@ Figures = dict[str, Figure]
 Sums = Mapping[str, np.ndarray]
 
 
-def time_agreement(moments: pd.DataFrame) -> Figures:
-    """For booleans: kappa, precision, recall, f1, and `daily_agreement` in minutes."""
+def daily_minutes(moments: pd.DataFrame) -> pd.DataFrame:
+    """For booleans: each day's minutes, in the four columns that `time_scores` takes."""
     coder, model = moments["coder"].astype(bool), moments["model"].astype(bool)
     parts = pd.DataFrame({"all": True, "coder": coder, "model": model, "both": coder & model})
-    days = parts.mul(moments["minutes"], axis=0).groupby([moments[key] for key in DAY]).sum()
-    return daily_agreement(days, "minutes")
+    return parts.mul(moments["minutes"], axis=0).groupby([moments[key] for key in DAY]).sum()
+
+
+def time_agreement(moments: pd.DataFrame) -> Figures:
+    """For booleans: kappa, precision, recall, f1, and `daily_agreement` in minutes."""
+    return daily_agreement(daily_minutes(moments), "minutes")
 
 
 def time_scores(total: Sums) -> dict[str, np.ndarray]:
@@ -51,9 +55,9 @@ def time_scores(total: Sums) -> dict[str, np.ndarray]:
     raters = (np.stack([total[s], total["all"] - total[s]], axis=-1) for s in ("coder", "model"))
     return {
         "kappa": kappa(agreed, *raters),
-        "precision": _share(total["both"], total["model"]),
-        "recall": _share(total["both"], total["coder"]),
-        "f1": _share(2 * total["both"], either),
+        "precision": share(total["both"], total["model"]),
+        "recall": share(total["both"], total["coder"]),
+        "f1": share(2 * total["both"], either),
     }
 
 
@@ -94,10 +98,10 @@ def daily_agreement(days: pd.DataFrame, unit: str) -> Figures:
 def is_rare(daily_totals: np.ndarray, n_coded_days: int) -> bool:
     """Whether an answer is on too few of that many days to show how its error varies.
 
-    Days count by Kish's formula, in which a few long bouts outweigh many stray minutes.
+    Days count by Kish's formula, in which a few long bouts outweigh many scattered minutes.
     """
-    share = daily_totals.mean() ** 2 / max(np.square(daily_totals).mean(), 1e-12)
-    return bool(share < RARE_SHARE and share * n_coded_days < FEWEST_OCCURRENCES)
+    frequency = daily_totals.mean() ** 2 / max(np.square(daily_totals).mean(), 1e-12)
+    return bool(frequency < RARE_SHARE and frequency * n_coded_days < FEWEST_OCCURRENCES)
 
 
 def burst_size(*daily_totals: np.ndarray) -> float:
@@ -178,12 +182,20 @@ def _resampled(
         scores(totals | {name: totals[name] + unseen_weights * event[name] for name in event})
         for event in ({}, *unseen)
     ]
+    return bootstrap_figures(found, len(names))
+
+
+def bootstrap_figures(found: Sequence[Mapping[str, np.ndarray]], n_participants: int) -> Figures:
+    """From one or more bootstraps. A figure's interval spans its intervals in all of them.
+
+    In each, a score's first value is that of the sample, and the rest are the resamples'.
+    """
     resamples = np.column_stack([score[1:] for each in found for score in each.values()])
-    ends = bootstrap_intervals(pd.DataFrame(resamples), len(names)).to_numpy()
+    ends = bootstrap_intervals(pd.DataFrame(resamples), n_participants).to_numpy()
     lows, highs = ends.reshape(2, len(found), -1)
     figures = {}
     for (name, score), low, high in zip(found[0].items(), lows.min(0), highs.max(0), strict=True):
-        # A sample in which nothing varies does not show that nothing can.
+        # If every resample gives the same value, the bootstrap says nothing of its uncertainty.
         has_interval = high - low > 1e-9 and not np.isnan(score[0])
         figures[name] = Figure(*map(float, (score[0], low, high) if has_interval else score[:1]))
     return figures
@@ -197,6 +209,6 @@ def _weights(n_participants: int) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack([np.ones(n_participants), resamples]), np.append(0, unseen)
 
 
-def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    # Sums of minutes that should cancel leave a rounding error.
+def share(part: np.ndarray | float, whole: np.ndarray | float) -> np.ndarray:
+    """NaN where the whole is zero, or only the rounding error of minutes that should cancel."""
     return part / np.where(whole > 1e-9, whole, np.nan)

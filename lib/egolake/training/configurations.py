@@ -9,7 +9,6 @@ import yaml
 from pydantic import ValidationError
 
 from egolake.core.errors import EgolakeError
-from egolake.core.settings import Sections
 from egolake.core.yaml_text import read_yaml
 from egolake.training.settings import TrainingSettings
 from egolake.training.task import Configuration, Task
@@ -18,28 +17,26 @@ from egolake.training.task import Configuration, Task
 def find_configuration(
     task: Task, name: str | None = None, changes: Mapping[str, Any] | None = None
 ) -> tuple[str, Configuration]:
-    """By its name in any letter case, from a YAML file, or the default."""
-    catalogue = _catalogue(task)
+    """Finds it by its name in any letter case or in a YAML file. With no name, the default."""
+    catalogue = configurations_file(task)
     name = name or catalogue["default"]
     known = {known.lower(): known for known in catalogue["configurations"]}
     if name.lower() in known:
         name = known[name.lower()]
         fields = catalogue["configurations"][name]
     elif Path(name).is_file():
-        name, fields = Path(name).stem, _read(Path(name))
+        if not isinstance(fields := read_yaml(Path(name)), dict):
+            raise EgolakeError(f"{name} is not YAML with a `name: value` on each line.")
+        name = Path(name).stem
     else:
         raise EgolakeError(
             f"There is no {task.name} configuration {name}; name a YAML file or one of "
             f"{', '.join(known.values())}."
         )
-    return name, checked(task, {**fields, **(changes or {})})
+    return name, parse_configuration(task, {**fields, **(changes or {})})
 
 
-def configuration_names(task: Task) -> list[str]:
-    return list(_catalogue(task)["configurations"])
-
-
-def checked(task: Task, fields: Mapping[str, Any]) -> Configuration:
+def parse_configuration(task: Task, fields: Mapping[str, Any]) -> Configuration:
     try:
         return task.configuration_type.model_validate(fields)
     except ValidationError as error:
@@ -49,21 +46,11 @@ def checked(task: Task, fields: Mapping[str, Any]) -> Configuration:
         raise EgolakeError(f"The {task.name} configuration is wrong at {where}: {cause}.") from None
 
 
-def thresholds(task: Task, settings: Sections) -> dict[str, float]:
-    return {
-        **_catalogue(task)["thresholds"],
-        **settings.of(TrainingSettings).thresholds.get(task.name, {}),
-    }
+def thresholds(task: Task) -> dict[str, float]:
+    own = task.settings.of(TrainingSettings).thresholds.get(task.name, {})
+    return configurations_file(task)["thresholds"] | own
 
 
-def _catalogue(task: Task) -> dict[str, Any]:
-    return yaml.safe_load(
-        (files("egolake.configurations") / f"{task.configurations_name}.yaml").read_bytes()
-    )
-
-
-def _read(path: Path) -> dict[str, Any]:
-    fields = read_yaml(path)
-    if not isinstance(fields, dict):
-        raise EgolakeError(f"{path} is not YAML with a `name: value` on each line.")
-    return fields
+def configurations_file(task: Task) -> dict[str, Any]:
+    path = files("egolake.configurations") / f"{task.configurations_name}.yaml"
+    return yaml.safe_load(path.read_bytes())

@@ -1,5 +1,7 @@
 """A linear-chain conditional random field: Viterbi decoding, and initial transition scores."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 
@@ -21,19 +23,17 @@ def viterbi(emissions: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     return path
 
 
-def count_pairs(first: np.ndarray, second: np.ndarray, classes: int) -> np.ndarray:
-    counts = np.zeros((classes, classes))
-    np.add.at(counts, (first, second), 1)
-    return counts
-
-
-def log_conditionals(counts: np.ndarray, prior_photos: float) -> np.ndarray:
-    """log P(column | row), with each row smoothed towards a prior that is pooled over classes.
+def log_conditionals(
+    pairs: Iterable[Sequence[np.ndarray] | np.ndarray], classes: int, prior_photos: float
+) -> np.ndarray:
+    """log P(second | first) from pairs of arrays of class numbers, smoothed towards a prior.
 
     The prior keeps the overall share of pairs on the diagonal, and spreads the rest as the
     off-diagonal counts are spread. A uniform prior would make a rare class seem never to last.
     """
-    is_same = np.eye(len(counts))
+    counts, is_same = np.zeros((classes, classes)), np.eye(classes)
+    for first, second in pairs:
+        np.add.at(counts, (first, second), 1)
     same = (counts.trace() + 1) / (counts.sum() + 2)
     others = (1 - is_same) * (counts.sum(axis=0) - counts.diagonal() + 1)
     prior = same * is_same + (1 - same) * others / others.sum(axis=1, keepdims=True)

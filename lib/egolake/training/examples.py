@@ -3,9 +3,10 @@
 import pickle
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby, islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from upath import UPath
@@ -26,11 +27,11 @@ class Example:
     """One value for the series, or an array with one for each step."""
 
 
-@dataclass(frozen=True)
-class _Shard:
-    """One participant's files of examples, and the count of each label in them."""
+class _Shard(NamedTuple):
+    """A file of one participant's examples, and the count of each label in it."""
 
-    files: list[UPath]
+    participant_id: str
+    file: UPath
     labels: Counter
 
 
@@ -38,53 +39,48 @@ class _Shard:
 class Dataset:
     """Examples on disk. They can be read many times, in the same order, also on an executor."""
 
-    _shards: dict[str, _Shard]
+    _shards: list[_Shard]
 
     @classmethod
     def write(cls, examples: Iterable[Example], folder: UPath) -> "Dataset":
         """Stores the examples. It makes fewer files if each participant's come together."""
-        shards: dict[str, _Shard] = {}
-        runs = groupby(examples, lambda example: example.participant_id)
-        for number, (participant_id, run) in enumerate(runs):
-            shard = shards.setdefault(participant_id, _Shard([], Counter()))
-            shard.files.append(folder / f"examples-{number}.pickle")
-            with shard.files[-1].open("wb") as file:
+        shards: list[_Shard] = []
+        for participant_id, run in groupby(examples, lambda example: example.participant_id):
+            shard = _Shard(participant_id, folder / f"examples-{len(shards)}.pickle", Counter())
+            shards.append(shard)
+            with shard.file.open("wb") as file:
                 for example in run:
                     pickle.dump(example, file)
                     shard.labels.update(np.atleast_1d(example.label).tolist())
-        return cls(dict(sorted(shards.items())))
+        return cls(sorted(shards, key=lambda shard: shard.participant_id))
 
     @property
     def participants(self) -> tuple[str, ...]:
-        return tuple(self._shards)
+        return tuple(dict.fromkeys(shard.participant_id for shard in self._shards))
 
     @property
     def label_counts(self) -> Counter:
-        return sum((shard.labels for shard in self._shards.values()), Counter())
+        return sum((shard.labels for shard in self._shards), Counter())
 
     @property
     def n_labels(self) -> int:
         return self.label_counts.total()
 
     def only(self, participants: Collection[str]) -> "Dataset":
-        return Dataset({p: shard for p, shard in self._shards.items() if p in participants})
+        return Dataset([shard for shard in self._shards if shard.participant_id in participants])
 
     def without(self, participants: Collection[str]) -> "Dataset":
-        return self.only(set(self._shards) - set(participants))
+        return self.only(set(self.participants) - set(participants))
 
     def sample(self, limit: int) -> Iterator[Example]:
         """Evenly spaced examples that carry about that many labels, or all of them."""
         return islice(self, 0, None, max(1, -(-self.n_labels // limit)))
 
     def __iter__(self) -> Iterator[Example]:
-        for shard in self._shards.values():
-            for path in shard.files:
-                with path.open("rb") as file:
-                    while True:
-                        try:
-                            yield pickle.load(file)
-                        except EOFError:
-                            break
+        for shard in self._shards:
+            with shard.file.open("rb") as file, suppress(EOFError):
+                while True:
+                    yield pickle.load(file)
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

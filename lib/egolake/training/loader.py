@@ -1,5 +1,6 @@
 """Writes training rows to Parquet, and reads them back through Petastorm as shuffled batches."""
 
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -16,7 +17,7 @@ from upath import UPath
 from egolake.core.errors import EgolakeError
 from egolake.training.examples import batched
 from egolake.training.petastorm_reader import open_reader
-from egolake.training.task import Fitting
+from egolake.training.task import TrainingJob
 
 Batch = dict[str, torch.Tensor]
 
@@ -25,7 +26,7 @@ GROUPS_SHUFFLED = 8
 
 
 @dataclass(frozen=True)
-class Export:
+class RowFiles:
     """Training rows that have been written to Parquet files."""
 
     files: tuple[UPath, ...]
@@ -39,61 +40,53 @@ class Export:
         return min(-(-self.n_rows // batch_size), self.n_rows // len(self.files))
 
 
-def export_rows(rows: Iterable[Mapping[str, Any]], job: Fitting) -> Export:
+def write_rows(rows: Iterable[Mapping[str, Any]], job: TrainingJob) -> RowFiles:
     """Writes the rows, with floats in 32 bits. Pad series, so that each column has one shape."""
     rows = iter(rows)
     first = next(rows)
     shapes = {name: np.shape(value) for name, value in first.items()}
     row_bytes = 4 * sum(int(np.prod(shape)) for shape in shapes.values())
     group_rows = max(1, min(ROW_GROUP_ROWS, ROW_GROUP_BYTES // row_bytes))
-    files = tuple(job.new_file(".parquet") for _ in range(job.workers))
+    files = tuple(job.folder / f"{uuid.uuid4().hex}.parquet" for _ in range(job.workers))
     schema, n_rows = _table([first]).schema, 0
     with ExitStack() as stack:
-        writers = [
-            stack.enter_context(
-                pq.ParquetWriter(
-                    stack.enter_context(file.open("wb")),
-                    schema,
-                    use_dictionary=False,
-                    write_statistics=False,
-                )
-            )
-            for file in files
-        ]
+        sinks = [stack.enter_context(file.open("wb")) for file in files]
+        options = {"use_dictionary": False, "write_statistics": False}
+        writers = [stack.enter_context(pq.ParquetWriter(s, schema, **options)) for s in sinks]
         for batch in batched(chain([first], rows), group_rows * len(files)):
             n_rows += len(batch)
             for worker, writer in enumerate(writers[: len(batch)]):
                 writer.write_table(_table(batch[worker :: len(files)]))
     if n_rows < len(files):
         raise EgolakeError(f"{n_rows} training examples are too few for {len(files)} workers.")
-    return Export(files, n_rows, group_rows, shapes)
+    return RowFiles(files, n_rows, group_rows, shapes)
 
 
 @contextmanager
-def passes(
-    export: Export, batch_size: int, seed: int, worker: int = 0, is_shuffled: bool = True
+def open_batches(
+    rows: RowFiles, batch_size: int, seed: int, worker: int = 0, is_shuffled: bool = True
 ) -> Iterator[Callable[[], Iterator[Batch]]]:
     """Yields a function, each call of which iterates once over this worker's rows, in batches.
 
     Batch sizes are evened out, so that all workers take the same number of steps and no step
-    rests on a few left-over rows. Shuffling uses torch's global random generator.
+    is based on a few left-over rows. Shuffling uses torch's global random generator.
     """
     from petastorm.pytorch import BatchedDataLoader
 
-    n_rows = len(range(worker, export.n_rows, len(export.files)))
-    n_batches = export.n_batches(batch_size)
+    n_rows = len(range(worker, rows.n_rows, len(rows.files)))
+    n_batches = rows.n_batches(batch_size)
     sizes = [len(range(at, n_rows, n_batches)) for at in range(n_batches)]
     # Petastorm yields empty batches from a buffer of one row.
-    buffer = max(2, min(n_rows, GROUPS_SHUFFLED * export.group_rows)) if is_shuffled else 0
+    buffer = max(2, min(n_rows, GROUPS_SHUFFLED * rows.group_rows)) if is_shuffled else 0
 
     def one_pass() -> Iterator[Batch]:
         if reader.last_row_consumed:
             reader.reset()
         loader = BatchedDataLoader(reader, sizes[0], torch.tensor, shuffling_queue_capacity=buffer)
         for batch in _rebatched(loader, sizes):
-            yield {name: batch[name].reshape(-1, *shape) for name, shape in export.shapes.items()}
+            yield {name: batch[name].reshape(-1, *shape) for name, shape in rows.shapes.items()}
 
-    with open_reader(export.files[worker], seed, is_shuffled) as reader:
+    with open_reader(rows.files[worker], seed, is_shuffled) as reader:
         yield one_pass
 
 

@@ -1,61 +1,43 @@
-"""Classification metrics, and their confidence intervals over participants."""
+"""Classification metrics, and their confidence intervals over participants.
+
+Each function takes a row for each example, with its `truth` and the model's `prediction`.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from egolake.core.statistics import bootstrap_intervals, bootstrap_weights, kappa
+from egolake.core.statistics import bootstrap_weights, kappa
+from egolake.training.agreement import Figures, bootstrap_figures, share, time_scores
 
 Metrics = dict[str, float]
+RESAMPLES = 500
 
 
-def binary_metrics(truth: np.ndarray, prediction: np.ndarray, score: np.ndarray) -> Metrics:
-    """NaN where a metric is undefined, such as precision with nothing predicted."""
-    truth, prediction = truth.astype(bool), prediction.astype(bool)
-    n, positives, predicted = len(truth), truth.sum(), prediction.sum()
-    negatives, hits = n - positives, (truth & prediction).sum()
-    agreed = (truth == prediction).sum()
-    recall = _ratio(hits, positives)
-    ranked_above = pd.Series(score).rank().to_numpy()[truth].sum() - positives * (positives + 1) / 2
-    return {
-        "precision": _ratio(hits, predicted),
-        "recall": recall,
-        "f1": _ratio(2 * hits, positives + predicted),
-        "accuracy": float(agreed / n),
-        "balanced_accuracy": (recall + _ratio(negatives - (predicted - hits), negatives)) / 2,
-        "auc": _ratio(ranked_above, positives * negatives),
-        "kappa": float(kappa(agreed, [positives, negatives], [predicted, n - predicted])),
+def binary_metrics(predictions: pd.DataFrame) -> Metrics:
+    """Also reads `probability`. NaN where undefined, such as precision with nothing predicted."""
+    truth, predicted = (predictions[name].to_numpy(bool) for name in ("truth", "prediction"))
+    totals = {"all": np.size(truth), "coder": truth.sum(), "model": predicted.sum()}
+    scores = time_scores(totals | {"both": (truth & predicted).sum()})
+    positives, negatives = truth.sum(), (~truth).sum()
+    ranks = predictions["probability"].rank().to_numpy()
+    found = {
+        **{name: scores[name] for name in ("precision", "recall", "f1")},
+        "accuracy": np.mean(truth == predicted),
+        "balanced_accuracy": (scores["recall"] + share((~truth & ~predicted).sum(), negatives)) / 2,
+        "auc": share(ranks[truth].sum() - positives * (positives + 1) / 2, positives * negatives),
+        "kappa": scores["kappa"],
     }
+    return {name: float(value) for name, value in found.items()}
 
 
-def participant_intervals(
-    outcomes: pd.DataFrame, measure: Callable[[pd.DataFrame], Metrics], resamples: int = 500
-) -> dict[str, tuple[float, float]]:
-    """95% intervals from resampling whole participants. There are none for too few of them."""
-    groups = list(outcomes.groupby("participant_id").indices.values())
-
-    def resampled(weights: np.ndarray) -> Metrics:
-        drawn = np.repeat(np.arange(len(groups)), weights)
-        return measure(outcomes.take(np.concatenate([groups[at] for at in drawn])))
-
-    weights = bootstrap_weights(len(groups), resamples)
-    distinct, repeats = np.unique(weights, axis=0, return_counts=True)
-    scores = pd.DataFrame(map(resampled, distinct))
-    bounds = bootstrap_intervals(scores.loc[scores.index.repeat(repeats)], len(groups))
-    return {name: (float(low), float(high)) for name, (low, high) in bounds.dropna(axis=1).items()}
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole else float("nan")
-
-
-def multiclass_metrics(truth: np.ndarray, prediction: np.ndarray) -> Metrics:
+def multiclass_metrics(predictions: pd.DataFrame) -> Metrics:
     """Precision, recall and F1 are macro means over the classes that either side names.
 
     As scikit-learn's with `zero_division=0`, and quick enough for hundreds of resamples.
     """
-    codes, classes = pd.factorize(np.concatenate([truth, prediction]))
+    codes, classes = pd.factorize(np.concatenate([predictions["truth"], predictions["prediction"]]))
     actual, chosen = codes.reshape(2, -1)
     hits, support, given = (
         np.bincount(each, minlength=len(classes))
@@ -68,3 +50,21 @@ def multiclass_metrics(truth: np.ndarray, prediction: np.ndarray) -> Metrics:
         "f1": float(np.mean(2 * hits / (support + given))),
         "kappa": float(kappa(hits.sum(), support, given)),
     }
+
+
+def with_intervals(
+    predictions: pd.DataFrame, measure: Callable[[pd.DataFrame], Metrics]
+) -> Figures:
+    """The metrics, with 95% intervals from resampling whole participants."""
+    groups = list(predictions.groupby("participant_id").indices.values())
+
+    def resampled(weights: np.ndarray) -> Metrics:
+        drawn = np.repeat(np.arange(len(groups)), weights)
+        return measure(predictions.take(np.concatenate([groups[at] for at in drawn])))
+
+    # With few participants, many resamples are the same.
+    weights = bootstrap_weights(len(groups), RESAMPLES)
+    distinct, repeats = np.unique(weights, axis=0, return_counts=True)
+    scores = pd.DataFrame([measure(predictions), *map(resampled, distinct)])
+    columns = {name: np.repeat(scores[name].to_numpy(), [1, *repeats]) for name in scores}
+    return bootstrap_figures([columns], len(groups))

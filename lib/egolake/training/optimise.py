@@ -1,11 +1,11 @@
-"""Fits a torch network to an export, in this process or across Spark tasks."""
+"""Fits a torch network to training rows, in this process or across Spark tasks."""
 
 import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import torch
 from pydantic import Field
@@ -13,11 +13,13 @@ from torch import distributed, nn
 from tqdm import tqdm
 
 from egolake.core.errors import EgolakeError
-from egolake.training.loader import Batch, Export, n_rows_of, passes
-from egolake.training.task import Configuration, Fitting
+from egolake.training.loader import Batch, RowFiles, n_rows_of, open_batches, write_rows
+from egolake.training.task import Configuration, TrainingJob
 
 LBFGS_ITERATIONS = 5
 LARGEST_GRADIENT = 5.0
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 class NetworkConfiguration(Configuration):
@@ -39,41 +41,44 @@ class NetworkConfiguration(Configuration):
     """Stops after this many epochs with no better validation loss, and keeps the best weights."""
 
 
-def optimise(
-    network: nn.Module,
-    train: Export,
+def fit_network(
+    make_network: Callable[[RowFiles], Network],
+    rows: Iterable[Mapping[str, Any]],
     configuration: NetworkConfiguration,
-    job: Fitting,
-    validation: Export | None = None,
-) -> None:
-    """Trains in place, and adds the losses to `job.curves`. `network(batch)` gives the mean loss.
+    job: TrainingJob,
+    validation_rows: Iterable[Mapping[str, Any]] | None = None,
+    curve: str = "loss",
+) -> Network:
+    """Trains a new network, whose forward pass gives a batch's mean loss.
 
-    Call `torch.manual_seed(job.seed)` before making the network.
+    Each epoch's loss is added to `job.curves`, under the name `curve`.
     """
+    train = write_rows(rows, job)
+    validation = None if validation_rows is None else write_rows(validation_rows, job)
+    torch.manual_seed(job.seed)
+    network = make_network(train)
     arguments = (network, train, validation, configuration, job)
     if job.workers == 1:
         state, curves = _optimise(*arguments)
     else:
-        state, curves = _on_spark(job.workers, arguments)
-    if not all(map(math.isfinite, curves["loss"])):
+        from egolake.training.cluster import run_distributed
+
+        state, curves = run_distributed(job.workers, _optimise, *arguments)
+    for file in train.files + (validation.files if validation else ()):
+        file.unlink()
+    job.curves.update({curve: curves.pop("loss"), **curves})
+    if not all(map(math.isfinite, job.curves[curve])):
         raise EgolakeError("Training diverged; try a lower learning_rate.")
     network.load_state_dict(state)
-    network.eval()
-    job.curves.update(curves)
-
-
-def _on_spark(workers: int, arguments: tuple) -> Any:
-    from egolake.training.cluster import run_distributed
-
-    return run_distributed(workers, _optimise, *arguments)
+    return network.eval()
 
 
 def _optimise(
     network: nn.Module,
-    train: Export,
-    validation: Export | None,
+    train: RowFiles,
+    validation: RowFiles | None,
     configuration: NetworkConfiguration,
-    job: Fitting,
+    job: TrainingJob,
 ) -> tuple[dict[str, Any], dict[str, list[float]]]:
     worker = distributed.get_rank() if job.workers > 1 else 0
     torch.manual_seed(job.seed + worker)
@@ -84,9 +89,11 @@ def _optimise(
     curves: dict[str, list[float]] = {"loss": []}
     best = network.state_dict()
     with ExitStack() as stack:
-        one_pass = stack.enter_context(passes(train, size, job.seed, worker))
+        one_pass = stack.enter_context(open_batches(train, size, job.seed, worker))
         if validation:
-            checks = stack.enter_context(passes(validation, size, 0, worker, is_shuffled=False))
+            validation_pass = stack.enter_context(
+                open_batches(validation, size, 0, worker, is_shuffled=False)
+            )
         epochs = range(configuration.epochs)
         for epoch in tqdm(epochs, "Training", unit="epoch", disable=job.quiet or None, leave=False):
             network.train()
@@ -94,7 +101,7 @@ def _optimise(
             curves["loss"].append(fmean(map(stepper.step, batches)))
             if validation and configuration.patience:
                 losses = curves.setdefault("validation_loss", [])
-                losses.append(stepper.measure(checks()) / validation.n_rows)
+                losses.append(stepper.total_loss(validation_pass()) / validation.n_rows)
                 best_epoch = losses.index(min(losses))
                 if best_epoch == epoch:
                     best = copy.deepcopy(network.state_dict())
@@ -124,7 +131,7 @@ class _Stepper:
         self._taken += 1
         return float(self._optimiser.step(lambda: self._loss_and_gradients(batch)))
 
-    def measure(self, batches: Iterator[Batch]) -> float:
+    def total_loss(self, batches: Iterator[Batch]) -> float:
         """The sum of the rows' losses, over all workers."""
         self._network.eval()
         with torch.no_grad():

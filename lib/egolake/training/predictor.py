@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -37,6 +37,11 @@ class Predictor(Scorer, Protocol):
 
     @property
     def inputs(self) -> Mapping[str, Input]: ...
+
+
+def by_series(values: Iterable[Any]) -> pd.Series:
+    """A column for `predict`, from each series' one value or its array of a value for each step."""
+    return pd.Series(list(values), dtype=object).explode().infer_objects()
 
 
 Model = TypeVar("Model", bound=type)
@@ -86,8 +91,11 @@ def load_predictor(path: Path) -> Any:
                 return arrays[name].tobytes()
             case {"dict": items}:
                 return {key: build(item) for key, item in items.items()}
-            case {"kind": name, "fields": fields}:
-                return _model_class(name)(**build({"dict": fields}))
+            # Only a class that has been imported is known: a file never says what to import.
+            case {"kind": name, "fields": fields} if name in _CLASSES:
+                return _CLASSES[name](**build({"dict": fields}))
+            case {"kind": name}:
+                raise EgolakeError(f"The model has a {name}, which is not a model of this egolake.")
             case dict():
                 raise EgolakeError("The model was saved by another release of egolake.")
             case list():
@@ -96,10 +104,3 @@ def load_predictor(path: Path) -> Any:
 
     with np.load(path) as arrays:
         return build(json.loads(arrays["layout"].tobytes()))
-
-
-def _model_class(name: str) -> type:
-    """Only a class that has been imported is known: a file never says what to import."""
-    if name not in _CLASSES:
-        raise EgolakeError(f"The model is made of {name}, which is not a model of this egolake.")
-    return _CLASSES[name]

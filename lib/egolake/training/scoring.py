@@ -1,7 +1,8 @@
-"""Runs models and baselines over examples, and compares their scores."""
+"""Runs a model and its baselines over test examples, and reports their scores."""
 
 import math
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,123 +10,129 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.statistics import FEWEST_PARTICIPANTS
+from egolake.core.words import counted
+from egolake.training.agreement import Figure, Figures
 from egolake.training.examples import Dataset, batched
-from egolake.training.metrics import Metrics, participant_intervals
+from egolake.training.metrics import Metrics, with_intervals
 from egolake.training.minutes import Minutes
 from egolake.training.predictor import Scorer
-from egolake.training.task import Task
+from egolake.training.task import Configuration, Task, TrainingJob
 
 SERIES_AT_ONCE = 128
+Split = tuple[Dataset, Dataset, Scorer]
+"""Examples to fit the baselines on, examples to test on, and the model to test."""
 
 
-def outcomes_of(scorer: Scorer, data: Dataset) -> pd.DataFrame:
+def predict_all(scorer: Scorer, data: Dataset) -> pd.DataFrame:
+    """The scorer's rows for every example, with `participant_id` and `truth` added."""
     parts = []
     for examples in batched(data, SERIES_AT_ONCE):
         found = scorer.predict([example.features for example in examples])
         participants = np.array([example.participant_id for example in examples], dtype=object)
-        truth = np.concatenate([np.atleast_1d(example.label) for example in examples])
+        truth = np.hstack([example.label for example in examples])
         parts.append(found.assign(participant_id=participants[found.index], truth=truth))
     return pd.concat(parts, ignore_index=True)
-
-
-@dataclass(frozen=True)
-class Score:
-    """One model's metrics, with their 95% intervals."""
-
-    metrics: Metrics
-    intervals: dict[str, tuple[float, float]]
-
-    @classmethod
-    def of(cls, task: Task, outcomes: pd.DataFrame) -> "Score":
-        return cls(task.metrics(outcomes), participant_intervals(outcomes, task.metrics))
-
-    def to_json(self) -> dict[str, Any]:
-        defined = {name: None if math.isnan(v) else v for name, v in self.metrics.items()}
-        return {**defined, "intervals": self.intervals}
-
-    def cell(self, metric: str) -> str:
-        if math.isnan(value := self.metrics.get(metric, math.nan)):
-            return "-"
-        if metric not in self.intervals:
-            return f"{value:.3f}"
-        low, high = self.intervals[metric]
-        return f"{value:.3f} [{low:.2f}, {high:.2f}]"
 
 
 @dataclass(frozen=True)
 class Evaluation:
     """A model's scores on held-out participants, beside those of its baselines."""
 
-    task: str
+    task: Task
     model: str
-    version: int | None
-    participants: tuple[str, ...]
-    n_examples: int
-    score: Score
-    baselines: dict[str, Score]
-    tables: dict[str, pd.DataFrame]
+    predictions: pd.DataFrame
+    figures: Figures
+    baselines: dict[str, Figures]
+    version: int | None = None
     minutes: Minutes | None = None
-    is_cross_fitted: bool = False
 
     @classmethod
     def of(
         cls,
         task: Task,
         model: str,
-        version: int | None,
-        outcomes: pd.DataFrame,
-        baselines: Mapping[str, pd.DataFrame],
+        splits: Iterable[Split],
+        configuration: Configuration,
+        job: TrainingJob,
     ) -> "Evaluation":
-        return cls(
-            task.name,
-            model,
-            version,
-            tuple(sorted(set(outcomes["participant_id"]))),
-            len(outcomes),
-            Score.of(task, outcomes),
-            {name: Score.of(task, found) for name, found in baselines.items()},
-            task.tables(outcomes),
-            is_cross_fitted=task.is_cross_fitted,
-        )
+        """Pools the predictions of all the splits."""
+        own, others = [], defaultdict(list)
+        for train, test, predictor in splits:
+            own.append(predict_all(predictor, test))
+            for name, scorer in task.baselines(train, test, predictor, configuration, job).items():
+                others[name].append(predict_all(scorer, test))
+        baselines = {
+            name: with_intervals(pd.concat(parts, ignore_index=True), task.metrics)
+            for name, parts in others.items()
+            if len(parts) == len(own)  # One that is missing from a split is not comparable.
+        }
+        predictions = pd.concat(own, ignore_index=True)
+        return cls(task, model, predictions, with_intervals(predictions, task.metrics), baselines)
 
     def to_json(self) -> dict[str, Any]:
+        minutes = self.minutes and (
+            {"of": self.minutes.name, "n_days": self.minutes.n_days} | _json(self.minutes.figures)
+        )
         return {
-            "task": self.task,
+            "task": self.task.name,
             "model": self.model,
             "version": self.version,
-            "participants": self.participants,
-            "n_examples": self.n_examples,
-            **self.score.to_json(),
-            "minutes": self.minutes and self.minutes.to_json(),
-            "baselines": {name: score.to_json() for name, score in self.baselines.items()},
+            "participants": sorted(set(self.predictions["participant_id"])),
+            "n_examples": len(self.predictions),
+            **_json(self.figures),
+            "minutes": minutes,
+            "baselines": {name: _json(figures) for name, figures in self.baselines.items()},
             "tables": {
                 name: table.astype(object).where(table.notna(), None).to_dict("index")
-                for name, table in self.tables.items()
+                for name, table in self.task.tables(self.predictions).items()
             },
         }
 
     def to_text(self) -> str:
-        scores = {self.model: self.score, **self.baselines}
-        cells = {
-            name: {metric: score.cell(metric) for metric in self.score.metrics}
-            for name, score in scores.items()
-        }
-        n = len(self.participants)
-        how = ", cross-validated" if self.is_cross_fitted else " not trained on"
+        n = self.predictions["participant_id"].nunique()
+        how = ", cross-validated" if self.task.is_cross_fitted else " not trained on"
         intervals = (
             "95% intervals come from resampling participants"
             if n >= FEWEST_PARTICIPANTS
             else f"intervals need {FEWEST_PARTICIPANTS} participants or more"
         )
-        return "\n\n".join(
-            [
-                f"{self.task}: {self.n_examples} examples of {n} participant{'s' * (n > 1)}"
-                f"{how}; {intervals}.",
-                pd.DataFrame(cells).T.to_string(),
-                *([self.minutes.to_text()] if self.minutes else []),
-                *(
-                    f"{name.replace('_', ' ').capitalize()}\n{table.to_string()}"
-                    for name, table in self.tables.items()
-                ),
-            ]
-        )
+        examples = f"{len(self.predictions)} examples of {counted(n, 'participant')}"
+        rows = pd.DataFrame([self.figures, *self.baselines.values()], [self.model, *self.baselines])
+        parts = [f"{self.task.name}: {examples}{how}; {intervals}.", rows.map(shown).to_string()]
+        if self.minutes:
+            parts.append(_minutes_text(self.minutes))
+        for name, table in self.task.tables(self.predictions).items():
+            parts.append(f"{name.replace('_', ' ').capitalize()}\n{table.to_string()}")
+        return "\n\n".join(parts)
+
+
+def values_of(figures: Figures) -> Metrics:
+    return {name: figure.value for name, figure in figures.items()}
+
+
+def shown(figure: Figure, style: str = ".3f", interval_style: str = ".2f") -> str:
+    """Such as `0.812 [0.74, 0.88]`, or `-` if it is undefined."""
+    value, low, high = figure
+    if math.isnan(value):
+        return "-"
+    interval = "" if math.isnan(low) else f" [{low:{interval_style}}, {high:{interval_style}}]"
+    return f"{value:{style}}{interval}"
+
+
+def _json(figures: Figures) -> dict[str, Any]:
+    values = {name: None if math.isnan(f.value) else f.value for name, f in figures.items()}
+    intervals = {name: f[1:] for name, f in figures.items() if not math.isnan(f.ci_low)}
+    return {**values, "intervals": intervals}
+
+
+def _minutes_text(minutes: Minutes) -> str:
+    figures, total = minutes.figures, values_of(minutes.figures)
+    cells = {name: shown(figures[name]) for name in ("precision", "recall", "kappa")}
+    cells["bias, minutes a day"] = shown(figures["bias_minutes"], "+.1f", "+.1f")
+    cells["error, minutes a day"] = shown(figures["error"], ".1f")
+    return (
+        f"Minutes: in {total['coded']:,.0f} coded minutes of {counted(minutes.n_days, 'day')}, the "
+        f"results have {total['found']:,.0f} of the coders' "
+        f"{total['found'] + total['missed']:,.0f} {minutes.name} minutes, and add "
+        f"{total['added']:,.0f}.\n{pd.DataFrame([cells]).to_string(index=False)}"
+    )

@@ -4,19 +4,20 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.training.configurations import checked
+from egolake.training.configurations import parse_configuration
 from egolake.training.examples import Dataset
-from egolake.training.registry.models import Registry
-from egolake.training.registry.tracking import Run
-from egolake.training.split import folds, require_classes, require_participants
-from egolake.training.task import Configuration, Fitting, Task
-from egolake.training.trial import run_trial
+from egolake.training.scoring import predict_all
+from egolake.training.split import trainable_folds
+from egolake.training.task import Configuration, Task, TrainingJob
+
+if TYPE_CHECKING:  # Executors import this module, and need no MLflow.
+    from egolake.training.registry.tracking import Run
 
 FOLDS = 3
 MOST_TRIALS = 10_000
@@ -56,29 +57,20 @@ def candidates(base: Configuration, search: Search, seed: int) -> list[dict[str,
 
 
 def best_configuration(
-    task: Task,
-    data: Dataset,
-    base: Configuration,
-    search: Search,
-    job: Fitting,
-    registry: Registry,
-    parent: Run,
+    task: Task, data: Dataset, base: Configuration, search: Search, job: TrainingJob, parent: "Run"
 ) -> Configuration:
     """One Spark task fits each fold of each trial; the driver logs each trial as a nested run."""
     from egolake.training.cluster import map_in_parallel
 
-    require_participants(data, "a search, besides those held out,")
+    splits = trainable_folds(data, FOLDS, "a search, besides those held out,")
     changes = candidates(base, search, job.seed)
-    trials = [checked(task, {**base.model_dump(), **change}) for change in changes]
-    splits = list(folds(data, FOLDS))
-    for train, _ in splits:
-        require_classes(train, "The training participants of one fold")
+    trials = [parse_configuration(task, base.model_dump() | change) for change in changes]
     fits = [(trial, *split) for trial in trials for split in splits]
-    results = map_in_parallel(partial(run_trial, task, replace(job, workers=1, quiet=True)), fits)
+    results = map_in_parallel(partial(_fit_fold, task, replace(job, workers=1, quiet=True)), fits)
     name, scores = task.primary_metric, {}
     for number, change in enumerate(changes):
         own = results[number * len(splits) : (number + 1) * len(splits)]
-        with registry.run(f"trial {number + 1}", parent) as run:
+        with parent.nested(f"trial {number + 1}") as run:
             run.log_parameters({**change, "folds": len(splits)})
             if failure := next((found for found in own if isinstance(found, str)), None):
                 run.log_parameters({"failure": failure})
@@ -95,3 +87,14 @@ def best_configuration(
     parent.log_parameters({"search": search.method, "best_trial": best + 1})
     parent.log_metrics({f"cross_validated_{name}": scores[best]})
     return trials[best]
+
+
+def _fit_fold(
+    task: Task, job: TrainingJob, fit: tuple[Configuration, Dataset, Dataset]
+) -> pd.DataFrame | str:
+    """The fold's predictions, or why there are none: a diverging trial must not end the search."""
+    configuration, train, test = fit
+    try:
+        return predict_all(task.fit(train, configuration, job), test)
+    except EgolakeError as error:
+        return str(error)

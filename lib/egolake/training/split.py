@@ -7,11 +7,12 @@ from egolake.core.errors import EgolakeError
 from egolake.training.examples import Dataset
 from egolake.training.registry.versions import ModelVersion
 
-ENOUGH_OF_OTHER_CLASSES = 10
+FEWEST_MINORITY_EXAMPLES = 10
+"""The test set should have this many examples that are not of its commonest class."""
 
 
 def already_held_out(
-    data: Dataset, versions: Sequence[ModelVersion], named: Collection[str]
+    data: Dataset, versions: Sequence[ModelVersion], named: Collection[str] = ()
 ) -> tuple[str, ...]:
     """Those whom the user names, and those whom earlier versions held out."""
     present = set(data.participants)
@@ -21,25 +22,19 @@ def already_held_out(
 
 
 def choose_held_out(
-    data: Dataset,
-    versions: Sequence[ModelVersion],
-    champion: ModelVersion | None,
-    share: float,
-    named: Collection[str] = (),
+    data: Dataset, versions: Sequence[ModelVersion], champion: ModelVersion | None, share: float
 ) -> tuple[str, ...]:
     """Those whom earlier versions held out, and enough others whom no version was trained on."""
-    present, held = set(data.participants), set(already_held_out(data, versions, named))
-    if named:
-        return tuple(sorted(held))
+    present, held = set(data.participants), set(already_held_out(data, versions))
     unseen = present - {p for version in versions for p in version.participants}
     if not held and not unseen:
         unseen = present - set(champion.participants if champion else ())
     # The order depends on neither the seed nor the scores, so nobody can pick a lucky split.
     candidates = sorted(unseen - held, key=digest)
     for participant_id in candidates:
-        if len(held) >= round(share * len(present)) and _has_enough_of_other_classes(
-            data.only(held)
-        ):
+        counts = data.only(held).label_counts
+        n_minority = counts.total() - max(counts.values(), default=0)
+        if len(held) >= round(share * len(present)) and n_minority >= FEWEST_MINORITY_EXAMPLES:
             break
         if _leaves_enough(data, held | {participant_id}):
             held.add(participant_id)
@@ -61,6 +56,15 @@ def folds(data: Dataset, count: int) -> Iterator[tuple[Dataset, Dataset]]:
         yield data.without(order[fold::count]), data.only(order[fold::count])
 
 
+def trainable_folds(data: Dataset, count: int, purpose: str) -> list[tuple[Dataset, Dataset]]:
+    """The `folds`. Raises unless a model can be trained on each."""
+    require_participants(data, purpose)
+    splits = list(folds(data, count))
+    for train, _ in splits:
+        require_classes(train, "The training participants of one fold")
+    return splits
+
+
 def require_participants(data: Dataset, purpose: str) -> None:
     if len(data.participants) < 2:
         raise EgolakeError(
@@ -75,11 +79,7 @@ def require_classes(data: Dataset, whose: str) -> None:
         raise EgolakeError(f"{whose} have {found}; label examples of another class.")
 
 
-def _has_enough_of_other_classes(data: Dataset) -> bool:
-    counts = data.label_counts
-    return counts.total() - max(counts.values(), default=0) >= ENOUGH_OF_OTHER_CLASSES
-
-
 def _leaves_enough(data: Dataset, held: set[str]) -> bool:
+    """Whether half of the examples, and every class, remain for training."""
     rest = data.without(held)
     return 2 * rest.n_labels >= data.n_labels and set(rest.label_counts) == set(data.label_counts)

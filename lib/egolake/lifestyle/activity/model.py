@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from egolake.lifestyle.phrase_model import OPTIONAL_INPUTS, PhraseModel, feature, predictions
+from egolake.lifestyle.phrase_model import OPTIONAL_INPUTS, PhraseModel, feature
 from egolake.lifestyle.ticks import Ticks
 from egolake.training.crf import viterbi
-from egolake.training.predictor import Input, Series, saved_as
+from egolake.training.predictor import Input, Series, by_series, saved_as
 
 ANSWERS = "cnn_prediction"
 """The input of a network that reads another classifier's answers in place of scene features."""
@@ -47,14 +47,15 @@ class ActivityPredictor:
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
         """Each series is an unbroken stretch of wear, and is decoded whole."""
-        paths = []
-        for stretch in series:
-            ticks = Ticks.of(stretch, self.tick_seconds)
-            scores = self.emissions(ticks.means(network_input(stretch, self.reads, self.classes)))
-            if self.start:
-                scores += ticks.means(self.start.scores(stretch))
-            paths.append(viterbi(scores, self.weights["transitions"])[ticks.of_photo])
-        return predictions(self.classes, paths)
+        return by_series(map(self._decode, series)).to_frame("prediction")
+
+    def _decode(self, stretch: Series) -> np.ndarray:
+        ticks = Ticks.of(stretch, self.tick_seconds)
+        scores = self.emissions(ticks.means(network_input(stretch, self.reads, self.classes)))
+        if self.start:
+            scores += ticks.means(self.start.scores(stretch))
+        path = viterbi(scores, self.weights["transitions"])[ticks.of_photo]
+        return np.array(self.classes, object)[path]
 
     def emissions(self, features: np.ndarray) -> np.ndarray:
         """Class scores for one stretch's ticks.

@@ -61,8 +61,8 @@ class ActivityNetwork(nn.Module):
         self.transitions = nn.Parameter(torch.tensor(start).float(), transitions is not None)
         self.register_buffer("answers", None if answers is None else torch.tensor(answers).float())
 
-    def defer_to_start(self, labelled_ticks: int) -> None:
-        """Starts with no correction, and allows larger ones the more labels there are."""
+    def start_without_corrections(self, labelled_ticks: int) -> None:
+        """Zeroes the output layer, and penalises corrections less the more labels there are."""
         self.correction_penalty = CORRECTION_PENALTY + TRUSTED_TICKS / labelled_ticks
         for weights in self.output.parameters():
             nn.init.zeros_(weights)
@@ -91,11 +91,11 @@ class ActivityNetwork(nn.Module):
             start = features @ self.answers
         scores = own if start is None else own + start
         penalty = 0 if start is None else self.correction_penalty * own.square().sum(dim=2).mean()
-        together = -crf_log_likelihood(scores, self.transitions, labels).sum() / present.sum()
+        crf_loss = -crf_log_likelihood(scores, self.transitions, labels).sum() / present.sum()
         # The CRF's loss alone leaves the scores weak. They suffice in a window, but over a whole
         # stretch short activities would be smoothed away.
-        alone = functional.cross_entropy(scores.transpose(1, 2), labels, ignore_index=PADDING)
-        return together + alone + penalty
+        tick_loss = functional.cross_entropy(scores.transpose(1, 2), labels, ignore_index=PADDING)
+        return crf_loss + tick_loss + penalty
 
     def weights(self) -> dict[str, np.ndarray]:
         return {name: value.numpy().copy() for name, value in self.state_dict().items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -10,12 +9,10 @@ from egolake.lifestyle.activity.phrases import PHRASES
 from egolake.lifestyle.phrase_model import CONTEXT, MOVEMENT, PhraseModel, feature
 from egolake.lifestyle.ticks import Ticks
 from egolake.training.examples import Example
-from egolake.training.predictor import load_predictor
-from egolake.training.registry.versions import WEIGHTS
+from egolake.training.registry.models import load_starter
 from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 
-BUNDLE = Path(__file__).with_name("starter")
 CHANGE_COST = 4.0
 """The CRF's penalty for a change of activity, in log probability."""
 NAME_TICKS, ACTIVITY_TICKS, PHRASE_TICKS = 10, 200, 20
@@ -29,12 +26,10 @@ def from_phrases(context: ContextSettings) -> PhraseModel:
 
 def starter(context: ContextSettings) -> PhraseModel:
     """The shipped model, which learnt from photos. Another image-text model has only phrases."""
-    if context.model == DEFAULT_MODEL:
-        return load_predictor(BUNDLE / WEIGHTS)
-    return from_phrases(context)
+    return load_starter("activity") if context.model == DEFAULT_MODEL else from_phrases(context)
 
 
-def in_study_terms(
+def with_study_classes(
     start: PhraseModel, examples: Iterable[Example], classes: tuple[str, ...]
 ) -> PhraseModel:
     """Maps each phrase to the classes that coders gave the photos which it matches.
@@ -46,7 +41,7 @@ def in_study_terms(
     for example in examples:
         stretch, ticks = example.features, Ticks.of(example.features)
         matches = ticks.means(start.matches(feature(stretch, CONTEXT), stretch.get(MOVEMENT, 0.0)))
-        counts += matches.T @ same[np.searchsorted(classes, example.label[ticks.nearest_photo])]
+        counts += matches.T @ same[ticks.labels(example.label, classes)]
     own, seen = same[np.searchsorted(classes, start.classes)], start.meanings.T @ counts
     # A name that the starter lacks is the coders' word for the activity that it matches best.
     synonyms = (seen == seen.max(axis=0)) & ~own.any(axis=0)

@@ -8,39 +8,40 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 from pydantic import Field
 from sklearn.metrics import precision_recall_fscore_support
 
 from egolake.core.errors import EgolakeError
-from egolake.core.settings import Sections
 from egolake.core.spreadsheets import read_sheet
+from egolake.core.step import Work
 from egolake.lifestyle.activity.groups import ActivityGroups, class_name
 from egolake.lifestyle.activity.model import ANSWERS, ActivityPredictor, network_input
 from egolake.lifestyle.activity.network import PADDING, ActivityNetwork
 from egolake.lifestyle.activity.phrases import PHRASES
-from egolake.lifestyle.activity.start import in_study_terms, starter
+from egolake.lifestyle.activity.start import starter, with_study_classes
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.lifestyle.step import STEP
 from egolake.lifestyle.stretches import FEATURE_COLUMNS, day_features, stretches, usable_in_order
-from egolake.lifestyle.ticks import TICK_SECONDS, Ticks
+from egolake.lifestyle.ticks import SECONDS, TICK_SECONDS, Ticks
 from egolake.study.labels.spans import label_at
 from egolake.study.settings import IngestSettings
-from egolake.training.crf import count_pairs, log_conditionals
+from egolake.training.crf import log_conditionals
 from egolake.training.examples import Dataset, Example
-from egolake.training.loader import export_rows
-from egolake.training.metrics import Metrics, multiclass_metrics
-from egolake.training.optimise import NetworkConfiguration, optimise
-from egolake.training.predictor import Predictor, Scorer, Series
-from egolake.training.task import Fitting, PinnedLake, Source, Task
+from egolake.training.loader import RowFiles
+from egolake.training.metrics import Metrics
+from egolake.training.optimise import NetworkConfiguration, fit_network
+from egolake.training.predictor import Predictor, Scorer, Series, by_series
+from egolake.training.task import Files, Task, TrainingJob
 from egolake.vision.context.settings import ContextSettings
 
 MOST_CLASSES = 300
 TRANSITION_PRIOR, ANSWER_PRIOR = 100, 300
 """Pseudo-counts, in photos, that shrink a class's estimates towards those of all classes."""
 NO_GROUP = "no group"
-FEATURE_TABLES = (*FEATURE_COLUMNS, "objects")
+READS = FEATURE_COLUMNS | {
+    "photos": ("photo_id", "taken_at", "is_usable"),
+    "objects": ("photo_id", "features"),
+}
 
 log = logging.getLogger(__name__)
 
@@ -66,9 +67,10 @@ class PhotoByPhoto:
     always: str | None = None
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
-        lengths = [len(next(iter(stretch.values()))) for stretch in series]
-        answers = self.always or np.concatenate([stretch[ANSWERS][:, 0] for stretch in series])
-        return pd.DataFrame({"prediction": answers}, np.repeat(np.arange(len(series)), lengths))
+        return by_series(
+            [self.always] * len(stretch[SECONDS]) if self.always else stretch[ANSWERS][:, 0]
+            for stretch in series
+        ).to_frame("prediction")
 
 
 class Activity(Task):
@@ -76,39 +78,27 @@ class Activity(Task):
 
     name = label_kind = "activity"
     configuration_type = ActivityConfiguration
-    reads = ("photos", *FEATURE_TABLES)
-    primary_metric = "f1"
+    reads = READS
+    file_option = "series"
 
-    def lake_examples(
-        self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
-    ) -> Iterator[Example]:
-        photos = lake.read("photos", participant_id, ["day", "photo_id", "taken_at", "is_usable"])
-        photos = usable_in_order(photos)
+    def day_examples(self, work: Work, labels: pd.DataFrame) -> Iterator[Example]:
+        photos = usable_in_order(work.tables["photos"])
         photos["activity"] = label_at(photos["taken_at"], labels).map(class_name, "ignore")
-        for day, rows in photos.groupby("day"):
-            if (labelled := rows["activity"].notna().to_numpy()).any():
-                tables = {
-                    table: lake.read(table, participant_id, STEP.reads[table], day)
-                    for table in FEATURE_TABLES
-                }
-                features = {
-                    name: each[labelled] for name, each in day_features(rows, tables).items()
-                }
-                yield from self._examples(participant_id, rows[labelled], features)
+        if (labelled := photos["activity"].notna().to_numpy()).any():
+            features = {k: rows[labelled] for k, rows in day_features(photos, work.tables).items()}
+            yield from self._examples(work.participant_id, photos[labelled], features)
 
-    def file_examples(self, source: Source) -> Iterator[Example]:
-        if source.series is None:
-            raise EgolakeError("The activity model is trained from the lake or from --series.")
+    def file_examples(self, files: Files) -> Iterator[Example]:
         columns = ["participant_id", "time", "activity", ANSWERS]
-        sheet = read_sheet(source.series, columns, aliases={"prediction": ANSWERS})
+        sheet = read_sheet(files["series"], columns, aliases={"prediction": ANSWERS})
         names = {name: sheet.text(name).map(class_name) for name in ("activity", ANSWERS)}
         rows = pd.DataFrame(names).assign(
             participant_id=sheet.text("participant_id", required=True),
-            time=sheet.datetimes("time", True, source.settings.of(IngestSettings).date_order),
+            time=sheet.datetimes("time", True, self.settings.of(IngestSettings).date_order),
         )
         rows = rows[~rows[list(names)].isin(["", "na", "n/a", "nan", "null"]).any(axis=1)]
         if rows.empty:
-            raise EgolakeError(f"No row of {source.series} has both activity and {ANSWERS}.")
+            raise EgolakeError(f"No row of {sheet.name} has both activity and {ANSWERS}.")
         for line, time in rows["time"].items():
             if not isinstance(time, datetime):
                 raise sheet.error(line, "time has a date but no time of day")
@@ -122,13 +112,13 @@ class Activity(Task):
             yield Example(name, stretch, truth.iloc[rows].to_numpy(str))
 
     def fit(
-        self, train: Dataset, configuration: ActivityConfiguration, job: Fitting
+        self, train: Dataset, configuration: ActivityConfiguration, job: TrainingJob
     ) -> ActivityPredictor:
         first = next(iter(train)).features
         main = next(name for name in (ANSWERS, CONTEXT, "scene") if name in first)
         reads = (main, "objects") if configuration.objects and "objects" in first else (main,)
         classes = _classes(train, main)
-        start = in_study_terms(self._starter(), train, classes) if main == CONTEXT else None
+        start = with_study_classes(self._starter(), train, classes) if main == CONTEXT else None
         groups = ActivityGroups(self.settings.of(LifestyleSettings).groups)
         if not job.quiet and (unmapped := [name for name in classes if not groups.group(name)]):
             log.warning(
@@ -136,70 +126,66 @@ class Activity(Task):
                 ", ".join(unmapped),
             )
         transitions = start.transitions if start else _transitions(train, classes)
-        torch.manual_seed(job.seed)
-        network = ActivityNetwork(
-            len(classes),
-            scene_size=network_input(first, reads[:1], classes).shape[1],
-            object_size=first["objects"].shape[1] if "objects" in reads else 0,
-            hidden=configuration.hidden_units,
-            dropout=configuration.dropout,
-            transitions=transitions if configuration.crf else None,
-            answers=_answer_scores(train, classes) if ANSWERS in reads else None,
-        )
-        if start:
-            network.defer_to_start(sum(len(Ticks.of(each.features)) for each in train))
+
+        def new_network(_: RowFiles) -> ActivityNetwork:
+            network = ActivityNetwork(
+                len(classes),
+                scene_size=network_input(first, reads[:1], classes).shape[1],
+                object_size=first["objects"].shape[1] if "objects" in reads else 0,
+                hidden=configuration.hidden_units,
+                dropout=configuration.dropout,
+                transitions=transitions if configuration.crf else None,
+                answers=_answer_scores(train, classes) if ANSWERS in reads else None,
+            )
+            if start:
+                network.start_without_corrections(sum(len(Ticks.of(e.features)) for e in train))
+            return network
+
         windows = _windows(train, reads, classes, start, configuration)
-        optimise(network, export_rows(windows, job), configuration, job)
-        return ActivityPredictor(
-            classes, reads, configuration.window, network.weights(), TICK_SECONDS, start
-        )
+        weights = fit_network(new_network, windows, configuration, job).weights()
+        return ActivityPredictor(classes, reads, configuration.window, weights, TICK_SECONDS, start)
 
-    def extractors(self, predictor: Predictor, settings: Sections) -> dict[str, str]:
-        roles = ["scene" if name == ANSWERS else name for name in predictor.inputs]
-        return {role: name for role, name in settings.extractors().items() if role in roles}
+    def extractors(self, predictor: Predictor, available: Mapping[str, str]) -> dict[str, str]:
+        if ANSWERS in predictor.inputs:
+            # No lake has these answers, so the gate keeps such a model out of the nightly job.
+            return {"scene": ANSWERS}
+        return super().extractors(predictor, available)
 
-    def file_extractors(self, predictor: ActivityPredictor, source: Source) -> dict[str, str]:
-        # No lake has these answers, so the gate keeps such a model out of the nightly job.
-        return {"scene": ANSWERS}
+    def metrics(self, predictions: pd.DataFrame) -> Metrics:
+        truth, prediction = self._groups(predictions)
+        group_accuracy = float((truth == prediction)[truth != NO_GROUP].mean())
+        return super().metrics(predictions) | {"group_accuracy": group_accuracy}
 
-    def metrics(self, outcomes: pd.DataFrame) -> Metrics:
-        truth, prediction = self._groups(outcomes)
-        mapped = truth != NO_GROUP
+    def tables(self, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return {
-            **multiclass_metrics(outcomes["truth"].to_numpy(), outcomes["prediction"].to_numpy()),
-            "group_accuracy": float((truth == prediction)[mapped].mean()),
-        }
-
-    def tables(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        return {
-            "each_activity": _each_activity(outcomes["truth"], outcomes["prediction"]),
-            **super().tables(outcomes),
-            "group_confusion_matrix": pd.crosstab(*self._groups(outcomes)),
+            "each_activity": _each_activity(predictions["truth"], predictions["prediction"]),
+            **super().tables(predictions),
+            "group_confusion_matrix": pd.crosstab(*self._groups(predictions)),
         }
 
     def baselines(
-        self, train: Dataset, predictor: Any, configuration: ActivityConfiguration, job: Fitting
+        self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
     ) -> Mapping[str, Scorer]:
         found: dict[str, Scorer] = {}
         is_trained = isinstance(predictor, ActivityPredictor)
         if is_trained and predictor.start:
             found["the starter"] = self._starter()
-        if is_trained and configuration.crf:
-            alone = configuration.model_copy(update={"crf": False})
-            found["BiLSTM with no CRF"] = self.fit(
-                train, alone, replace(job, quiet=True, curves={})
-            )
-        return found | {"commonest class": PhotoByPhoto(train.label_counts.most_common(1)[0][0])}
-
-    def fixed_baselines(self, test: Dataset) -> Mapping[str, Scorer]:
-        return {f"{ANSWERS} alone": PhotoByPhoto()} if ANSWERS in next(iter(test)).features else {}
+        if train.participants:
+            if is_trained and configuration.crf:
+                no_crf = configuration.model_copy(update={"crf": False})
+                unlogged = replace(job, quiet=True, curves={})
+                found["BiLSTM with no CRF"] = self.fit(train, no_crf, unlogged)
+            found["commonest class"] = PhotoByPhoto(train.label_counts.most_common(1)[0][0])
+        if ANSWERS in predictor.inputs:
+            found[f"{ANSWERS} alone"] = PhotoByPhoto()
+        return found
 
     def _starter(self) -> PhraseModel:
         return starter(self.settings.of(ContextSettings))
 
-    def _groups(self, outcomes: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    def _groups(self, predictions: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         groups = ActivityGroups(self.settings.of(LifestyleSettings).groups)
-        truth, prediction = outcomes["truth"], outcomes["prediction"]
+        truth, prediction = predictions["truth"], predictions["prediction"]
         of = {
             name: groups.group(name) or NO_GROUP for name in {*truth.unique(), *prediction.unique()}
         }
@@ -228,25 +214,15 @@ def _classes(train: Dataset, main_input: str) -> tuple[str, ...]:
     return tuple(sorted(names))
 
 
-def _labels(example: Example, classes: tuple[str, ...], ticks: Ticks) -> np.ndarray:
-    return np.searchsorted(classes, example.label[ticks.nearest_photo])
-
-
 def _transitions(train: Dataset, classes: tuple[str, ...]) -> np.ndarray:
-    counts = np.zeros((len(classes), len(classes)))
-    for example in train:
-        labels = _labels(example, classes, Ticks.of(example.features))
-        counts += count_pairs(labels[:-1], labels[1:], len(classes))
-    return log_conditionals(counts, TRANSITION_PRIOR)
+    labels = (Ticks.of(example.features).labels(example.label, classes) for example in train)
+    return log_conditionals(((own[:-1], own[1:]) for own in labels), len(classes), TRANSITION_PRIOR)
 
 
 def _answer_scores(train: Dataset, classes: tuple[str, ...]) -> np.ndarray:
     """For each of the classifier's answers, its log likelihood under each true class."""
-    counts = np.zeros((len(classes), len(classes)))
-    for example in train:
-        truth, answers = np.searchsorted(classes, [example.label, example.features[ANSWERS][:, 0]])
-        counts += count_pairs(truth, answers, len(classes))
-    return log_conditionals(counts, ANSWER_PRIOR).T
+    pairs = (np.searchsorted(classes, [e.label, e.features[ANSWERS][:, 0]]) for e in train)
+    return log_conditionals(pairs, len(classes), ANSWER_PRIOR).T
 
 
 def _windows(
@@ -262,7 +238,7 @@ def _windows(
         inputs = {"features": network_input(example.features, reads, classes)}
         if start:
             inputs["start"] = start.scores(example.features)
-        labels = _labels(example, classes, ticks)
+        labels = ticks.labels(example.label, classes)
         short = (0, max(0, size - len(labels)))
         columns = {
             name: np.pad(ticks.means(rows), (short, (0, 0))) for name, rows in inputs.items()

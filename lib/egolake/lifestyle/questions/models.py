@@ -10,7 +10,7 @@ import pandas as pd
 
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel, feature
 from egolake.lifestyle.questions.phrases import BUILT_IN, Question
-from egolake.training.predictor import Input, Series, load_predictor, saved_as
+from egolake.training.predictor import Input, Series, by_series, load_predictor, saved_as
 from egolake.vision.context.phrases import phrase_classifier
 from egolake.vision.context.settings import DEFAULT_MODEL, ContextSettings
 
@@ -48,10 +48,7 @@ class QuestionModel:
             path = head.decode(stretch)
             answers.append(np.array(head.classes, object)[path])
             scores.append(head.probabilities(feature(stretch, CONTEXT))[np.arange(len(path)), path])
-        return pd.DataFrame(
-            {"prediction": np.concatenate(answers), "score": np.concatenate(scores).round(4)},
-            np.repeat(np.arange(len(answers)), [len(own) for own in answers]),
-        )
+        return pd.DataFrame({"prediction": by_series(answers), "score": by_series(scores).round(4)})
 
 
 def question_model(name: str, question: Question, context: ContextSettings) -> PhraseModel:

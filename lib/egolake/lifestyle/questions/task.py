@@ -12,20 +12,21 @@ from pydantic import PositiveFloat
 
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
+from egolake.core.step import Work
 from egolake.lifestyle.phrase_head import PENALTY
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel
 from egolake.lifestyle.questions.examples import PHOTO_COLUMNS, labelled_photos
 from egolake.lifestyle.questions.learning import MOST_PHOTOS, learn
 from egolake.lifestyle.questions.models import FOLD, QuestionModel, default_answer, question_model
 from egolake.lifestyle.questions.settings import QuestionsSettings
+from egolake.lifestyle.stretches import FEATURE_COLUMNS
 from egolake.training.examples import Dataset, Example
-from egolake.training.metrics import Metrics, multiclass_metrics
 from egolake.training.predictor import Scorer
-from egolake.training.task import Configuration, Fitting, PinnedLake, Task
+from egolake.training.task import Configuration, Task, TrainingJob
 from egolake.vision.context.settings import ContextSettings
 
 FOLDS = 5
-FEWEST_NOES, FEWEST_FOR_KAPPA = 15, 5
+FEWEST_NEGATIVES, FEWEST_FOR_KAPPA = 15, 5
 
 
 class QuestionConfiguration(Configuration):
@@ -40,14 +41,14 @@ class QuestionTask(Task):
 
     configuration_type = QuestionConfiguration
     configurations_name = "question"
-    reads = ("photos", "scenes", "contexts")
-    primary_metric = "f1"
+    reads = FEATURE_COLUMNS | {"photos": PHOTO_COLUMNS}
     is_cross_fitted = True
 
     def __init__(self, settings: Sections, name: str) -> None:
         super().__init__(settings)
         self.name = self.label_kind = name
         self._question = settings.of(QuestionsSettings).asked()[name]
+        self._removed_answers: set[str] = set()
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -62,33 +63,25 @@ class QuestionTask(Task):
         before, now = (", ".join(answers) for answers in (definition, self._question))
         return f"it learnt the answers {before}, and the question now has {now}; train again"
 
-    def only_rules_out(self, label_counts: Counter) -> bool:
-        """Phrases for a thing that the study hardly has still find photos, all of them wrong."""
-        noes = label_counts[default_answer(self._question)]
-        return noes >= FEWEST_NOES and label_counts.total() - noes < FEWEST_FOR_KAPPA
+    def is_mostly_negative(self, label_counts: Counter) -> bool:
+        """If a thing hardly occurs in the study, nearly all the photos found are labelled `no`."""
+        negatives = label_counts[default_answer(self._question)]
+        return negatives >= FEWEST_NEGATIVES and label_counts.total() - negatives < FEWEST_FOR_KAPPA
 
-    def lake_examples(
-        self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
-    ) -> Iterator[Example]:
-        photos = labelled_photos(
-            lake.read("photos", participant_id, PHOTO_COLUMNS),
-            labels,
-            lambda table, columns, day: lake.read(table, participant_id, columns, day),
-        )
-        is_known = photos["answer"].isin(self._question)
-        if not is_known.all():
+    def day_examples(self, work: Work, labels: pd.DataFrame) -> Iterator[Example]:
+        name, tables = work.participant_id, work.tables
+        photos = labelled_photos(tables["photos"], labels, lambda table, *_: tables[table])
+        for answer in set(photos["answer"]) - self._question.keys() - self._removed_answers:
+            self._removed_answers.add(answer)
             logging.getLogger(__name__).warning(
-                f"{participant_id}'s labels of {', '.join(photos['answer'][~is_known].unique())} "
-                f"are left out, since {self.name} no longer has that answer."
+                f"The labels {answer} are left out, since {self.name} no longer has that answer."
             )
-        for photo in photos[is_known].itertuples():
-            fold = np.array([[fold_of(participant_id, photo.taken_at)]])
-            yield Example(
-                participant_id, {CONTEXT: photo.embedding[None], FOLD: fold}, photo.answer
-            )
+        for photo in photos[photos["answer"].isin(self._question)].itertuples():
+            fold = np.array([[fold_of(name, photo.taken_at)]])
+            yield Example(name, {CONTEXT: photo.embedding[None], FOLD: fold}, photo.answer)
 
     def fit(
-        self, train: Dataset, configuration: QuestionConfiguration, job: Fitting
+        self, train: Dataset, configuration: QuestionConfiguration, job: TrainingJob
     ) -> QuestionModel:
         examples = list(train.sample(MOST_PHOTOS))
         embeddings, folds = (
@@ -103,18 +96,9 @@ class QuestionTask(Task):
         answers, start = np.array([example.label for example in examples]), self._start()
         return cross_fitted(start, embeddings, answers, folds[:, 0], configuration.penalty)
 
-    def extractors(self, predictor: QuestionModel, settings: Sections) -> dict[str, str]:
-        return settings.of(ContextSettings).extractors()
-
-    def metrics(self, outcomes: pd.DataFrame) -> Metrics:
-        return multiclass_metrics(outcomes["truth"].to_numpy(), outcomes["prediction"].to_numpy())
-
     def baselines(
-        self, train: Dataset, predictor: QuestionModel, configuration: object, job: Fitting
+        self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
     ) -> dict[str, Scorer]:
-        return {}
-
-    def fixed_baselines(self, test: Dataset) -> dict[str, Scorer]:
         return {"without labels": self.starter()}
 
     def _start(self) -> PhraseModel:

@@ -1,7 +1,6 @@
 """Fine-tunes a VGG's fully connected layers on its stored convolutional features."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -10,9 +9,9 @@ from torch.nn import functional
 
 from egolake.core.errors import EgolakeError
 from egolake.training.examples import Dataset
-from egolake.training.loader import Batch, export_rows
-from egolake.training.optimise import NetworkConfiguration, optimise
-from egolake.training.task import Fitting
+from egolake.training.loader import Batch
+from egolake.training.optimise import NetworkConfiguration, fit_network
+from egolake.training.task import TrainingJob
 
 Layers = tuple[tuple[np.ndarray, np.ndarray], ...]
 
@@ -35,25 +34,19 @@ class FrameClassifier(nn.Module):
 
 
 def fine_tuned_layers(
-    name: str, train: Dataset, width: int, learning_rate: float, epochs: int, job: Fitting
+    name: str, train: Dataset, width: int, learning_rate: float, epochs: int, job: TrainingJob
 ) -> Layers:
     """Each photo carries its window's label."""
     layers = pretrained_layers(name, width)
-    network = FrameClassifier(layers)
-    own = replace(job, curves={})
     rows = (
         {"scene": features, "label": float(example.label)}
         for example in train
         for features in example.features["scene"]
     )
-    export = export_rows(rows, own)
     options = NetworkConfiguration(
         optimiser="sgd", learning_rate=learning_rate, momentum=0.9, epochs=epochs
     )
-    optimise(network, export, options, own)
-    for file in export.files:
-        file.unlink()
-    job.curves["fine_tuning_loss"] = own.curves["loss"]
+    fit_network(lambda _: FrameClassifier(layers), rows, options, job, curve="fine_tuning_loss")
     return tuple((a.weight.detach().numpy().T, a.bias.detach().numpy()) for a in layers)
 
 
@@ -62,17 +55,16 @@ def pretrained_layers(name: str, width: int) -> list[nn.Linear]:
     import timm
 
     create_model: Callable = timm.create_model
-    problem = (
-        f"Fine-tuning {name} needs its convolutional features; build the lake with "
-        f"vision.scene_model: {name} and vision.scene_layer: convolutional."
-    )
     try:
         with torch.device("meta"):
             first = create_model(name).pre_logits.fc1
     except (AttributeError, RuntimeError):
         raise EgolakeError(f"fine_tune must name one of timm's VGGs, and is {name}.") from None
     if first.weight[0].numel() != width:
-        raise EgolakeError(problem)
+        raise EgolakeError(
+            f"Fine-tuning {name} needs its convolutional features; build the lake with "
+            f"vision.scene_model: {name} and vision.scene_layer: convolutional."
+        )
     head = create_model(name, pretrained=True).pre_logits
     layers = []
     for convolution in (head.fc1, head.fc2):

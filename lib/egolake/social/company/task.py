@@ -1,6 +1,7 @@
-"""Is the wearer in company? Learns from coders' spans, starting from the starter's weights."""
+"""The company task: from coders' spans to a model of whether the wearer is interacting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,26 +11,24 @@ from torch import nn
 from torch.nn import functional
 
 from egolake.core.runs import split_at_gaps
-from egolake.core.settings import Sections
-from egolake.core.step import Frames
+from egolake.core.step import Frames, Work
 from egolake.social.company.model import LONGEST_STEP, CompanyModel, logits
 from egolake.social.company.signals import FACE_SIGNALS, READS, wearer_days
 from egolake.social.interactions.social_context import with_implied_labels
-from egolake.social.lstm.classifier import decisions
+from egolake.social.lstm.baselines import Baseline
 from egolake.social.window_labels import span_values
 from egolake.training.examples import Dataset, Example
-from egolake.training.loader import Batch, export_rows
+from egolake.training.loader import Batch, RowFiles
 from egolake.training.metrics import Metrics, binary_metrics
-from egolake.training.optimise import NetworkConfiguration, optimise
-from egolake.training.predictor import Scorer, Series, load_predictor
-from egolake.training.registry.models import STARTERS
-from egolake.training.registry.versions import WEIGHTS
-from egolake.training.task import Fitting, PinnedLake, Task
+from egolake.training.optimise import NetworkConfiguration, fit_network
+from egolake.training.predictor import Scorer
+from egolake.training.registry.models import load_starter
+from egolake.training.task import Task, TrainingJob
 
 Weights = dict[str, np.ndarray]
 HIDDEN = 4
-FAINTLY_SEEN = 0.1
-"""The least face signal from which the model for faces alone can learn of company."""
+LEAST_FACE_SIGNAL = 0.1
+"""The model for faces alone learns from an interaction only where a face signal reaches this."""
 
 
 class CompanyConfiguration(NetworkConfiguration):
@@ -38,17 +37,17 @@ class CompanyConfiguration(NetworkConfiguration):
     from_starter: bool = True
     """Whether to start from the starter's weights and stay near them, rather than near zero."""
     shrinkage: float = Field(default=1.0, ge=0)
-    """Holds the weights to their start, the more so the fewer labelled minutes there are."""
+    """An L2 penalty on the change of the weights. It is divided by the number of labelled steps."""
     change_cost: float = Field(default=1.0, ge=0)
     """A higher cost gives fewer and longer interactions."""
 
 
 class Network(nn.Module):
-    """Monotone in each signal, so that it stays sensible on days unlike any it saw."""
+    """The company model in torch. It is monotone in each signal, so that it extrapolates safely."""
 
-    def __init__(self, width: int, start: Weights | None, pull: float) -> None:
+    def __init__(self, width: int, start: Weights | None, penalty: float) -> None:
         super().__init__()
-        self.pull = pull
+        self.penalty = penalty
         shapes = {"hidden": (width, HIDDEN), "hidden_bias": (HIDDEN,), "output": (HIDDEN,)}
         shapes |= {"direct": (width,), "bias": ()}
         self.start = {
@@ -71,7 +70,7 @@ class Network(nn.Module):
         found = logits(weights, batch["signals"], torch.tanh)
         loss = functional.binary_cross_entropy_with_logits(found, batch["label"], batch["weight"])
         moved = [weights[name] - at for name, at in self.start.items() if "bias" not in name]
-        return loss + self.pull * sum(change.square().sum() for change in moved)
+        return loss + self.penalty * sum(change.square().sum() for change in moved)
 
 
 class Company(Task):
@@ -79,24 +78,20 @@ class Company(Task):
 
     name = "company"
     configuration_type = CompanyConfiguration
-    reads = tuple(READS)
+    reads = READS
     label_kind = "interacting"
-    primary_metric = "f1"
     inputs_version = 2
 
     def own_labels(self, labels: pd.DataFrame) -> pd.DataFrame:
         return super().own_labels(with_implied_labels(labels))
 
-    def lake_examples(
-        self, lake: PinnedLake, participant_id: str, labels: pd.DataFrame
-    ) -> Iterator[Example]:
-        tables = {table: lake.read(table, participant_id, READS[table]) for table in READS}
-        return labelled_steps(participant_id, tables, labels)
+    def day_examples(self, work: Work, labels: pd.DataFrame) -> Iterator[Example]:
+        return labelled_steps(work.participant_id, work.tables, labels)
 
     def fit(
-        self, train: Dataset, configuration: CompanyConfiguration, job: Fitting
+        self, train: Dataset, configuration: CompanyConfiguration, job: TrainingJob
     ) -> CompanyModel:
-        starter = _starter() if configuration.from_starter else None
+        starter = load_starter(self.name) if configuration.from_starter else None
         alone = _fit(
             train, ("faces",), starter.faces_alone if starter else None, configuration, job
         )
@@ -104,21 +99,18 @@ class Company(Task):
         both = _fit(train, ("faces", "context"), start, configuration, job)
         return CompanyModel(both, alone, configuration.change_cost)
 
-    def extractors(self, predictor: CompanyModel, settings: Sections) -> dict[str, str]:
+    def extractors(self, predictor: CompanyModel, available: Mapping[str, str]) -> dict[str, str]:
         """None: its signals are probabilities, which mean the same for any extractor."""
         return {}
 
-    def metrics(self, outcomes: pd.DataFrame) -> Metrics:
-        columns = (outcomes[name].to_numpy() for name in ("truth", "prediction", "probability"))
-        return binary_metrics(*columns)
+    def metrics(self, predictions: pd.DataFrame) -> Metrics:
+        return binary_metrics(predictions)
 
     def baselines(
-        self, train: Dataset, predictor: CompanyModel, configuration: object, job: Fitting
+        self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
     ) -> dict[str, Scorer]:
-        return {"starter": _starter()} if self.name in STARTERS else {}
-
-    def fixed_baselines(self, test: Dataset) -> dict[str, Scorer]:
-        return {"a partner's face in view": FaceInView()}
+        face_in_view = Baseline(lambda series: series["faces"][:, FACE_SIGNALS.index("partner")])
+        return {"starter": load_starter(self.name), "a partner's face in view": face_in_view}
 
 
 def labelled_steps(participant_id: str, tables: Frames, labels: pd.DataFrame) -> Iterator[Example]:
@@ -131,25 +123,12 @@ def labelled_steps(participant_id: str, tables: Frames, labels: pd.DataFrame) ->
             yield Example(participant_id, own, (said.iloc[run] == "yes").to_numpy(int))
 
 
-class FaceInView:
-    """The baseline that finds company only in photos with a partner's face."""
-
-    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
-        seen = [one["faces"][:, FACE_SIGNALS.index("partner")] for one in series]
-        positions = np.repeat(np.arange(len(seen)), [len(steps) for steps in seen])
-        return decisions(np.concatenate(seen)).set_axis(positions)
-
-
-def _starter() -> CompanyModel:
-    return load_predictor(STARTERS["company"] / WEIGHTS)
-
-
 def _fit(
     train: Dataset,
     inputs: tuple[str, ...],
     start: Weights | None,
     configuration: CompanyConfiguration,
-    job: Fitting,
+    job: TrainingJob,
 ) -> Weights:
     def rows() -> Iterator[dict]:
         for example in train:
@@ -158,18 +137,16 @@ def _fit(
             is_known = np.isfinite(signals).all(axis=1)
             if "context" not in inputs:
                 # Company that no face shows would only teach that sitting still is company.
-                is_known &= (example.label == 0) | (signals.max(axis=1) >= FAINTLY_SEEN)
+                is_known &= (example.label == 0) | (signals.max(axis=1) >= LEAST_FACE_SIGNAL)
             for step in np.flatnonzero(is_known):
                 label = float(example.label[step])
                 yield {"signals": signals[step], "label": label, "weight": minutes[step]}
 
     if start and next(rows(), None) is None:
         return start
-    torch.manual_seed(job.seed)
-    export = export_rows(rows(), job)
-    width = export.shapes["signals"][0]
-    network = Network(width, start, configuration.shrinkage / export.n_rows)
-    optimise(network, export, configuration, job)
-    for file in export.files:
-        file.unlink()
+
+    def new_network(files: RowFiles) -> Network:
+        return Network(files.shapes["signals"][0], start, configuration.shrinkage / files.n_rows)
+
+    network = fit_network(new_network, rows(), configuration, job)
     return {name: value.detach().numpy() for name, value in network.weights().items()}

@@ -1,4 +1,4 @@
-"""The two papers' ways of enlarging a training set."""
+"""The two papers' kinds of data augmentation."""
 
 from collections.abc import Mapping
 

@@ -1,6 +1,6 @@
 """The methods that the papers compare their LSTMs with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,11 @@ from egolake.social.lstm.augmentation import INTERACTION_CM, INTERACTION_YAW
 from egolake.social.lstm.classifier import decisions
 from egolake.social.lstm.encoders import O_SPACE_RADIUS_CM
 from egolake.training.crf import viterbi
-from egolake.training.predictor import Series
+from egolake.training.examples import Example
+from egolake.training.predictor import Series, by_series
 
 VOTE_SPREAD_CM = 30.0
+ROWS_PER_SERIES = 4
 
 
 def hough_votes(distance_cm: np.ndarray, yaw: np.ndarray) -> np.ndarray:
@@ -32,10 +34,12 @@ def hough_votes(distance_cm: np.ndarray, yaw: np.ndarray) -> np.ndarray:
     return (miss <= VOTE_SPREAD_CM).mean(axis=1)
 
 
-def window_statistics(steps: np.ndarray) -> np.ndarray:
-    """Each column's mean, spread and quartiles."""
+def window_statistics(series: Series) -> np.ndarray:
+    """One row, with the mean, standard deviation and quartiles of distance and absolute yaw."""
+    steps = np.hstack([series["distance_cm"], np.abs(series["yaw"])])
+    steps = steps[~np.isnan(steps).any(axis=1)]
     quartiles = np.quantile(steps, [0.25, 0.5, 0.75], axis=0)
-    return np.concatenate([steps.mean(axis=0), steps.std(axis=0), *quartiles])
+    return np.concatenate([steps.mean(axis=0), steps.std(axis=0), *quartiles])[None]
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,11 @@ class HiddenMarkovSvm:
         for update, pick in enumerate(picks, 1):
             steps, truth = _with_bias(series[pick]), np.full(len(series[pick]), labels[pick])
             margins = np.arange(2) != truth[:, None]
-            rival = viterbi(steps @ model.emission.T + margins, model.transition)
+            best = viterbi(steps @ model.emission.T + margins, model.transition)
             rate = 1 / np.sqrt(update)
             for weights in (model.emission, model.transition):
                 weights *= 1 - 1e-3 * rate
-            for path, sign in ((truth, rate / len(steps)), (rival, -rate / len(steps))):
+            for path, sign in ((truth, rate / len(steps)), (best, -rate / len(steps))):
                 np.add.at(model.emission, path, sign * steps)
                 np.add.at(model.transition, (path[:-1], path[1:]), sign)
             mean.emission[:] += (model.emission - mean.emission) / update
@@ -82,17 +86,19 @@ def _with_bias(steps: np.ndarray) -> np.ndarray:
     return np.column_stack([steps, np.ones(len(steps))])
 
 
-Describe = Callable[[Series], np.ndarray]
+Features = Callable[[Series], np.ndarray]
+"""Gives one or more rows of features for a series."""
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """Scores each series with a function."""
+    """Classifies by a function that gives the probability for a series, or for each step."""
 
-    probability: Callable[[Series], float]
+    probability: Callable[[Series], float | np.ndarray]
 
     def predict(self, series: Sequence[Series]) -> pd.DataFrame:
-        return decisions(np.array([self.probability(one) for one in series], dtype=float))
+        found = by_series(map(self.probability, series))
+        return decisions(found.to_numpy(float)).set_axis(found.index)
 
 
 def constant(label: int) -> Baseline:
@@ -114,22 +120,30 @@ def ego_hvff() -> Baseline:
     return Baseline(share)
 
 
-def hm_svm(describe: Describe, series: Sequence[np.ndarray], labels: Sequence[int]) -> Baseline:
+def hm_svm(features: Features, examples: Iterable[Example]) -> Baseline:
+    series, labels = zip(*((features(e.features), e.label) for e in examples), strict=True)
     model = HiddenMarkovSvm.fit(series, labels)
-    return Baseline(lambda one: model.score(describe(one)))
+    return Baseline(lambda one: model.score(features(one)))
 
 
-def logistic(describe: Describe, rows: Sequence[np.ndarray], labels: Sequence[int]) -> Baseline:
-    """Learns from rows that each carry their series' label; a series gets its rows' mean."""
+def logistic(features: Features, examples: Iterable[Example]) -> Baseline:
+    """Learns from a few rows of each series, with its label. A series gets its rows' mean."""
     from sklearn.linear_model import LogisticRegression
 
+    rows, labels = [], []
+    for example in examples:
+        own = features(example.features)
+        rows.append(own[:: -(-len(own) // ROWS_PER_SERIES)].copy())
+        labels += [example.label] * len(rows[-1])
     stacked = np.concatenate(rows)
     mean, scale = stacked.mean(axis=0), stacked.std(axis=0).clip(1e-3)
     model = LogisticRegression(C=min(1, 10 / len(mean)), max_iter=1000)
-    model.fit((stacked - mean) / scale, np.repeat(labels, [len(some) for some in rows]))
+    model.fit((stacked - mean) / scale, labels)
     weights, bias = model.coef_[0] / scale, model.intercept_[0]
-    return Baseline(lambda one: expit((describe(one) - mean) @ weights + bias).mean())
+    return Baseline(lambda one: expit((features(one) - mean) @ weights + bias).mean())
 
 
 def median_distance(series: Series) -> np.ndarray:
-    return np.nanmedian(series["distance_cm"]).reshape(1, 1)
+    """As one row of one feature. It is 0 for a series with no face."""
+    distances = series.get("distance_cm", np.full(1, np.nan))
+    return np.full((1, 1), np.nanmedian(distances) if np.isfinite(distances).any() else 0)

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from egolake.core.errors import EgolakeError
+from egolake.core.runs import unit_rows
 from egolake.social.lstm.augmentation import INTERACTION_CM
-from egolake.social.lstm.scene_words import scene_words
 from egolake.training.predictor import Input, Series, saved_as
 from egolake.vision.expression import EXPRESSIONS
 
@@ -16,7 +16,7 @@ NEAREST_CM = 10.0
 O_SPACE_RADIUS_CM = INTERACTION_CM[1] / 2
 
 Geometry = Literal["raw", "folded", "o_space"]
-"""`folded` is the logarithm of distance and the size of yaw, so that left and right are alike.
+"""`folded` is the logarithm of distance and the absolute yaw, so that left and right are alike.
 `o_space` makes one signal of the two: the distance to the space that the person faces."""
 
 
@@ -25,6 +25,12 @@ def o_space_distance(distance_cm: np.ndarray, yaw: np.ndarray) -> np.ndarray:
     heading = np.radians(yaw)
     ahead = distance_cm - O_SPACE_RADIUS_CM * np.cos(heading)
     return np.hypot(ahead, O_SPACE_RADIUS_CM * np.sin(heading))
+
+
+def scene_words(features: np.ndarray, quantisation: int | None) -> np.ndarray:
+    """floor(Q f) of each L2-normalised row (Aghaei et al., section 4.1). With no Q, that row."""
+    unit = unit_rows(features.astype(float))
+    return unit if quantisation is None else np.floor(quantisation * unit)
 
 
 @saved_as("track-encoder")
@@ -47,7 +53,7 @@ class TrackEncoder:
         return len(self.mean) - ("expression" in self.features)
 
     def signals(self, series: Series) -> np.ndarray:
-        """Of the steps in which the face is seen: an occluded one says nothing either way."""
+        """Unstandardised, for the steps in which the face is seen. Occluded steps are left out."""
         distance = series["distance_cm"]
         columns = {name: series.get(name, distance * np.nan) for name in self.features}
         if self.geometry == "folded":

@@ -2,29 +2,27 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-import torch
 from pydantic import Field
 
 from egolake.social.lstm.augmentation import eigenvector_noise
-from egolake.social.lstm.baselines import constant
+from egolake.social.lstm.baselines import Features, constant, hm_svm, logistic
 from egolake.social.lstm.classifier import LstmDesign, SeriesClassifier, context_terms
 from egolake.social.lstm.network import LstmNetwork
-from egolake.social.lstm.scene_words import RunningCovariance
+from egolake.social.lstm.streaming import mean_and_covariance
 from egolake.training.examples import Dataset, Example
-from egolake.training.loader import export_rows
 from egolake.training.metrics import Metrics, binary_metrics
-from egolake.training.optimise import NetworkConfiguration, optimise
+from egolake.training.optimise import NetworkConfiguration, fit_network
 from egolake.training.predictor import Scorer
 from egolake.training.split import folds
-from egolake.training.task import Fitting, Task
+from egolake.training.task import Task, TrainingJob
 
 LONGEST_SERIES = 60
 """The papers' longest. A longer series is learnt in pieces, and scored whole."""
-BASELINE_SAMPLE = 2000
 CURVE_POINTS = 101
 
 
@@ -39,7 +37,7 @@ class LstmConfiguration(NetworkConfiguration):
     readout: Literal["last", "mean"] = "last"
     shortcut: bool = False
     shrinkage: float = Field(default=0.0, ge=0)
-    """Holds the cells' part in the output down, the more so the fewer examples there are."""
+    """An L2 penalty on the cells' output weights. It is divided by the number of examples."""
     dropout: float = Field(default=0.0, ge=0, lt=1)
     balance_classes: bool = False
     """Weighs each class's examples so that the two count equally."""
@@ -50,48 +48,47 @@ class LstmConfiguration(NetworkConfiguration):
     noise_sigma: float = Field(default=0.01, ge=0)
 
     def design(self) -> LstmDesign:
-        return LstmDesign(
-            self.blocks,
-            self.cells_per_block,
-            self.forget_gate,
-            self.gate_steepness,
-            self.squashing,
-            self.readout,
-            self.shortcut,
-        )
+        return LstmDesign(**self.model_dump(include={field.name for field in fields(LstmDesign)}))
 
 
-class BinaryTask(Task):
+class LstmTask(Task):
     """A task whose model is an LSTM that gives each series one of two classes."""
 
-    primary_metric = "f1"
+    file_option = "series"
     class_names: tuple[str, str]
+    baseline_examples = 2000
+    """About how many examples the baselines learn from."""
 
     @abstractmethod
-    def fit_encoder(self, train: Dataset, configuration: Any, job: Fitting) -> Any: ...
+    def fit_encoder(self, train: Dataset, configuration: Any, job: TrainingJob) -> Any: ...
 
-    def enlarged(
-        self, train: Dataset, configuration: Any, random: np.random.Generator
-    ) -> Iterable[Example]:
+    @abstractmethod
+    def baseline_features(self, train: Dataset, encoder: Any) -> dict[str, Features]:
+        """The features of each logistic regression that the LSTM is compared with, by its name."""
+
+    def rules(self) -> dict[str, Scorer]:
+        """Baselines that need no fitting."""
+        return {}
+
+    def augmented(self, train: Dataset, configuration: Any, seed: int) -> Iterable[Example]:
+        """The same examples on every call, so that they need not be held in memory."""
         return train
 
     def fit(
-        self, train: Dataset, configuration: LstmConfiguration, job: Fitting
+        self, train: Dataset, configuration: LstmConfiguration, job: TrainingJob
     ) -> SeriesClassifier:
-        torch.manual_seed(job.seed)
-        random = np.random.default_rng(job.seed)
-        fitting, checking = _early_stopping_split(train, configuration)
-        encoder = self.fit_encoder(fitting, configuration, job)
-        design, running, longest = configuration.design(), RunningCovariance(), 1
-        counts = np.zeros(2)
-        # Replayed from one seed, so that the enlarged set is never held in memory.
-        for example in self.enlarged(fitting, configuration, np.random.default_rng(job.seed)):
-            steps = encoder.encode(example.features)
-            running.add(steps[:, : encoder.n_continuous])
-            longest = min(LONGEST_SERIES, max(longest, len(steps)))
+        train, validation = _early_stopping_split(train, configuration)
+        encoder, design = self.fit_encoder(train, configuration, job), configuration.design()
+        random, longest, counts = np.random.default_rng(job.seed), 1, np.zeros(2)
+        for example in self.augmented(train, configuration, job.seed):
+            longest = min(LONGEST_SERIES, max(longest, len(encoder.encode(example.features))))
             counts[example.label] += 1
         weights = counts.mean() / counts if configuration.balance_classes else np.ones(2)
-        covariance = running.covariance()
+        if configuration.noisy_copies:
+            _, covariance = mean_and_covariance(
+                encoder.encode(example.features)[:, : encoder.n_continuous]
+                for example in self.augmented(train, configuration, job.seed)
+            )
 
         def noisy_copy(steps: np.ndarray) -> np.ndarray:
             return eigenvector_noise(steps, covariance, configuration.noise_sigma, random)
@@ -105,27 +102,22 @@ class BinaryTask(Task):
                         row = _padded(version, design, longest, label, weights[label])
                         yield (row | context) if configuration.context_weight else row
 
-        examples = self.enlarged(fitting, configuration, np.random.default_rng(job.seed))
-        export = export_rows(rows(examples, configuration.noisy_copies), job)
-        validation = export_rows(rows(checking, 0), job) if checking else None
-        network = LstmNetwork(
-            design,
-            export.shapes["steps"][1],
-            configuration.dropout,
-            configuration.shrinkage / fitting.n_labels,
-            configuration.context_weight,
+        penalty = configuration.shrinkage / train.n_labels
+        options = configuration.dropout, penalty, configuration.context_weight
+        network = fit_network(
+            lambda files: LstmNetwork(design, files.shapes["steps"][1], *options),
+            rows(self.augmented(train, configuration, job.seed), configuration.noisy_copies),
+            configuration,
+            job,
+            rows(validation, 0) if validation else None,
         )
-        optimise(network, export, configuration, job, validation)
-        for file in export.files + (validation.files if validation else ()):
-            file.unlink()
         return SeriesClassifier(encoder, design, network.arrays(), *network.mixing().tolist())
 
-    def metrics(self, outcomes: pd.DataFrame) -> Metrics:
-        columns = (outcomes[name].to_numpy() for name in ("truth", "prediction", "probability"))
-        return binary_metrics(*columns)
+    def metrics(self, predictions: pd.DataFrame) -> Metrics:
+        return binary_metrics(predictions)
 
-    def tables(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        cells = np.bincount(2 * outcomes["truth"] + outcomes["prediction"], minlength=4)
+    def tables(self, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        cells = np.bincount(2 * predictions["truth"] + predictions["prediction"], minlength=4)
         matrix = pd.DataFrame(
             cells.reshape(2, 2),
             [f"labelled {name}" for name in self.class_names],
@@ -133,32 +125,28 @@ class BinaryTask(Task):
         )
         return {"confusion_matrix": matrix}
 
-    def curves(self, outcomes: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """ROC and precision-recall at fixed thresholds, so that no one window's score shows."""
-        cuts = np.linspace(0, 1, CURVE_POINTS).round(2)
-        negatives, positives = (
-            np.sort(outcomes.loc[outcomes["truth"] == label, "probability"]) for label in (0, 1)
-        )
-        counts = pd.DataFrame(
-            {
-                "hits": len(positives) - np.searchsorted(positives, cuts),
-                "false_alarms": len(negatives) - np.searchsorted(negatives, cuts),
-            },
-            pd.Index(cuts, name="threshold"),
-        )
+    def curves(self, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """ROC and precision-recall at fixed thresholds, so that no single window's score shows."""
+        cuts = pd.Index(np.linspace(0, 1, CURVE_POINTS).round(2), name="threshold")
+        above = pd.DataFrame(predictions[["probability"]].to_numpy() >= cuts.to_numpy(), None, cuts)
+        is_positive = predictions["truth"].to_numpy(bool)
         curve = {
-            "false_positive_rate": counts["false_alarms"] / len(negatives),
-            "recall": counts["hits"] / len(positives),
-            "precision": counts["hits"] / counts.sum(axis=1),
+            "false_positive_rate": above[~is_positive].mean(),
+            "recall": above[is_positive].mean(),
+            "precision": above[is_positive].sum() / above.sum(),
         }
         return {"roc_and_precision_recall": pd.DataFrame(curve)}
 
-    def fixed_baselines(self, test: Dataset) -> dict[str, Scorer]:
-        return majority_class(test)
-
-
-def majority_class(data: Dataset) -> dict[str, Scorer]:
-    return {"majority class": constant(data.label_counts.most_common(1)[0][0])}
+    def baselines(
+        self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
+    ) -> dict[str, Scorer]:
+        [(commonest, _)] = (train.label_counts or test.label_counts).most_common(1)
+        found: dict[str, Scorer] = {"majority class": constant(commonest)}
+        if len({example.label for example in train.sample(self.baseline_examples)}) == 2:
+            for name, features in self.baseline_features(train, predictor.encoder).items():
+                found[name] = logistic(features, train.sample(self.baseline_examples))
+            found["HM-SVM"] = hm_svm(predictor.encoder.encode, train.sample(self.baseline_examples))
+        return found | self.rules()
 
 
 def _early_stopping_split(
@@ -166,9 +154,9 @@ def _early_stopping_split(
 ) -> tuple[Dataset, Dataset | None]:
     """The smallest fifth of the participants, where the rest still have both classes."""
     if configuration.patience and len(train.participants) > 1:
-        fitting, checking = min(folds(train, 5), key=lambda pair: pair[1].n_labels)
-        if len(fitting.label_counts) == 2:
-            return fitting, checking
+        rest, validation = min(folds(train, 5), key=lambda pair: pair[1].n_labels)
+        if len(rest.label_counts) == 2:
+            return rest, validation
     return train, None
 
 

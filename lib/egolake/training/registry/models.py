@@ -50,6 +50,10 @@ STARTERS = {
 """The bundles that ship, by task: each is in the folder of its task."""
 
 
+def load_starter(task: str) -> Any:
+    return load_predictor(STARTERS[task] / WEIGHTS)
+
+
 class Registry:
     """A study's MLflow registry, in LAKE/mlflow unless MLFLOW_TRACKING_URI names another.
 
@@ -119,11 +123,9 @@ class Registry:
         with self._fetched(version.task, version, f"{BUNDLE_IN_MODEL}/{WEIGHTS}") as path:
             return load_predictor(path)
 
-    def run(
-        self, name: str, parent: "Run | None" = None, resume: bool = False
-    ) -> AbstractContextManager["Run"]:
+    def run(self, name: str, resume: bool = False) -> AbstractContextManager["Run"]:
         """`resume` fills the run that `mlflow run` began, if there is one."""
-        return self._tracking.run(name, parent, resume)
+        return self._tracking.run(name, resume)
 
     def register(self, predictor: Predictor, lineage: Lineage, run: "Run") -> ModelVersion:
         with tempfile.TemporaryDirectory() as folder:

@@ -52,10 +52,20 @@ def _plain_errors() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Run:
-    """An open MLflow run."""
+    """An open MLflow run, which ends with its `with` block."""
 
     client: mlflow.MlflowClient
     id: str
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(self, error_type: type | None, *_: object) -> None:
+        self.client.set_terminated(self.id, "FAILED" if error_type else "FINISHED")
+
+    def nested(self, name: str) -> "Run":
+        experiment = self.client.get_run(self.id).info.experiment_id
+        return _new_run(self.client, experiment, name, self.id)
 
     def log_parameters(self, parameters: Mapping[str, Any]) -> None:
         """Skips any that `mlflow run` has already logged, since MLflow cannot change one."""
@@ -80,6 +90,11 @@ class Run:
         self.client.log_text(self.id, table.to_csv(), f"{name}.csv")
 
 
+def _new_run(client: mlflow.MlflowClient, experiment: str, name: str, parent: str | None) -> Run:
+    tags = {"mlflow.parentRunId": parent} if parent else {}
+    return Run(client, client.create_run(experiment, tags=tags, run_name=name).info.run_id)
+
+
 class Tracking:
     """MLflow's client, with its errors turned into plain messages."""
 
@@ -92,25 +107,18 @@ class Tracking:
             self._client = mlflow.MlflowClient(uri, uri)
 
     @contextmanager
-    def run(self, name: str, parent: Run | None = None, resume: bool = False) -> Iterator[Run]:
-        with _plain_errors():
-            run, status = Run(self._client, self._begin(name, parent, resume)), "FAILED"
-            try:
-                yield run
-                status = "FINISHED"
-            finally:
-                self._client.set_terminated(run.id, status)
+    def run(self, name: str, resume: bool) -> Iterator[Run]:
+        with _plain_errors(), self._begin(name, resume) as run:
+            yield run
 
-    def _begin(self, name: str, parent: Run | None, resume: bool) -> str:
+    def _begin(self, name: str, resume: bool) -> Run:
         experiment = self._experiment_id
         outer = os.environ.get("MLFLOW_RUN_ID") if resume else None
-        # In another experiment, the model's files would lie wherever that one keeps its own.
+        # A run of another experiment would keep the model's files outside this registry.
         if outer and self._client.get_run(outer).info.experiment_id == experiment:
             self._client.update_run(outer, name=name)
-            return outer
-        parent_id = parent.id if parent else outer
-        tags = {"mlflow.parentRunId": parent_id} if parent_id else {}
-        return self._client.create_run(experiment, tags=tags, run_name=name).info.run_id
+            return Run(self._client, outer)
+        return _new_run(self._client, experiment, name, outer)
 
     def register(self, name: str, bundle: Path, run: Run, description: str) -> int:
         from egolake.training.registry.wrapper import save_model

@@ -29,10 +29,10 @@ class Lineage(Section):
     """The version of the task's features that it was trained on."""
     configuration_name: str
     configuration: dict[str, Any]
-    seed: int
-    participants: tuple[str, ...]
+    seed: int = 0
+    participants: tuple[str, ...] = ()
     """Those it was trained on."""
-    held_out: tuple[str, ...]
+    held_out: tuple[str, ...] = ()
     unvalidated: tuple[str, ...] | None = None
     """Those whom validation must leave out, if they are fewer than those it was trained on."""
     definition: dict[str, Any] = Field(default_factory=dict)
