@@ -217,7 +217,7 @@ GOOD = "007,2024-07-14 12:00,2024-07-14 12:05,category,formal\n"
         (OWN + GOOD + GOOD.replace("formal", "casual"), None, "line 3: category is 'casual'"),
         (OWN + GOOD + GOOD.replace("formal", "informal"), None, "line 3: line 2 says 'formal'"),
         (OWN + GOOD + GOOD.replace("12:05", "11:00"), None, "line 3: end is before start"),
-        (OWN + GOOD + GOOD.replace("12:05", "25:00"), None, "line 3: end is '2024-07-14 25:00'"),
+        (OWN + GOOD + GOOD.replace("12:05", "25:00"), None, "line 3: end '2024-07-14 25:00' is"),
         (OWN + GOOD + "007,2024-07-14,2024-07-14,cohesion,4", None, "line 3: cohesion is '4'"),
         (OWN + GOOD + "007,2024-07-14,,cohesion,1", None, "line 3: give either a start and an end"),
         (OWN + GOOD.replace("2024", "2023"), None, "nothing was stored"),

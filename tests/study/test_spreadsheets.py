@@ -127,7 +127,7 @@ def test_a_last_row_is_kept_whatever_its_participant_is_called(read, name):
 def test_gmt_is_utc_only_when_britain_is_on_it(read):
     winter = column(read, "2024-01-14 15:30 GMT").datetimes("x")
     assert winter.tolist() == [datetime(2024, 1, 14, 15, 30, tzinfo=UTC)]
-    with pytest.raises(EgolakeError, match="line 2: 'GMT' may mean British time"):
+    with pytest.raises(EgolakeError, match="line 2: x 'GMT' may mean British time"):
         column(read, "2024-07-14 15:30 GMT").datetimes("x")
 
 
@@ -176,7 +176,7 @@ def test_an_offset_is_kept(read, text):
 
 @pytest.mark.parametrize("text", ["15:30", "March 2024", "14 March", "2024-02-30", "12", "1/2"])
 def test_part_of_a_date_is_never_completed_by_a_guess(read, text):
-    with pytest.raises(EgolakeError, match=r"line 2: x is .* not a date"):
+    with pytest.raises(EgolakeError, match=r"line 2: x .* is not a date"):
         column(read, text).datetimes("x")
 
 
@@ -185,7 +185,7 @@ def test_day_and_month_are_told_apart_by_the_sheet_or_the_setting_or_not_at_all(
     assert column(read, "01/02/2024", "01/13/2024").datetimes("x")[2] == date(2024, 1, 2)
     assert column(read, "01/02/2024").datetimes("x", order="month_first")[2] == date(2024, 1, 2)
     for cells in (["01/02/2024"], ["01/02/2024", "13/02/2024", "02/13/2024"]):
-        with pytest.raises(EgolakeError, match=r"line 2: '01/02/2024' could .*date_order"):
+        with pytest.raises(EgolakeError, match=r"line 2: x '01/02/2024' could .*date_order"):
             column(read, *cells).datetimes("x")
 
 

@@ -44,11 +44,15 @@ def test_ids_that_both_have_a_row_stay_two_people(study):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("participants.csv", "participant_id\n7\n", "line 2: participant '7' could be 007 or 07"),
+        (
+            "participants.csv",
+            "participant_id\n7\n",
+            "line 2: participant_id '7' could be 007 or 07",
+        ),
         (
             "participants.csv",
             "participant_id,timezone\n07,Madrid",
-            "line 2: 'Madrid' is not a time",
+            "line 2: timezone 'Madrid' is not a time",
         ),
         ("participants.csv", "participant_id,timezone\n07,EST", "'EST' is not a time zone"),
         ("participants.csv", "participant_id,arm\n07,a\n07,b", "line 3: .* earlier row"),
@@ -62,7 +66,7 @@ def test_ids_that_both_have_a_row_stay_two_people(study):
         ("exclusions (1).csv", "", "save it as exclusions.csv"),
         ("Photos to exclude.xlsx", "", "save it as exclusions.csv"),
         ("participants.xls", "PK", "save it as participants.csv"),
-        ("timezones.csv", "participant_id,start,timezone\n8,2024-01-31,UTC", "no participant '8'"),
+        ("timezones.csv", "participant_id,start,timezone\n8,2024-01-31,UTC", "'8' has no folder"),
         ("clock_corrections.csv", "participant_id,add_seconds\n07,", "give either add_seconds"),
         ("exclusions.csv", "participant_id,start\n07,2024-01-31", "both a start and an end"),
         ("exclusions.csv", "id,start,end\n07,2024-01-31,2024-01-30", "end is before start"),

@@ -64,7 +64,10 @@ GOOD = workbook(a=[["id", "timezone"], ["007", "UTC"]])
             workbook(a=[["id"], [7]], b=[["id", "hold"], [7, "yes"]]),
             "several sheets .* 'a' and 'b'",
         ),
-        (workbook(a=[["id", "timezone"], [], [7, "Mars"]]), "line 3: 'Mars' is not a time zone"),
+        (
+            workbook(a=[["id", "timezone"], [], [7, "Mars"]]),
+            "line 3: timezone 'Mars' is not a time zone",
+        ),
         (workbook(a=[]), "is empty"),
         (GOOD[:-30], "damaged workbook"),
         (without_sheet(GOOD), "damaged workbook"),

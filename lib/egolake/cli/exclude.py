@@ -2,15 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from datetime import date, datetime
 
 import pandas as pd
 
-from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, parse_datetime
+from egolake.core.dates import DateOrder, parse_datetime
 from egolake.core.errors import EgolakeError
+from egolake.core.words import counted
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import count
 from egolake.study.exclusions import (
     FileFinder,
     Row,
@@ -82,7 +81,7 @@ def _add(
     try:
         new = list(_of_paths(lake, participant_id, args.paths, files))
         if args.start:
-            start, end = _datetime(args.start, order), _datetime(args.end, order)
+            start, end = parse_datetime(args.start, order), parse_datetime(args.end, order)
             new.append(typed_exclusion(participant_id, zones[participant_id], start, end, files))
     except ValueError as error:
         raise EgolakeError(f"Nothing was excluded: {error}.") from None
@@ -108,18 +107,6 @@ def _of_paths(
             raise ValueError(f"{participant_id} has no file or folder {written!r}")
 
 
-def _datetime(text: str, order: DateOrder | None) -> date | datetime:
-    try:
-        return parse_datetime(text, order)
-    except AmbiguousZone:
-        raise
-    except AmbiguousDate:
-        problem = "could have the day or the month first; write it as 2024-01-31 14:30"
-    except (ValueError, OverflowError):
-        problem = "is not a time such as 2024-01-31 14:30"
-    raise ValueError(f"{text!r} {problem}")
-
-
 def _lift(lake: Lake, exclusion_id: str) -> None:
     rows = lake.read("exclusions")
     rows = rows[rows.exclusion_id == exclusion_id]
@@ -138,5 +125,5 @@ def _described(rows: pd.DataFrame, zones: dict[str, Zones]) -> Iterator[str]:
             local = zones.get(row.participant_id, Zones("UTC")).local
             what = f"{local(row.started_at)} to {local(row.ended_at)}"
             if photos := len(read_anchors(row.anchors)):
-                what += f", {count(photos, 'photo')}"
+                what += f", {counted(photos, 'photo')}"
         yield f"{row.exclusion_id}  {row.participant_id}  {what}  ({row.source})"

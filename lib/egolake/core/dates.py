@@ -47,7 +47,7 @@ _CLOCK = re.compile(
 _TIME_OF_DAY = re.compile(r"(\d\d?)(?:[:.h](?:00|([0-5]\d))(?::00)?)? ?(?:([ap])\.? ?m\.?)?", re.I)
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _OFFSET = re.compile(r"(?:utc|gmt)?_?([+-])(\d\d?)(?::?([0-5]\d))?")
-_YEARS = range(1900, 2200)
+YEARS = range(1900, 2200)
 
 
 class AmbiguousDate(ValueError):
@@ -59,31 +59,38 @@ class AmbiguousZone(ValueError):
 
 
 def parse_datetime(text: str, order: DateOrder | None = None) -> date | datetime:
-    """A date, or a time that has an offset only if the text gives one. Raises ValueError."""
-    text = unicodedata.normalize("NFKC", text).strip()
+    """A date, or a time that has an offset only if the text gives one.
+
+    Like the other parsers here, it raises a ValueError whose text is meant for the user.
+    """
     # Right-to-left locales put invisible marks between the numbers.
-    text = _EAST_ASIAN_DATE.sub(r"\1-\2-\3 ", re.sub("[\u200e\u200f\u061c]", "", text)).strip()
-    when = _parse(text, order)
-    if when.year not in _YEARS:
-        raise ValueError(text)
+    plain = re.sub("[\u200e\u200f\u061c]", "", unicodedata.normalize("NFKC", text))
+    try:
+        when = _parse(_EAST_ASIAN_DATE.sub(r"\1-\2-\3 ", plain).strip(), order)
+    except (AmbiguousDate, AmbiguousZone):
+        raise
+    except (ValueError, OverflowError):
+        when = date.min
+    if when.year not in YEARS:
+        raise ValueError(f"{text!r} is not a date such as 2024-01-31 or 2024-01-31 14:30")
     return when
 
 
 def parse_time_of_day(text: str) -> time:
-    """A clock time in whole minutes, such as 18:30, 6:30 PM or 18. Raises ValueError."""
+    """A clock time in whole minutes, such as 18:30, 6:30 PM or 18."""
     found = _TIME_OF_DAY.fullmatch(unicodedata.normalize("NFKC", text).strip())
     if not found or int(found[1]) > (12 if found[3] else 24) or (found[1] == "24" and found[2]):
         raise ValueError(f"{text!r} is not a time of day such as 04:00 or 18:30")
-    return time(_hour_of_24(int(found[1]), found[3]) % 24, int(found[2] or 0))
+    return time(hour_of_24(int(found[1]), found[3]) % 24, int(found[2] or 0))
 
 
-def _hour_of_24(hour: int, half: str | None) -> int:
-    """`half` is the a or p of a 12-hour clock."""
+def hour_of_24(hour: int, half: str | None) -> int:
+    """`half` is the a of AM or the p of PM, if the time has one."""
     return hour % 12 + (12 if half.lower() == "p" else 0) if half else hour
 
 
 def order_shown(text: str) -> DateOrder | None:
-    """The order that a date such as 31/01/2024 gives away."""
+    """The order of day and month, for a date such as 31/01/2024 that allows only one."""
     if found := _YEAR_LAST.fullmatch(text):
         if int(found[1]) > 12 >= int(found[3]):
             return "day_first"
@@ -100,7 +107,9 @@ def _parse(text: str, order: DateOrder | None) -> date | datetime:
         # No locale writes the month first with dots.
         order = "day_first" if found[2] == "." else order or order_shown(text)
         if order is None and day != month and max(day, month) <= 12:
-            raise AmbiguousDate(text)
+            raise AmbiguousDate(
+                f"{text!r} could have the day or the month first; write dates as 2024-01-31"
+            )
         if order == "month_first":
             day, month = month, day
         if year - _BUDDHIST_ERA in range(1990, 2100):  # As in Thailand.
@@ -131,7 +140,7 @@ def _with_clock(day: date, text: str) -> date | datetime:
     if not found:
         raise ValueError(text)
     hour, minute, second = int(found[1]), int(found[2]), int(found[3] or 0)
-    hour = _hour_of_24(hour, found[5])
+    hour = hour_of_24(hour, found[5])
     if (hour, minute, second) == (24, 0, 0):
         day, hour = day + timedelta(days=1), 0
     microsecond = int((found[4] or "")[:6].ljust(6, "0"))
@@ -157,10 +166,7 @@ def is_british_summer(wall: datetime) -> bool:
 
 @cache
 def parse_zone(text: str) -> tzinfo:
-    """A zone such as Europe/Madrid, in any letter case, or a fixed offset such as +01:00.
-
-    `str` of the result is its canonical name. Raises ValueError.
-    """
+    """A zone such as Europe/Madrid, in any letter case, or a fixed offset such as +01:00."""
     key = "_".join(text.lower().split())
     if key in ("z", "utc"):
         return UTC
@@ -172,6 +178,11 @@ def parse_zone(text: str) -> tzinfo:
     if key in _zone_names():
         return ZoneInfo(_zone_names()[key])
     raise ValueError(f"{text!r} is not a time zone such as Europe/Madrid or UTC+01:00")
+
+
+def zone_name(text: str) -> str:
+    """The zone's canonical name."""
+    return str(parse_zone(text))
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from egolake.core.spreadsheets import YES_NO
+from egolake.core.words import listed
 
 
 @dataclass(frozen=True)
@@ -65,5 +66,4 @@ def _one_of(name: str, written: str, allowed: Collection[str]) -> str:
         for each in allowed:
             if simplify(each) == simplify(written):
                 return each
-    *most, last = allowed
-    raise ValueError(f"{name} is {written!r}, not {', '.join(most)}{' or ' * bool(most)}{last}")
+    raise ValueError(f"{name} is {written!r}, not {listed(allowed)}")

@@ -9,10 +9,13 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, TypeVar
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +23,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from upath import UPath
 
-from egolake.core.dates import AmbiguousDate, AmbiguousZone, DateOrder, order_shown, parse_datetime
+from egolake.core.dates import AmbiguousDate, DateOrder, order_shown, parse_datetime
 from egolake.core.errors import EgolakeError
 from egolake.core.workbooks import is_workbook, sheets_as_csv
 
@@ -44,8 +47,6 @@ _OTHER_FORMATS = {
 }
 _POINT_GROUPED = r"[+-]?[1-9]\d?\d?\.\d\d\d"
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +75,14 @@ class Sheet:
     def error(self, line: Any, problem: str) -> EgolakeError:
         return EgolakeError(f"{self.name}, line {line}: {problem}.")
 
+    @contextmanager
+    def errors_at(self, line: Any) -> Iterator[None]:
+        """Reports a ValueError as a mistake in this line."""
+        try:
+            yield
+        except ValueError as error:
+            raise self.error(line, str(error)) from None
+
     def require(self, *columns: str) -> None:
         _require(self.name, columns, list(self.rows))
 
@@ -83,15 +92,32 @@ class Sheet:
         composed = np.array([unicodedata.normalize("NFC", value) for value in values], object)
         return pd.Series(composed[codes], self.rows.index, object, column)
 
-    def choices(self, column: str, allowed: Mapping[str, T], required: bool = False) -> pd.Series:
-        """What each cell stands for, given lower-case spellings; None for an empty cell."""
+    def parsed(
+        self, column: str, parse: Callable[[str], object], required: bool = False
+    ) -> pd.Series:
+        """`parse` of each cell, or None for an empty one. Its ValueError should quote the cell."""
         cells = self.text(column, required)
-        for line, cell in cells.drop_duplicates().items():
-            if cell and cell.lower() not in allowed:
-                raise self.error(line, f"{column} is {cell!r}, not one of {', '.join(allowed)}")
-        return pd.Series([allowed.get(cell.lower()) for cell in cells], cells.index, object)
+        values: dict[str, object] = {}
+        for line, cell in cells[cells != ""].drop_duplicates().items():
+            try:
+                values[cell] = parse(cell)
+            except ValueError as error:
+                raise self.error(line, f"{column} {error}") from None
+        return pd.Series(list(map(values.get, cells)), cells.index, object, column)
 
-    def numbers(self, column: str, required: bool = False) -> pd.Series:
+    def choices(self, column: str, allowed: Mapping[str, Any], required: bool = False) -> pd.Series:
+        """What each cell stands for, given the allowed spellings in lower case."""
+
+        def parse(cell: str) -> object:
+            if cell.lower() not in allowed:
+                raise ValueError(f"is {cell!r}, not one of {', '.join(allowed)}")
+            return allowed[cell.lower()]
+
+        return self.parsed(column, parse, required)
+
+    def numbers(
+        self, column: str, required: bool = False, within: tuple[float, float] = (-np.inf, np.inf)
+    ) -> pd.Series:
         """Finite floats, and NaN for an empty cell or one such as NA."""
         cells = self._cells(column)
         # Semicolons come from locales in which 1.200 is twelve hundred.
@@ -104,6 +130,8 @@ class Sheet:
         numbers = pd.Series(values.to_numpy(zero_copy_only=False), cells.index, name=column)
         bad = ~np.isfinite(numbers) if required else np.isinf(numbers)
         self._refuse(column, bad, "not a number")
+        low, high = within
+        self._refuse(column, (numbers < low) | (numbers > high), f"outside {low:g} to {high:g}")
         return numbers
 
     def datetimes(
@@ -113,32 +141,29 @@ class Sheet:
 
         Without `order`, 01/02/2024 is read as the sheet's other dates show, or else refused.
         """
-        cells = self.text(column, required)
-        parsed: dict[str, date | datetime | None] = {"": None}
-        for line, cell in cells[cells != ""].drop_duplicates().items():
-            try:
-                try:
-                    parsed[cell] = parse_datetime(cell, order)
-                except AmbiguousDate:
-                    order = self._date_order(line, cell)
-                    parsed[cell] = parse_datetime(cell, order)
-            except AmbiguousZone as error:
-                raise self.error(line, str(error)) from None
-            except (ValueError, OverflowError):
-                problem = f"{column} is {cell!r}, not a date such as 2024-01-31 or 2024-01-31 14:30"
-                raise self.error(line, problem) from None
-        return pd.Series([parsed[cell] for cell in cells], cells.index, object, column)
 
-    def _date_order(self, line: int, cell: str) -> DateOrder:
+        def parse(cell: str) -> date | datetime:
+            try:
+                return parse_datetime(cell, order)
+            except AmbiguousDate as error:
+                if len(self._date_orders) == 1:
+                    return parse_datetime(cell, *self._date_orders)
+                fix = "set ingest.date_order to day_first or month_first"
+                raise ValueError(f"{error}, or {fix}") from None
+
+        return self.parsed(column, parse, required)
+
+    def records(self, *columns: pd.Series) -> Iterator[SimpleNamespace]:
+        """Each row of these converted columns, with its `line`. NaN becomes None."""
+        names = ["line", *(str(column.name) for column in columns)]
+        for row in zip(self.lines, *columns, strict=True):
+            cells = (None if pd.isna(cell) else cell for cell in row)
+            yield SimpleNamespace(**dict(zip(names, cells, strict=True)))
+
+    @cached_property
+    def _date_orders(self) -> set[DateOrder]:
         cells = (value for column in self.rows for value in self.rows[column].unique())
-        shown = {order for value in cells if (order := order_shown(value))}
-        if len(shown) != 1:
-            raise self.error(
-                line,
-                f"{cell!r} could have the day or the month first; write dates as 2024-01-31, "
-                "or set ingest.date_order to day_first or month_first",
-            )
-        return shown.pop()
+        return {order for value in cells if (order := order_shown(value))}
 
     def _plain_numbers(self, column: str) -> pd.Series:
         """With a decimal point and no grouping. The column must show which mark is which."""
@@ -182,29 +207,35 @@ def read_sheet(
     required: Sequence[str],
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
-    runs_on: str | None = None,
-    recognise: Callable[[list[str]], None] | None = None,
+    continued: str | None = None,
+    check_header: Callable[[list[str]], None] | None = None,
 ) -> Sheet:
     """Reads the table whose header has the `required` columns.
 
     `Participant ID` and `participantId` are `participant_id` if that is a required or optional
     name; other names become lower snake case, or stay as typed where that would make two alike.
-    `aliases` maps other names to ours. If the header has the column `runs_on`, cells past its end
-    are kept, in `column_7`, `column_8` and so on. `recognise` can refuse a file by its column names
-    before any row is read.
+    `aliases` maps other names to ours. If the header has the column `continued`, cells past the
+    header's end are kept, in `column_7`, `column_8` and so on. `check_header` can refuse a file by
+    its column names before any row is read.
     """
     name, texts = str(path), _read_texts(UPath(path))
     known = {_squash(column): column for column in (*required, *optional)}
     others = {_squash(alias): column for alias, column in (aliases or {}).items()}
-    text = texts.pop(_choose_sheet(name, texts, known, others))
-    skipped, separator, header = _find_header(name, text, known, others)
-    if recognise:
-        recognise(header)
+    headers = {title: _find_header(name, texts[title], known, others) for title in texts}
+    # Sheets of notes may stand beside the table.
+    titles = [title for title in texts if {*known.values()} & {*headers[title][2]}] or list(texts)
+    if len(titles) > 1:
+        raise EgolakeError(
+            f"{name} has several sheets that could be the table, such as {titles[0]!r} and "
+            f"{titles[1]!r}; put all rows on one sheet, and hide or remove the others."
+        )
+    skipped, separator, header = headers[titles[0]]
+    if check_header:
+        check_header(header)
     _require(name, required, header)
     if twice := [column for column in header if column and header.count(column) > 1]:
         raise EgolakeError(f"{name}, line {skipped + 1}: the column {twice[0]} is there twice.")
-    lines, records = _split(name, text, skipped, separator)
-    del text
+    lines, records = _split(name, texts.pop(titles[0]), skipped, separator)
 
     counts = pc.list_value_length(records).to_numpy()
     starts, values = np.cumsum(counts) - counts, pc.utf8_trim_whitespace(records.flatten())
@@ -219,7 +250,7 @@ def read_sheet(
         filled |= has_text
         if at < len(header):
             columns[header[at]] = cells
-        elif runs_on in header and has_text.any():
+        elif continued in header and has_text.any():
             columns[f"column_{at + 1}"] = cells
         elif has_text.any():
             raise EgolakeError(
@@ -318,27 +349,8 @@ def _column_names(
     return names
 
 
-def _choose_sheet(
-    name: str, texts: Mapping[str, str], known: Mapping[str, str], aliases: Mapping[str, str]
-) -> str:
-    """The title of the only sheet with known columns. Sheets of notes may stand beside it."""
-    titles = list(texts)
-    if len(titles) > 1:
-        headers = {title: _find_header(name, texts[title], known, aliases)[2] for title in titles}
-        titles = [title for title in titles if {*known.values()} & {*headers[title]}] or titles
-    if len(titles) > 1:
-        raise EgolakeError(
-            f"{name} has several sheets that could be the table, such as {titles[0]!r} and "
-            f"{titles[1]!r}; put all rows on one sheet, and hide or remove the others."
-        )
-    return titles[0]
-
-
 def _find_header(
-    name: str,
-    text: str,
-    known: Mapping[str, str],
-    aliases: Mapping[str, str],
+    name: str, text: str, known: Mapping[str, str], aliases: Mapping[str, str]
 ) -> tuple[int, str, list[str]]:
     """The lines to skip, the separator and the column names."""
     candidates = []
@@ -350,11 +362,11 @@ def _find_header(
     if not candidates:
         raise EgolakeError(f"{name} is empty.")
 
-    def likeness(candidate: tuple[int, str, list[str]]) -> tuple[int, ...]:
+    def score(candidate: tuple[int, str, list[str]]) -> tuple[int, ...]:
         skipped, _, names = candidate
         return len(set(known.values()) & set(names)), len(names) > 1, -skipped, len(names)
 
-    return max(candidates, key=likeness)
+    return max(candidates, key=score)
 
 
 def _require(name: str, required: Sequence[str], names: Sequence[str]) -> None:

@@ -35,11 +35,11 @@ def check_holds(
 def check_holds_have_folders(
     rows: Mapping[str, Mapping[str, Any]], folders: Collection[str]
 ) -> None:
-    """A hold with no folder, beside a folder with no row, is how a mistyped id looks."""
+    """A held participant with no folder, beside a folder with no row, suggests a mistyped id."""
     without_folder = [
         name
         for name, given in rows.items()
-        if name not in folders and (given.get("on_hold") or "reviewed_until" in given)
+        if name not in folders and (given.get("hold") or "reviewed_until" in given)
     ]
     if without_folder and (unlisted := [name for name in folders if name not in rows]):
         raise EgolakeError(

@@ -33,7 +33,7 @@ class Participant(Section):
     timezone: str = "UTC"
     timezone_assumed: bool = False
     has_timezone: bool = True
-    """False if neither participants.csv nor the settings give one, so that UTC only stands in."""
+    """False if neither participants.csv nor the settings give one, so that UTC is a placeholder."""
     timezone_changes: tuple[tuple[AwareDatetime, str], ...] = ()
     day_starts_at: time = DEFAULT_DAY_START
     camera: str | None = None
@@ -64,9 +64,16 @@ def matching_ids(written: str, known: Collection[str]) -> list[str]:
     """The id itself, or else those that differ only in case, leading zeros or Unicode form."""
     if written in known:
         return [written]
-    return sorted(each for each in known if _loosely(each) == _loosely(written))
+    return sorted(each for each in known if _normalised(each) == _normalised(written))
 
 
-def _loosely(participant_id: str) -> str:
+def matching_id(written: str, known: Collection[str]) -> str | None:
+    """The one of `matching_ids`, if any. Raises ValueError if there are several."""
+    if len(found := matching_ids(written, known)) > 1:
+        raise ValueError(f"{written!r} could be {' or '.join(found)}")
+    return found[0] if found else None
+
+
+def _normalised(participant_id: str) -> str:
     text = unicodedata.normalize("NFKC", participant_id).strip().casefold()
     return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", text)

@@ -3,17 +3,19 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Collection
-from datetime import date, datetime
+from collections.abc import Collection
+from datetime import date
 from typing import Any
 
 import pandas as pd
 from upath import UPath
 
-from egolake.core.dates import DateOrder, parse_time_of_day, parse_zone
+from egolake.core.dates import DateOrder, parse_time_of_day, zone_name
 from egolake.core.spreadsheets import YES_NO, Sheet, read_sheet
-from egolake.study.participant import matching_ids
+from egolake.study.cameras.manifest import FRAME_INTERVALS
+from egolake.study.participant import matching_id
 from egolake.study.surveys import without_repeated_measures, without_survey_parts
+from egolake.study.zones import start_of
 
 ID_ALIASES = dict.fromkeys(
     ("participant", "subject_id", "subject", "pid", "id", "record_id"), "participant_id"
@@ -57,50 +59,24 @@ def read_roster(
     headings = {name: sheet.headings[name] for name in _own_columns(sheet)}
     _refuse_misnamed_holds(sheet)
     _warn_of_two_spellings(sheet)
-    ours = _by_line(_our_columns(sheet, order))
-    own = _by_line({name: sheet.text(name) for name in headings})
-    written = sheet.text("participant_id", required=True)
-    unclaimed = set(folders) - set(written)
-    fields: dict[str, dict[str, Any]] = {}
-    for line, each in written.items():
-        name = _folder_of(sheet, line, each, folders if each in folders else unclaimed)
-        given = fields.setdefault(name, {"attributes": {}})
-        for into, cells in ((given, ours), (given["attributes"], own)):
-            for column, value in cells.get(line, {}).items():
-                if into.setdefault(column, value) != value:
-                    raise sheet.error(
-                        line,
-                        f"participant {each!r} has an earlier row that differs in "
-                        f"{sheet.headings.get(column, column)}; keep one row each "
-                        "(changes of time zone go in timezones.csv)",
-                    )
-        if given.get("study_start", date.min) > given.get("study_end", date.max):
+    ids = _folder_names(sheet, folders)
+    fields: dict[str, dict[str, Any]] = {name: {"attributes": {}} for name in ids.values()}
+    for column, cells in (
+        _our_columns(sheet, order) | {n: sheet.text(n) for n in headings}
+    ).items():
+        for line, value in cells[cells != ""].dropna().items():
+            given = fields[ids[line]]["attributes"] if column in headings else fields[ids[line]]
+            if given.setdefault(column, value) != value:
+                raise sheet.error(
+                    line,
+                    f"participant {ids[line]!r} has an earlier row that differs in "
+                    f"{sheet.headings[column]}; keep one row each "
+                    "(changes of time zone go in timezones.csv)",
+                )
+    for line, name in ids.items():
+        if fields[name].get("study_start", date.min) > fields[name].get("study_end", date.max):
             raise sheet.error(line, "study_end is before study_start")
     return fields, headings
-
-
-def zone_names(sheet: Sheet, column: str, required: bool = False) -> pd.Series:
-    return _parsed(sheet, column, lambda name: str(parse_zone(name)), required)
-
-
-def _parsed(
-    sheet: Sheet, column: str, parse: Callable[[str], object], required: bool = False
-) -> pd.Series:
-    """Empty cells stay empty strings. A ValueError becomes an error that names the line."""
-    cells = sheet.text(column, required)
-    for line, cell in cells[cells != ""].items():
-        try:
-            cells[line] = parse(cell)
-        except ValueError as error:
-            raise sheet.error(line, str(error)) from None
-    return cells
-
-
-def within(sheet: Sheet, column: str, low: float, high: float) -> pd.Series:
-    numbers = sheet.numbers(column)
-    if (outside := (numbers < low) | (numbers > high)).any():
-        raise sheet.error(outside.idxmax(), f"{column} must lie between {low:g} and {high:g}")
-    return numbers
 
 
 def _own_columns(sheet: Sheet) -> list[str]:
@@ -133,41 +109,31 @@ def _warn_of_two_spellings(sheet: Sheet) -> None:
 
 def _our_columns(sheet: Sheet, order: DateOrder | None) -> dict[str, pd.Series]:
     columns = {
-        "timezone": zone_names(sheet, "timezone"),
-        "camera_timezone": zone_names(sheet, "camera_timezone"),
-        "day_starts_at": _parsed(sheet, "day_starts_at", parse_time_of_day),
+        "timezone": sheet.parsed("timezone", zone_name),
+        "camera_timezone": sheet.parsed("camera_timezone", zone_name),
+        "day_starts_at": sheet.parsed("day_starts_at", parse_time_of_day),
         "camera": sheet.text("camera"),
-        "on_hold": sheet.choices("hold", YES_NO),
-        "field_of_view": within(sheet, "field_of_view", 10, 220),
-        "frame_interval_seconds": within(sheet, "frame_interval_seconds", 0.01, 86400),
+        "hold": sheet.choices("hold", YES_NO),
+        "field_of_view": sheet.numbers("field_of_view", within=(10, 220)),
+        "frame_interval_seconds": sheet.numbers("frame_interval_seconds", within=FRAME_INTERVALS),
     }
     for name in ("study_start", "study_end", "reviewed_until"):
-        columns[name] = sheet.datetimes(name, order=order).dropna().map(_date_of)
+        columns[name] = sheet.datetimes(name, order=order).map(
+            lambda at: at and start_of(at).date()
+        )
     return columns
 
 
-def _by_line(columns: dict[str, pd.Series]) -> dict[Any, dict[str, Any]]:
-    """Without the empty cells."""
-    lines: dict[Any, dict[str, Any]] = {}
-    for name, cells in columns.items():
-        for line, value in cells.dropna().items():
-            if value != "":
-                lines.setdefault(line, {})[name] = value
-    return lines
+def _folder_names(sheet: Sheet, folders: Collection[str]) -> dict[Any, str]:
+    """By line. The id 7 stands for the folder 007, unless that has a row of its own."""
+    without_row = set(folders) - set(sheet.text("participant_id"))
 
+    def folder_name(written: str) -> str:
+        if "/" in written or written.startswith("."):
+            raise ValueError(f"{written!r} cannot be the name of a participant's folder")
+        if written not in folders and (found := matching_id(written, without_row)):
+            log.warning(f"{sheet.name}: {written!r} is taken to be {found!r}.")
+            return found
+        return written
 
-def _folder_of(sheet: Sheet, line: Any, written: str, folders: Collection[str]) -> str:
-    if "/" in written or written.startswith("."):
-        raise sheet.error(line, f"{written!r} cannot be the name of a participant's folder")
-    matches = matching_ids(written, folders)
-    if len(matches) > 1:
-        raise sheet.error(line, f"participant {written!r} could be {' or '.join(matches)}")
-    if matches and matches != [written]:
-        log.warning(f"{sheet.name}, line {line}: {written!r} is taken to be {matches[0]!r}.")
-    if not matches and written.lower() in ("total", "totals", "sum"):
-        log.warning(f"{sheet.name}, line {line}: {written!r} counts as a participant.")
-    return matches[0] if matches else written
-
-
-def _date_of(when: date | datetime) -> date:
-    return when.date() if isinstance(when, datetime) else when
+    return sheet.parsed("participant_id", folder_name, required=True).to_dict()

@@ -4,7 +4,7 @@ from datetime import date, time
 
 from pydantic import Field, field_validator
 
-from egolake.core.dates import DateOrder, parse_datetime, parse_time_of_day, parse_zone
+from egolake.core.dates import DateOrder, parse_datetime, parse_time_of_day, zone_name
 from egolake.core.settings import Section
 from egolake.study.zones import DEFAULT_DAY_START
 
@@ -33,7 +33,7 @@ class IngestSettings(Section):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
-        return None if name is None else str(parse_zone(name))
+        return None if name is None else zone_name(name)
 
     @field_validator("day_starts_at", mode="before")
     @classmethod
@@ -43,11 +43,4 @@ class IngestSettings(Section):
     @field_validator("study_start", "study_end", mode="before")
     @classmethod
     def _any_spelling(cls, given: object) -> object:
-        if given is None or isinstance(given, date):
-            return given
-        try:
-            return parse_datetime(str(given))
-        except ValueError:
-            raise ValueError(
-                f"{given} is not a date, or could be two; write it like 2025-05-14"
-            ) from None
+        return given if given is None or isinstance(given, date) else parse_datetime(str(given))

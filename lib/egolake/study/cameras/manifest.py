@@ -6,15 +6,17 @@ import unicodedata
 from datetime import datetime
 from typing import NamedTuple
 
-import pandas as pd
 from upath import UPath
 
 from egolake.core.dates import DateOrder
 from egolake.core.spreadsheets import read_sheet
 from egolake.study.cameras.stamp import Stamp, TimeSource
 
+FRAME_INTERVALS = (0.01, 86400)
+"""The shortest and the longest time between the frames of a time-lapse, in seconds."""
+PATH_ALIASES = dict.fromkeys(("file", "file_name", "photo", "image"), "path")
 _ALIASES = {
-    **dict.fromkeys(("file", "file_name", "photo", "image"), "path"),
+    **PATH_ALIASES,
     **dict.fromkeys(("time", "timestamp", "datetime", "start", "start_time"), "taken_at"),
     "interval_seconds": "frame_interval_seconds",
 }
@@ -46,32 +48,25 @@ def read_manifest(photos_root: str, path: str, order: DateOrder | None) -> dict[
         sheet.require("path", "taken_at")
     folder, participant = path_key(posixpath.dirname(path)), path_key(path.partition("/")[0])
     entries: dict[str, ManifestRow] = {}
-    for line, file, when, orientation, interval in zip(
-        sheet.lines,
+    for row in sheet.records(
         sheet.text("path", required=True),
         sheet.datetimes("taken_at", order=order),
         sheet.numbers("orientation"),
-        sheet.numbers("frame_interval_seconds"),
-        strict=True,
+        sheet.numbers("frame_interval_seconds", within=FRAME_INTERVALS),
     ):
-        if when and not isinstance(when, datetime):
-            raise sheet.error(line, "taken_at needs a time of day, as in 2024-01-31 14:30:00")
-        if pd.notna(orientation) and orientation not in range(1, 9):
+        if row.taken_at and not isinstance(row.taken_at, datetime):
+            raise sheet.error(row.line, "taken_at needs a time of day, as in 2024-01-31 14:30:00")
+        if row.orientation not in (None, *range(1, 9)):
             raise sheet.error(
-                line,
+                row.line,
                 "orientation must be an EXIF code from 1 to 8: 1 as it is, 3 for a half turn, "
                 "6 for a quarter turn clockwise, 8 for one anticlockwise",
             )
-        if interval < 0.01 or interval > 86400:
-            raise sheet.error(line, "frame_interval_seconds must lie between 0.01 and 86400")
-        entry = ManifestRow(
-            when and Stamp.of(when, TimeSource.MANIFEST),
-            None if pd.isna(orientation) else int(orientation),
-            None if pd.isna(interval) else interval,
-        )
-        key = path_key(file)
+        stamp = row.taken_at and Stamp.of(row.taken_at, TimeSource.MANIFEST)
+        orientation, key = row.orientation and int(row.orientation), path_key(row.path)
+        entry = ManifestRow(stamp, orientation, row.frame_interval_seconds)
         if entries.setdefault(path_key(f"{folder}/{key}"), entry) != entry:
-            raise sheet.error(line, f"{file} has an earlier row that differs")
+            raise sheet.error(row.line, f"{row.path} has an earlier row that differs")
         if f"{key}/".startswith(f"{participant}/"):
             entries.setdefault(key, entry)
     return entries

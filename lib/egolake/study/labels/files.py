@@ -6,22 +6,19 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Literal
 
-import pandas as pd
-
 from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import LabelKinds, find_kind
 from egolake.core.spreadsheets import Sheet, read_sheet
 from egolake.study.labels.mapping import Mapping, coded_value
 from egolake.study.labels.rows import span_text
-from egolake.study.load import ID_ALIASES, SPAN_ALIASES
+from egolake.study.load import ALIASES
 from egolake.study.zones import end_of, start_of
 
-_SAID = ("kind", "value", "annotation")
-_COLUMNS = ("participant_id", "start", "end", "photo", "x", "y", "coder", *_SAID)
+_ANSWER_COLUMNS = ("kind", "value", "annotation")
+_COLUMNS = ("participant_id", "start", "end", "photo", "x", "y", "coder", *_ANSWER_COLUMNS)
 _ALIASES = {
-    **ID_ALIASES,
-    **SPAN_ALIASES,
+    **ALIASES,
     **dict.fromkeys(("photo_id", "path", "file", "image"), "photo"),
     **dict.fromkeys(("annotations", "annotations (comma-separated)"), "annotation"),
     **dict.fromkeys(("coder_id", "coder_name", "coded_by", "rater", "annotator"), "coder"),
@@ -71,16 +68,16 @@ class LabelFile:
 def read_label_file(
     path: Path, mapping: Mapping | None, order: DateOrder | None, kinds: LabelKinds
 ) -> LabelFile:
-    def recognise(header: list[str]) -> None:
+    def check_header(header: list[str]) -> None:
         """Checked first, or another tool's file would be faulted for its commas or its quotes."""
-        if len(known := set(header) & set(_COLUMNS)) < 2 or known.isdisjoint(_SAID):
+        if len(known := set(header) & set(_COLUMNS)) < 2 or known.isdisjoint(_ANSWER_COLUMNS):
             raise EgolakeError(
                 f"{path} is not in a format that `egolake labels` reads: a table with the columns "
                 "participant_id, start, end, kind and value, or a file from the Oxford or Doherty "
                 "browser with startTime, endTime and annotation."
             )
 
-    sheet = read_sheet(path, [], _COLUMNS, _ALIASES, "annotation", recognise)
+    sheet = read_sheet(path, [], _COLUMNS, _ALIASES, "annotation", check_header)
     if "annotation" in sheet and "kind" not in sheet:
         sheet.require("start", "end")
         if mapping is None:
@@ -98,24 +95,19 @@ def read_label_file(
 
 
 def _own(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[WrittenRow]:
-    for line, participant, start, end, coder, written_kind, value, photo, x, y in zip(
-        sheet.lines,
+    for row in sheet.records(
         sheet.text("participant_id", required="participant_id" in sheet),
-        sheet.datetimes("start", order=order),
-        sheet.datetimes("end", order=order),
-        sheet.text("coder"),
+        *(sheet.datetimes(name, order=order) for name in ("start", "end")),
         sheet.text("kind", required=True),
-        sheet.text("value"),
-        sheet.text("photo"),
-        sheet.numbers("x"),
-        sheet.numbers("y"),
-        strict=True,
+        *map(sheet.text, ("value", "coder", "photo")),
+        *map(sheet.numbers, ("x", "y")),
     ):
-        has_point = pd.notna(x) or pd.notna(y)
-        try:
-            kind = find_kind(written_kind, kinds)
-            value = coded_value(kind, value)
-            if has_point and not (photo and 0 <= x < 10**5 and 0 <= y < 10**5):
+        start, end, photo, pixels = row.start, row.end, row.photo, (row.x, row.y)
+        has_point = pixels != (None, None)
+        with sheet.errors_at(row.line):
+            kind = find_kind(row.kind, kinds)
+            value = coded_value(kind, row.value)
+            if has_point and (not photo or None in pixels or not all(0 <= p < 1e5 for p in pixels)):
                 raise ValueError("a face needs a photo, and both x and y in pixels")
             if kind.name == "present":
                 if not (start and end and has_point):
@@ -125,11 +117,9 @@ def _own(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[W
             elif has_point and not kind.applies_to_faces:
                 allowed = " or ".join(name for name in kinds if kinds[name].applies_to_faces)
                 raise ValueError(f"only {allowed} can be said of one face, not {kind.name!r}")
-        except ValueError as error:
-            raise sheet.error(line, str(error)) from None
-        point = (round(x), round(y)) if has_point else None
+        point = (round(row.x), round(row.y)) if has_point else None
         values = {kind.name: value} if value else {}
-        yield WrittenRow(line, participant, start, end, coder, values, photo, point)
+        yield WrittenRow(row.line, row.participant_id, start, end, row.coder, values, photo, point)
 
 
 def _annotated(

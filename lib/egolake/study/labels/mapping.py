@@ -1,4 +1,4 @@
-"""From a browser's annotations to our kinds and values."""
+"""Translates a browser's annotations into kinds and values of labels."""
 
 import fnmatch
 import re
@@ -24,7 +24,7 @@ _NOTHING_VISIBLE = re.compile(
 
 
 class _Rule(NamedTuple):
-    letters: int
+    length: int
     pattern: re.Pattern[str]
     kind: str
     value: str
@@ -38,47 +38,41 @@ class Mapping:
 
     def __init__(self, path: Path, kinds: LabelKinds) -> None:
         sheet = read_sheet(path, ["annotation", "kind", "value"], aliases={"label": "annotation"})
-        self._rules = []
-        self._fitting: dict[str, list[_Rule]] = {}
-        said: dict[tuple[str, str], str] = {}
-        for line, annotation, kind, value in zip(
-            sheet.lines,
+        self._rules: dict[tuple[str, str], _Rule] = {}
+        self._matching: dict[str, list[_Rule]] = {}
+        for row in sheet.records(
             sheet.text("annotation", required=True).map(_tidy),
             sheet.text("kind", required=True),
             sheet.text("value"),
-            strict=True,
         ):
-            try:
-                kind = find_kind(kind, kinds).name
-                value = coded_value(kinds[kind], value)
-            except ValueError as error:
-                raise sheet.error(line, str(error)) from None
-            if said.setdefault((annotation, kind), value) != value:
-                raise sheet.error(line, f"{annotation!r} has an earlier {kind} that differs")
-            pattern = fnmatch.translate(re.sub(r"([?\[])", r"[\1]", annotation) + ";*")
-            letters = len(annotation.replace("*", ""))
-            self._rules.append(_Rule(letters, re.compile(pattern), kind, value))
+            with sheet.errors_at(row.line):
+                kind = find_kind(row.kind, kinds)
+                pattern = fnmatch.translate(re.sub(r"([?\[])", r"[\1]", row.annotation) + ";*")
+                length, value = len(row.annotation.replace("*", "")), coded_value(kind, row.value)
+                rule = _Rule(length, re.compile(pattern), kind.name, value)
+                if self._rules.setdefault((row.annotation, kind.name), rule) != rule:
+                    raise ValueError(f"{row.annotation!r} has an earlier {kind.name} that differs")
 
     def values(self, annotations: Iterable[str]) -> dict[str, str] | None:
-        """By kind, from the longest rule that fits; None if something was seen that none fits."""
+        """The value of each kind, from its longest matching rule. None if no rule matches."""
         annotations = [_tidy(annotation) for annotation in annotations]
         rules = [rule for annotation in annotations for rule in self._rules_for(annotation)]
         if not rules and any(map(_is_fully_coded, annotations)):
             return None
-        rules.sort(key=lambda rule: (rule.letters, rule.value))
+        rules.sort(key=lambda rule: (rule.length, rule.value))
         longest = {rule.kind: rule.value for rule in rules}
         return {kind: value for kind, value in longest.items() if value}
 
     def _rules_for(self, annotation: str) -> list[_Rule]:
-        """Of `leisure;unknown` only `leisure` was seen, and a rule for everything says too much."""
-        if annotation not in self._fitting:
+        """`leisure;unknown` matches the rules for `leisure`, but not the catch-all rule `*`."""
+        if annotation not in self._matching:
             seen = "".join(f"{level};" for level in _levels_seen(annotation))
-            self._fitting[annotation] = [
+            self._matching[annotation] = [
                 rule
-                for rule in (self._rules if seen not in ("", "root;") else ())
-                if rule.pattern.match(seen) and (rule.letters or _is_fully_coded(annotation))
+                for rule in (self._rules.values() if seen not in ("", "root;") else ())
+                if rule.pattern.match(seen) and (rule.length or _is_fully_coded(annotation))
             ]
-        return self._fitting[annotation]
+        return self._matching[annotation]
 
 
 def coded_value(kind: LabelKind, written: str) -> str:
@@ -94,10 +88,10 @@ def _is_fully_coded(annotation: str) -> bool:
 
 
 def _levels_seen(annotation: str) -> list[str]:
-    return list(takewhile(_says_something, annotation.split(";")))
+    return list(takewhile(_is_visible, annotation.split(";")))
 
 
-def _says_something(level: str) -> bool:
+def _is_visible(level: str) -> bool:
     """Schemas number their levels and punctuate them freely."""
     words = " ".join(re.findall(r"[^\W\d_]+", level))
     return not _NOTHING_VISIBLE.fullmatch(words) or (not words and any(map(str.isdigit, level)))
