@@ -85,8 +85,8 @@ def orientations(votes, seconds=30):
         for n, vote in enumerate(own)
     ).set_axis(["taken_at", "day", "vote", "path"], axis=1)
     photos = photos.assign(camera="", picture=np.random.default_rng(0).permutation(len(photos)))
-    turns = OrientationVote(dict(zip(photos.picture, photos.vote, strict=True)).get, {})
-    return turns.orientations(photos).groupby(photos.day).agg(list).tolist(), len(turns.votes)
+    vote = OrientationVote(dict(zip(photos.picture, photos.vote, strict=True)).get, {})
+    return vote.orientations(photos).groupby(photos.day).agg(list).tolist(), len(vote.votes)
 
 
 def a_day(vote):

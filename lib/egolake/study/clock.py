@@ -2,28 +2,37 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from egolake.study.cameras.roles import folders_of
+from egolake.core.runs import split_at_gaps
 from egolake.study.cameras.stamp import Stamp, TimeSource
 from egolake.study.cameras.written_times import written_time
 from egolake.study.participant import ClockCorrection, Participant
+from egolake.study.paths import folders_of
 from egolake.study.zones import Zones
 
 FIRST_WEARABLE_CAMERAS = date(2004, 1, 1)
-_DAY, _MONTH, _YEAR = timedelta(days=1), timedelta(days=30), timedelta(days=365)
+_DAY, _YEAR, _MONTH_DAYS = timedelta(days=1), timedelta(days=365), 30
 _CLOCKS_WENT_BACK = timedelta(minutes=10)
 _CLOCK_WAS_ADJUSTED = timedelta(seconds=5)
 _MOST_SKIPPED_NUMBERS = 20
-_BY_THE_CLOCK = (TimeSource.CAMERA_LOG, TimeSource.EXIF, TimeSource.VIDEO)
+_CLOCK_SOURCES = (TimeSource.CAMERA_LOG, TimeSource.EXIF, TimeSource.VIDEO)
 _RESET_AGAIN = (
     "the clock was reset more than once under one row of clock_corrections.csv; "
     "give each reset a row, with first_file and last_file"
+)
+_SHOWN_TWICE = (
+    "the wearer's clocks showed this time twice, and nothing shows which is meant; "
+    "give the time with its UTC offset in manifest.csv"
+)
+_NEVER_SHOWN = (
+    "the wearer's clocks skipped this time, so the camera's clock did not follow summer time or "
+    "travel; give the zone that it stayed in as camera_timezone"
 )
 
 
@@ -37,10 +46,8 @@ class CameraClock:
         self.instants: dict[str, datetime] = {}
         self.rejections: dict[str, str] = {}
         """For each file that gets no time, the reason."""
-        self.ambiguous: set[str] = set()
-        """Files whose time came twice, where nothing shows which was meant."""
-        self.skipped: set[str] = set()
-        """Files whose time never came, as the clocks went forward past it."""
+        self.warnings: dict[str, str] = {}
+        """For each file whose local time occurred twice or never, what to check."""
         self.timed_by_neighbours: set[str] = set()
         """Files whose instant also depends on the files before and after them."""
         after_reset: dict[ClockCorrection, dict[str, Stamp]] = defaultdict(dict)
@@ -53,17 +60,17 @@ class CameraClock:
                 continue
             added = timedelta(seconds=round(correction.add_seconds if correction else 0))
             wall = stamp.wall + added
-            if stamp.offset is not None:
-                self.instants[path] = (wall - stamp.offset).replace(tzinfo=UTC)
+            if stamp.time.tzinfo:
+                self.instants[path] = stamp.time.astimezone(UTC) + added
             elif stamp.zone:
                 self._read_in_marked_zone(path, wall, stamp.zone)
-            elif len(readings := self.camera_zones.readings(wall)) > 1:
+            elif len(found := self.camera_zones.instants(wall)) > 1:
                 repeated[path] = wall
-            elif readings:
-                self.instants[path] = readings[0]
+            elif found:
+                self.instants[path] = found[0]
             else:
                 self.instants[path] = self.camera_zones.utc(wall)
-                self.skipped.add(path)
+                self.warnings[path] = _NEVER_SHOWN
         for correction, corrected in after_reset.items():
             self._read_after_reset(correction, corrected)
         for sequence in _sequences(repeated):
@@ -71,7 +78,7 @@ class CameraClock:
 
     def _read_in_marked_zone(self, path: str, wall: datetime, mark: str) -> None:
         zones = self.camera_zones
-        for instant in zones.readings(wall):
+        for instant in zones.instants(wall):
             if mark in f"{zones.local(instant):%Z %z}".split():
                 self.instants[path] = instant
                 return
@@ -99,18 +106,18 @@ class CameraClock:
         for at, (path, wall) in enumerate(walls.items()):
             if second_pass is None:
                 self.instants[path] = self.camera_zones.utc(wall)
-                self.ambiguous.add(path)
+                self.warnings[path] = _SHOWN_TWICE
             else:
-                self.instants[path] = self.camera_zones.readings(wall)[-(at >= second_pass)]
+                self.instants[path] = self.camera_zones.instants(wall)[-(at >= second_pass)]
 
 
 def _sequences(walls: Mapping[str, datetime]) -> Iterator[dict[str, datetime]]:
     """Runs of files that one camera numbered one after another on one day."""
     sequence: dict[str, datetime] = {}
-    for path in sorted(walls, key=_by_number):
+    for path in sorted(walls, key=_natural_order):
         if previous := next(reversed(sequence), None):
-            goes_on = _series(previous) == _series(path) or _counts_on(previous, path)
-            if not goes_on or abs(walls[path] - walls[previous]) > _DAY:
+            continues = _series(previous) == _series(path) or _is_next_number(previous, path)
+            if not continues or abs(walls[path] - walls[previous]) > _DAY:
                 yield sequence
                 sequence = {}
         sequence[path] = walls[path]
@@ -121,15 +128,15 @@ def _successive(sources: Mapping[str, str]) -> list[tuple[str, str]]:
     """Pairs of files whose numbers show that the camera made one just after the other."""
     return [
         (one, following)
-        for source in _BY_THE_CLOCK
+        for source in _CLOCK_SOURCES
         for one, following in pairwise(
-            sorted((path for path in sources if sources[path] == source), key=_by_number)
+            sorted((path for path in sources if sources[path] == source), key=_natural_order)
         )
-        if _series(one) == _series(following) and _counts_on(one, following)
+        if _series(one) == _series(following) and _is_next_number(one, following)
     ]
 
 
-def _by_number(text: str) -> str:
+def _natural_order(text: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.lower())
 
 
@@ -138,7 +145,7 @@ def _series(path: str) -> str:
     return re.sub(r"/\d{3}(\w{5})$", r"/\1", path.rpartition("/")[0])
 
 
-def _counts_on(one: str, following: str) -> bool:
+def _is_next_number(one: str, following: str) -> bool:
     names = [path.rpartition("/")[2] for path in (one, following)]
     first, second = (re.search(r"(\d{1,4})\.\w+$", name) for name in names)
     return bool(
@@ -152,7 +159,7 @@ def _counts_on(one: str, following: str) -> bool:
 def _applies(correction: ClockCorrection, path: str, wall: datetime) -> bool:
     inside, name = f"{path.partition('/')[2]}/".lower(), path.rpartition("/")[2]
     first, own, last = (
-        _by_number(re.sub(r"\.\w+$", "", each or name))
+        _natural_order(re.sub(r"\.\w+$", "", each or name))
         for each in (correction.first_file, name, correction.last_file)
     )
     return (
@@ -163,40 +170,31 @@ def _applies(correction: ClockCorrection, path: str, wall: datetime) -> bool:
 
 
 def reset_days(files: pd.DataFrame) -> set[date]:
-    """The days in these rows of `files` that a clock must have made up after losing power.
+    """The days in these rows of `files` that come from a clock which was reset by losing power.
 
     Such days are over a month from the wearer's others. They either begin at New Year, long before
     the others, or the time leaps to or from them between one numbered file and the next.
     """
-    runs = list(_runs(files.day.dropna().unique()))
+    days = sorted(files.day.dropna().unique())
+    numbers = np.array([day.toordinal() for day in days])
+    runs = [[days[at] for at in run] for run in split_at_gaps(numbers, _MONTH_DAYS)]
     run_of = {day: run for run in runs for day in run}
-    invented = {day for day in run_of if day < FIRST_WEARABLE_CAMERAS}
+    reset = {day for day in run_of if day < FIRST_WEARABLE_CAMERAS}
     for run, following in pairwise(runs):
         # The first hours of New Year belong to the day before.
         if (run[0].month, run[0].day) in ((12, 31), (1, 1)) and following[0] - run[-1] > _YEAR:
-            invented.update(run)
+            reset.update(run)
     if len(runs) < 2:
-        return invented
-    is_timed = files.day.notna() & files.time_source.isin([each.value for each in _BY_THE_CLOCK])
+        return reset
+    is_timed = files.day.notna() & files.time_source.isin([each.value for each in _CLOCK_SOURCES])
     dated = files[is_timed].drop_duplicates("path", keep="last")
     # The time can leap between two runs only within a series of files that has days of both.
     codes, folders = folders_of(dated.path)
     series = np.array([_series(f"{folder}/") for folder in folders], object)[codes]
     firsts = dated.day.map({day: run[0] for day, run in run_of.items()})
     dated = dated[firsts.groupby(series).transform("nunique") > 1]
-    days, sources = (dict(zip(dated.path, dated[c], strict=True)) for c in ("day", "time_source"))
-    for one, other in {(days[a], days[b]) for a, b in _successive(sources)}:
+    day_of, sources = (dict(zip(dated.path, dated[c], strict=True)) for c in ("day", "time_source"))
+    for one, other in {(day_of[a], day_of[b]) for a, b in _successive(sources)}:
         if run_of[one] is not run_of[other] and (other < one or other - one > 3 * _YEAR):
-            invented.update(run_of[min(one, other)])
-    return invented
-
-
-def _runs(days: Iterable[date]) -> Iterator[list[date]]:
-    run: list[date] = []
-    for day in sorted(set(days)):
-        if run and day - run[-1] > _MONTH:
-            yield run
-            run = []
-        run.append(day)
-    if run:
-        yield run
+            reset.update(run_of[min(one, other)])
+    return reset

@@ -9,11 +9,10 @@ import pandas as pd
 
 from egolake.core.digest import digest
 from egolake.study.cameras.listing import list_files
-from egolake.study.cameras.manifest import path_key
 from egolake.study.cameras.opening import read_headers
-from egolake.study.cameras.roles import Role, folders_of, role_of
+from egolake.study.cameras.roles import Role, role_of
 from egolake.study.labels.rows import REVIEW, span_text
-from egolake.study.paths import PathIndex, prefixes
+from egolake.study.paths import PathIndex, folders_of, path_key, prefixes
 from egolake.study.timeline import Anchor, Timeline, microseconds, read_anchors, write_anchors
 from egolake.study.zones import Zones, end_of, start_of
 

@@ -1,7 +1,7 @@
 """Accounts for every delivered file, and gives each photo its identity, time and day.
 
-`reading` gives each file a row. The checks here then compare a participant's rows with one another
-and with the study's dates, exclusions and holds.
+`file_rows` gives each file a row. The checks here then compare a participant's rows with one
+another, and with the study's dates, exclusions and holds.
 """
 
 from datetime import date
@@ -12,8 +12,8 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Frames, Step, Work
 from egolake.lake.contracts import contracts
-from egolake.study import reading
-from egolake.study.cameras.roles import Role, card_of, role_of
+from egolake.study import file_rows
+from egolake.study.cameras.roles import Role, role_of
 from egolake.study.clock import reset_days
 from egolake.study.duplicates import duplicates, small_copies
 from egolake.study.exclusions import (
@@ -25,7 +25,7 @@ from egolake.study.exclusions import (
 from egolake.study.orientation import OrientationVote
 from egolake.study.overlaps import impossible_times, overlap_warnings
 from egolake.study.participant import Participant
-from egolake.study.paths import prefixes
+from egolake.study.paths import cards_of, prefixes
 from egolake.study.time_conflicts import NO_TIME_ZONE
 from egolake.study.timeline import Timeline
 from egolake.study.zones import local_days
@@ -36,7 +36,7 @@ def run(work: Work) -> Frames:
     previous = work.tables.get("files", pd.DataFrame())
     previous = previous.reindex(columns=list(contracts()["files"].columns), copy=False)
     exclusions = work.tables.get("exclusions", pd.DataFrame())
-    files = reading.read_folder(work.photos_root, participant, work.settings, previous)
+    files = file_rows.read_folder(work.photos_root, participant, work.settings, previous)
     files["day"] = local_days(files.taken_at, files.utc_offset_minutes, participant.day_starts_at)
     _set_aside(files, "duplicate", duplicates(files))
     _set_aside(files, "preview", small_copies(files))
@@ -62,14 +62,10 @@ def _set_aside(files: pd.DataFrame, status: str, reasons: pd.Series) -> None:
 def _outside_study(files: pd.DataFrame, participant: Participant) -> pd.Series:
     start, end = participant.study_start, participant.study_end
     days = files.day.dropna()
-    reasons: dict[date, str] = {}
-    if end:
-        reasons |= {
-            day: f"taken after the study's end, {end}" for day in days.unique() if day > end
-        }
+    distinct = days.unique()
+    reasons = {d: f"taken after the study's end, {end}" for d in distinct if end and d > end}
     if start:
-        early = (day for day in days.unique() if day < start)
-        reasons |= dict.fromkeys(early, f"taken before the study's start, {start}")
+        reasons |= {d: f"taken before the study's start, {start}" for d in distinct if d < start}
     else:
         reasons |= dict.fromkeys(reset_days(files), "the camera's clock seems to have been reset")
     return days[days.isin(list(reasons))].map(reasons)
@@ -83,9 +79,9 @@ def _check_cards_remain(
     if not is_missing.any():
         return
     missing = previous[is_missing & ~excluded_files(previous, exclusions)]
-    photos = (path for path in files.path if role_of(path) in (Role.PICTURE, Role.VIDEO))
-    filled = {above for card in set(map(card_of, photos)) for above in prefixes(card)}
-    moved = missing.content_id.isin(files.content_id).groupby(missing.path.map(card_of)).mean()
+    photos = files.path[files.path.map(role_of).isin([Role.PICTURE, Role.VIDEO])]
+    filled = {above for card in cards_of(photos).unique() for above in prefixes(card)}
+    moved = missing.content_id.isin(files.content_id).groupby(cards_of(missing.path)).mean()
     if gone := [card for card, share in moved.items() if card not in filled and share < 0.5]:
         raise EgolakeError(
             f"The photos of {', '.join(gone[:3])} are gone from {photos_root}; "
@@ -140,13 +136,13 @@ def _find_orientations(files: pd.DataFrame, previous: pd.DataFrame, work: Work) 
     known = dict(zip(_picture_ids(tried), tried.faces_upright, strict=True))
     rows = dict(zip(photos.picture.tolist(), photos.index.tolist(), strict=True))
 
-    def look(picture: str) -> int:
+    def find_vote(picture: str) -> int:
         path, seconds = photos.path[rows[picture]], photos.video_seconds[rows[picture]]
         return work.tools(locate(work.photos_root) / path, None if pd.isna(seconds) else seconds)
 
-    turns = OrientationVote(work.tools and look, known)
-    files.loc[is_assumed, "orientation"] = turns.orientations(photos)
-    files["faces_upright"] = photos.picture.map(turns.votes).astype("Int32")
+    vote = OrientationVote(work.tools and find_vote, known)
+    files.loc[is_assumed, "orientation"] = vote.orientations(photos)
+    files["faces_upright"] = photos.picture.map(vote.votes).astype("Int32")
 
 
 def _picture_ids(files: pd.DataFrame) -> pd.Series:
@@ -156,7 +152,7 @@ def _picture_ids(files: pd.DataFrame) -> pd.Series:
 
 STEP = Step(
     name="ingest",
-    version=reading.VERSION,
+    version=file_rows.VERSION,
     grain="participant",
     reads={"files": None, "exclusions": None},
     writes=("files",),

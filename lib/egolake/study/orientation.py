@@ -9,27 +9,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from egolake.core.runs import groups_of, seconds_of
-from egolake.study.cameras.roles import cards_of
+from egolake.study.paths import cards_of
 
 UPRIGHT, NO_VOTE = 1, 0
-FIRST_LOOK, LONGEST_LOOK = 96, 300
+FIRST_SAMPLE, LARGEST_SAMPLE = 96, 300
 """Photos sampled before a card is accepted as upright, and at most after a vote for a rotation."""
 DAILY_SHARE = 0.04
 """The share of each day's photos that is sampled, in case the camera was put on differently."""
-UNANIMOUS_VOTES, CONTESTED_VOTES, VOTES_TO_TURN, VOTES_TO_DOUBT = 6, 16, 3, 2
+UNANIMOUS_VOTES, CONTESTED_VOTES = 6, 16
+"""Sampling stops at this many votes: if they all agree, and if they do not."""
+VOTES_TO_TURN, VOTES_TO_DOUBT = 3, 2
+"""The votes that are needed to rotate photos, and to show that the others' orientation differs."""
 FALSE_VOTE_SHARE = 0.01
 """The share of an upright card's photos that may wrongly vote for a rotation."""
-SHORTEST_STRETCH = 10
+FEWEST_PHOTOS_IN_A_HALF = 10
 
 
 class OrientationVote:
     """Decides the orientation of photos, by the faces in a sample of them.
 
-    `look` opens a picture and gives its vote; `known` has earlier runs' votes.
+    `find_vote` opens a picture and returns the orientation of its faces;
+    `known` has earlier runs' votes.
     """
 
-    def __init__(self, look: Callable[[str], int] | None, known: Mapping[str, int]) -> None:
-        self._look, self._known = look, known
+    def __init__(self, find_vote: Callable[[str], int] | None, known: Mapping[str, int]) -> None:
+        self._find_vote, self._known = find_vote, known
         self.votes: dict[str, int] = {}
 
     def orientations(self, photos: pd.DataFrame) -> pd.Series:
@@ -38,36 +42,46 @@ class OrientationVote:
         pictures, (days, _) = photos.picture.to_numpy(), pd.factorize(photos.day)
         minutes = seconds_of(photos.taken_at) // 60
         for card in photos.groupby([cards_of(photos.path), "camera"]).indices.values():
-            usual, is_split = self._poll(pictures[card], minutes[card], UPRIGHT, FIRST_LOOK)
+            usual, is_split = self._count_votes(
+                pictures[card], minutes[card], UPRIGHT, FIRST_SAMPLE
+            )
             for day in (card[each] for each in groups_of(days[card])):
-                least = FIRST_LOOK if is_split or usual != UPRIGHT else len(day) * DAILY_SHARE
-                found[day] = self._settled(pictures[day], minutes[day], usual, least)
+                sample_size = (
+                    FIRST_SAMPLE if is_split or usual != UPRIGHT else len(day) * DAILY_SHARE
+                )
+                found[day] = self._by_halves(pictures[day], minutes[day], usual, sample_size)
         return pd.Series(found, photos.index)
 
-    def _settled(
-        self, pictures: np.ndarray, minutes: np.ndarray, usual: int, least: float
+    def _by_halves(
+        self, pictures: np.ndarray, minutes: np.ndarray, usual: int, sample_size: float
     ) -> np.ndarray:
         """One orientation, unless the votes are split: then each half of the time has its own."""
-        (winner, is_split), half = self._poll(pictures, minutes, usual, least), len(pictures) // 2
-        if not is_split or half < SHORTEST_STRETCH:
+        (winner, is_split), half = (
+            self._count_votes(pictures, minutes, usual, sample_size),
+            len(pictures) // 2,
+        )
+        if not is_split or half < FEWEST_PHOTOS_IN_A_HALF:
             return np.full(len(pictures), winner)
         halves = slice(half), slice(half, None)
         return np.concatenate(
-            [self._settled(pictures[each], minutes[each], winner, FIRST_LOOK) for each in halves]
+            [
+                self._by_halves(pictures[each], minutes[each], winner, FIRST_SAMPLE)
+                for each in halves
+            ]
         )
 
-    def _poll(
-        self, pictures: np.ndarray, minutes: np.ndarray, usual: int, least: float
+    def _count_votes(
+        self, pictures: np.ndarray, minutes: np.ndarray, usual: int, sample_size: float
     ) -> tuple[int, bool]:
         """The winner, and whether several votes went against it.
 
         Photos are tried in order of digest: a random sample, which later uploads change little.
         """
         votes, voted_in, tried = Counter[int](), set(), 0
-        sample = pc.sort_indices(pa.array(pictures))[:LONGEST_LOOK].to_numpy()
+        sample = pc.sort_indices(pa.array(pictures))[:LARGEST_SAMPLE].to_numpy()
         for picture, minute in zip(pictures[sample], minutes[sample], strict=True):
-            is_settled = tried >= least or votes.total() >= UNANIMOUS_VOTES
-            if votes.total() >= CONTESTED_VOTES or (is_settled and votes.keys() <= {usual}):
+            has_enough = tried >= sample_size or votes.total() >= UNANIMOUS_VOTES
+            if votes.total() >= CONTESTED_VOTES or (has_enough and votes.keys() <= {usual}):
                 break
             tried += 1
             # One vote a minute, or a burst from a camera in the hand would decide.
@@ -84,8 +98,8 @@ class OrientationVote:
     def _vote(self, picture: str) -> int:
         if picture in self._known:
             self.votes[picture] = int(self._known[picture])
-        elif self._look and picture not in self.votes:
-            self.votes[picture] = self._look(picture)
+        elif self._find_vote and picture not in self.votes:
+            self.votes[picture] = self._find_vote(picture)
         return self.votes.get(picture, NO_VOTE)
 
 

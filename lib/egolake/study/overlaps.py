@@ -1,4 +1,4 @@
-"""Finds a wearer's photos that overlap or pile up in time.
+"""Finds a wearer's photos that overlap in time, or share one second.
 
 One person is in one place at a time, so such files are a second lens or camera, parts or a series
 that are named by their common start, or a card with a wrong clock. Files whose time cannot be
@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.runs import seconds_of
-from egolake.study.cameras.roles import cards_of
 from egolake.study.cameras.stamp import TimeSource
+from egolake.study.paths import cards_of
 
 SAME_SECOND = (
     "several photos share one second, as with a burst, two lenses, edited copies or a series that "
@@ -22,7 +22,7 @@ INTERLEAVED = (
 )
 OVERLAP_WARNINGS = (SAME_SECOND, INTERLEAVED)
 _SERIES_PHOTOS = 10
-"""So many photos with one time in their names, and none within a minute, are a series."""
+"""This many photos with one time in their names, and no other within a minute, are a series."""
 _START_SECONDS = 2
 """Two lenses of one camera start recording within this time of each other."""
 _ALTERNATION_SECONDS = 300
@@ -43,7 +43,7 @@ def impossible_times(files: pd.DataFrame) -> pd.Series:
 
 
 def overlap_warnings(files: pd.DataFrame) -> pd.Series:
-    """The warning, for each accepted row that overlaps or piles up with others."""
+    """The warning, for each accepted row that alternates or shares its second with others."""
     columns = ["path", "camera", "video_seconds", "taken_at", "day"]
     photos = files.loc[files.status.isin(["accepted"]), columns].sort_values(
         "taken_at", kind="stable"
@@ -53,7 +53,7 @@ def overlap_warnings(files: pd.DataFrame) -> pd.Series:
         seconds, (days, _) = seconds_of(photos.taken_at), pd.factorize(photos.day)
         cards, streams = _streams(photos)
         warnings[_is_interleaved(seconds, days, streams)] = INTERLEAVED
-        warnings[_is_piled_up(seconds, days, streams)] = SAME_SECOND
+        warnings[_shares_a_second(seconds, days, streams)] = SAME_SECOND
         warnings[_is_interleaved(seconds, days, cards)] = INTERLEAVED
     return warnings.dropna()
 
@@ -109,17 +109,17 @@ def _streams(photos: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return cards, cards * len(distinct) + kinds
 
 
-def _is_piled_up(seconds: np.ndarray, days: np.ndarray, streams: np.ndarray) -> np.ndarray:
+def _shares_a_second(seconds: np.ndarray, days: np.ndarray, streams: np.ndarray) -> np.ndarray:
     """An Autographer now and then takes two photos in a second, so one stream's rare pairs pass."""
-    _, first, moment, counts = np.unique(
+    _, first, second, counts = np.unique(
         np.floor(seconds), return_index=True, return_inverse=True, return_counts=True
     )
     is_shared = counts > 1
-    is_mixed = np.bincount(moment, streams != streams[first][moment]) > 0
+    is_mixed = np.bincount(second, streams != streams[first][second]) > 0
     padded = np.pad(is_shared, 1)
     is_in_a_row = padded[:-2] & is_shared & padded[2:]
-    is_usual = np.bincount(days, is_shared[moment]) >= np.bincount(days) / 2
-    return ((counts > 2) | is_mixed | is_in_a_row)[moment] | (is_shared[moment] & is_usual[days])
+    is_usual = np.bincount(days, is_shared[second]) >= np.bincount(days) / 2
+    return ((counts > 2) | is_mixed | is_in_a_row)[second] | (is_shared[second] & is_usual[days])
 
 
 def _is_interleaved(seconds: np.ndarray, days: np.ndarray, streams: np.ndarray) -> np.ndarray:

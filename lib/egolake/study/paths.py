@@ -1,12 +1,19 @@
-"""Finds the file that a person means by a path, a folder or a file's name."""
+"""Paths under the photo folder: their parts, their cards, and the file that a typed path means."""
 
 import bisect
+import posixpath
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from egolake.study.cameras.manifest import path_key
+import numpy as np
+import pandas as pd
+
 from egolake.study.cameras.roles import Role, role_of
+
+_CAMERAS_FOLDER = re.compile(r"dcim|data|meta|\d{3}\w{5}|camera\d\d|h\d\d|m\d{4}|[-\d_.]+", re.I)
 
 
 class PathIndex:
@@ -47,3 +54,23 @@ class PathIndex:
 def prefixes(path: str) -> list[str]:
     """The folders that hold it, and the path itself."""
     return list(accumulate(path.split("/"), lambda above, name: f"{above}/{name}"))
+
+
+def path_key(path: str) -> str:
+    """The same for a path typed on Windows or stored by a Mac."""
+    return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/").lower())
+
+
+def folders_of(paths: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """`pd.factorize` of the paths' folders: a code for each path, and the distinct folders."""
+    return pd.factorize(np.array([path.rpartition("/")[0] for path in paths.tolist()], object))
+
+
+def cards_of(paths: pd.Series) -> pd.Series:
+    """Each file's folder, without the inner folders that a camera makes by date or by number."""
+    codes, folders = folders_of(paths)
+    cards = [folder.split("/") for folder in folders]
+    for names in cards:
+        while len(names) > 2 and _CAMERAS_FOLDER.fullmatch(names[-1]):
+            names.pop()
+    return pd.Series(np.array(list(map("/".join, cards)), object)[codes], paths.index, object)

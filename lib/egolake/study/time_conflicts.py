@@ -1,10 +1,11 @@
-"""Notices where two sources of a photo's time disagree, so that neither wins in silence."""
+"""Notices where two sources of a photo's time disagree, so that the user can be told."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import pandas as pd
 
-from egolake.study.cameras.cards import Item
+from egolake.study.cameras.header import Header
 from egolake.study.cameras.stamp import Stamp, TimeSource
 from egolake.study.clock import CameraClock
 from egolake.study.participant import Participant
@@ -14,14 +15,6 @@ NO_TIME_ZONE = "its time is in UTC, and the participant has no time zone"
 _TOLERANCE = timedelta(minutes=2)
 # These say +00:00 only where the camera's clock was set so. Others use UTC wherever they are.
 _LOCAL_OFFSETS = (TimeSource.EXIF, TimeSource.DATE_SAVED, TimeSource.CAMERA_LOG)
-_TWICE = (
-    "the wearer's clocks showed this time twice, and nothing shows which is meant; "
-    "give the time with its UTC offset in manifest.csv"
-)
-_NEVER = (
-    "the wearer's clocks skipped this time, so the camera's clock did not follow summer time or "
-    "travel; give the zone that it stayed in as camera_timezone"
-)
 _GPS = (
     "its GPS time and its camera's time are in different time zones. Correct the participant's "
     "timezone, list travel in timezones.csv, or give a camera_timezone"
@@ -30,37 +23,36 @@ _UNBROKEN_WEAR = timedelta(minutes=15)
 _ZONE_STEP = timedelta(minutes=30)
 
 
-def time_warning(item: Item, participant: Participant, clock: CameraClock) -> str | None:
+def time_warning(
+    path: str, header: Header, stamps: Sequence[Stamp], participant: Participant, clock: CameraClock
+) -> str | None:
     """For a photo that has a time. The text is the same for all photos with the same problem."""
-    assert item.stamp
-    assert item.header
-    stamp, instant = item.stamp, clock.instants[item.file.path]
-    is_in_utc = stamp.offset == timedelta(0) and stamp.source not in _LOCAL_OFFSETS
+    (stamp, *others), instant = stamps, clock.instants[path]
+    offset = stamp.time.utcoffset()
+    is_in_utc = offset == timedelta(0) and stamp.source not in _LOCAL_OFFSETS
     if is_in_utc and not participant.has_timezone_at(instant):
         return NO_TIME_ZONE
-    if item.file.path in clock.ambiguous:
-        return _TWICE
-    if item.file.path in clock.skipped:
-        return _NEVER
-    if item.header.gps_time and stamp.source is not TimeSource.MANIFEST:
+    if path in clock.warnings or stamp.source is TimeSource.MANIFEST:
+        return clock.warnings.get(path)
+    if header.gps_time:
         # The last GPS fix can be old, so only a difference that a time zone would make counts.
-        apart = abs(instant - datetime.fromisoformat(item.header.gps_time)) + _TOLERANCE / 2
+        apart = abs(instant - datetime.fromisoformat(header.gps_time)) + _TOLERANCE / 2
         if _ZONE_STEP <= apart < timedelta(days=1) and apart % _ZONE_STEP <= _TOLERANCE:
             return _GPS
     zones = clock.wearer_zones, clock.camera_zones
-    if stamp.offset is not None and not is_in_utc and stamp.source is not TimeSource.MANIFEST:
+    if offset is not None and not is_in_utc:
         local = [each.local(instant) for each in zones]
-        if all(each.utcoffset() != stamp.offset for each in local):
+        if all(each.utcoffset() != offset for each in local):
             return (
-                f"the camera recorded the UTC offset {stamp.isoformat()[-6:]}, but the "
+                f"the camera recorded the UTC offset {stamp.time.isoformat()[-6:]}, but the "
                 f"participant's time zone has {local[0].isoformat()[-6:]}, which gives the local "
                 "times and days. Correct their timezone, list travel in timezones.csv, or give a "
                 "camera_timezone if the camera was set to another zone"
             )
     # A video's metadata may hold the time at which the recording ended.
-    tolerance = _TOLERANCE + timedelta(seconds=item.header.seconds)
-    for other in item.other_stamps:
-        if min(_differences(stamp, other, *zones)) > tolerance:
+    tolerance = _TOLERANCE + timedelta(seconds=header.seconds)
+    for other in others:
+        if min(map(abs, _differences(stamp, other, *zones))) > tolerance:
             return (
                 f"the time from `{stamp.source}`, which is used, disagrees with that from "
                 f"`{other.source}`. Check the participant's time zone, or give the right time in "
@@ -71,14 +63,13 @@ def time_warning(item: Item, participant: Participant, clock: CameraClock) -> st
 
 def _differences(one: Stamp, other: Stamp, *zones: Zones) -> list[timedelta]:
     """Between the two times, in each way that they could be meant."""
-    if one.instant and other.instant:
-        # Some cameras mark their local time as UTC.
-        return [abs(one.instant - other.instant), abs(one.wall - other.wall)]
-    absolute, naive = (one, other) if one.instant else (other, one)
-    walls = [absolute.wall]
-    if absolute.instant:
-        walls += [each.local(absolute.instant).replace(tzinfo=None) for each in zones]
-    return [abs(wall - naive.wall) for wall in walls]
+    absolute, other = (one, other) if one.time.tzinfo else (other, one)
+    found = [absolute.wall - other.wall]  # Some cameras mark their local time as UTC.
+    if other.time.tzinfo:
+        found.append(absolute.time - other.time)
+    elif absolute.time.tzinfo:
+        found += [each.local(absolute.time).replace(tzinfo=None) - other.wall for each in zones]
+    return found
 
 
 def describe_warnings(files: pd.DataFrame) -> list[str]:

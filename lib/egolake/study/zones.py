@@ -33,7 +33,7 @@ class Zones:
                 return instant
         return when.replace(tzinfo=self._first).astimezone(UTC)
 
-    def readings(self, wall: datetime) -> list[datetime]:
+    def instants(self, wall: datetime) -> list[datetime]:
         """Every instant at which the wearer's clocks showed this time, the earliest first.
 
         There are two when clocks go back, or after travel to the west.
@@ -49,7 +49,7 @@ class Zones:
     def span(self, start: date | datetime, end: date | datetime) -> tuple[datetime, datetime]:
         """UTC bounds, both inclusive. A bare date is that whole calendar day.
 
-        In the hour that repeats when clocks go back, the span covers both readings.
+        In the hour that repeats when clocks go back, the span covers both occurrences.
         """
         first, last = start_of(start), end_of(end)
         latest = max(self.utc(last), self.utc(last.replace(fold=1)))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
 
 from egolake.study.cameras.stamp import Stamp, TimeSource, wall_time
 
@@ -35,16 +36,11 @@ def read_log(lines: Iterable[str]) -> dict[str, Stamp]:
     stamps = {}
     for line in lines:
         time, _, rest = line.partition(",")
-        name = rest.lstrip()
-        try:
+        named, key = name_stamp(rest.lstrip()), log_key(rest.lstrip())
+        with suppress(ValueError):  # A damaged row is passed over.
             logged = datetime.fromisoformat(time.strip())
-        except ValueError:
-            continue
-        named, key = name_stamp(name), log_key(name)
-        if named and key and logged.tzinfo:
-            apart = named.wall.replace(tzinfo=logged.tzinfo) - logged
-            offset = (logged.utcoffset() or timedelta(0)) + _QUARTER_HOUR * round(
-                apart / _QUARTER_HOUR
-            )
-            stamps[key] = Stamp(named.wall, TimeSource.CAMERA_LOG, offset)
+            if named and key and logged.tzinfo:
+                apart = named.time.replace(tzinfo=UTC) - logged
+                zone = timezone(_QUARTER_HOUR * round(apart / _QUARTER_HOUR))
+                stamps[key] = Stamp(named.time.replace(tzinfo=zone), TimeSource.CAMERA_LOG)
     return stamps

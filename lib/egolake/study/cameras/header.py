@@ -1,4 +1,4 @@
-"""What one file says about itself. It is kept in the lake, so that a file is opened once."""
+"""One file's metadata. It is kept in the lake, so that a file is opened only once."""
 
 from egolake.core.settings import Section
 

@@ -2,15 +2,16 @@
 
 import posixpath
 import re
-import unicodedata
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from upath import UPath
 
 from egolake.core.dates import DateOrder
-from egolake.core.spreadsheets import read_sheet
+from egolake.core.spreadsheets import choose_table, read_sheet
 from egolake.study.cameras.stamp import Stamp, TimeSource
+from egolake.study.paths import path_key, prefixes
 
 FRAME_INTERVALS = (0.01, 86400)
 """The shortest and the longest time between the frames of a time-lapse, in seconds."""
@@ -34,12 +35,30 @@ class ManifestRow(NamedTuple):
         return ManifestRow._make(own or theirs for own, theirs in zip(self, other, strict=True))
 
 
-def path_key(path: str) -> str:
-    """The same for a path typed on Windows or stored by a Mac."""
-    return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/").lower())
+class Manifests:
+    """The rows of all of a participant's manifests."""
+
+    def __init__(self, photos_root: str, paths: Sequence[str], order: DateOrder | None) -> None:
+        self._rows: dict[str, ManifestRow] = {}
+        for folder in dict.fromkeys(map(posixpath.dirname, paths)):
+            path = choose_table(photos_root, [p for p in paths if posixpath.dirname(p) == folder])
+            for key, row in _read(photos_root, path, order).items():
+                self._rows[key] = row.over(self._rows.get(key, row))
+
+    def own_row(self, path: str) -> ManifestRow | None:
+        """The row that names this very file."""
+        return self._rows.get(path_key(path)) if self._rows else None
+
+    def entry(self, path: str) -> ManifestRow:
+        """The file's own row, filled in from its folders' rows. A folder's time does not apply."""
+        entry = self.own_row(path) or ManifestRow()
+        for folder in reversed(prefixes(path_key(path))[:-1]) if self._rows else ():
+            if row := self._rows.get(folder):
+                entry = entry.over(row._replace(stamp=None))
+        return entry
 
 
-def read_manifest(photos_root: str, path: str, order: DateOrder | None) -> dict[str, ManifestRow]:
+def _read(photos_root: str, path: str, order: DateOrder | None) -> dict[str, ManifestRow]:
     """By `path_key`. Paths start at the manifest's folder, or with the participant's."""
     optional = ["taken_at", "orientation", "frame_interval_seconds"]
     sheet = read_sheet(UPath(photos_root) / path, ["path"], optional, _ALIASES)
@@ -62,7 +81,7 @@ def read_manifest(photos_root: str, path: str, order: DateOrder | None) -> dict[
                 "orientation must be an EXIF code from 1 to 8: 1 as it is, 3 for a half turn, "
                 "6 for a quarter turn clockwise, 8 for one anticlockwise",
             )
-        stamp = row.taken_at and Stamp.of(row.taken_at, TimeSource.MANIFEST)
+        stamp = row.taken_at and Stamp(row.taken_at.replace(microsecond=0), TimeSource.MANIFEST)
         orientation, key = row.orientation and int(row.orientation), path_key(row.path)
         entry = ManifestRow(stamp, orientation, row.frame_interval_seconds)
         if entries.setdefault(path_key(f"{folder}/{key}"), entry) != entry:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import timedelta
+from datetime import UTC
 
 from egolake.study.cameras.header import Header
 from egolake.study.cameras.stamp import Stamp, TimeSource, wall_time
@@ -15,10 +15,10 @@ _TURNED_FRAMES = {(1944, 2592), (2448, 3264)}
 
 
 def stamp(path: str, is_named: bool) -> Stamp | None:
-    """A folder such as 2014-07-20 counts only when the study `is_named` as using this camera."""
+    """A folder such as 2014-07-20 counts only if participants.csv names this camera."""
     found = _PATH.fullmatch(path) or (is_named and _REFILED.fullmatch(path))
     wall = wall_time(*found.groups()) if found else None
-    return Stamp(wall, TimeSource.NARRATIVE_PATH, timedelta(0)) if wall else None
+    return Stamp(wall.replace(tzinfo=UTC), TimeSource.NARRATIVE_PATH) if wall else None
 
 
 def sidecar_path(path: str) -> str:
@@ -38,7 +38,7 @@ def read_sidecar(data: bytes) -> Header:
 
 
 def orientation(photo: Header, sidecar: Header | None) -> int | None:
-    """A script that has added an EXIF orientation, or turned the pixels, has used the sidecar."""
+    """The sidecar's, unless a script has added an EXIF orientation or rotated the pixels."""
     if photo.orientation or sidecar is None:
         return photo.orientation
     return 1 if (photo.width, photo.height) in _TURNED_FRAMES else sidecar.orientation

@@ -30,7 +30,7 @@ _PICTURE_OR_VIDEO = re.compile(
     rb"|\x1aE\xdf\xa3|\0\0\x01\xba|\x06\x0e\x2b\x34|(....)?(G.{187}(....)?){3}G",
     re.S,
 )
-_SIDECAR_READERS = {Role.SIDECAR: read_sidecar, Role.TIME_SIDECAR: read_time_sidecar}
+_SIDECAR_READERS = {Role.NARRATIVE_SIDECAR: read_sidecar, Role.TIME_SIDECAR: read_time_sidecar}
 _UNKNOWN_KIND = "a picture or video of a kind that is not read; convert it, or correct its suffix"
 
 

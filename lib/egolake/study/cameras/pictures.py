@@ -33,33 +33,42 @@ warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlu
 
 
 class _Damaged(Exception):
-    pass
+    """The file is not a whole picture. The message says why."""
+
+
+_Parts = tuple[tuple[int, ...], list[Any], bytes]
+"""A picture's width and height, its compressed image data, and its EXIF."""
 
 
 def read_picture(data: bytes) -> Header:
     """The format is told by the content. The digest leaves out metadata, which scripts rewrite."""
-    header = _by_format(data)
-    if header.problem or header.time or not (time := time_in_xmp(data[:_XMP_WITHIN_BYTES])):
-        return header
-    return header.model_copy(update={"xmp_time": time})
-
-
-def _by_format(data: bytes) -> Header:
+    is_heic = data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS
     try:
         if data.startswith(b"\xff\xd8\xff"):
-            return _jpeg(data)
-        if data.startswith(b"\x89PNG\r\n\x1a\n"):
-            return _png(data)
-        if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS:
-            return _heic(data)
+            size, picture, exif = _jpeg(data)
+        elif data.startswith(b"\x89PNG\r\n\x1a\n"):
+            size, picture, exif = _png(data)
+        elif is_heic:
+            size, picture, exif = _heic(data)
+        else:
+            return Header(problem="mislabelled: the content is not JPEG, PNG or HEIC")
     except _Damaged as damage:
         return Header(problem=str(damage))
     except struct.error:
         return Header(problem="truncated: the file ends inside its header")
-    return Header(problem="mislabelled: the content is not JPEG, PNG or HEIC")
+    if not (all(size) and any(picture)):
+        return Header(problem="the file holds no picture")
+    content, fields = hashlib.sha256(repr(size).encode()), _exif(exif)
+    for part in picture:
+        content.update(part)
+    if is_heic:  # Its decoder turns it upright; its EXIF orientation only repeats that.
+        fields["orientation"] = 1
+    if not fields.get("time"):
+        fields["xmp_time"] = time_in_xmp(data[:_XMP_WITHIN_BYTES])
+    return Header(content_id=content.hexdigest()[:24], width=size[0], height=size[1], **fields)
 
 
-def _jpeg(data: bytes) -> Header:
+def _jpeg(data: bytes) -> _Parts:
     at, exif, size = 2, b"", (0, 0)
     for _ in range(_MAX_JPEG_SEGMENTS):
         found = _JPEG_MARKER.search(data, at)
@@ -70,7 +79,7 @@ def _jpeg(data: bytes) -> Header:
         if marker == _JPEG_SCAN:
             # Phones append previews and clips after the picture's end.
             if end := _JPEG_END.search(data, at):
-                return _header(size, [memoryview(data)[at : end.start()]], exif)
+                return size, [memoryview(data)[at : end.start()]], exif
             break
         if marker in _JPEG_SIZE_MARKERS:
             height, width = struct.unpack_from(">HH", data, at + 3)
@@ -81,14 +90,14 @@ def _jpeg(data: bytes) -> Header:
     raise _Damaged("truncated: the JPEG has no end")
 
 
-def _png(data: bytes) -> Header:
+def _png(data: bytes) -> _Parts:
     at, exif = 8, b""
     picture: list[memoryview] = []
     while at + 12 <= len(data):
         length, kind = struct.unpack_from(">I4s", data, at)
         body = memoryview(data)[at + 8 : at + 8 + length]
         if kind == b"IEND":
-            return _header(struct.unpack_from(">II", data, 16), picture, exif)
+            return struct.unpack_from(">II", data, 16), picture, exif
         if kind == b"eXIf":
             exif = bytes(body)
         elif kind in (b"PLTE", b"IDAT"):
@@ -99,7 +108,7 @@ def _png(data: bytes) -> Header:
     raise _Damaged("truncated: the PNG has no end")
 
 
-def _heic(data: bytes) -> Header:
+def _heic(data: bytes) -> _Parts:
     import pillow_heif
 
     stored = b"".join(body for kind, body in _boxes(data) if kind == b"mdat")
@@ -108,9 +117,7 @@ def _heic(data: bytes) -> Header:
         size, exif = image.size, image.info.get("exif") or b""
     except (ValueError, IndexError, EOFError, SyntaxError, RuntimeError, OSError) as error:
         raise _Damaged(f"not a readable HEIC: {str(error).strip()}") from None
-    header = _header(size, [stored.replace(exif, b"")], exif)
-    # The decoder turns a HEIC upright by itself; its EXIF orientation only repeats that.
-    return header.model_copy(update={"orientation": 1})
+    return size, [stored.replace(exif, b"")], exif
 
 
 def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -124,15 +131,6 @@ def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
             raise _Damaged("truncated: the HEIC has no end")
         yield kind, data[at + 8 : at + length]
         at += length
-
-
-def _header(size: tuple[int, ...], picture: list[Any], exif: bytes) -> Header:
-    if not (all(size) and any(picture)):
-        raise _Damaged("the file holds no picture")
-    content = hashlib.sha256(repr(size).encode())
-    for part in picture:
-        content.update(part)
-    return Header(content_id=content.hexdigest()[:24], width=size[0], height=size[1], **_exif(exif))
 
 
 def _exif(data: bytes) -> dict[str, Any]:
@@ -174,4 +172,4 @@ def _exif_time(tags: dict[int, Any], time_tag: int, offset_tag: int) -> str | No
     text = str(tags.get(time_tag))
     stamp = None if _ANDROID_CONSTANT in text else written_time(text, TimeSource.EXIF)
     offset = _EXIF_OFFSET.search(str(tags.get(offset_tag)))
-    return stamp and (stamp.wall.isoformat() + offset[0] if offset else stamp.isoformat())
+    return stamp and (stamp.wall.isoformat() + offset[0] if offset else stamp.time.isoformat())

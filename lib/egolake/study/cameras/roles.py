@@ -3,9 +3,6 @@
 import re
 from enum import Enum
 
-import numpy as np
-import pandas as pd
-
 from egolake.core.spreadsheets import SUFFIXES
 from egolake.study.cameras import autographer, sensecam, sidecars
 from egolake.study.cameras.listing import is_system_name
@@ -29,8 +26,7 @@ _UNSUPPORTED = {
     *("raw", "yuv", "rgb", "pnm", "tga", "exr", "psd", "h266", "vvc", "obu", "rm", "rmvb"),
     *("h264", "264", "h265", "265", "hevc", "mjpeg", "mjpg", "ivf", "y4m", "ogv", "dav", "dv"),
 }
-_SIDECAR = re.compile(r".*/meta/[^/]+\.json")
-_CAMERAS_FOLDER = re.compile(r"dcim|data|meta|\d{3}\w{5}|camera\d\d|h\d\d|m\d{4}|[-\d_.]+", re.I)
+_NARRATIVE_SIDECAR = re.compile(r".*/meta/[^/]+\.json")
 
 
 class Role(Enum):
@@ -39,7 +35,7 @@ class Role(Enum):
     PICTURE = "picture"
     VIDEO = "video"
     PREVIEW = "a small copy of a photo or video"
-    SIDECAR = "a Narrative Clip's sensor readings"
+    NARRATIVE_SIDECAR = "a Narrative Clip's sensor readings"
     TIME_SIDECAR = "a sidecar with a photo's or video's metadata"
     AUTOGRAPHER_LOG = "an Autographer's log"
     SENSECAM_LOG = "a SenseCam's or Revue's log"
@@ -72,32 +68,12 @@ def role_of(path: str) -> Role:
         return Role.PREVIEW if _PROXY.search(path, path.index("/")) else Role.VIDEO
     if suffix in _UNSUPPORTED:
         return Role.UNSUPPORTED
-    if _SIDECAR.fullmatch(path):
-        return Role.SIDECAR
+    if _NARRATIVE_SIDECAR.fullmatch(path):
+        return Role.NARRATIVE_SIDECAR
     described = sidecars.described_path(name)
     if described and (suffix == "xmp" or is_picture_or_video(described)):
         return Role.TIME_SIDECAR
     return _BY_NAME.get(name, Role.OTHER)
-
-
-def card_of(path: str) -> str:
-    """The file's folder, without the inner folders that a camera makes by date or by number."""
-    folders = path.split("/")[:-1]
-    while len(folders) > 2 and _CAMERAS_FOLDER.fullmatch(folders[-1]):
-        folders.pop()
-    return "/".join(folders)
-
-
-def cards_of(paths: pd.Series) -> pd.Series:
-    """`card_of` for many paths, which share few folders."""
-    codes, folders = folders_of(paths)
-    cards = np.array([card_of(f"{folder}/") for folder in folders], object)
-    return pd.Series(cards[codes], paths.index, object)
-
-
-def folders_of(paths: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct folders, after each path's position among them."""
-    return pd.factorize(np.array([path.rpartition("/")[0] for path in paths.tolist()], object))
 
 
 def is_picture_or_video(name: str) -> bool:

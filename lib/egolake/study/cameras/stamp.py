@@ -1,8 +1,10 @@
-"""A time as a camera recorded it."""
+"""A timestamp as a camera recorded it."""
 
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
+
+from egolake.core.dates import YEARS
 
 
 class TimeSource(StrEnum):
@@ -24,32 +26,22 @@ class TimeSource(StrEnum):
 class Stamp(NamedTuple):
     """A photo's time from one source, before any time zone or correction is applied."""
 
-    wall: datetime
-    """What the camera's clock showed, in whole seconds."""
+    time: datetime
+    """What the camera's clock showed, with its offset from UTC if the source gives that."""
     source: TimeSource
-    offset: timedelta | None = None
-    """That clock's offset from UTC, if the source gives it."""
     zone: str = ""
     """An ambiguous abbreviation such as EST, which must match the wearer's time zone."""
 
-    @classmethod
-    def of(cls, when: datetime, source: TimeSource) -> "Stamp":
-        return cls(when.replace(tzinfo=None, microsecond=0), source, when.utcoffset())
-
     @property
-    def instant(self) -> datetime | None:
-        """The time in UTC, if the source gives an offset."""
-        return None if self.offset is None else (self.wall - self.offset).replace(tzinfo=UTC)
-
-    def isoformat(self) -> str:
-        zone = None if self.offset is None else timezone(self.offset)
-        return self.wall.replace(tzinfo=zone).isoformat()
+    def wall(self) -> datetime:
+        """The wall-clock time, without any offset."""
+        return self.time.replace(tzinfo=None)
 
 
 def wall_time(*parts: str) -> datetime | None:
     """Year, month, day, hour, minute and second, or None if there is no such time."""
     try:
         year, month, day, hour, minute, second = map(int, parts)
-        return datetime(year, month, day, hour, minute, second) if 1900 <= year < 2200 else None
+        return datetime(year, month, day, hour, minute, second) if year in YEARS else None
     except ValueError:
         return None

@@ -58,19 +58,18 @@ def read_video(file: IO[bytes], size_bytes: int) -> Header:
 def _start(tags: dict[str, str], seconds: float) -> str | None:
     # Apple's own tag outlasts a copy from the phone, which sets the standard one anew.
     if stamp := written_time(tags.get("com.apple.quicktime.creationdate", ""), TimeSource.VIDEO):
-        return stamp.isoformat()
+        return stamp.time.isoformat()
     stamp = written_time(tags.get("creation_time", ""), TimeSource.VIDEO)
-    if not stamp or (stamp.offset is not None and _UNSURE_MAKERS.search(" ".join(tags.values()))):
+    if not stamp or (stamp.time.tzinfo and _UNSURE_MAKERS.search(" ".join(tags.values()))):
         return None
-    if "com.android.version" in tags:  # which notes when the recording ended
-        stamp = stamp._replace(wall=stamp.wall - timedelta(seconds=round(seconds)))
-    return stamp.isoformat()
+    is_end = "com.android.version" in tags  # Android notes when the recording ended.
+    return (stamp.time - timedelta(seconds=round(seconds) if is_end else 0)).isoformat()
 
 
 def samples(
     header: Header, frame_interval: float | None, sample_seconds: float
-) -> list[tuple[float, float]]:
-    """Each sampled frame's position in the file, and the real seconds since the first frame.
+) -> list[tuple[float, timedelta]]:
+    """Each sampled frame's position in the file, and the real time since the first frame.
 
     `frame_interval` is the real time between a time-lapse's frames; None means real time.
     Raises ValueError past MAX_SAMPLES.
@@ -80,4 +79,5 @@ def samples(
     step = max(round(sample_seconds / interval), 1)
     if math.ceil(frames / step) > MAX_SAMPLES:
         raise ValueError(f"it would give more than {MAX_SAMPLES:,} photos; split it")
-    return [(at / header.frame_rate, at * interval) for at in range(0, frames, step)]
+    sampled = range(0, frames, step)
+    return [(at / header.frame_rate, timedelta(seconds=round(at * interval))) for at in sampled]

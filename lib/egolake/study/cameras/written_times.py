@@ -1,9 +1,9 @@
 """A time as cameras and apps write it, in a file's name or in its metadata."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
-from egolake.core.dates import is_british_summer
+from egolake.core.dates import hour_of_24, is_british_summer
 from egolake.study.cameras.stamp import Stamp, TimeSource, wall_time
 
 _DATE = r"(?<!\d)(?P<year>(?:19|20)\d\d)[-_.:/]?(?P<month>\d\d)[-_.:/]?(?P<day>\d\d)"
@@ -51,24 +51,24 @@ def time_in_path(path: str) -> Stamp | None:
 
 def unix_time_in_name(path: str) -> Stamp | None:
     found = _UNIX_TIME.fullmatch(path.rpartition("/")[2])
-    return found and Stamp.of(datetime.fromtimestamp(int(found[1]), UTC), TimeSource.UNIX_TIME)
+    return found and Stamp(datetime.fromtimestamp(int(found[1]), UTC), TimeSource.UNIX_TIME)
 
 
 def time_in_xmp(data: bytes) -> str | None:
     """The time of capture in ISO form, from a sidecar or a picture that holds XMP metadata."""
     found = _XMP_TIME.search(data)
     stamp = found and written_time(found[1].decode("ascii", "replace"), TimeSource.XMP)
-    return stamp.isoformat() if stamp else None
+    return stamp.time.isoformat() if stamp else None
 
 
 def written_time(text: str, source: TimeSource) -> Stamp | None:
+    """The first date and time anywhere in the text, with the year first."""
     found = next(filter(None, (form.search(text) for form in _FORMS)), None)
     if not found:
         return None
     # Some phones call the first hour of a day 24.
     hour = 0 if found["hour"] == "24" else int(found["hour"])
-    if found["half"] and hour <= 12:
-        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
+    hour = hour_of_24(hour, found["half"]) if hour <= 12 else hour
     day = found.group("year", "month", "day")
     wall = wall_time(*day, str(hour), found["minute"], found["second"] or "0")
     if not wall:
@@ -76,10 +76,11 @@ def written_time(text: str, source: TimeSource) -> Stamp | None:
     zone, written = (found["zone"] or "").upper(), found["offset"] or ""
     if _is_offset(written, zone, is_iso=found["between"] == "T"):
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
-        return Stamp(wall, source, offset if found["sign"] == "+" else -offset)
+        fixed = timezone(offset if found["sign"] == "+" else -offset)
+        return Stamp(wall.replace(tzinfo=fixed), source)
     is_utc = zone in ("Z", "UTC") or (zone == "GMT" and not is_british_summer(wall))
     if is_utc or _NAMED_IN_UTC.search(text, 0, found.start()):
-        return Stamp(wall, source, timedelta(0))
+        return Stamp(wall.replace(tzinfo=UTC), source)
     is_offset_or_counter = re.fullmatch(r"-(?!0000)\d{4}", written)
     return Stamp(wall, source, zone=written if is_offset_or_counter else zone)
 

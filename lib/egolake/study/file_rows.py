@@ -5,8 +5,7 @@ costs little more among many earlier ones than alone.
 """
 
 import re
-from dataclasses import dataclass, fields
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -17,43 +16,21 @@ from egolake.study.cameras.cards import Cards, Item
 from egolake.study.cameras.header import READER_VERSION, Header
 from egolake.study.cameras.lenses import focal_length
 from egolake.study.cameras.listing import Listed, list_files
-from egolake.study.cameras.roles import LOG_NAMES, MANIFEST_NAMES, SIDECAR_SUFFIXES, folders_of
+from egolake.study.cameras.roles import LOG_NAMES, MANIFEST_NAMES, SIDECAR_SUFFIXES
 from egolake.study.clock import CameraClock
 from egolake.study.overlaps import OVERLAP_WARNINGS
 from egolake.study.participant import Participant
-from egolake.study.paths import prefixes
+from egolake.study.paths import folders_of, prefixes
 from egolake.study.settings import IngestSettings
 from egolake.study.time_conflicts import time_warning
 
 VERSION = 3
 """Of the ingest step."""
 
-
-@dataclass(slots=True)
-class _Row:
-    path: str
-    size_bytes: int
-    change_token: str
-    status: str
-    reason: str | None
-    camera: str | None
-    video_seconds: float | None
-    orientation: int | None
-    reading_id: str | None
-    header: str | None = None
-    content_id: str | None = None
-    photo_id: str | None = None
-    camera_time: str | None = None
-    time_source: str | None = None
-    taken_at: datetime | None = None
-    utc_offset_minutes: int | None = None
-    focal_px: float | None = None
-    focal_source: str | None = None
-    warning: str | None = None
-
-
 _TYPES: dict[str, Any] = {
-    **{field.name: object for field in fields(_Row)},
+    **dict.fromkeys(("path", "change_token", "status", "reason", "warning", "camera"), object),
+    **dict.fromkeys(("header", "content_id", "photo_id", "reading_id"), object),
+    **dict.fromkeys(("camera_time", "time_source", "focal_source"), object),
     **dict.fromkeys(("video_seconds", "orientation", "utc_offset_minutes", "focal_px"), float),
     "size_bytes": np.int64,
     "taken_at": "datetime64[ns, UTC]",
@@ -69,37 +46,31 @@ def read_folder(
         list_files(photos_root, participant.participant_id), columns=Listed._fields
     )
     # These change often, and only the second half of ingest uses them.
-    about_them = participant.model_dump(exclude={"on_hold", "reviewed_until", "study_end"})
-    recipe = digest(VERSION, READER_VERSION, about_them, settings.model_dump())
+    details = participant.model_dump(exclude={"on_hold", "reviewed_until", "study_end"})
+    recipe = digest(VERSION, READER_VERSION, details, settings.model_dump())
     positions = pd.Index(listed.path)
     # Where each earlier row's file is in the listing; -1 if it is gone.
     at = positions.get_indexer(previous.path)
     listed["reading_id"], earlier, frames = _unchanged(listed, previous, at, recipe)
     to_read = listed[earlier < 0]
-    cards = Cards(
-        photos_root,
-        [Listed(*file) for file in to_read[list(Listed._fields)].itertuples(index=False)],
-        listed.path.tolist(),
-        _known_headers(previous[np.isin(at, to_read.index)]),
-        settings,
-        participant.camera,
-        participant.frame_interval_seconds,
-    )
+    files = list(map(Listed._make, to_read[list(Listed._fields)].itertuples(index=False)))
+    headers = _known_headers(previous[np.isin(at, to_read.index)])
+    cards = Cards(photos_root, files, listed.path.tolist(), headers, settings, participant)
     items = list(cards.items(previous.path.take(frames).value_counts().to_dict()))
-    clock = CameraClock(participant, {item.file.path: item.stamp for item in items if item.stamp})
+    clock = CameraClock(participant, {i.file.path: i.stamps[0] for i in items if i.stamps})
     reading_ids = dict(zip(to_read.path, to_read.reading_id, strict=True))
     rows = [_row(item, participant, clock, reading_ids[item.file.path]) for item in items]
-    new_at = positions.get_indexer([row.path for row in rows])
+    new_at = positions.get_indexer([row["path"] for row in rows])
     kept = np.concatenate([earlier[earlier >= 0], frames[~np.isin(at[frames], new_at)]])
     return _joined(rows, previous.take(kept), np.concatenate([new_at, at[kept]]))
 
 
-def _joined(rows: list[_Row], kept: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
+def _joined(rows: list[dict[str, Any]], kept: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
     """The new and the kept rows, in the order of their files' `positions` and of their frames."""
     _undo_checks(kept)
     columns = {}
     for name, dtype in _TYPES.items():
-        new = pd.Series([getattr(row, name) for row in rows], dtype=object)
+        new = pd.Series([row.get(name) for row in rows], dtype=object)
         parts = [part.astype(dtype, copy=False) for part in (new, kept[name])]
         columns[name] = pd.concat([part for part in parts if len(part)] or parts[:1])
     order = np.lexsort((columns["video_seconds"].fillna(0), positions))
@@ -115,7 +86,7 @@ def _unchanged(
     The third array has the earlier rows of unchanged videos. Those are looked at again, since a
     new file can show that one is a preview, but their frames can be kept.
 
-    The id digests all that a row is made from besides the file itself: the recipe, every manifest,
+    The id digests all that a row is made from besides the file itself: `recipe`, every manifest,
     the camera logs in its folder or above, and the sidecars in its folder or its `meta` folder.
     """
     lower = listed.path.astype("string[pyarrow]").str.lower()
@@ -146,7 +117,7 @@ def _unchanged(
 
 
 def _undo_checks(rows: pd.DataFrame) -> None:
-    """Takes back what the second half of ingest did to these earlier rows."""
+    """Resets the columns that the second half of ingest changed in these earlier rows."""
     is_photo = rows.taken_at.notna()
     rows["status"] = rows.status.mask(is_photo, "accepted")
     rows["reason"] = rows.reason.where(~is_photo, None)
@@ -164,37 +135,35 @@ def _known_headers(previous: pd.DataFrame) -> dict[Listed, Header]:
     return known
 
 
-def _row(item: Item, participant: Participant, clock: CameraClock, reading_id: str) -> _Row:
-    path = item.file.path
-    is_reusable = item.is_self_contained and path not in clock.timed_by_neighbours
-    row = _Row(
-        *item.file,
-        item.status,
-        item.reason,
-        item.camera,
-        item.video_seconds,
-        item.orientation,
-        reading_id if is_reusable else None,
-    )
-    if item.header:
-        row.content_id = item.header.content_id
-        row.header = None if item.video_seconds else item.header.stored()
-    if not (item.header and item.stamp and item.camera):
+def _row(
+    item: Item, participant: Participant, clock: CameraClock, reading_id: str
+) -> dict[str, Any]:
+    path, header = item.file.path, item.header
+    is_reusable = item.is_reusable and path not in clock.timed_by_neighbours
+    row = item.file._asdict() | {
+        "status": item.status,
+        "reason": item.reason,
+        "camera": item.camera,
+        "video_seconds": item.video_seconds,
+        "orientation": item.orientation,
+        "reading_id": reading_id if is_reusable else None,
+        "content_id": header and header.content_id,
+        "header": header.stored() if header and not item.video_seconds else None,
+    }
+    if not (header and item.stamps and item.camera):
         return row
-    row.camera_time = (item.stamp.wall + item.elapsed).isoformat(" ")
-    row.time_source = item.stamp.source.value
-    row.photo_id = digest(
-        participant.participant_id, row.content_id, row.camera_time, row.video_seconds
+    camera_time = row["camera_time"] = (item.stamps[0].wall + item.elapsed).isoformat(" ")
+    row["time_source"] = item.stamps[0].source.value
+    row["photo_id"] = digest(
+        participant.participant_id, header.content_id, camera_time, item.video_seconds
     )
     if path in clock.rejections:
-        row.status, row.reason, row.reading_id = "rejected", clock.rejections[path], None
-        return row
-    row.taken_at = clock.instants[path] + item.elapsed
-    offset = clock.wearer_zones.local(row.taken_at).utcoffset() or timedelta(0)
-    row.utc_offset_minutes = offset // timedelta(minutes=1)
-    size = item.header.width, item.header.height
-    row.focal_px, row.focal_source = focal_length(
-        item.camera, size, item.header.focal_35mm, participant.field_of_view
+        return row | {"status": "rejected", "reason": clock.rejections[path], "reading_id": None}
+    row["taken_at"] = clock.instants[path] + item.elapsed
+    offset = clock.wearer_zones.local(row["taken_at"]).utcoffset() or timedelta(0)
+    row["utc_offset_minutes"] = offset // timedelta(minutes=1)
+    row["focal_px"], row["focal_source"] = focal_length(
+        item.camera, (header.width, header.height), header.focal_35mm, participant.field_of_view
     )
-    row.warning = time_warning(item, participant, clock)
+    row["warning"] = time_warning(path, header, item.stamps, participant, clock)
     return row
