@@ -9,7 +9,9 @@ from sklearn.decomposition import PCA
 from egolake.core.statistics import bootstrap_intervals, bootstrap_weights, kappa
 from egolake.lake.contracts import contracts
 from egolake.nightly.catalogue import find_task
+from egolake.nightly.settings import Settings
 from egolake.nightly.tasks import TASKS
+from egolake.results.validation.subjects import all_subjects
 from egolake.social.lstm.augmentation import eigenvector_noise, resample_track
 from egolake.social.lstm.baselines import HiddenMarkovSvm, hough_votes
 from egolake.social.lstm.encoders import o_space_distance, scene_words
@@ -82,11 +84,13 @@ def test_kappa_equals_scikit_learns_with_weights():
 
 
 def test_each_task_is_as_it_declares():
+    subjects = all_subjects(Settings(), pd.DataFrame(columns=["kind", "value"]))
     for name, spec in TASKS.items():
         task = find_task(name)
         assert task.name == name
         assert task.label_kind in [kind.name for kind in spec.label_kinds]
         assert all(column in contracts()[table].columns for table, column in spec.version_columns)
+        assert set(spec.subjects) <= subjects.keys()
 
 
 def test_scene_words_floor_the_normalised_features():

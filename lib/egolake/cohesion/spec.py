@@ -1,13 +1,7 @@
 """What the cohesion task declares."""
 
 from egolake.core.label_kinds import LabelKind, unsigned_number
-from egolake.core.task_spec import TaskSpec
-
-
-def _task_class() -> type:
-    from egolake.cohesion.task import Cohesion
-
-    return Cohesion
+from egolake.core.task_spec import Subject, TaskSpec
 
 
 def _score(text: str) -> str:
@@ -18,8 +12,10 @@ def _score(text: str) -> str:
 
 SPEC = TaskSpec(
     name="cohesion",
-    task_class=_task_class,
     label_kinds=(LabelKind("cohesion", parse=_score),),
     version_columns=(("cohesion", "model_version"),),
     validation_subject="cohesion",
+    new_subjects=lambda settings, labels: [
+        Subject("cohesion", "group cohesion", "cohesion.model_score", "cohesion", unit="points")
+    ],
 )

@@ -53,11 +53,22 @@ STEPS = (
 )
 
 
+def _task_classes() -> dict[str, type["Task"]]:
+    # Imported late: they need torch, which the nightly job does not.
+    from egolake.cohesion.task import Cohesion
+    from egolake.lifestyle.activity.task import Activity
+    from egolake.social.category.task import Category
+    from egolake.social.company.task import Company
+    from egolake.social.detection.task import Detection
+
+    return {task.name: task for task in (Detection, Category, Company, Activity, Cohesion)}
+
+
 def find_task(name: str, settings: Settings | None = None) -> "Task":
     """A built-in task or one of the study's questions, in any letter case."""
     settings, plain = settings or Settings(), " ".join(name.lower().split())
     if plain in TASKS:
-        return TASKS[plain].task_class()(settings)
+        return _task_classes()[plain](settings)
     if plain in (asked := settings.trainable_questions()):
         from egolake.lifestyle.questions.task import QuestionTask
 

@@ -3,16 +3,8 @@
 from egolake.core.task_spec import TaskSpec
 from egolake.social.label_kinds import INTERACTING
 
-
-def _task_class() -> type:
-    from egolake.social.detection.task import Detection
-
-    return Detection
-
-
 SPEC = TaskSpec(
     name="detection",
-    task_class=_task_class,
     label_kinds=(INTERACTING,),
     # A day with no interaction is a result of the model too, so the scores count as well.
     version_columns=(("interactions", "detection_version"), ("track_scores", "model_version")),
