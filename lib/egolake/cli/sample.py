@@ -1,6 +1,7 @@
 """Draw moments or whole days at random, for coders to check the models on."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import find_kind
@@ -55,22 +56,24 @@ def run(args: Namespace, settings: Settings) -> int:
     _check_numbers(args)
     lake = Lake.open(args.lake)
     check_freshness(lake).require("draw the sample", allow_behind=True)
-    study = StudyCheck(Cohort(lake).pinned(), settings)
-    subject = _subject(args, study, settings)
     wants_moments = args.moments or (args.subject and not args.width)
     wants_days = args.days or not (wants_moments or args.width)
-    if study.held_out(study.valid_days, subject).empty or (wants_days and not study.has_valid_day):
-        raise EgolakeError(
-            "There is no valid day to draw from, other than of participants whom a model was "
-            f"trained on. A valid day has {settings.summary.valid_day_hours:g} usable hours "
-            "(the setting summary.valid_day_hours)."
-        )
+    # Without the lock, a participant could be erased between the reading and the drawing.
+    with lake.lock() if wants_moments or wants_days else nullcontext():
+        study = StudyCheck(Cohort(lake).pinned(), settings)
+        subject = _subject(args, study, settings)
+        days = study.held_out(study.valid_days, subject)
+        if days.empty or (wants_days and not study.has_valid_day):
+            raise EgolakeError(
+                "There is no valid day to draw from, other than of participants whom a model was "
+                f"trained on. A valid day has {settings.summary.valid_day_hours:g} usable hours "
+                "(the setting summary.valid_day_hours)."
+            )
+        if wants_moments:
+            _draw_moments(lake, study, subject, args)
+        if wants_days:
+            _draw_days(lake, study, args)
     if wants_moments or wants_days:
-        with lake.lock():
-            if wants_moments:
-                _draw_moments(lake, study, subject, args)
-            if wants_days:
-                _draw_days(lake, study, args)
         study = StudyCheck(Cohort(lake).pinned(), settings)
     if (progress := progress_of(study)).has_sample:
         print(filled(what_is_left(progress)))
