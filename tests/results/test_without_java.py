@@ -109,8 +109,8 @@ def test_only_plain_numbers_make_a_study_column_numeric():
     given = {"age": ["9", "71.5"], "site": ["01", "2"], "wave": ["1.1", "1.10"], "n": ["3", ""]}
     given |= {"bmi": ["NA", "24"], "region": ["NA", "EU"]}
     attributes = pd.DataFrame(given).to_dict("records")
-    found = study_columns(pd.DataFrame({"attributes": attributes}), taken=["N"])
-    assert found.to_dict("list") == {
+    found = study_columns(pd.DataFrame({"attributes": attributes, "headings": None}), ["N"])
+    assert pd.DataFrame({name: each.values for name, each in found.items()}).to_dict("list") == {
         "age": [9, 71.5],
         "site": ["01", "2"],
         "wave": ["1.1", "1.10"],

@@ -9,7 +9,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import contracts
 from egolake.lake.store import Lake
 from egolake.results.sql_text import identifier, literal
-from egolake.results.study_columns import column_names, headings, study_columns
+from egolake.results.study_columns import study_columns
 from egolake.results.views import View, functions, views
 
 # `participants` is a view of this table, with the study's own columns beside the stored ones.
@@ -22,7 +22,7 @@ _SQL_TYPES = {"i": "BIGINT", "f": "DOUBLE"}
 
 
 def statements(lake: Lake, schema: str) -> list[str]:
-    """They can run again at any time, and drop no table: it might be somebody's own."""
+    """They can be run repeatedly. They never drop a table, which might be the user's own."""
     if not re.fullmatch(r"\w+(\.\w+)?", schema, re.ASCII):
         raise EgolakeError(f"{schema!r} cannot name a schema; use letters, digits and _.")
     quoted = ".".join(map(identifier, schema.split(".")))
@@ -30,7 +30,7 @@ def statements(lake: Lake, schema: str) -> list[str]:
     return [
         f"CREATE SCHEMA IF NOT EXISTS {quoted}",
         f"USE {quoted}",
-        *_claim(schema, str(lake.root)),
+        *_refuse_other_lake(schema, str(lake.root)),
         *(
             f"CREATE TABLE IF NOT EXISTS {identifier(_stored_name(name))} USING DELTA "
             f"LOCATION {literal(lake.uri(name))}"
@@ -47,13 +47,12 @@ def statements(lake: Lake, schema: str) -> list[str]:
 def participants(stored: pd.DataFrame, source: str = STORED_PARTICIPANTS) -> View:
     """The stored rows decide which columns the study has, and their types."""
     ours = comments("participants")
-    typed, types = headings(stored), study_columns(stored, ours).dtypes
     selected, described = list(ours), dict(ours)
-    for key, name in column_names(stored, ours).items():
-        kind = _SQL_TYPES.get(types[name].kind, "STRING")
-        cell = f"nullif(attributes[{literal(key)}], '')"
+    for name, column in study_columns(stored, ours).items():
+        kind = _SQL_TYPES.get(column.values.dtype.kind, "STRING")
+        cell = f"nullif(attributes[{literal(column.key)}], '')"
         selected.append(f"TRY_CAST({cell} AS {kind}) AS {identifier(name)}")
-        described[name] = f"{typed[key]}, from participants.csv"
+        described[name] = column.meaning
     return View(
         grain=contracts()["participants"].grain,
         meaning="With the study's own columns.",
@@ -66,7 +65,7 @@ def comments(table: str) -> dict[str, str]:
     return {name: column.comment for name, column in contracts()[table].columns.items()}
 
 
-def _claim(schema: str, address: str) -> list[str]:
+def _refuse_other_lake(schema: str, address: str) -> list[str]:
     """Stops the script where existing tables would go on showing another lake."""
     advice = f"The schema {schema} shows another lake; drop it, or name another schema."
     return [

@@ -7,7 +7,7 @@ from datetime import date
 
 import pandas as pd
 
-from egolake.results.study_columns import headings
+from egolake.results.study_columns import cells, headings
 
 _NAME = "name|names|nombre|nom|nome|naam|navn|namn"
 _NOT_A_PERSON = (
@@ -52,8 +52,7 @@ def identifying_columns(participants: pd.DataFrame, allowed: Collection[str]) ->
     listed = {name.casefold() for name in allowed}
     found = {}
     for key, heading in headings(participants).items():
-        cells = pd.Series([own.get(key) for own in participants["attributes"]], dtype="string")
-        kind = _by_heading(heading) or _by_cells(cells[cells.fillna("") != ""])
+        kind = _by_heading(heading) or _by_cells(cells(participants, key).dropna())
         if kind and not {key.casefold(), heading.casefold()} & listed:
             found[key] = kind
     return found
@@ -67,21 +66,21 @@ def _by_heading(heading: str) -> str | None:
     return next(kinds, None)
 
 
-def _by_cells(cells: pd.Series) -> str | None:
+def _by_cells(texts: pd.Series) -> str | None:
     """For headings in other languages, and for those that say nothing."""
-    if cells.empty:
+    if texts.empty:
         return None
     for kind, form in _ANY_CELL.items():
-        if cells.str.contains(form).any():
+        if texts.str.contains(form).any():
             return kind
     for kind, form in _MOST_CELLS.items():
-        if cells.str.fullmatch(form).mean() >= 0.5:
+        if texts.str.fullmatch(form).mean() >= 0.5:
             return kind
-    years = cells.str.extract(f"^(?:{_DATE})$").astype(float).max(axis=1)
+    years = texts.str.extract(f"^(?:{_DATE})$").astype(float).max(axis=1)
     if years.notna().mean() >= 0.5:
         is_old = years.median() < date.today().year - _OLDEST_STUDY_DATE_YEARS
         return "a date of birth" if is_old else None
     # Words that differ for nearly everyone are names or notes, since groups are shared.
-    has_words = cells.str.contains(r"^\D+$|\s").mean() >= 0.5
-    is_unique = len(cells) >= _FEWEST_TO_CALL_UNIQUE and cells.nunique() > 0.8 * len(cells)
+    has_words = texts.str.contains(r"^\D+$|\s").mean() >= 0.5
+    is_unique = len(texts) >= _FEWEST_TO_CALL_UNIQUE and texts.nunique() > 0.8 * len(texts)
     return "names or free text" if has_words and is_unique else None

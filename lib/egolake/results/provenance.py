@@ -22,31 +22,25 @@ class ModelUsed:
     origin: str
     weights_digest: str | None = None
     caution: str | None = None
-    """A sentence, if it did not come through the gate."""
+    """A sentence, if it did not pass the promotion gate."""
 
 
 def models_used(cohort: Cohort, settings: Sections) -> list[ModelUsed]:
-    used = []
-    for task, spec in TASKS.items():
-        numbers = {
-            int(number)
-            for table, column in spec.version_columns
-            for number in cohort.sql(f"SELECT DISTINCT {column} FROM {table}")[column].dropna()
-        }
-        used += [_describe(cohort, settings, task, number) for number in sorted(numbers)]
-    answered = cohort.sql(
-        "SELECT DISTINCT question, model_version FROM answers WHERE model_version IS NOT NULL "
-        "ORDER BY question, model_version"
-    )
-    return used + [
-        _describe(cohort, settings, question, int(number))
-        for question, number in answered.to_numpy()
+    """The tasks' versions in the order of the tasks, and then those of the study's questions."""
+    columns = [
+        f"SELECT DISTINCT {place} AS place, '{task}' AS task, {column} AS number FROM {table}"
+        for place, (task, spec) in enumerate(TASKS.items())
+        for table, column in spec.version_columns
     ]
+    columns.append(f"SELECT DISTINCT {len(TASKS)}, question, model_version FROM answers")
+    used = cohort.sql(f"{' UNION '.join(columns)} ORDER BY 1, 2, 3").dropna()
+    registry = Registry.of(cohort.lake.root, settings)
+    return [_describe(registry, row.task, int(row.number)) for row in used.itertuples()]
 
 
-def _describe(cohort: Cohort, settings: Sections, task: str, number: int) -> ModelUsed:
+def _describe(registry: Registry, task: str, number: int) -> ModelUsed:
     try:
-        version = Registry.of(cohort.lake.root, settings).version(task, number)
+        version = registry.version(task, number)
     except EgolakeError:
         return ModelUsed(task, number, None, "not found in the registry, so of unknown training")
     scores = ", ".join(

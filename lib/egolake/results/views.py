@@ -17,6 +17,7 @@ from egolake.lake.storage import names_in
 from egolake.lake.store import Lake
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.results.sql_text import identifier, literal
+from egolake.results.study_columns import free_name
 
 EPOCH_SECONDS = 300
 
@@ -74,9 +75,7 @@ def _with_questions(epochs: View, lake: Lake) -> View:
         return epochs
     columns, answers = dict(epochs.columns), []
     for question in own:
-        name = question
-        while name in (*columns, "started_local"):
-            name = f"study_{name}"
+        name = free_name(question, [*columns, "started_local"])
         columns[name] = f"The answer to the question `{question}` with the most time"
         answers.append(
             "max_by(answer, struct(round(minutes, 6), answer)) "

@@ -34,7 +34,7 @@ _PARTICIPANT_OF_FILE = "url_decode(regexp_extract(filename, 'participant_id=([^/
 
 
 class LocalEngine:
-    """A private DuckDB database that learns each table when a query first needs it."""
+    """A private DuckDB database that defines each table when a query first needs it."""
 
     def __init__(self, sources: Sources) -> None:
         self._sources, self._lake, self._joined = sources, sources.lake, sources.joined
@@ -53,9 +53,10 @@ class LocalEngine:
         except duckdb.Error as error:
             # Such as a division by zero, which Spark will explain, or too little memory.
             raise NeedsSpark(f"what DuckDB could not do ({str(error).splitlines()[0]})") from error
+        types = [column.value.type for column in relation.columns]
         columns = [
             pa.nulls(len(rows)) if pa.types.is_null(kind) else cells.cast(kind)
-            for cells, kind in zip(rows.columns, _types(relation), strict=True)
+            for cells, kind in zip(rows.columns, types, strict=True)
         ]
         return pa.table(columns, [column.name for column in relation.columns])
 
@@ -78,8 +79,8 @@ class LocalEngine:
         rows = self._sources.scan(name, version)
         if name == "participants":
             own = study_columns(rows.to_pandas(maps_as_pydicts="strict"), rows.column_names)
-            for heading, cells in own.items():
-                rows = rows.append_column(str(heading), pa.array(cells))
+            for heading, column in own.items():
+                rows = rows.append_column(heading, pa.array(column.values))
         return self._from_arrow(name, rows)
 
     def _from_arrow(self, name: str, rows: pa.Table) -> Relation:
@@ -115,10 +116,6 @@ class LocalEngine:
         self._database.execute(f"CREATE OR REPLACE VIEW {view} AS SELECT {selected} FROM {source}")
         columns = [Column(field.name, Value("", field.type)) for field in schema]
         return Relation(f"FROM {view}", columns)
-
-
-def _types(relation: Relation) -> list[pa.DataType]:
-    return [column.value.type for column in relation.columns]
 
 
 def _identifier(name: str) -> str:

@@ -48,7 +48,7 @@ _PARTICIPANTS_PER_TASK = 25
 
 
 class SparkEngine:
-    """A private Spark session that learns each table or view when a query first needs it.
+    """A private Spark session that defines each table or view when a query first needs it.
 
     The definitions are those of `egolake catalog`, but stay out of any metastore.
     """

@@ -34,7 +34,15 @@ from egolake.results.validation.printing import to_json
 HIDDEN_PATH = "(a local path)"
 MAX_SPSS_ROWS = 10_000_000
 """An SPSS file is written from memory, in one piece."""
-_BEHIND_THE_VIEWS = ("moments", "activities", "answers", "daily_totals")
+_CHECKED = ("moments", "activities", "answers", "daily_totals", "episodes", "people")
+_TYPES = {
+    "text": pa.types.is_string,
+    "integer": pa.types.is_integer,
+    "number": pa.types.is_floating,
+    "boolean": pa.types.is_boolean,
+    "date": pa.types.is_date,
+    "time": pa.types.is_timestamp,
+}
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +91,7 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
         codebook += entries
     write("read_release.R", files(__package__).joinpath("read_release.R").read_text("utf-8"))
     write("codebook.csv", as_csv(pd.DataFrame(codebook)))
-    shareable = to_jsonable_python(without_paths(findings.settings.model_dump()))
+    shareable = to_jsonable_python(_without_paths(findings.settings.model_dump()))
     write("settings.yaml", yaml.safe_dump(shareable, sort_keys=False, allow_unicode=True))
     write("validation.json", to_json(findings.validation))
     write("methods.md", methods(findings))
@@ -125,18 +133,28 @@ def _write_sheet(sheet: Sheet, folder: Path) -> tuple[int, list[dict[str, Any]]]
         log.warning(
             f"{sheet.name} has {n_rows:,} rows, too many for a .sav file; use its CSV file."
         )
-    return n_rows, _codebook(sheet, first.schema, n_missing)
+    return n_rows, [
+        {
+            "table": sheet.name,
+            "column": field.name,
+            "spss_name": spss_name,
+            "type": next(name for name, matches in _TYPES.items() if matches(field.type)),
+            "unit": sheet.units.get(field.name),
+            "meaning": sheet.meanings[field.name],
+            "n_missing": n_missing[field.name],
+        }
+        for field, spss_name in zip(first.schema, spss_names(first.column_names), strict=True)
+    ]
 
 
 def _refuse_damage(lake: Lake) -> None:
-    """The query engines do not verify the checksums of Parquet pages."""
-    for name in _BEHIND_THE_VIEWS:
-        with waiting(f"Checking the files of {name}"):
-            if lake.table(name).unreadable_files():
-                raise EgolakeError(
-                    f"A file of the table {name} is damaged or missing; run `egolake maintain` "
-                    "and `egolake run`, then export."
-                )
+    """The query engines read these tables without verifying the checksums of Parquet pages."""
+    for name in _CHECKED:
+        if lake.table(name).unreadable_files():
+            raise EgolakeError(
+                f"A file of the table {name} is damaged or missing; run `egolake maintain` and "
+                "`egolake run`, then export."
+            )
 
 
 def _sha256(path: Path) -> str:
@@ -144,36 +162,9 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def without_paths(setting: Any) -> Any:
+def _without_paths(setting: Any) -> Any:
     if isinstance(setting, dict):
-        return {name: without_paths(value) for name, value in setting.items()}
+        return {name: _without_paths(value) for name, value in setting.items()}
     # Some settings take either a model's name or its folder.
     is_folder = isinstance(setting, str) and setting.startswith(("/", "~", "./", "../"))
     return HIDDEN_PATH if is_folder or isinstance(setting, Path) else setting
-
-
-def _codebook(sheet: Sheet, schema: pa.Schema, n_missing: dict[str, int]) -> list[dict[str, Any]]:
-    return [
-        {
-            "table": sheet.name,
-            "column": field.name,
-            "spss_name": spss_name,
-            "type": _type_name(field.type),
-            "unit": sheet.units.get(field.name),
-            "meaning": sheet.meanings[field.name],
-            "n_missing": n_missing[field.name],
-        }
-        for field, spss_name in zip(schema, spss_names(schema.names), strict=True)
-    ]
-
-
-def _type_name(kind: pa.DataType) -> str:
-    tests = {
-        "text": pa.types.is_string,
-        "integer": pa.types.is_integer,
-        "number": pa.types.is_floating,
-        "boolean": pa.types.is_boolean,
-        "date": pa.types.is_date,
-        "time": pa.types.is_timestamp,
-    }
-    return next(name for name, matches in tests.items() if matches(kind))

@@ -32,37 +32,26 @@ def spss_names(names: Iterable[str]) -> list[str]:
 
 def write_spss(sheet: Sheet, rows: pa.Table, path: Path) -> None:
     names = spss_names(rows.column_names)
-    columns = dict(zip(names, rows.columns, strict=True))
-    kinds = {name: column.type for name, column in columns.items()}
+    columns, answers, missing, formats = {}, {}, {}, {}
+    for name, column in zip(names, rows.columns, strict=True):
+        if column.type == pa.bool_():
+            answers[name] = {0: "no", 1: "yes"}
+        if column.type == pa.bool_() or pa.types.is_integer(column.type):
+            column, formats[name] = column.cast(pa.float64()), "F8.0"
+        elif column.type == pa.string():
+            # SPSS has no system-missing text, so the empty text is declared missing.
+            column, missing[name] = column.fill_null(""), [""]
+        elif pa.types.is_timestamp(column.type):
+            column = column.cast(pa.timestamp("ns"))
+        columns[name] = column.to_pandas()
+    units = {name: f" ({unit})" for name, unit in sheet.units.items() if unit}
     pyreadstat.write_sav(
-        pd.DataFrame({name: _values(column) for name, column in columns.items()}),
+        pd.DataFrame(columns),
         path,
         file_label=sheet.name,
         row_compress=True,
-        column_labels=[_label(sheet, name) for name in rows.column_names],
-        variable_value_labels={
-            name: {0: "no", 1: "yes"} for name, kind in kinds.items() if kind == pa.bool_()
-        },
-        # SPSS has no system-missing text, so the empty text is declared missing.
-        missing_ranges={name: [""] for name, kind in kinds.items() if kind == pa.string()},
-        variable_format={
-            name: "F8.0"
-            for name, kind in kinds.items()
-            if kind == pa.bool_() or pa.types.is_integer(kind)
-        },
+        column_labels=[sheet.meanings[name] + units.get(name, "") for name in rows.column_names],
+        variable_value_labels=answers,
+        missing_ranges=missing,
+        variable_format=formats,
     )
-
-
-def _values(column: pa.ChunkedArray) -> pd.Series:
-    if column.type == pa.bool_() or pa.types.is_integer(column.type):
-        column = column.cast(pa.float64())
-    elif column.type == pa.string():
-        column = column.fill_null("")
-    elif pa.types.is_timestamp(column.type):
-        column = column.cast(pa.timestamp("ns"))
-    return column.to_pandas()
-
-
-def _label(sheet: Sheet, name: str) -> str:
-    unit = sheet.units.get(name)
-    return sheet.meanings[name] + (f" ({unit})" if unit else "")

@@ -87,9 +87,10 @@ class Answers:
                     continue
                 answered = moments.assign(model=self._model(name, subject, moments))
                 for coder, theirs in [(None, labels), *coders]:
-                    if len(rows := self._with_labels(subject, answered, theirs)):
-                        parts[subject.name, coder].append(rows)
-        return {key: pd.concat(own, ignore_index=True) for key, own in parts.items()}
+                    if subject.label_kind in set(theirs["kind"]):
+                        rows = self._with_labels(subject, answered, theirs)
+                        parts[subject.name, coder] += [rows] if len(rows) else []
+        return {key: pd.concat(own, ignore_index=True) for key, own in parts.items() if own}
 
     def _read(self, participant_id: str, table: str, columns: list[str]) -> pd.DataFrame:
         if (key := (table, *columns)) not in self._readers:
@@ -137,14 +138,16 @@ class Answers:
         self, subject: Subject, moments: pd.DataFrame, labels: pd.DataFrame
     ) -> pd.DataFrame:
         """The moments to which the labels give an answer for this subject."""
-        times, own = moments["taken_at"], labels[labels["kind"] == subject.label_kind]
-        rows = moments.assign(
-            coder=_comparable(subject, label_at(times, own)),
-            is_blindness_unknown=label_at(times, own.assign(value=own["is_blind"].isna())),
-        ).dropna(subset="coder")
+        own = labels[labels["kind"] == subject.label_kind]
+        said = _comparable(subject, label_at(moments["taken_at"], own)).dropna()
+        rows = moments.loc[said.index].assign(coder=said, is_blindness_unknown=False)
+        if (is_old := own["is_blind"].isna()).any():
+            rows["is_blindness_unknown"] = label_at(rows["taken_at"], own.assign(value=is_old))
         # Interactions are not counted on single sampled moments, so those save the numbering.
-        is_counted = is_among(rows, self.drawn_days) | ~is_among(rows, self.drawn_moments, PHOTO)
-        if subject.name == INTERACTING and is_counted.any():
+        if subject.name == INTERACTING and (
+            is_among(rows, self.drawn_days).any()
+            or not is_among(rows, self.drawn_moments, PHOTO).all()
+        ):
             rows["coder_interaction"] = self._numbered(moments, labels).where(rows.coder == "yes")
         return rows.reindex(columns=_CODED)
 

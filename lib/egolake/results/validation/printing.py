@@ -12,7 +12,7 @@ from egolake.results.export.text import as_table, plain
 from egolake.results.validation.agreement import Check
 from egolake.results.validation.check import Validation
 from egolake.results.validation.progress import what_is_left
-from egolake.results.validation.statement import paragraphs, shown
+from egolake.results.validation.statement import figure_of, paragraphs, shown
 from egolake.results.validation.subjects import INTERACTING
 from egolake.results.wording import filled
 from egolake.training.agreement import Figure
@@ -91,7 +91,7 @@ def _table(checks: list[Check]) -> str:
             else f"{check.coded_hours:.1f} h",
         }
         | {
-            heading: shown(check.figures[name], *((1, "+") if "bias" in name else ()))
+            heading: figure_of(check, name)
             for name, heading in _COLUMNS.items()
             if name in check.figures
         }

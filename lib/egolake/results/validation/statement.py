@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from egolake.core.words import counted
+from egolake.core.words import counted, listed
 from egolake.results.groups import matching
 from egolake.results.validation.agreement import DRAWN, Check
 from egolake.results.validation.check import Validation
@@ -15,6 +15,14 @@ BLINDNESS_UNKNOWN = (
     "Some of these labels are from an earlier release, which did not record whether the coder "
     "could see the models' answer, so the agreement may be overstated."
 )
+_PHRASES = {
+    "accuracy": "accuracy was {}",
+    "kappa": "kappa {}",
+    "accuracy_within_one": "or {} within one person",
+    "bias_people": "the bias was {} people",
+    "bias_points": "the bias was {} points",
+    "absolute_error_points": "the mean absolute error {}",
+}
 
 
 def paragraphs(found: Validation) -> list[list[str]]:
@@ -28,6 +36,12 @@ def shown(figure: Figure, digits: int = 2, sign: str = "") -> str:
     if math.isnan(figure.value):
         return "undefined"
     return value if math.isnan(figure.ci_low) else f"{value} ({low} to {high})"
+
+
+def figure_of(check: Check, name: str) -> str:
+    """A share has two decimals, and an error one."""
+    digits = 1 if name.startswith(("bias", "absolute")) else 2
+    return shown(check.figures[name], digits, "+" if name.startswith("bias") else "")
 
 
 def extent(check: Check) -> str:
@@ -71,7 +85,7 @@ def _social(found: Validation) -> Iterator[str]:
     yield (
         f"The models found {figures['model_minutes'].value:.0f} social minutes a day where coders "
         f"found {figures['coder_minutes'].value:.0f}: a bias of "
-        f"{shown(figures['bias_minutes'], 1, '+')} minutes."
+        f"{figure_of(check, 'bias_minutes')} minutes."
     )
     if not check.n_moments:
         yield from _daily(check, "The")
@@ -85,10 +99,9 @@ def _social(found: Validation) -> Iterator[str]:
 
 
 def _daily(check: Check, start: str) -> Iterator[str]:
-    figures = check.figures
-    bias = shown(figures["bias_interactions"], 1, "+")
+    bias = figure_of(check, "bias_interactions")
     yield f"{start} bias in the number of interactions a day was {bias}."
-    low, high = (figures[f"{end}_limit_minutes"].value for end in ("lower", "upper"))
+    low, high = (check.figures[f"{end}_limit_minutes"].value for end in ("lower", "upper"))
     if not math.isnan(low):
         yield f"The limits of agreement for one day were {low:+.0f} to {high:+.0f} minutes."
 
@@ -118,25 +131,14 @@ def _corrected(found: Validation) -> Iterator[str]:
 def _other_subjects(found: Validation) -> Iterator[str]:
     checks = [check for check in found.main.values() if check.subject != INTERACTING]
     for check in checks:
-        figures = check.figures
-        if "kappa" not in figures:
-            bias = next(name for name in figures if name.startswith("bias_"))
-            result = f"the bias was {shown(figures[bias], 1, '+')} {bias.removeprefix('bias_')}"
-            if check.subject == "people":
-                exact, near = (shown(figures[name]) for name in ("accuracy", "accuracy_within_one"))
-                result = f"accuracy was {exact}, or {near} within one person, and {result}"
-            elif error := figures.get("absolute_error_points"):
-                result += f" and the mean absolute error {shown(error, 1)}"
-        elif math.isnan(figures["kappa"].value):
-            result = (
-                f"accuracy was {shown(figures['accuracy'])}, with no kappa since coders gave a "
-                "single answer"
-            )
-        else:
-            result = (
-                f"accuracy was {shown(figures['accuracy'])} and kappa {shown(figures['kappa'])}"
-            )
-        yield f"For {found.titles[check.subject]}, {result}, on {extent(check)}."
+        results = [
+            phrase.format(figure_of(check, name))
+            for name, phrase in _PHRASES.items()
+            if name in check.figures
+        ]
+        yield f"For {found.titles[check.subject]}, {listed(results, 'and')}, on {extent(check)}."
+        if math.isnan(check.figures.get("kappa", Figure(0)).value):
+            yield "Kappa is undefined because the coders gave a single answer."
     if any(check.is_blindness_unknown for check in checks):
         yield BLINDNESS_UNKNOWN
 

@@ -315,13 +315,12 @@ class Expressions:
         declared, result, body = function.parts
         if len(declared) != len(arguments):
             raise NeedsSpark("a call with the wrong number of arguments")
-        types = {"DOUBLE": DOUBLE, "INT": INT, "BIGINT": LONG}
         given = [
-            Column(name, convert(value, types[kind]))
+            Column(name, convert(value, functions.CASTS[kind.lower()]))
             for (name, kind), value in zip(declared, arguments, strict=True)
         ]
         inside = Expressions(Scope(given), self.subquery, {}, self.own_functions)
-        return cast(inside(parse(body)), types[result])
+        return cast(inside(parse(body)), functions.CASTS[result.lower()])
 
 
 def order_by(order: exp.Expr, key: Callable[[exp.Expr], str]) -> str:
