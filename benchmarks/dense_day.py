@@ -11,6 +11,7 @@ import multiprocessing
 import re
 import tempfile
 import time
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -22,8 +23,8 @@ from egolake.lake.contracts import contracts
 from egolake.lake.parquet import DataFile, write_file
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
+from egolake.nightly.champions import Champions
 from egolake.nightly.migrations import open_lake
-from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.running.executor import Part, StepRun, run_part
 from egolake.nightly.settings import Settings
 
@@ -77,9 +78,8 @@ def main() -> None:
             Path(root, table).mkdir()
         files = stage(lake, name, day, count, root)
         for step in (step for step in STEPS if step.name in args.steps):
-            section, *further = sections_of(step, settings)
-            tools = step.prepare(section, None, *further) if step.prepare else None
-            job = StepRun(step, contracts(), root, lake.photos_root, section, tools)
+            work = replace(Champions(None, settings).prepare(step), photos_root=lake.photos_root)
+            job = StepRun(step, contracts(), root, work)
             task = Part(name, day, {table: files.get(table, []) for table in step.reads}, count)
             with multiprocessing.get_context("spawn").Pool(1) as process:
                 written, result = process.apply(measure, (job, task))

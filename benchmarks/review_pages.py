@@ -61,7 +61,9 @@ def enlarge(small: Lake, name: str, folder: Path, participants: int) -> Lake:
             os.link(first.path, path := (own / "copy.parquet").path)
             span = first.first_day, first.last_day
             added.append(DataFile(path, other, *span, first.size_bytes, first.rows, 0))
-        stored.swap([file for file in stored.files() if file.participant_id == name], added)
+        stored.replace_files(
+            [file for file in stored.files() if file.participant_id == name], added
+        )
     return lake
 
 

@@ -66,7 +66,7 @@ def stage(folder: str, embeddings: int) -> None:
                 own[f.name].cast(f.type) if f.name in own else rows[f.name] for f in rows.schema
             ]
             files.append(write_file(table.folder, table.contract, pa.table(columns, rows.schema)))
-        table.swap([], files)
+        table.replace_files([], files)
 
 
 def command(folder: str) -> str:

@@ -135,7 +135,7 @@ def generate(path: Path, n_wearers: int) -> None:
             copy.parent.mkdir()
             shutil.copyfile(source.path, copy)
             files.append(replace(source, path=str(copy), participant_id=each))
-        table.swap([], files)
+        table.replace_files([], files)
 
 
 def write_accelerometer_file(path: Path) -> None:

@@ -116,7 +116,7 @@ def test_the_next_command_finishes_an_interrupted_erasure(lake, monkeypatch, fol
     with monkeypatch.context() as patch:
         patch.setattr(erasure, "remove_folder", interrupt)
         assert erase(lake, "007", "--yes") == 130
-    assert erasure.traces(lake, "007")
+    assert erasure.remaining_files(lake, "007")
     assert Lake.open(lake.root).participants() == [ODD_ID]
     assert not any(Path(lake.root.path).rglob("participant_id=007"))
 
@@ -134,7 +134,7 @@ def test_a_restore_brings_nobody_back(small_study, lake, restored, capsys):
         assert main(["catalog", "--lake", str(lake.root)]) == 1
     assert "007, who has withdrawn" in capsys.readouterr().err
     assert main(["exclude", "--list", "--lake", str(lake.root)]) == 0
-    assert erasure.traces(lake, "007") == []
+    assert erasure.remaining_files(lake, "007") == []
     assert_same(contents(lake), others)
 
 
@@ -148,7 +148,7 @@ def test_the_night_after_such_a_restore_finds_nothing_lost(study, tmp_path):
     shutil.rmtree(lake.root / "tables")
     backup.rename(lake.root / "tables")
     run_in_process(photos, lake)
-    assert erasure.traces(lake, ODD_ID) == []
+    assert erasure.remaining_files(lake, ODD_ID) == []
     assert_same(contents(lake), others)
 
 

@@ -10,9 +10,10 @@ from support.entries import enter_label
 from support.nightly import run_in_process
 
 from egolake.cli import main
-from egolake.lake import upgrades
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import Difference, difference
+from egolake.lake.state import FORMAT_VERSION, read_state
+from egolake.lake.storage import names_in
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.migrations import open_lake
@@ -20,6 +21,7 @@ from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.training.registry.models import Registry
 
+ARCHIVE = Path(__file__).parent / "released" / "format-2.tar.xz"
 ENTRIES = ("labels", "corrections", "exclusions", "sampled_days")
 CHAMPIONS = {"detection": 2, "category": 2, "company": 2, "activity": 2, "cohesion": 1}
 """Each was trained on participant 007. The versions before them are starters."""
@@ -29,7 +31,7 @@ CHAMPIONS = {"detection": 2, "category": 2, "company": 2, "activity": 2, "cohesi
 def released(tmp_path_factory):
     """The extracted archive, once a command that only reads has opened its lake."""
     folder = tmp_path_factory.mktemp("format-2")
-    with tarfile.open(Path(__file__).parent / "released" / "format-2.tar.xz") as archive:
+    with tarfile.open(ARCHIVE) as archive:
         archive.extractall(folder, filter="data")
     assert main(["exclude", "--list", "--lake", str(folder / "lake")]) == 0
     return folder
@@ -57,7 +59,7 @@ def assert_models_as_released(lake, replaced=()):
 
 def test_it_opens_whole(released):
     lake = Lake(released / "lake")
-    assert upgrades.read_state(lake).format_version == upgrades.FORMAT_VERSION
+    assert read_state(lake.root).format_version == FORMAT_VERSION
     assert {difference(lake.table(name)) for name in contracts()} == {Difference()}
     for table in json.loads((released / "rows.json").read_text()):
         assert_rows_as_released(lake, released, table)
@@ -66,6 +68,20 @@ def test_it_opens_whole(released):
     assert settings.summary.valid_day_hours == 0.1
     assert list(settings.questions.asked()["drink"]) == ["yes", "no"]
     assert_models_as_released(lake)
+
+
+def test_what_its_killed_commands_left_is_still_dealt_with(tmp_path):
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(tmp_path, filter="data")
+    killed = {"run_id": "killed", "started_at": "2030-01-01T01:30:00+00:00", "settings": "{}"}
+    (tmp_path / "lake/running.json").write_text(json.dumps(killed))
+    (tmp_path / "lake/drafts").mkdir(exist_ok=True)
+    (tmp_path / "lake/drafts/1.json").write_text(json.dumps({"folder": f"{tmp_path}/release"}))
+    (draft := tmp_path / ".release.egolake-draft").mkdir()
+    lake = open_lake(tmp_path / "lake")
+    assert read_state(lake.root).running == killed
+    assert not draft.exists()
+    assert not {"running.json", "drafts", "upkeep.json"} & set(names_in(lake.root))
 
 
 def test_the_views_that_read_totals_are_whole_before_any_run(released):

@@ -73,7 +73,7 @@ def test_the_driver_can_erase_what_another_users_executors_wrote(shared, monkeyp
         return call
 
     # The downloaded models are in root's cache.
-    monkeypatch.setattr(run._Night, "_job", as_root(run._Night._job))
+    monkeypatch.setattr(run._Run, "_job", as_root(run._Run._job))
     with as_user(DRIVER):
         assert run.run_nightly(photos, root, quick_settings(), engine).photos == 10
         written = list(root.glob("tables/*/participant_id=new/*"))

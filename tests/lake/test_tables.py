@@ -36,13 +36,14 @@ def test_every_table_is_plain_delta_with_no_personal_statistics(small_study, tab
 
 
 @pytest.mark.spark
-def test_a_replacement_touches_exactly_its_units_whatever_their_names(tmp_path, spark):
+def test_a_replacement_touches_exactly_its_participants_whatever_their_names(tmp_path, spark):
     lake = Lake.create(tmp_path / "a lake é")
     everything = [(name, day) for name in IDS for day in DAYS]
     lake.replace("events", IDS, events(everything, 1))
-    stale = [(name, DAYS[number % 2]) for number, name in enumerate(IDS) if name != "7"]
-    lake.table("events").replace(stale, contracts()["events"].conform(events(stale[1:], 2)))
-    expected = sorted((*unit, 2 if unit in stale else 1) for unit in everything if unit != stale[0])
+    stale = [name for name in IDS if name != "7"]
+    new = [(name, DAYS[number % 2]) for number, name in enumerate(stale[1:])]
+    lake.replace("events", stale, events(new, 2))
+    expected = sorted([*((*unit, 2) for unit in new), *(("7", day, 1) for day in DAYS)])
     columns = ["participant_id", "day", "n_photos"]
     assert sorted(lake.read("events", columns=columns).itertuples(index=False)) == expected
     by_spark = spark.read.format("delta").load(lake.uri("events")).select(columns).collect()

@@ -17,6 +17,7 @@ from egolake.lake import upgrades
 from egolake.lake.contracts import Column, contracts
 from egolake.lake.evolution import Difference, difference
 from egolake.lake.lock import Busy
+from egolake.lake.state import read_state
 from egolake.lake.store import Lake
 from egolake.lake.tables import Table
 from egolake.nightly.migrations import awaits_first_run, open_lake
@@ -48,7 +49,7 @@ def assert_rows_as_released(released, tables=None, columns=None):
 
 def assert_whole(released):
     lake = Lake(released / "lake")
-    state = upgrades.read_state(lake)
+    state = read_state(lake.root)
     assert (state.format_version, state.migrations) == (3, list(upgrades.MIGRATIONS))
     assert {difference(lake.table(name)) for name in contracts()} == {Difference()}
     assert_rows_as_released(released)
@@ -110,7 +111,7 @@ def test_an_upgrade_can_be_killed_after_any_write(released, monkeypatch):
                 open_lake(released / "lake")
                 break
             except KeyboardInterrupt:
-                assert upgrades.read_state(Lake(released / "lake")).format_version == 3
+                assert read_state(Lake(released / "lake").root).format_version == 3
     assert len(passed) > 4 + len(upgrades.MIGRATIONS)
     assert_whole(released)
 
@@ -199,7 +200,7 @@ def test_nothing_is_upgraded_without_the_lock(released):
         open_lake(lake.root)
     with read_only(lake), pytest.raises(EgolakeError, match="have its owner"):
         open_lake(lake.root)
-    assert upgrades.read_state(lake).format_version == 1
+    assert read_state(lake.root).format_version == 1
 
 
 def test_a_new_column_needs_no_migration(lake, monkeypatch):

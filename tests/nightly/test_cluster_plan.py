@@ -34,7 +34,7 @@ def test_every_step_fills_256_cores_at_1000_wearers_of_14000_photos(step):
 
 def test_many_folders_are_listed_side_by_side_with_the_same_outcome(small_study, monkeypatch):
     study = dict.fromkeys(["007", "no folder", ODD_ID])
-    listed = partial(inputs.Inputs, str(small_study[0]), Settings(), study, set())
+    listed = partial(inputs.Inputs, str(small_study[0]), Settings(), study, set(), inputs.Options())
     alone = listed().listings
     monkeypatch.setattr(inputs, "MANY_FOLDERS", 1)
     assert listed().listings == alone
@@ -52,7 +52,9 @@ def test_photos_that_an_executor_has_not_mounted_cost_nothing(study, tmp_path, f
 
     def elsewhere(job, tasks, advance):
         if job.step.name == failing:
-            job = dataclasses.replace(job, photos_root=str(bare))
+            job = dataclasses.replace(
+                job, work=dataclasses.replace(job.work, photos_root=str(bare))
+            )
         return in_process(job, tasks, advance)
 
     with pytest.raises(EgolakeError, match=f"Could not update 007: {failing}"):
@@ -69,7 +71,7 @@ def test_photos_that_an_executor_has_not_mounted_cost_nothing(study, tmp_path, f
 def test_spark_tries_a_task_again_and_its_last_error_stops_nobody_else(tmp_path):
     script = """
 from pathlib import Path
-from egolake.core.step import Step
+from egolake.core.step import Step, Work
 from egolake.nightly.running.engine import run_on_spark
 from egolake.nightly.running.executor import Part, StepRun
 
@@ -83,7 +85,8 @@ def run(work):
 
 step = Step("flaky", 1, "participant", {}, (), run)
 tasks = [Part(name, None, {}, 1) for name in ("passing", "broken")]
-for result in run_on_spark(StepRun(step, {}, "", str(Path.cwd())), tasks, int):
+job = StepRun(step, {}, "", Work("", photos_root=str(Path.cwd())))
+for result in run_on_spark(job, tasks, int):
     print(result.error)
 """
     submit = {"PYSPARK_SUBMIT_ARGS": "--master local[1,3] pyspark-shell"}

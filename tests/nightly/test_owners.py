@@ -186,7 +186,7 @@ def test_photos_that_are_excluded_deleted_or_held_leave_storage(study, monkeypat
         raise KeyboardInterrupt
 
     (photos / photo_ids.index[0]).unlink()
-    for owner, function in ((run._Night, "_keep_unmixed"), (run, "forget_history")):
+    for owner, function in ((run._Run, "_clear_other_models_rows"), (run, "purge_history")):
         with monkeypatch.context() as patch:
             patch.setattr(owner, function, kill)
             with pytest.raises(KeyboardInterrupt):

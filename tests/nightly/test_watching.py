@@ -12,6 +12,7 @@ from support.nightly import in_process, quick_settings, run_in_process
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
+from egolake.lake.state import update_state
 from egolake.nightly import run as nightly
 
 
@@ -68,7 +69,7 @@ def test_a_failed_or_killed_night_has_its_reason_until_an_erasure(study, egolake
     assert not any("007 are" in str(pq.read_table(file.path).to_pylist()) for file in stored)
 
     marker = {"run_id": "gone", "started_at": "2030-01-01T01:30:00+00:00"}
-    (lake.root / "running.json").write_text(json.dumps(marker))
+    update_state(lake.root, running=marker)
     assert egolake(lake, "status")[1]["last_run"]["outcome"] == "killed"
     with lake.lock():
         assert egolake(lake, "status")[1]["running_since"].startswith("2030")

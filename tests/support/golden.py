@@ -13,6 +13,7 @@ import sys
 import tarfile
 import tempfile
 import zipfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,13 +25,11 @@ from support.entries import enter_label
 from support.nightly import run_in_process
 
 from egolake.cli import main as egolake
-from egolake.core.step import Work
 from egolake.lake.contracts import contracts
 from egolake.lake.parquet import as_frame, scan_files
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
-from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.settings import Settings
 from egolake.study.load import load_study
 from egolake.training.registry.models import Registry
@@ -70,7 +69,7 @@ class Golden:
 
     def made_with(self, step):
         """What makes a lake redo the step. If its rows change, so must one of these."""
-        files = [getattr(s, "fingerprint", str)() for s in sections_of(step, self.settings)]
+        files = [getattr(s, "fingerprint", str)() for s in step.sections(self.settings)]
         return [step.version, self.champions.identities().get(step.model), files]
 
     def changes(self, step):
@@ -120,21 +119,19 @@ class Golden:
 
     def _run(self, step):
         [day] = self._rows("photos").day.unique() if step.grain == "day" else [None]
-        section, *further = sections_of(step, self.settings)
-        model, version = self.champions.load(step.model)
+        shared = self.champions.prepare(step)
         tables = {}
         for table, columns in step.reads.items():
             rows = self._rows(table)
             if table == "labels":
-                rows = rows[rows.kind.isin(step.kinds(section))].reset_index(drop=True)
+                rows = rows[rows.kind.isin(step.kinds(shared.settings))].reset_index(drop=True)
             # A day's earlier rows would spare it the work. People's ids follow the earlier ones.
             if table in step.writes and (day or step.reads_folder):
                 rows = rows[:0]
             tables[table] = rows[list(columns or rows.columns)]
-        tools = step.prepare(section, model, *further) if step.prepare else None
         participant = load_study(self.photos, self.settings.ingest)[WEARER]
-        work = Work(WEARER, day, tables, section, tools, model, version, self.photos, participant)
-        outputs = step.run(work)
+        unit = {"participant_id": WEARER, "day": day, "tables": tables, "participant": participant}
+        outputs = step.run(replace(shared, photos_root=self.photos, **unit))
         owner = {"participant_id": WEARER} | ({"day": day} if day else {})
         return {
             t: as_frame(contracts()[t].conform(outputs[t].assign(**owner))) for t in step.writes

@@ -11,7 +11,8 @@ import pandas as pd
 
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
-from egolake.nightly.running.step_inputs import Reader, frame_reader, lake_reader
+from egolake.nightly.running.step_inputs import Reader, frame_reader
+from egolake.nightly.running.table_files import TableFiles
 from egolake.social.company.model import LONGEST_STEP
 from egolake.social.company.signals import CONTEXT_SIGNALS, FACE_SIGNALS, READS
 from egolake.social.company.task import labelled_steps
@@ -90,7 +91,7 @@ def fold_of(participant_id: str) -> int:
 
 def reader_with_head(lake: Lake, participant_id: str, head: LinearClassifier) -> Reader:
     """Reads a participant's tables, with `surroundings` as that head would have made it."""
-    read = lake_reader(lake, participant_id)
+    read = TableFiles(lake).reader(participant_id)
     rows, photos = read("surroundings").set_index("photo_id", drop=False), read("photos")
     photos = photos[photos["photo_id"].isin(rows.index)].sort_values(["taken_at", "photo_id"])
     for day, own in photos.groupby("day"):

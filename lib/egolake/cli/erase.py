@@ -1,27 +1,17 @@
 """Withdraw a participant: remove them from every table and its history, for good."""
 
 import argparse
-import logging
-from collections.abc import Collection
-
-import pandas as pd
 
 from egolake.core.errors import EgolakeError
 from egolake.lake import temporary_files
-from egolake.lake.erasure import Erased, erase, traces
+from egolake.lake.erasure import Erased, erase, remaining_files
 from egolake.lake.failures import check_writable
-from egolake.lake.removed_photos import RemovedPhotos
 from egolake.lake.store import Lake
-from egolake.nightly.checks import ownership
-from egolake.nightly.running.table_files import TableFiles
+from egolake.nightly.checks.withdrawn_photos import remember_photos
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count
 from egolake.study.cameras.listing import list_folder
 from egolake.training.registry.models import Registry
-
-_SET_ASIDE = ("excluded", "outside_study", "rejected")
-
-log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,16 +30,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         if not args.yes:
             raise EgolakeError(f"Erasing {', '.join(names)} cannot be undone; add --yes to do it.")
         check_writable(lake.root)
-        photos, former = _own_photos(lake, names), RemovedPhotos(lake.root)
+        remember_photos(lake, names)
         for name in names:
-            if earlier := former.recognise(photos[name].index).keys() - names - lake.withdrawn():
-                raise EgolakeError(
-                    f"{name} has the photos that {min(earlier)} had, whose entries would remain, "
-                    "so nothing was erased. If they are one person, name both."
-                )
-        for name in names:
-            if len(photos[name]):
-                former.remember(name, photos[name].index)
             lake.note_withdrawal(name)
         erased = {name: erase(lake, name) for name in names}
     print("\n\n".join(_receipt(lake, settings, name, erased[name]) for name in names))
@@ -58,48 +40,12 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
 def _is_known(lake: Lake, name: str) -> bool:
     """A mistyped id must not get a receipt while the participant's rows stay."""
-    if name in lake.withdrawn() or traces(lake, name):
+    if name in lake.withdrawn() or remaining_files(lake, name):
         return True
     try:
         return name in list_folder(lake.photos_root)[0]
     except EgolakeError:
         return False
-
-
-def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
-    """Stops if someone who stays has them too, since it is then unclear whose they are."""
-    photos, aside, withdrawn = {}, {}, lake.withdrawn()
-    for name in names:
-        files = lake.read("files", name, ownership.COLUMNS)
-        photos[name] = ownership.pictures(files, (*ownership.IN_USE, *_SET_ASIDE))
-        aside[name] = photos[name].index.difference(ownership.pictures(files).index)
-        try:
-            if name not in withdrawn:
-                unread = ownership.unread_pictures(lake.photos_root, name, files.path)
-                photos[name] = unread.combine_first(photos[name]) if len(unread) else photos[name]
-        except EgolakeError as error:
-            log.warning(f"Photos of {name} that no run has seen will not be recognised. {error}")
-    keys = {name: ownership.keys_of(own) for name, own in photos.items()}
-    stored = TableFiles(lake).of("files")
-    for name, others in ownership.shared_with_others(lake.root, stored, keys).items():
-        for other in others.keys() - set(names):
-            shared = ownership.among(photos[name], others[other])
-            if len(unclear := shared.drop(aside[name], errors="ignore")):
-                which = f"{count(len(unclear), 'photo')} in common, such as {unclear.iloc[0]}"
-                raise _unclear_owner(name, other, which)
-            photos[name] = photos[name].drop(shared.index)
-    for other, receipts in lake.receipts.load().items():
-        for name in set(names).intersection(receipts.shares_photos_with) - withdrawn:
-            if other not in names:
-                raise _unclear_owner(name, other, "photos in common")
-    return photos
-
-
-def _unclear_owner(name: str, other: str, shared: str) -> EgolakeError:
-    return EgolakeError(
-        f"{name} and {other} have {shared}, so nothing was erased. If they are one person, name "
-        "both; if not, remove the copies that are in the wrong folder and `egolake run`."
-    )
 
 
 def _receipt(lake: Lake, settings: Settings, name: str, erased: Erased) -> str:

@@ -10,7 +10,6 @@ from egolake.lake.store import Lake
 from egolake.lifestyle.objects.detector import detector_folder
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
-from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.settings import Settings
 from egolake.training.registry.models import Registry
 
@@ -28,15 +27,11 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.out:
         os.environ["EGOLAKE_CACHE"] = str(args.out)
     jars(args.s3)
-    champions = None
-    if args.lake:
-        registry = Registry.of(Lake.open(args.lake).root, settings)
-        champions = Champions(registry, settings)
+    registry = Registry.of(Lake.open(args.lake).root, settings) if args.lake else None
+    champions = Champions(registry, settings)
     for step in STEPS:
-        section, *further = sections_of(step, settings)
-        if step.prepare and (step.enabled is None or step.enabled(section, *further)):
-            predictor = champions.for_step(step)[0] if champions else None
-            step.prepare(section, predictor, *further)
+        if step.prepare and step.is_enabled(settings):
+            champions.prepare(step)
     detector_folder(settings.objects)  # Review finds heads with it, for a blurred picture.
     print(f"Copy {cache_dir()} to the server, and set EGOLAKE_CACHE to it there.")
     return 0

@@ -6,8 +6,9 @@ import sys
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
+from egolake.nightly.planning.inputs import Options
 from egolake.nightly.previews.dry_run import preview
-from egolake.nightly.run import Options, run_nightly
+from egolake.nightly.run import run_nightly
 from egolake.nightly.running.history import error_message
 from egolake.nightly.running.progress import logged_progress
 from egolake.nightly.settings import Settings

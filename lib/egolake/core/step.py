@@ -84,5 +84,12 @@ class Step:
     photos_per_part: int | None = None
     """Splits a large unit over tasks; each gets all inputs and does its `part` of `parts`."""
 
+    def sections(self, settings: Any) -> list[Any]:
+        """Its own section of the settings, or None, followed by those in `also`."""
+        return [getattr(settings, name) if name else None for name in (self.section, *self.also)]
+
+    def is_enabled(self, settings: Any) -> bool:
+        return not self.enabled or self.enabled(*self.sections(settings))
+
     def kinds(self, section: Any) -> list[str]:
         return sorted(self.label_kinds(section) if callable(self.label_kinds) else self.label_kinds)

@@ -47,6 +47,10 @@ class Contract(Section):
     columns: dict[str, Column]
 
     @property
+    def is_partitioned(self) -> bool:
+        return "participant_id" in self.key
+
+    @property
     def arrow(self) -> pa.Schema:
         return pa.schema((name, ARROW_TYPES[column.type]) for name, column in self.columns.items())
 

@@ -50,8 +50,7 @@ def erase(lake: "Lake", participant_id: str) -> Erased:
     check_writable(lake.root)
     # First, so that the next command finishes an erasure that is interrupted.
     lake.note_withdrawal(participant_id)
-    temporary_files.clear(lake.root)
-    remove_folder(lake.root / "scratch")
+    temporary_files.clear_even_in_use(lake.root)
     erased, problems = Erased(), []
     for table in _tables(lake.root, erased.unchecked):
         try:
@@ -59,10 +58,11 @@ def erase(lake: "Lake", participant_id: str) -> Erased:
                 erased.files[str(table.folder)] = removed
         except DeltaError as error:
             problems.append(f"{table.folder} could not be changed ({error})")
-    remove_receipts(lake, participant_id)
+    for suffix in (".draft", ".json"):
+        lake.receipts.path(participant_id).with_suffix(suffix).unlink(missing_ok=True)
     if blocked := undeletable(lake, [participant_id]):
         problems.append(blocked[0])
-    problems += [f"{path} remains" for path in traces(lake, participant_id)]
+    problems += [f"{path} remains" for path in remaining_files(lake, participant_id)]
     if problems:
         raise EgolakeError(f"The erasure of {participant_id} is not complete: {problems[0]}.")
     return erased
@@ -71,16 +71,11 @@ def erase(lake: "Lake", participant_id: str) -> Erased:
 def remove_rows(table: Table, participant_id: str) -> int:
     """Returns how many stored files were deleted. No file holds another participant's rows."""
     if _has_rows(table, participant_id):
-        table.delete({_ID: [participant_id]})
+        table.delete_participant(participant_id)
     return _remove_folders(table, participant_id)
 
 
-def remove_receipts(lake: "Lake", participant_id: str) -> None:
-    for suffix in (".draft", ".json"):
-        lake.receipts.path(participant_id).with_suffix(suffix).unlink(missing_ok=True)
-
-
-def traces(lake: "Lake", participant_id: str) -> list[str]:
+def remaining_files(lake: "Lake", participant_id: str) -> list[str]:
     """The participant's files that storage still has."""
     places = [lake.receipts.path(participant_id)]
     for table in _tables(lake.root, []):
@@ -105,9 +100,9 @@ def undeletable(lake: "Lake", participant_ids: Collection[str]) -> list[str]:
     ]
 
 
-def honour_withdrawals(lake: "Lake") -> None:
+def repeat_erasures(lake: "Lake") -> None:
     """Repeats the erasure of anyone whose rows are back, as after a restore, under the lock."""
-    if back := returned(lake):
+    if back := to_erase_again(lake):
         try:
             with lake.lock():
                 finish_erasures(lake)
@@ -120,13 +115,13 @@ def honour_withdrawals(lake: "Lake") -> None:
 
 def finish_erasures(lake: "Lake") -> None:
     """The caller holds the lake's lock."""
-    for participant_id in sorted(returned(lake)):
+    for participant_id in sorted(to_erase_again(lake)):
         erase(lake, participant_id)
         if not lake.is_temporary_copy:
             log.warning(f"The lake held rows of {participant_id}, who has withdrawn; erased them.")
 
 
-def returned(lake: "Lake") -> Collection[str]:
+def to_erase_again(lake: "Lake") -> Collection[str]:
     """The participants who have withdrawn but have rows or receipts in the lake."""
     if not (withdrawn := lake.withdrawn()):
         return ()
@@ -157,12 +152,12 @@ def _erase_from(table: Table, participant_id: str, unchecked: list[str]) -> int:
     if stored.metadata().partition_columns[:1] == [_ID]:
         return remove_rows(table, participant_id)
     if table.folder.name == "runs":
-        return _forget_reasons(stored, participant_id)
+        return _erase_reasons(stored, participant_id)
     if _ID not in {column.name for column in stored.schema().fields}:
         unchecked.append(str(table.folder))
         return 0
     # Its files mix participants, so all of its history must go, and its log may quote values.
-    table.delete({_ID: [participant_id]})
+    table.delete_participant(participant_id)
     unchecked.append(f"{table.folder}/_delta_log")
     vacuumed = DeltaTable(str(table.folder)).vacuum(
         0, dry_run=False, enforce_retention_duration=False, full=True
@@ -170,7 +165,7 @@ def _erase_from(table: Table, participant_id: str, unchecked: list[str]) -> int:
     return len(vacuumed)
 
 
-def _forget_reasons(runs: DeltaTable, participant_id: str) -> int:
+def _erase_reasons(runs: DeltaTable, participant_id: str) -> int:
     """Only the reason for a failed run can name a participant. The other columns are counts."""
     if "reason" not in {column.name for column in runs.schema().fields}:
         return 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from deltalake import DeltaTable, Field, Schema
 from deltalake.exceptions import TableNotFoundError
 
-from egolake.lake.tables import Table, is_partitioned
+from egolake.lake.tables import Table
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def difference(table: Table) -> Difference:
         for name in shared
         if found[name].type != wanted[name].type
     ]
-    if bool(stored.metadata().partition_columns) != is_partitioned(table.contract):
+    if bool(stored.metadata().partition_columns) != table.contract.is_partitioned:
         conflicts.append("it is partitioned differently")
     return Difference(
         new_columns=tuple(name for name in wanted if name not in found),

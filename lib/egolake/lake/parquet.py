@@ -1,7 +1,8 @@
 """The Parquet files under a Delta table, which executors read and write without opening its log."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -48,23 +49,11 @@ class DataFile:
         return self.first_day <= day <= self.last_day
 
 
-def read_files(
-    root: UPath,
-    table: str | Contract,
-    files: Sequence[DataFile],
-    columns: Sequence[str] | None = None,
-    days: Collection[date] | None = None,
-) -> pd.DataFrame:
-    """`scan_files` as a frame. It is sorted afterwards, which copies no vector."""
-    contract = contracts()[table] if isinstance(table, str) else table
-    wanted = list(columns or contract.columns)
-    scanned = list(dict.fromkeys([*wanted, *contract.key]))
-    rows = scan_files(root, contract, files, scanned, days, in_order=False)
-    order = pc.sort_indices(rows, [(name, "ascending") for name in contract.key])
-    frame = as_frame(rows.select(wanted))
-    del rows
-    pa.default_memory_pool().release_unused()
-    return frame.take(order.to_numpy().astype(int)).reset_index(drop=True)
+def by_participant(files: Iterable[DataFile]) -> dict[str, list[DataFile]]:
+    found = defaultdict(list)
+    for file in files:
+        found[str(file.participant_id)].append(file)
+    return dict(found)
 
 
 def as_frame(rows: pa.Table) -> pd.DataFrame:
@@ -134,14 +123,18 @@ def _naming_damage(contract: Contract) -> Iterator[None]:
 
 def write_file(folder: UPath, contract: Contract, rows: pa.Table) -> DataFile:
     """Writes one participant's rows into a table's folder. A commit must then add the file."""
-    participant_id = rows["participant_id"][0].as_py()
+    participant_id = None
+    if contract.is_partitioned:
+        participant_id = rows["participant_id"][0].as_py()
+        folder = participant_folder(folder, participant_id)
+        rows = rows.drop_columns("participant_id")
     # A retried task may overlap its first attempt, so each attempt has its own file.
-    path = participant_folder(folder, participant_id) / f"{uuid4().hex}.parquet"
+    path = folder / f"{uuid4().hex}.parquet"
     if not is_remote(folder):
         path.parent.mkdir(exist_ok=True)  # Fails on an executor that has not mounted the lake.
     with path.open("wb") as file:
         pq.write_table(
-            rows.drop_columns("participant_id"),
+            rows,
             file,
             row_group_size=group_rows(contract),
             use_dictionary=[name for name, c in contract.columns.items() if c.type == "string"],

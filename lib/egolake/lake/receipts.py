@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, datetime
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from upath import UPath
 
 from egolake.core.digest import digest
@@ -24,18 +24,10 @@ class DaySummary(BaseModel):
     """The times of its first and last photo."""
 
 
-class Receipts(BaseModel):
-    """What the nightly job has done for one participant, and from which inputs."""
+class FilesSummary(BaseModel):
+    """What the driver must know of a participant's `files` rows, so that it need not read them."""
 
-    participant_id: str
-    steps: dict[str, dict[str, str]] = {}
-    """Fingerprint, or PENDING, by step and then by day or WHOLE."""
-    rows: dict[str, Digests] = {}
-    """By table, the rows that are known to be as their step made them."""
-    seals: dict[str, str] = {}
-    """By table, a digest of the names and sizes of the files that held those rows."""
     days: dict[date, DaySummary] = {}
-    """The accepted photos, as ingest last found them."""
     statuses: dict[str, int] = {}
     """How many files have each status."""
     cameras: list[str] = []
@@ -45,6 +37,18 @@ class Receipts(BaseModel):
     """The cards on which nothing shows which way is up."""
     warnings: list[str] = []
     """Sentences about photos whose times should be checked."""
+
+
+class Receipts(FilesSummary, serialize_by_alias=True):
+    """What the nightly job has done for one participant, and from which inputs."""
+
+    participant_id: str
+    steps: dict[str, dict[str, str]] = {}
+    """Fingerprint, or PENDING, by step and then by day or WHOLE."""
+    rows: dict[str, Digests] = {}
+    """By table, the rows that are known to be as their step made them."""
+    file_digests: dict[str, str] = Field(default={}, alias="seals")
+    """By table, a digest of the names and sizes of the files that held those rows."""
     anchored: str = ""
     """A digest of their photos and labels when the labels were last moved with the photos."""
     must_purge_history: bool = False
@@ -54,6 +58,10 @@ class Receipts(BaseModel):
     inputs: dict[str, str | int | None] = {}
     """Digests of the study's files and of each table of manual entries, as they were in the last
     run that finished this participant."""
+
+    def record_files(self, summary: FilesSummary) -> None:
+        for name, value in summary:
+            setattr(self, name, value)
 
     def done(self, step: str) -> dict[date | None, str]:
         return {

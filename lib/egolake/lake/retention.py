@@ -58,22 +58,22 @@ def keep_log(table: Table, keep_hours: int) -> None:
             stored.alter.set_table_properties(wanted)
 
 
-def forget_history(table: Table, participant_ids: Collection[str]) -> set[str]:
+def purge_history(table: Table, participant_ids: Collection[str]) -> set[str]:
     """Deletes these participants' superseded files, and returns the ids of those who had any.
 
     The caller holds the lake's lock, so no uncommitted file of a derived table is in use.
     """
-    used, forgotten = _used(table), set()
+    used, purged = _used(table), set()
     for participant_id in stored_participants(table).intersection(participant_ids):
         for folder in table.folders_of(participant_id):
             stored = files_under(folder)
             unused = [path for path in stored if _name(path) not in used]
             for path in unused:
                 folder.fs.rm_file(path)
-                forgotten.add(participant_id)
+                purged.add(participant_id)
             if len(unused) == len(stored):
                 remove_folder(folder)
-    return forgotten
+    return purged
 
 
 def stored_participants(table: Table) -> set[str]:

@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime
@@ -14,23 +13,26 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import ValidationError
 from upath import UPath
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
-from egolake.core.settings import Sections, explain
+from egolake.core.settings import Kind, Sections, explain
 from egolake.lake import erasure, temporary_files, upgrades
 from egolake.lake.contracts import Contract, contract_from, contracts
 from egolake.lake.failures import DiskFull, ReadOnly, check_writable
 from egolake.lake.lock import Busy, locked
-from egolake.lake.parquet import read_files
+from egolake.lake.parquet import by_participant
 from egolake.lake.permissions import make_lake_folder
 from egolake.lake.receipts import ReceiptStore
 from egolake.lake.retention import stored_participants
 from egolake.lake.row_digests import row_hashes
-from egolake.lake.storage import names_in, read_documents, read_json, write_json
+from egolake.lake.state import FORMAT_VERSION, State, is_lake, read_state, update_state, write_state
+from egolake.lake.storage import documents_in, names_in, read_documents, read_json, write_json
 from egolake.lake.tables import Table
 
 log = logging.getLogger(__name__)
@@ -57,8 +59,9 @@ class Lake:
         """
         lake = cls(location)
         upgrades.upgrade(lake, migrate)
-        erasure.honour_withdrawals(lake)
-        temporary_files.clear_if_free(lake.root)
+        erasure.repeat_erasures(lake)
+        with suppress(PermissionError):
+            temporary_files.clear(lake.root)
         return lake
 
     @classmethod
@@ -66,25 +69,22 @@ class Lake:
         """Opens the lake, first making it or any table that it lacks."""
         lake = cls(location)
         if not lake.exists():
-            lake._claim_folder()
+            lake._make_folder()
         lake = cls.open(location)
         upgrades.prepare_for_writing(lake)
         return lake
 
-    def _claim_folder(self) -> None:
+    def _make_folder(self) -> None:
         names = set(names_in(self.root))
         if self.root.is_file() or names - {"lake.draft", "mlflow"}:
             raise EgolakeError(f"{self.root} is not a lake; name a new or empty folder.")
         if not is_remote(self.root):
             make_lake_folder(self.root)
-        upgrades.start(self)
+        migrations = list(upgrades.MIGRATIONS)
+        write_state(self.root, State(format_version=FORMAT_VERSION, migrations=migrations))
 
     def exists(self) -> bool:
-        if read_json(self.root / "lake.json") is not None:
-            return True
-        if "_delta_log" in names_in(self.root / "tables" / "participants"):
-            raise EgolakeError(f"{self.root}/lake.json is lost; restore it from a backup.")
-        return False
+        return is_lake(self.root)
 
     def lock(self) -> AbstractContextManager[Callable[[], None]]:
         return locked(self.root)
@@ -110,7 +110,7 @@ class Lake:
         return temporary_files.working_folder(self.root, name)
 
     def draft(self, folder: Path) -> AbstractContextManager[Path]:
-        """A hidden folder beside this one, to fill and then rename. The caller holds `steady`."""
+        """A hidden folder beside this one, to fill and then rename."""
         return temporary_files.draft(self.root, folder)
 
     def contracts(self) -> dict[str, Contract]:
@@ -140,30 +140,29 @@ class Lake:
         version: int | None = None,
     ) -> pd.DataFrame:
         """Rows in key order."""
+        stored = self.table(table)
 
         def attempt() -> pd.DataFrame:
-            files = self.table(table).files(version)
-            if participant_id is not None:
-                files = [file for file in files if file.participant_id == participant_id]
-            days = [day] if day else None
-            return read_files(self.root, self.table(table).contract, files, columns, days)
+            files = [f for f in stored.files(version) if participant_id in (None, f.participant_id)]
+            return stored.read(files, columns, [day] if day else None)
 
         try:
             return attempt()
         except FileNotFoundError:  # Maintenance has just merged the files that were listed.
             return attempt()
 
+    def read_intact(self, table: str) -> pd.DataFrame:
+        """Like `read`, but leaves out the rows of lost files instead of failing."""
+        stored = self.table(table)
+        return stored.read(stored.intact_files())
+
     def readers(
         self, table: str, columns: Sequence[str] | None = None, version: int | None = None
     ) -> dict[str, Callable[[], pd.DataFrame]]:
         """A reader for each participant who has rows, for a table too large to read at once."""
-        files = defaultdict(list)
-        for file in self.table(table).files(version):
-            files[str(file.participant_id)].append(file)
-        return {
-            participant_id: partial(read_files, self.root, self.table(table).contract, own, columns)
-            for participant_id, own in files.items()
-        }
+        stored = self.table(table)
+        files = by_participant(stored.files(version))
+        return {name: partial(stored.read, own, columns) for name, own in files.items()}
 
     def participants(self) -> list[str]:
         return sorted(
@@ -182,14 +181,13 @@ class Lake:
         rows = rows.drop_duplicates(key)
         new = rows[[row not in known for row in rows[key].itertuples(index=False, name=None)]]
         if len(new):
-            self._writable(table).append(contract.conform(new))
+            self._writable(table).replace((), contract.conform(new))
         return len(new)
 
     def replace(self, table: str, participant_ids: Collection[str], rows: pd.DataFrame) -> None:
         """After this the participants have exactly these rows."""
         if participant_ids:
-            units = [(participant_id, None) for participant_id in participant_ids]
-            self._writable(table).replace(units, contracts()[table].conform(rows))
+            self._writable(table).replace(participant_ids, contracts()[table].conform(rows))
 
     def update(self, table: str, old: pd.DataFrame, new: pd.DataFrame) -> bool:
         """Puts the `new` rows in the place of the `old`, and returns whether any differed."""
@@ -199,14 +197,26 @@ class Lake:
         )
         hashes = row_hashes(before), row_hashes(after)
         removed, added = before.filter(~np.isin(*hashes)), after.filter(~np.isin(*hashes[::-1]))
-        if is_changed := bool(len(removed) or len(added)):
-            self._writable(table).update(removed, added)
-        return is_changed
+
+        def exchange(stored: pa.Table) -> pa.Table:
+            keys, old_keys, new_keys = (
+                row_hashes(rows.select(contract.key)) for rows in (stored, removed, added)
+            )
+            is_untouched = ~np.isin(keys, old_keys) & ~np.isin(keys, new_keys)
+            # A row that a coder has deleted meanwhile stays deleted.
+            is_wanted = np.isin(new_keys, keys) | ~np.isin(new_keys, old_keys)
+            return pa.concat_tables([stored.filter(is_untouched), added.filter(is_wanted)])
+
+        owners = {name for rows in (removed, added) for name in rows["participant_id"].to_pylist()}
+        if owners:
+            self._writable(table).rewrite(owners, exchange, is_entry=False)
+        return bool(owners)
 
     def remove(self, table: str, participant_id: str, column: str, values: Collection[str]) -> None:
         """Deletes the participant's rows that have one of these values."""
         if values:
-            self._writable(table).delete({"participant_id": [participant_id], column: values})
+            stays = ~pc.field(column).isin(list(values))
+            self._writable(table).rewrite([participant_id], lambda rows: rows.filter(stays), True)
 
     def _writable(self, name: str) -> Table:
         # A run stops at a higher limit than this, so that it can still record why it stopped.
@@ -225,17 +235,30 @@ class Lake:
 
     def last_settings(self, kind: type[Whole]) -> Whole:
         """The settings of the last run, or the defaults before the first."""
+        try:
+            return kind.model_validate(self._stored_settings())
+        except ValidationError as error:
+            raise EgolakeError(
+                f"The last run's settings are not valid, so pass --config: {explain(error, kind)}"
+            ) from None
+
+    def last_section(self, name: str, kind: type[Kind]) -> Kind:
+        """One section of them. The others can name files that only the run's machine has."""
+        try:
+            return kind.model_validate(self._stored_settings().get(name, {}))
+        except ValidationError as error:
+            raise EgolakeError(
+                f"The last run's {name} settings are not valid, so run again with --config: "
+                f"{error.errors()[0]['msg']}"
+            ) from None
+
+    def _stored_settings(self) -> dict[str, Any]:
         if not self.has_run() and stored_participants(self.table("files")):
             raise EgolakeError(
                 f"{self.root}/inputs.json, with the last run's settings, is lost; restore it from "
                 "a backup, or pass --config."
             )
-        try:
-            return kind.model_validate(self._document("inputs").get("settings", {}))
-        except ValidationError as error:
-            raise EgolakeError(
-                f"The last run's settings are not valid, so pass --config: {explain(error, kind)}"
-            ) from None
+        return self._document("inputs").get("settings", {})
 
     def extractors(self) -> dict[str, str]:
         """The models that made the lake's signals, by role."""
@@ -243,7 +266,7 @@ class Lake:
 
     def note_inputs(self, photos_root: str, settings: Sections) -> None:
         inputs = {
-            "format_version": upgrades.FORMAT_VERSION,
+            "format_version": FORMAT_VERSION,
             "photos_root": photos_root,
             "settings": settings.model_dump(mode="json"),
             "extractors": settings.extractors(),
@@ -262,7 +285,7 @@ class Lake:
 
     def withdrawn(self) -> set[str]:
         # Read first, since a withdrawal is counted after it is written.
-        recorded = upgrades.read_state(self).withdrawals
+        recorded = read_state(self.root).withdrawals
         documents = read_documents(self.root / "withdrawals")
         if len(documents) < recorded:
             raise EgolakeError(
@@ -276,7 +299,8 @@ class Lake:
         name = f"withdrawals/{digest(participant_id)}"
         if not self._document(name):
             self._write(name, {"participant_id": participant_id, "recorded_at": _now()})
-        upgrades.count_withdrawals(self)
+        recorded = len(documents_in(self.root / "withdrawals"))
+        update_state(self.root, withdrawals=max(recorded, read_state(self.root).withdrawals))
 
     def note_output(self, kind: str, folder: Location) -> None:
         """Remembers a report or an export, so that an erasure's receipt can name it."""

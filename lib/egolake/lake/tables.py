@@ -1,23 +1,37 @@
-"""Delta tables through delta-rs, which commits in milliseconds where Spark takes seconds."""
+"""Delta tables through delta-rs, which commits in milliseconds where Spark takes seconds.
+
+egolake writes every data file itself, and delta-rs commits their names. Its own writers would add
+no page checksums, and would copy values into the log, where they outlive an erasure.
+"""
 
 import json
 import re
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from urllib.parse import unquote
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from deltalake import CommitProperties, DeltaTable, WriterProperties, write_deltalake
+from deltalake import CommitProperties, DeltaTable
 from deltalake.transaction import AddAction, RemoveAction
 from upath import UPath
 
-from egolake.lake.commits import commit
+from egolake.core.errors import EgolakeError
+from egolake.lake.commits import Change, commit
 from egolake.lake.contracts import Contract
-from egolake.lake.parquet import DamagedFile, DataFile, group_rows, scan_files, write_file
+from egolake.lake.failures import without_panic_output
+from egolake.lake.parquet import (
+    DamagedFile,
+    DataFile,
+    as_frame,
+    scan_files,
+    stored_sizes,
+    write_file,
+)
 from egolake.lake.storage import names_in
 from egolake.lake.watermarks import Watermarks
 
@@ -33,10 +47,6 @@ _FILE_FIELDS = (
     "num_records",
     "null_count.day",
 )
-
-
-def is_partitioned(contract: Contract) -> bool:
-    return "participant_id" in contract.key
 
 
 class Table:
@@ -61,7 +71,7 @@ class Table:
             str(self.folder),
             self.contract.arrow,
             mode="ignore",
-            partition_by=["participant_id"] if is_partitioned(self.contract) else None,
+            partition_by=["participant_id"] if self.contract.is_partitioned else None,
             description=f"One row per {self.contract.grain}",
             configuration={**statistics, "delta.checkpointInterval": "20"},
         )
@@ -75,51 +85,88 @@ class Table:
     def files(self, version: int | None = None) -> list[DataFile]:
         return self._files(self._open(version))
 
-    def _files(self, table: DeltaTable) -> list[DataFile]:
-        actions = pa.table(table.get_add_actions(flatten=True))
-        paths = [f"{self._prefix}{unquote(path)}" for path in actions["path"].to_pylist()]
-        fields = [
-            actions[name].to_pylist() if name in actions.column_names else [None] * len(paths)
-            for name in _FILE_FIELDS
-        ]
-        return list(map(DataFile, paths, *fields))
+    def read(
+        self,
+        files: Sequence[DataFile],
+        columns: Sequence[str] | None = None,
+        days: Collection[date] | None = None,
+    ) -> pd.DataFrame:
+        """The files' rows in key order. They are sorted as a frame, which copies no vector."""
+        wanted, key = list(columns or self.contract.columns), self.contract.key
+        scanned = list(dict.fromkeys([*wanted, *key]))
+        rows = scan_files(self.folder, self.contract, files, scanned, days, in_order=False)
+        order = pc.sort_indices(rows, [(name, "ascending") for name in key])
+        frame = as_frame(rows.select(wanted))
+        del rows
+        pa.default_memory_pool().release_unused()
+        return frame.take(order.to_numpy().astype(int)).reset_index(drop=True)
 
-    def append(self, rows: pa.Table) -> None:
-        if not is_partitioned(self.contract):
-            self.watermarks.enter(
-                lambda table, properties: write_deltalake(
-                    table, rows, mode="append", commit_properties=properties
-                )
-            )
-            return
-        # delta-rs's own writer adds no page checksums.
-        owners = rows["participant_id"]
-        added = [
-            write_file(self.folder, self.contract, rows.filter(pc.equal(owners, owner)))
-            for owner in owners.unique()
-        ]
-        self.watermarks.enter(
-            lambda table, properties: _act(table, self._actions([], added), properties)
-        )
+    def lost(self, files: Collection[DataFile]) -> set[DataFile]:
+        """Those of the files that storage lacks, or has with another size than the log gives."""
+        owners = {file.participant_id for file in files}
+        folders = [self.folder] if files else []
+        if len(owners) == 1 and (owner := owners.pop()):
+            folders = self.folders_of(owner)
+        sizes = {path: size for folder in folders for path, size in stored_sizes(folder).items()}
+        return {file for file in files if sizes.get(file.path) != file.size_bytes}
 
-    def replace(self, units: Collection[Unit], rows: pa.Table) -> None:
-        """One commit, after which the units hold exactly these rows."""
-        commit(
-            self.folder,
-            lambda table, properties: write_deltalake(
-                table,
-                rows,
-                mode="overwrite",
-                predicate=_predicate(units),
-                writer_properties=self._layout(),
-                commit_properties=properties,
-            ),
-        )
+    def intact_files(self, participant_id: str | None = None) -> list[DataFile]:
+        files = [file for file in self.files() if participant_id in (None, file.participant_id)]
+        lost = self.lost(files)
+        return [file for file in files if file not in lost]
 
-    def swap(self, removed: Collection[DataFile], added: Collection[DataFile]) -> None:
+    def unreadable_files(self) -> list[DataFile]:
+        """Reads every file, and returns those that are missing or damaged."""
+        unreadable = []
+        for file in self.files():
+            try:
+                self._scan([file])
+            except (DamagedFile, FileNotFoundError):
+                unreadable.append(file)
+        return unreadable
+
+    def write(self, rows: pa.Table) -> list[DataFile]:
+        """Writes a file for each participant. A commit must then add the files."""
+        parts = [rows] if len(rows) else []
+        if self.contract.is_partitioned:
+            owners = rows["participant_id"]
+            parts = [rows.filter(pc.equal(owners, owner)) for owner in owners.unique()]
+        with without_panic_output(self.folder.parent.parent):
+            return [write_file(self.folder, self.contract, part) for part in parts]
+
+    def replace(self, participant_ids: Collection[str], rows: pa.Table) -> None:
+        """One commit, which removes all rows of these participants and adds the given rows."""
+        added = self.write(rows)
+
+        def change(table: DeltaTable, properties: CommitProperties) -> None:
+            removed = self._files_of(table, participant_ids) if participant_ids else []
+            self._change(removed, added)(table, properties)
+
+        self.watermarks.commit(change)
+
+    def rewrite(
+        self, participant_ids: Collection[str], edit: Callable[[pa.Table], pa.Table], is_entry: bool
+    ) -> None:
+        """Replaces the participants' rows by `edit(rows)`. It is safe beside other writers.
+
+        `is_entry` says that a person made the change, so that no run could make it again.
+        """
+
+        def change(table: DeltaTable, properties: CommitProperties) -> None:
+            if unknown := self._unknown_columns(table):
+                raise self.conflict(f"its column {min(unknown)} is not in the contract")
+            files = self._files_of(table, participant_ids)
+            self._change(files, self.write(edit(self._scan(files))))(table, properties)
+
+        if is_entry:
+            self.watermarks.commit(change)
+        else:
+            commit(self.folder, change)
+
+    def replace_files(self, removed: Collection[DataFile], added: Collection[DataFile]) -> None:
         """Removes and adds files in one commit. The added files are in the folder already."""
-        if actions := self._actions(removed, added):
-            commit(self.folder, lambda table, properties: _act(table, actions, properties))
+        if removed or added:
+            commit(self.folder, self._change(removed, added))
 
     def without(self, file: DataFile, days: Collection[date]) -> list[DataFile]:
         """The file without these days' rows: the file itself, a filtered copy, or nothing."""
@@ -134,107 +181,68 @@ class Table:
         if not pc.any(stays).as_py():
             return []
         rows = scan_files(self.folder, self.contract, [file]).filter(stays)
-        return [write_file(self.folder, self.contract, rows.sort_by("day"))]
+        return self.write(rows.sort_by("day"))
 
-    def update(self, removed: pa.Table, added: pa.Table) -> None:
-        """Exchanges rows by key in one commit, and leaves alone whatever else changes meanwhile."""
-        old_keys, new_keys = (
-            list(zip(*rows.select(self.contract.key).to_pydict().values(), strict=True))
-            for rows in (removed, added)
-        )
-        stored, staying = set(old_keys), set(new_keys)
-        gone = removed.filter(pa.array([key not in staying for key in old_keys], pa.bool_()))
-        actions = ["update" if key in stored else "insert" for key in new_keys]
-        source = pa.concat_tables([added, gone]).append_column(
-            "action", pa.array(actions + ["delete"] * len(gone))
-        )
-        values = {name: f"new.`{name}`" for name in added.column_names}
-
-        # delta-rs logs the range of a plainly compared column, and the log outlives an erasure.
-        matches = [
-            f"old.{name} = new.{name}"
-            if name == "participant_id"
-            else f"concat(old.`{name}`, '.') = concat(new.`{name}`, '.')"
-            for name in self.contract.key
-        ]
-
-        def merge(table: DeltaTable, properties: CommitProperties) -> None:
-            merger = table.merge(
-                source,
-                " AND ".join(matches),
-                source_alias="new",
-                target_alias="old",
-                writer_properties=self._layout(),
-                commit_properties=properties,
-            )
-            merger.when_matched_delete("new.action = 'delete'").when_matched_update(values)
-            merger.when_not_matched_insert(values, "new.action = 'insert'").execute()
-
-        commit(self.folder, merge)
-
-    def delete(self, matching: Mapping[str, Collection[str]]) -> None:
-        clauses = [_among(column, map(_quoted, values)) for column, values in matching.items()]
-
-        def delete(table: DeltaTable, properties: CommitProperties) -> None:
-            table.delete(" AND ".join(clauses), commit_properties=properties)
-
-        # An erasure needs no watermark, since it is repeated if the table is restored.
-        if matching.keys() == {"participant_id"}:
-            commit(self.folder, delete)
-        else:
-            self.watermarks.enter(delete)
+    def delete_participant(self, participant_id: str) -> None:
+        """It sets no watermark, since an erasure is repeated if the table is restored."""
+        predicate = "participant_id = '" + participant_id.replace("'", "''") + "'"
+        commit(self.folder, lambda table, given: table.delete(predicate, commit_properties=given))
 
     def compact(self) -> int:
         """Merges each participant's small files, and returns how many fewer there are."""
 
         def merge(table: DeltaTable, properties: CommitProperties) -> int:
-            unknown_columns = {field.name for field in table.schema().fields}.difference(
-                self.contract.columns
-            )
-            if unknown_columns or not is_partitioned(self.contract):
-                counts = table.optimize.compact(commit_properties=properties)
-                return int(counts["numFilesRemoved"] - counts["numFilesAdded"])
-            # delta-rs's own compaction would drop the page checksums.
+            if self._unknown_columns(table):  # The merged files would lack them.
+                return 0
             removed, added = [], []
             for group in _mergeable(self._files(table)):
-                rows = scan_files(self.folder, self.contract, group, in_order=False)
-                by_day = rows.sort_by("day") if "day" in self.contract.columns else rows
-                added += [write_file(self.folder, self.contract, by_day)] if len(rows) else []
+                rows = self._scan(group)
+                added += self.write(rows.sort_by("day") if "day" in self.contract.columns else rows)
                 removed += group
             if removed:
-                _act(table, self._actions(removed, added, changes_rows=False), properties)
+                self._change(removed, added, changes_rows=False)(table, properties)
             return len(removed) - len(added)
 
         return commit(self.folder, merge)
 
-    def unreadable_files(self) -> list[DataFile]:
-        """Reads every file, and returns those that are missing or damaged."""
-        unreadable = []
-        for file in self.files():
-            try:
-                scan_files(self.folder, self.contract, [file], in_order=False)
-            except (DamagedFile, FileNotFoundError):
-                unreadable.append(file)
-        return unreadable
+    def set_watermark(self) -> None:
+        """So that a loss of the table's present rows will be noticed."""
+        self.watermarks.commit(self._change([], []))
 
-    def adopt(self) -> None:
-        """Renames any file that Spark wrote and that delta-rs could not remove by its name."""
-        commit(self.folder, lambda table, properties: None)
-
-    def stamp(self) -> None:
-        """Sets a watermark, so that a loss of the table's present rows will be noticed."""
-        self.watermarks.enter(lambda table, properties: _act(table, [], properties))
+    def conflict(self, cause: str) -> EgolakeError:
+        return EgolakeError(
+            f"The table {self.folder} cannot be written: {cause}. Restore it, or use the egolake "
+            "that changed it."
+        )
 
     def folders_of(self, participant_id: str) -> list[UPath]:
         """Where every version's files of a participant are."""
         name = f"participant_id={participant_id}"
         return [folder for folder in self.folder.iterdir() if unquote(folder.name) == name]
 
-    def _actions(
+    def _files(self, table: DeltaTable) -> list[DataFile]:
+        actions = pa.table(table.get_add_actions(flatten=True))
+        paths = [f"{self._prefix}{unquote(path)}" for path in actions["path"].to_pylist()]
+        fields = [
+            actions[name].to_pylist() if name in actions.column_names else [None] * len(paths)
+            for name in _FILE_FIELDS
+        ]
+        return list(map(DataFile, paths, *fields))
+
+    def _files_of(self, table: DeltaTable, participant_ids: Collection[str]) -> list[DataFile]:
+        return [file for file in self._files(table) if file.participant_id in participant_ids]
+
+    def _scan(self, files: list[DataFile]) -> pa.Table:
+        return scan_files(self.folder, self.contract, files, in_order=False)
+
+    def _unknown_columns(self, table: DeltaTable) -> set[str]:
+        return {field.name for field in table.schema().fields}.difference(self.contract.columns)
+
+    def _change(
         self, removed: Collection[DataFile], added: Collection[DataFile], changes_rows: bool = True
-    ) -> list[AddAction | RemoveAction]:
+    ) -> Change[None]:
         now = time.time_ns() // 10**6
-        return [
+        actions = [
             RemoveAction(self._name(file), changes_rows, now, file.size_bytes, _partition(file))
             for file in removed
         ] + [
@@ -243,6 +251,13 @@ class Table:
             )
             for file in added
         ]
+        return lambda table, properties: table.create_write_transaction(
+            actions,
+            "append",
+            table.schema(),
+            table.metadata().partition_columns,
+            commit_properties=properties,
+        )
 
     def _open(self, version: int | None = None) -> DeltaTable:
         return DeltaTable(str(self.folder), version=version)
@@ -254,9 +269,6 @@ class Table:
     def _name(self, file: DataFile) -> str:
         return file.path.removeprefix(self._prefix)
 
-    def _layout(self) -> WriterProperties:
-        return WriterProperties(max_row_group_size=group_rows(self.contract), compression="SNAPPY")
-
 
 def _mergeable(files: Iterable[DataFile]) -> Iterator[list[DataFile]]:
     """Groups of two or more files of one participant, in order of day, that fit in one file."""
@@ -267,15 +279,6 @@ def _mergeable(files: Iterable[DataFile]) -> Iterator[list[DataFile]]:
             own.append([])
         own[-1].append(file)
     return (group for own in groups.values() for group in own if len(group) > 1)
-
-
-def _act(
-    table: DeltaTable, actions: list[AddAction | RemoveAction], properties: CommitProperties
-) -> None:
-    partitions = table.metadata().partition_columns
-    table.create_write_transaction(
-        actions, "append", table.schema(), partitions, commit_properties=properties
-    )
 
 
 def _partition(file: DataFile) -> dict[str, str | None]:
@@ -291,23 +294,3 @@ def _stats(file: DataFile) -> str:
             "nullCount": {"day": file.dayless_rows},
         }
     return json.dumps(stats)
-
-
-def _predicate(units: Collection[Unit]) -> str:
-    """SQL that matches exactly these units, all of one grain. IN lists plan faster than ORs."""
-    clauses = [_among("participant_id", (_quoted(participant) for participant, _ in units))]
-    if days := [day for _, day in units if day]:
-        keys = (_quoted(f"{participant}/{day}") for participant, day in units)
-        clauses += [
-            f"day >= DATE '{min(days)}' AND day <= DATE '{max(days)}'",
-            _among("concat(participant_id, '/', CAST(day AS STRING))", keys),
-        ]
-    return " AND ".join(clauses)
-
-
-def _among(expression: str, literals: Iterable[str]) -> str:
-    return f"{expression} IN ({', '.join(sorted(set(literals)))})"
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

@@ -20,7 +20,7 @@ from egolake.lake.lock import Busy
 from egolake.lake.storage import names_in
 from egolake.lake.store import Lake, Location
 
-_OF_RUNNING_COMMANDS = {"lock", "scratch", "drafts"}
+_OF_RUNNING_COMMANDS = {"lock", "scratch"}
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ def opened_to_read(
 def _pending_change(lake: Lake) -> str | None:
     if not upgrades.is_current(lake):
         return "is from an earlier egolake"
-    if back := erasure.returned(lake):
+    if back := erasure.to_erase_again(lake):
         return f"holds rows of {min(back)}, who has withdrawn"
     return None
 

@@ -1,4 +1,8 @@
-"""Temporary copies of personal data. Any later command deletes those that a killed one left."""
+"""Temporary copies of personal data. Any later command deletes those that a killed one left.
+
+Each copy has a folder that is locked while its command runs. A draft lies outside the lake, so its
+locked folder only records where it is.
+"""
 
 import os
 import tempfile
@@ -9,18 +13,17 @@ from uuid import uuid4
 
 from upath import UPath
 
-from egolake.core.digest import digest
 from egolake.core.locations import is_remote, locate
 from egolake.lake.failures import DiskFull, ReadOnly, check_writable
 from egolake.lake.lock import Busy, locked
-from egolake.lake.storage import documents_in, names_in, read_json, remove_folder, write_json
+from egolake.lake.storage import names_in, read_json, remove_folder, write_json
 
-_WORKING = "working"
+_WORKING, _DRAFTS = "working", "drafts"
 _COPY_PREFIX = "egolake-stand-in-"
 
 
-def working_folder(root: UPath, name: str) -> AbstractContextManager[UPath]:
-    parent = root / "scratch" / _WORKING / f"{name}-{uuid4().hex}"
+def working_folder(root: UPath, name: str, kind: str = _WORKING) -> AbstractContextManager[UPath]:
+    parent = root / "scratch" / kind / f"{name}-{uuid4().hex}"
     if not is_remote(parent):
         check_writable(root)
         parent.mkdir(parents=True)
@@ -51,54 +54,57 @@ def _locked_folder(parent: UPath) -> Iterator[UPath]:
 
 @contextmanager
 def draft(root: UPath, folder: Path) -> Iterator[Path]:
-    hidden, record = _draft_of(folder), root / "drafts" / f"{digest(str(folder))}.json"
+    hidden = draft_of(folder)
     with ExitStack() as stack:
         # If the lake cannot record the draft, the next draft of the same folder deletes it.
         with suppress(ReadOnly, DiskFull, PermissionError):
-            check_writable(root)
-            write_json(record, {"folder": str(folder)})
-            stack.callback(record.unlink, missing_ok=True)
+            record = stack.enter_context(working_folder(root, "export", _DRAFTS))
+            write_json(record / "draft.json", {"path": str(hidden)})
         stack.callback(remove_folder, UPath(hidden))
         remove_folder(UPath(hidden))
         hidden.mkdir(0o700, parents=True)
         yield hidden
 
 
-def clear_if_free(root: UPath) -> None:
-    with suppress(ReadOnly, PermissionError):
-        _clear_working(root)
-        if documents_in(root / "drafts"):
-            with suppress(Busy), locked(root):
-                clear(root)
-
-
-def clear(root: UPath) -> None:
-    """The caller holds the lake's lock."""
-    _clear_working(root)
-    for record in documents_in(root / "drafts"):
-        if noted := read_json(record):
-            hidden = _draft_of(Path(noted["folder"]))
-            # A draft of another user, or on another machine, is left for a command that can.
-            if os.access(hidden.parent, os.W_OK):
-                with suppress(PermissionError):
-                    remove_folder(UPath(hidden))
-                    record.unlink()
+def draft_of(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.egolake-draft")
 
 
 def drafts(root: UPath) -> list[Path]:
-    records = filter(None, map(read_json, documents_in(root / "drafts")))
-    return [_draft_of(Path(record["folder"])) for record in records]
+    return [path for parent in _folders(root, _DRAFTS) if (path := _recorded_draft(parent))]
 
 
-def _clear_working(root: UPath) -> None:
-    working = root / "scratch" / _WORKING
-    for parent in [*_own_temporary_copies(), *(working / name for name in names_in(working))]:
-        # `files` is made under the lock. If it is missing, the owner may be about to lock.
-        if "files" in names_in(parent):
-            with suppress(Busy, FileNotFoundError):
-                with locked(parent):
-                    remove_folder(parent / "files")
-                remove_folder(parent)
+def clear(root: UPath) -> None:
+    """Deletes the copies that no running command uses, as far as this user may."""
+    for parent in [*_own_temporary_copies(), *_folders(root, _WORKING), *_folders(root, _DRAFTS)]:
+        with suppress(Busy, FileNotFoundError, ReadOnly, PermissionError):
+            # `files` is made under the lock. If it is missing, the owner may be about to lock.
+            if "files" not in names_in(parent):
+                continue
+            with locked(parent):
+                if hidden := _recorded_draft(parent):
+                    if not os.access(hidden.parent, os.W_OK):
+                        continue  # It is another user's, or on another machine.
+                    remove_folder(UPath(hidden))
+                remove_folder(parent / "files")
+            remove_folder(parent)
+
+
+def clear_even_in_use(root: UPath) -> None:
+    """Only the records of drafts that this user cannot delete remain."""
+    clear(root)
+    for name in set(names_in(root / "scratch")) - {_DRAFTS}:
+        remove_folder(root / "scratch" / name)
+
+
+def _folders(root: UPath, kind: str) -> list[UPath]:
+    folder = root / "scratch" / kind
+    return [folder / name for name in names_in(folder)]
+
+
+def _recorded_draft(parent: UPath) -> Path | None:
+    record = read_json(parent / "files" / "draft.json")
+    return Path(record["path"]) if record else None
 
 
 def _own_temporary_copies() -> list[UPath]:
@@ -106,7 +112,3 @@ def _own_temporary_copies() -> list[UPath]:
         found = Path(tempfile.gettempdir()).glob(f"{_COPY_PREFIX}*")
         return [UPath(path) for path in found if path.lstat().st_uid == os.geteuid()]
     return []
-
-
-def _draft_of(folder: Path) -> Path:
-    return folder.with_name(f".{folder.name}.egolake-draft")

@@ -5,11 +5,9 @@ upgrade that was killed.
 """
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
-
-from pydantic import BaseModel
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
@@ -17,12 +15,11 @@ from egolake.core.locations import is_remote
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import Difference, difference, evolve
 from egolake.lake.failures import ReadOnly, check_writable
-from egolake.lake.storage import documents_in, names_in, read_json, write_json
+from egolake.lake.state import FORMAT_VERSION, State, read_state, update_state
+from egolake.lake.storage import documents_in, names_in
 
 if TYPE_CHECKING:
     from egolake.lake.store import Lake
-
-FORMAT_VERSION = 3
 
 MIGRATIONS = (
     "signals",
@@ -33,33 +30,13 @@ MIGRATIONS = (
     "upkeep-3",
     "totals-3",
     "company",
+    "markers-3",
 )
 """The keys of the functions in `nightly.migrations`. lake.json has them, so they never change."""
 
 Migrate = Callable[["Lake", str], None]
 
 log = logging.getLogger(__name__)
-
-
-class State(BaseModel):
-    """The content of lake.json."""
-
-    format_version: int
-    tables: list[str] = []
-    """Every table that was made, so that a lost table is not mistaken for a new one."""
-    columns: str = ""
-    """A digest of the contracts' columns when the tables were last updated."""
-    migrations: list[str] = []
-    withdrawals: int = 0
-    """How many there have been, so that a lost record is noticed."""
-
-
-def start(lake: "Lake") -> None:
-    _save(lake, State(format_version=FORMAT_VERSION, migrations=list(MIGRATIONS)))
-
-
-def count_withdrawals(lake: "Lake") -> None:
-    _save(lake, read_state(lake))
 
 
 def upgrade(lake: "Lake", migrate: Migrate | None) -> None:
@@ -78,13 +55,13 @@ def upgrade(lake: "Lake", migrate: Migrate | None) -> None:
 
 
 def is_current(lake: "Lake") -> bool:
-    state = read_state(lake)
+    state = read_state(lake.root)
     if state.format_version < FORMAT_VERSION or _pending(state):
         return False
     # Opening every table of a large lake takes seconds. A restore from an older backup is
     # noticed by the tables that it lacks, or else the next run repairs it.
     is_whole = set(state.tables) <= set(names_in(lake.root / "tables"))
-    return (is_whole and state.columns == _columns(lake)) or not any(
+    return (is_whole and state.columns == _columns_digest()) or not any(
         found.new_columns or (found.is_missing and name not in state.tables)
         for name, found in _differences(lake).items()
     )
@@ -95,33 +72,32 @@ def _pending(state: State) -> list[str]:
 
 
 def _upgrade(lake: "Lake", migrate: Migrate | None, check_lock: Callable[[], None]) -> None:
-    state = read_state(lake)
+    state = read_state(lake.root)
     if _pending(state) and not migrate:
         raise EgolakeError(
             f"The lake {lake.root} is from an earlier egolake; `egolake status` upgrades it."
         )
-    was, state.format_version = state.format_version, FORMAT_VERSION
-    if was == 1 and lake.has_run():  # It had no list of its tables.
+    if state.format_version == 1 and lake.has_run():  # It had no list of its tables.
         for name in {"labels", "corrections", "exclusions"} - set(names_in(lake.root / "tables")):
             raise EgolakeError(
                 f"The lake has lost {lake.uri(name)}, which no run can make again; restore it, or "
                 "make an empty folder of that name to go on without."
             )
     # First, so that the earlier release refuses a lake that is half upgraded.
-    _save(lake, state)
-    for name, found in _differences(lake).items():
-        if not (found.is_missing and name in state.tables):
-            check_lock()
-            evolve(lake.table(name))
-    _note_tables(lake, state)
+    withdrawals = max(state.withdrawals, len(documents_in(lake.root / "withdrawals")))
+    update_state(lake.root, format_version=FORMAT_VERSION, withdrawals=withdrawals)
+    # A lost table stays lost until a run, so that no reader takes it for an empty one.
+    differences = _differences(lake)
+    lost = {name for name in state.tables if name in differences and differences[name].is_missing}
+    _evolve(lake, sorted(differences.keys() - lost), check_lock)
     for key in _pending(state):
         assert migrate
         check_lock()
         migrate(lake, key)
         state.migrations.append(key)
-        _save(lake, state)
-    if was < FORMAT_VERSION and not lake.is_temporary_copy:
-        log.warning(f"Upgraded the lake from format {was} to {FORMAT_VERSION}.")
+        update_state(lake.root, migrations=state.migrations)
+    if state.format_version < FORMAT_VERSION and not lake.is_temporary_copy:
+        log.warning(f"Upgraded the lake from format {state.format_version} to {FORMAT_VERSION}.")
 
 
 def prepare_for_writing(lake: "Lake") -> None:
@@ -130,31 +106,21 @@ def prepare_for_writing(lake: "Lake") -> None:
     differences = _differences(lake)
     for name, found in differences.items():
         if found.conflicts:
-            raise EgolakeError(
-                f"The table {lake.uri(name)} cannot be written: {found.conflicts[0]}. Restore it, "
-                "or use the egolake that changed it."
-            )
-    if differences or read_state(lake).columns != _columns(lake):
+            raise lake.table(name).conflict(found.conflicts[0])
+    if differences or read_state(lake.root).columns != _columns_digest():
         with lake.lock() as check_lock:
-            for name in differences:
-                check_lock()
-                evolve(lake.table(name))
-            _note_tables(lake, read_state(lake))
+            _evolve(lake, list(differences), check_lock)
 
 
-def forget_tables(lake: "Lake", names: Collection[str]) -> None:
-    """For tables that were dropped on purpose. The caller holds the lock."""
-    state = read_state(lake)
-    state.tables = [name for name in state.tables if name not in names]
-    _save(lake, state)
+def _evolve(lake: "Lake", tables: list[str], check_lock: Callable[[], None]) -> None:
+    for name in tables:
+        check_lock()
+        evolve(lake.table(name))
+    made = sorted({*read_state(lake.root).tables, *contracts()})
+    update_state(lake.root, tables=made, columns=_columns_digest())
 
 
-def _note_tables(lake: "Lake", state: State) -> None:
-    state.tables, state.columns = sorted({*state.tables, *contracts()}), _columns(lake)
-    _save(lake, state)
-
-
-def _columns(lake: "Lake") -> str:
+def _columns_digest() -> str:
     return digest({name: list(contract.columns) for name, contract in contracts().items()})
 
 
@@ -163,20 +129,3 @@ def _differences(lake: "Lake") -> dict[str, Difference]:
     with ThreadPoolExecutor(8 if is_remote(lake.root) else 1) as pool:
         found = pool.map(difference, map(lake.table, contracts()))
         return {name: d for name, d in zip(contracts(), found, strict=True) if d != Difference()}
-
-
-def read_state(lake: "Lake") -> State:
-    if (document := read_json(lake.root / "lake.json")) is None:
-        lake.exists()  # Raises if only the file is lost.
-        raise EgolakeError(f"There is no lake at {lake.root}; `egolake run` makes one.")
-    if (found := document["format_version"]) > FORMAT_VERSION:
-        raise EgolakeError(
-            f"The lake {lake.root} has format {found}, and this egolake reads formats up to "
-            f"{FORMAT_VERSION}; upgrade egolake."
-        )
-    return State(**document)
-
-
-def _save(lake: "Lake", state: State) -> None:
-    state.withdrawals = max(state.withdrawals, len(documents_in(lake.root / "withdrawals")))
-    write_json(lake.root / "lake.json", state.model_dump())

@@ -13,7 +13,7 @@ from deltalake import CommitProperties, DeltaTable, Transaction
 from upath import UPath
 
 from egolake.core.locations import is_remote
-from egolake.lake.commits import commit
+from egolake.lake.commits import Change, commit
 from egolake.lake.storage import names_in
 
 _APP = "egolake-entries"
@@ -25,7 +25,7 @@ class Watermarks:
     def __init__(self, table_folder: UPath) -> None:
         self._table = table_folder
 
-    def enter(self, change: Callable[[DeltaTable, CommitProperties], object]) -> None:
+    def commit(self, change: Change[None]) -> None:
         """Commits the change. While entries are lost it records no time, which would hide that."""
         last = self.last()
 

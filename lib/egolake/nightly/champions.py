@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from egolake.core.errors import EgolakeError
-from egolake.core.step import Step
+from egolake.core.step import Step, Work
 from egolake.nightly.catalogue import STEPS, find_task
-from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.settings import Settings
 from egolake.nightly.tasks import TASKS
 from egolake.training.registry.models import Registry
@@ -17,13 +16,13 @@ class Champions:
     """The promoted version of each task's model, as it was when the run began."""
 
     def __init__(
-        self, registry: Registry, settings: Settings, tried: ModelVersion | None = None
+        self, registry: Registry | None, settings: Settings, tried: ModelVersion | None = None
     ) -> None:
-        """`tried` takes the place of its task's champion."""
+        """Without a registry there are none. `tried` takes the place of its task's champion."""
         self._registry, self._settings = registry, settings
         questions = settings.trainable_questions() if settings.context.enabled else []
         tasks = [*(step.model for step in STEPS if step.model), *questions]
-        found = {task: registry.champion(task) for task in tasks}
+        found = {task: registry.champion(task) for task in tasks} if registry else {}
         found |= {tried.task: tried} if tried else {}
         self._champions = {task: champion for task, champion in found.items() if champion}
         self._question_notes: list[str] = []
@@ -63,13 +62,16 @@ class Champions:
     def versions(self) -> dict[str, str]:
         return {task: str(champion.version) for task, champion in self._champions.items()}
 
-    def for_step(self, step: Step) -> tuple[Any, int | None]:
-        """What the step gets as its predictor, and the version."""
-        if not step.optional_models:
-            return self.load(step.model)
-        tasks = step.optional_models(sections_of(step, self._settings)[0])
-        trained = [task for task in tasks if task in self._champions and task not in TASKS]
-        return {task: self.load(task) for task in trained}, None
+    def prepare(self, step: Step) -> Work:
+        """The settings, tools and model that all of the step's units share."""
+        section, *further = step.sections(self._settings)
+        model, version = self.load(step.model)
+        if step.optional_models:
+            tasks = step.optional_models(section)
+            trained = [task for task in tasks if task in self._champions and task not in TASKS]
+            model = {task: self.load(task) for task in trained}
+        tools = step.prepare(section, model, *further) if step.prepare else None
+        return Work("", settings=section, tools=tools, model=model, model_version=version)
 
     def load(self, task: str | None) -> tuple[Any, int | None]:
         """The predictor and its version, if the task has a champion."""
@@ -83,6 +85,7 @@ class Champions:
                     f"lake's are from {in_lake[role]}; change that setting back, or run "
                     f"`egolake train {task}` and `egolake promote {task}` and then run again."
                 )
+        assert self._registry
         return self._registry.load(champion), champion.version
 
     def notes(self, previous: Mapping[str, str]) -> list[str]:

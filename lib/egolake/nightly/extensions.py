@@ -35,21 +35,21 @@ class Extensions:
     steps: tuple[Step, ...]
     """egolake's steps, followed by the study's."""
     tables: dict[str, Contract] = field(default_factory=dict)
-    described: dict[str, str] = field(default_factory=dict)
+    definitions: dict[str, str] = field(default_factory=dict)
     """The text of each table's and view's file, by its path under the lake's `schemas`."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Extensions":
         if (folder := settings.runner.extensions) is None:
             return cls(STEPS)
-        described, tables = {}, {}
+        definitions, tables = {}, {}
         for file in _files(folder, "*.yaml"):
-            described[file.name] = _described(file, {*contracts(), *_our_views()})
-            tables[file.stem] = _contract(file, described[file.name])
+            definitions[file.name] = _read_definition(file, {*contracts(), *_our_views()})
+            tables[file.stem] = _contract(file, definitions[file.name])
         for file in _files(folder, "*.sql"):
-            described[f"views/{file.name}"] = _view(file, {*contracts(), *_our_views(), *tables})
+            definitions[f"views/{file.name}"] = _view(file, {*contracts(), *_our_views(), *tables})
         own = [step for file in _files(folder, "*.py") for step in _steps(file, tables, settings)]
-        return cls((*STEPS, *_ordered(own, tables, folder)), tables, described)
+        return cls((*STEPS, *_ordered(own, tables, folder)), tables, definitions)
 
     def install(self, lake: Lake, receipts: Mapping[str, Receipts]) -> None:
         """Drops any table that is no longer described, since excluded photos would stay in it."""
@@ -59,9 +59,9 @@ class Extensions:
             drop_table(lake, name, receipts, own_steps)
         for folder in ("", "views/"):
             for name in names_in(lake.root / "schemas" / folder):
-                if name != "views" and folder + name not in self.described:
+                if name != "views" and folder + name not in self.definitions:
                     (lake.root / "schemas" / folder / name).unlink()
-        for path, text in self.described.items():
+        for path, text in self.definitions.items():
             write_document(lake.root / "schemas" / path, text)
         for name in self.tables:
             found = difference(lake.table(name))
@@ -78,7 +78,7 @@ def drop_table(
     remove_folder(lake.root / "tables" / table)
     for own in receipts.values():
         own.rows.pop(table, None)
-        own.seals.pop(table, None)
+        own.file_digests.pop(table, None)
         own.steps = {name: units for name, units in own.steps.items() if name not in steps}
     lake.receipts.save(receipts.values())
 
@@ -92,7 +92,7 @@ def _our_views() -> set[str]:
     return {file.name.removesuffix(".sql") for file in folder.iterdir()}
 
 
-def _described(file: Path, taken: set[str]) -> str:
+def _read_definition(file: Path, taken: set[str]) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", file.stem):
         raise EgolakeError(f"{file} must be named in lower-case letters, digits and underscores.")
     if file.stem in taken:
@@ -104,7 +104,7 @@ def _described(file: Path, taken: set[str]) -> str:
 
 
 def _view(file: Path, taken: set[str]) -> str:
-    text = _described(file, taken).strip().rstrip(";")
+    text = _read_definition(file, taken).strip().rstrip(";")
     header = re.match(r"/\*(.*?)\*/", text, re.DOTALL)
     try:
         fields = parse_yaml(header[1], str(file)) if header else None

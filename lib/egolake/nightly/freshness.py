@@ -11,16 +11,13 @@ from datetime import date
 from functools import lru_cache
 
 import pandas as pd
-from pydantic import ConfigDict
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
-from egolake.core.settings import Sections
 from egolake.lake.contracts import contracts
 from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake
-from egolake.nightly.checks.losses import read_intact
 from egolake.nightly.planning.inputs import (
     STUDY_FILES,
     Study,
@@ -80,13 +77,6 @@ class _StudyFiles:
     ingest: IngestSettings
     study: Study
     exclusions: pd.DataFrame
-
-
-class _IngestOnly(Sections):
-    """The other sections can name files that only the nightly job's machine has."""
-
-    model_config = ConfigDict(extra="ignore")
-    ingest: IngestSettings = IngestSettings()
 
 
 def check_freshness(lake: Lake) -> Freshness:
@@ -196,7 +186,7 @@ def _changed_inputs(
     changed = defaultdict[str, set[str]](set)
     entries, tables = ManualEntries(), _CHANGES.keys() - {STUDY_FILES}
     entries.pin(lake, tables)
-    participants = participant_records(read_intact(lake, "participants"))
+    participants = participant_records(lake.read_intact("participants"))
     for name in participants:
         used = receipts[name].inputs if name in receipts else {}
         for table in tables:
@@ -210,7 +200,7 @@ def _changed_inputs(
             is_same = all(row[column] == participants[name][column] for column in _COMPARED)
             if not is_same or used.get(STUDY_FILES, now) != now:
                 changed[STUDY_FILES].add(name)
-        in_file, stored = study_files.exclusions, read_intact(lake, "exclusions")
+        in_file, stored = study_files.exclusions, lake.read_intact("exclusions")
         new = in_file.participant_id[~in_file.exclusion_id.isin(stored.exclusion_id)]
         changed["exclusions"].update(participants.keys() & set(new))
     return changed
@@ -225,10 +215,10 @@ def _study_files(lake: Lake) -> _StudyFiles | None:
 @lru_cache(maxsize=4)
 def _read_study_files(lake_root: str, version: str) -> _StudyFiles:
     lake = Lake(lake_root)
-    ingest = lake.last_settings(_IngestOnly).ingest
+    ingest = lake.last_section("ingest", IngestSettings)
     study = load_study(lake.photos_root, ingest)
     gone = {*lake.participants(), *lake.withdrawn()}
-    known = read_intact(lake, "exclusions")
+    known = lake.read_intact("exclusions")
     return _StudyFiles(
         ingest, study, read_exclusions_file(lake.photos_root, study, gone, known, ingest)
     )
@@ -244,4 +234,4 @@ def _study_files_version(lake: Lake) -> str | None:
     if not paths:
         return None
     keys = {path: path.lower().endswith(_SHEETS) and folder.fs.ukey(path) for path in paths}
-    return digest(keys, lake.last_settings(_IngestOnly), lake.version("participants"))
+    return digest(keys, lake.last_section("ingest", IngestSettings), lake.version("participants"))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -12,10 +12,9 @@ from egolake import __version__
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
-from egolake.core.step import Step
-from egolake.lake import temporary_files
+from egolake.core.step import Step, Work
 from egolake.lake.erasure import finish_erasures
-from egolake.lake.retention import forget_history
+from egolake.lake.retention import purge_history
 from egolake.lake.store import Lake, Location
 from egolake.nightly.champions import Champions
 from egolake.nightly.checks.audit import audit
@@ -25,13 +24,12 @@ from egolake.nightly.extensions import Extensions
 from egolake.nightly.migrations import open_lake
 from egolake.nightly.migrations.format_3 import drop_outdated_tables
 from egolake.nightly.planning.guards import (
-    check_chosen,
     check_lake_outside_photos,
     check_still_held,
     skip_missing_folders,
+    start_plan,
 )
-from egolake.nightly.planning.inputs import Inputs, participant_records
-from egolake.nightly.planning.plan import Plan
+from egolake.nightly.planning.inputs import Inputs, Options, participant_records
 from egolake.nightly.running.engine import Engine, run_on_spark
 from egolake.nightly.running.executor import StepRun
 from egolake.nightly.running.history import last_versions, recorded
@@ -42,22 +40,13 @@ from egolake.nightly.running.notes import (
     unapplied_corrections,
 )
 from egolake.nightly.running.runner import Refused, Runner
+from egolake.nightly.running.step_inputs import input_tables
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import SHOWN_FAILURES, Summary, left_out_sentences, some
 from egolake.study.following import anchored_tables, follow_photos
 from egolake.study.load import load_study, participant_rows
 from egolake.training.registry.models import Registry
-
-
-@dataclass(frozen=True)
-class Options:
-    """The flags of `egolake run`."""
-
-    allow_emptied: bool = False
-    accept_losses: bool = False
-    redo: Collection[str] = ()
-    participants: Collection[str] = ()
 
 
 def run_nightly(
@@ -85,23 +74,18 @@ def run_nightly(
     summary.versions["egolake"] = __version__
     with lake.lock() as check_lock, recorded(lake, summary, settings):
         finish_erasures(lake)
-        temporary_files.clear(lake.root)
         extensions = Extensions.of(settings)
-        inputs = Inputs(
-            str(photos_root), settings, read_study(), lake.withdrawn(), options.participants
-        )
-        plan = Plan(extensions.steps, inputs, lake.receipts.load(), redo=options.redo)
-        check_chosen(lake, plan)
+        plan = start_plan(str(photos_root), lake, settings, extensions.steps, read_study(), options)
         extensions.install(lake, plan.receipts)
-        _Night(Runner(TableFiles(lake), plan, engine, summary, check_lock), options).run()
+        _Run(Runner(TableFiles(lake), plan, engine, summary, check_lock)).run()
     return summary
 
 
-class _Night:
+class _Run:
     """One run, from the checks of the lake to the summary. The caller holds the lock."""
 
-    def __init__(self, runner: Runner, options: Options) -> None:
-        self.runner, self.options = runner, options
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
         self.lake, self.plan, self.summary = runner.table_files.lake, runner.plan, runner.summary
         self.inputs, self.receipts = self.plan.inputs, self.plan.receipts
 
@@ -140,8 +124,7 @@ class _Night:
 
     def _ingest(self, champions: Champions) -> None:
         """Runs the first step, and commits no folder that has another participant's photos."""
-        allow_new_ids = self.options.allow_emptied and self.options.accept_losses
-        check = OwnershipCheck(self.runner.table_files, self.plan, allow_new_ids)
+        check = OwnershipCheck(self.runner.table_files, self.plan)
         check.check_names()
         is_due = True
         while is_due:
@@ -158,8 +141,8 @@ class _Night:
             return
         purged: set[str] = set()
         for table in (table for step in self.plan.steps for table in step.writes):
-            purged |= forget_history(self.lake.table(table), due)
-        forget_history(self.lake.table("participants"), due)
+            purged |= purge_history(self.lake.table(table), due)
+        purge_history(self.lake.table("participants"), due)
         for name, own in due.items():
             own.must_purge_history = not self.inputs.is_in_run(name)
         self.lake.receipts.save(due.values())
@@ -180,15 +163,15 @@ class _Night:
 
     def _check_lake(self) -> dict[str, str]:
         """Returns the losses that no run can repair."""
-        lake, inputs, options = self.lake, self.inputs, self.options
-        losses = check_entries(lake, self.plan.steps, options.accept_losses)
+        lake, inputs = self.lake, self.inputs
+        losses = check_entries(lake, self.plan.steps, inputs.options.accept_losses)
         accept_losses(lake, find_losses(lake, ["participants"]))
         self.summary.notes += audit(
             self.runner.table_files, self.plan.steps, self.receipts, repair=True
         )
         self.summary.is_first = not any(done.days for done in self.receipts.values())
-        skip_missing_folders(inputs, self.receipts, options.allow_emptied)
-        check_still_held(lake, inputs, self.receipts, options.allow_emptied)
+        skip_missing_folders(inputs, self.receipts)
+        check_still_held(lake, inputs, self.receipts)
         return losses
 
     def _redo(self, step: Step, champions: Champions, refused: Refused | None = None) -> None:
@@ -197,26 +180,22 @@ class _Night:
             started = time.perf_counter()
             job = self._job(step, champions, has_work=any(stale.values()))
             if step.unmixed:
-                self._keep_unmixed(step, step.unmixed)
+                self._clear_other_models_rows(step, step.unmixed)
             self.runner.redo(job, stale, refused)
             self.summary.step_seconds[step.name] = time.perf_counter() - started
 
     def _job(self, step: Step, champions: Champions, has_work: bool) -> StepRun:
-        section, *further = self.inputs.sections(step)
-        model, version = champions.for_step(step) if has_work else (None, None)
-        return StepRun(
-            step,
-            {table: self.lake.table(table).contract for table in (*step.reads, *step.writes)},
-            str(self.lake.root / "tables"),
-            self.inputs.photos_root,
-            section,
-            step.prepare(section, model, *further) if step.prepare and has_work else None,
-            model,
-            version,
-            self.options.allow_emptied,
+        """A step whose stale units are only to be removed needs no model."""
+        work = replace(
+            champions.prepare(step) if has_work else Work(""),
+            photos_root=self.inputs.photos_root,
+            allow_emptied=self.inputs.options.allow_emptied,
         )
+        tables = {*input_tables(step), *step.writes}
+        contracts = {table: self.lake.table(table).contract for table in tables}
+        return StepRun(step, contracts, str(self.lake.root / "tables"), work)
 
-    def _keep_unmixed(self, step: Step, role: str) -> None:
+    def _clear_other_models_rows(self, step: Step, role: str) -> None:
         """Removes the old rows first, so that even a crash cannot mix two models' outputs."""
         chosen = self.inputs.settings.extractors()[role]
         if self.lake.extractors().get(role, chosen) != chosen:

@@ -1,9 +1,6 @@
 """A lake's search, which leaves out what is withheld right now."""
 
-from pydantic import ConfigDict
-
 from egolake.core.errors import EgolakeError
-from egolake.core.settings import Sections
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import withheld_photos, withheld_version
 from egolake.vision.context.settings import ContextSettings
@@ -11,18 +8,11 @@ from egolake.vision.search.index import PhotoIndex
 from egolake.vision.search.queries import PhotoSearch
 
 
-class _ContextOnly(Sections):
-    """The other sections can name files that only the nightly job's machine has."""
-
-    model_config = ConfigDict(extra="ignore")
-    context: ContextSettings = ContextSettings()
-
-
 def photo_search(lake: Lake, cache_bytes: int = 0) -> PhotoSearch:
     """It uses the image-text model of the last run, which made the embeddings."""
     if not lake.has_run():
         raise EgolakeError(f"The lake {lake.root} has no photos yet; `egolake run` adds them.")
-    context = lake.last_settings(_ContextOnly).context
+    context = lake.last_section("context", ContextSettings)
     if not context.enabled:
         raise EgolakeError(
             "Search needs the image-text model, which the last run had switched off; set "

@@ -1,4 +1,4 @@
-"""How fresh a lake is, and what the last night did."""
+"""How fresh a lake is, and what the last run did."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
@@ -10,12 +10,13 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.erasure import undeletable
 from egolake.lake.failures import ReadOnly
 from egolake.lake.lock import Busy
+from egolake.lake.state import read_state
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.participant_reviews import unreleased_reviews
+from egolake.nightly.planning.inputs import Options
 from egolake.nightly.previews.planned_work import plan_without_writing
-from egolake.nightly.run import Options
-from egolake.nightly.running.history import GOOD, KILLED, past_runs, unfinished_run
+from egolake.nightly.running.history import KILLED, SUCCESSFUL, past_runs
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import count, left_out_sentences, with_numbers
 
@@ -62,9 +63,9 @@ def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
     if len(runs):
         last = with_numbers(runs.tail(1)).convert_dtypes().iloc[0]
         status.last_run = {name: _plain(value) for name, value in last.items()}
-    if len(good := runs[runs.outcome.isin(GOOD)]):
+    if len(good := runs[runs.outcome.isin(SUCCESSFUL)]):
         status.last_success = good.ended_at.iloc[-1].to_pydatetime()
-    if run := unfinished_run(lake):
+    if run := read_state(lake.root).running:
         started_at = datetime.fromisoformat(run["started_at"])
         if _is_locked(lake):
             status.running_since = started_at
@@ -74,7 +75,7 @@ def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
     days = [list(done.days) for done in lake.receipts.load().values() if done.days]
     status.participants, status.latest_day = len(days), max(map(max, days), default=None)
 
-    if status.last_run and status.last_run["outcome"] not in GOOD:
+    if status.last_run and status.last_run["outcome"] not in SUCCESSFUL:
         status.problems.append(f"The last run failed. {status.last_run['reason'] or ''}".strip())
     if not status.last_success:
         status.problems.append("Stale: no run has succeeded.")

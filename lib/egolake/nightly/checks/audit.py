@@ -8,9 +8,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import chain
 
 from egolake.core.step import Step
-from egolake.lake.parquet import DamagedFile, DataFile, read_files, scan_files, stored_sizes
+from egolake.lake.parquet import DamagedFile, DataFile, by_participant, scan_files
 from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.row_digests import WHOLE, Digests, combined, day_digests
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles, files_digest
@@ -25,21 +26,21 @@ def audit(
     lake, tables = table_files.lake, {table: step for step in steps for table in step.writes}
     unknown = sorted({name for table in tables for name in table_files.of(table)} - receipts.keys())
     if unknown and repair:
-        table_files.adopt(tables)
+        table_files.rename_spark_files(tables)
     for name in unknown:
         receipts[name] = Receipts(participant_id=name)
         # Unless the last run ended, the rows may be half of an unfinished step's.
         if not lake.is_half_updated():
             trust_stored_rows(table_files, steps, receipts[name])
         files = list(_readable(table_files, "files", name))
-        summarise_files(read_files(lake.root, "files", files)).record(receipts[name])
+        receipts[name].record_files(summarise_files(lake.table("files").read(files)))
     readable: dict[str, FilesByParticipant] = defaultdict(dict)
     damaged: dict[str, set[str]] = defaultdict(set)
     for table, step in tables.items():
-        suspects = _suspects(table_files, table, receipts)
-        if suspects and repair:
-            table_files.adopt([table])
-        for name in suspects:
+        changed = _with_changed_files(table_files, table, receipts)
+        if changed and repair:
+            table_files.rename_spark_files([table])
+        for name in changed:
             by_file = _readable(table_files, table, name)
             readable[table][name] = list(by_file)
             if _mark_differences(step, table, receipts[name], by_file) and name not in unknown:
@@ -67,14 +68,16 @@ def trust_stored_rows(table_files: TableFiles, steps: Sequence[Step], receipts: 
             receipts.rows[table] = combined(by_file.values())
 
 
-def _suspects(table_files: TableFiles, table: str, receipts: dict[str, Receipts]) -> list[str]:
-    """Those whose files in storage do not have the names and sizes in their receipts."""
+def _with_changed_files(
+    table_files: TableFiles, table: str, receipts: dict[str, Receipts]
+) -> list[str]:
+    """The participants who have lost a file, or whose files are not those in their receipts."""
     files = table_files.of(table)
-    sizes = stored_sizes(table_files.lake.table(table).folder) if files else {}
+    lost = by_participant(table_files.lake.table(table).lost(list(chain(*files.values()))))
     return [
         name
         for name, own in receipts.items()
-        if files_digest(files.get(name, ()), sizes) != own.seals.get(table, "")
+        if name in lost or files_digest(files.get(name, ())) != own.file_digests.get(table, "")
     ]
 
 
@@ -82,7 +85,7 @@ def _mark_differences(
     step: Step, table: str, receipts: Receipts, by_file: dict[DataFile, Digests]
 ) -> bool:
     """Marks the units whose rows differ as pending. Returns whether any was not pending before."""
-    receipts.seals[table] = files_digest(by_file)
+    receipts.file_digests[table] = files_digest(by_file)
     found, known = combined(by_file.values()), receipts.rows.setdefault(table, {})
     is_damaged = False
     for key in found.keys() | known.keys():
@@ -96,8 +99,8 @@ def _mark_differences(
 
 def _readable(table_files: TableFiles, table: str, participant_id: str) -> dict[DataFile, Digests]:
     """The row digests of each of the participant's files that can be read."""
-    lake, found = table_files.lake, {}
+    stored, found = table_files.lake.table(table), {}
     for file in table_files.of(table).get(participant_id, []):
         with suppress(FileNotFoundError, DamagedFile):
-            found[file] = day_digests(scan_files(lake.root, lake.table(table).contract, [file]))
+            found[file] = day_digests(scan_files(stored.folder, stored.contract, [file]))
     return found

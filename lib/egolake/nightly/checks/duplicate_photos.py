@@ -9,7 +9,7 @@ import pandas as pd
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.lake.erasure import remove_rows
-from egolake.lake.parquet import DataFile, read_files
+from egolake.lake.parquet import DataFile
 from egolake.lake.removed_photos import RemovedPhotos
 from egolake.nightly.checks import ownership
 from egolake.nightly.planning.plan import Plan
@@ -41,11 +41,12 @@ class DuplicatePhotoConflict:
 class OwnershipCheck:
     """Decides which participants' new `files` rows may be committed."""
 
-    def __init__(self, table_files: TableFiles, plan: Plan, allow_new_ids: bool) -> None:
-        """With `allow_new_ids`, photos may move to another id without their hold and labels."""
+    def __init__(self, table_files: TableFiles, plan: Plan) -> None:
         self._lake, self._table_files = table_files.lake, table_files
         self._inputs, self._receipts = plan.inputs, plan.receipts
-        self._allow_new_ids = allow_new_ids
+        options = plan.inputs.options
+        self._allow_new_ids = options.allow_emptied and options.accept_losses
+        """Whether photos may move to another id without their hold and labels."""
         self._removed, self._withdrawn = RemovedPhotos(self._lake.root), self._lake.withdrawn()
         known = table_files.of("files").keys() | table_files.of("photos").keys()
         self._newcomers = self._inputs.study.keys() - known
@@ -74,7 +75,7 @@ class OwnershipCheck:
             rows = self._read(proposed[name])
             self._remember_removed(name, current.get(name, []), proposed[name], rows)
             keys[name] = ownership.keys_of(ownership.pictures(rows))
-        shared = ownership.shared_with_others(self._lake.root, current | proposed, keys)
+        shared = ownership.shared_with_others(self._lake, current | proposed, keys)
         for name in changed:
             if self._removed or name in shared:
                 conflicts[name] = self._conflicts(name, proposed[name], shared.get(name, {}))
@@ -181,4 +182,4 @@ class OwnershipCheck:
         return is_gone and not conflict.was_removed
 
     def _read(self, files: list[DataFile]) -> pd.DataFrame:
-        return read_files(self._lake.root, "files", files, [*ownership.COLUMNS, "photo_id"])
+        return self._lake.table("files").read(files, [*ownership.COLUMNS, "photo_id"])

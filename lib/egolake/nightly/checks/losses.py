@@ -2,12 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-import pandas as pd
-
 from egolake.core.errors import EgolakeError
 from egolake.core.step import Step
 from egolake.lake.contracts import contracts
-from egolake.lake.parquet import DataFile, read_files, stored_sizes
 from egolake.lake.store import Lake
 
 
@@ -15,23 +12,6 @@ def manual_tables(steps: Sequence[Step]) -> list[str]:
     """The tables of what people have entered, such as labels and exclusions."""
     derived = {table for step in steps for table in step.writes}
     return sorted(contracts().keys() - derived - {"participants", "runs"})
-
-
-def intact_files(
-    lake: Lake, table: str, participant_id: str | None = None
-) -> tuple[list[DataFile], list[DataFile]]:
-    """The files that are in storage with the size in the log, and then those that are not."""
-    stored = lake.table(table)
-    files = [f for f in stored.files() if participant_id in (None, f.participant_id)]
-    folders = stored.folders_of(participant_id) if participant_id and files else [stored.folder]
-    sizes = {path: size for folder in folders for path, size in stored_sizes(folder).items()}
-    is_intact = {file: sizes.get(file.path) == file.size_bytes for file in files}
-    return [f for f in files if is_intact[f]], [f for f in files if not is_intact[f]]
-
-
-def read_intact(lake: Lake, table: str, participant_id: str | None = None) -> pd.DataFrame:
-    """The rows that are not lost."""
-    return read_files(lake.root, table, intact_files(lake, table, participant_id)[0])
 
 
 def find_losses(lake: Lake, tables: Collection[str]) -> dict[str, str]:
@@ -44,10 +24,10 @@ def find_losses(lake: Lake, tables: Collection[str]) -> dict[str, str]:
                 f"The table {name} has lost entries, which no run can make again. Restore "
                 f"{table.folder} from a backup made after {until:%Y-%m-%d %H:%M} UTC"
             )
-        elif broken := intact_files(lake, name)[1]:
+        elif lost_files := table.lost(table.files()):
             losses[name] = (
                 f"The table {name} has lost a file, which no run can make again. Restore "
-                f"{broken[0].path}"
+                f"{min(file.path for file in lost_files)}"
             )
     return {name: f"{lost}, or pass --accept-losses." for name, lost in losses.items()}
 
@@ -56,7 +36,7 @@ def accept_losses(lake: Lake, tables: Collection[str]) -> None:
     for name in tables:
         table = lake.table(name)
         table.watermarks.accept()
-        table.swap(intact_files(lake, name)[1], [])
+        table.replace_files(table.lost(table.files()), [])
 
 
 def check_entries(lake: Lake, steps: Sequence[Step], accept: bool) -> dict[str, str]:
@@ -70,5 +50,5 @@ def check_entries(lake: Lake, steps: Sequence[Step], accept: bool) -> dict[str, 
         raise EgolakeError(" ".join(["Nothing was analysed.", *losses.values()]))
     for table in map(lake.table, tables):
         if not table.watermarks.last() and table.files():
-            table.stamp()
+            table.set_watermark()
     return losses

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
-from upath import UPath
 
 from egolake.core.locations import is_remote
-from egolake.lake.parquet import read_files, scan_files
+from egolake.lake.parquet import scan_files
+from egolake.lake.store import Lake
 from egolake.nightly.running.table_files import FilesByParticipant
 from egolake.study.cameras.listing import list_files
 from egolake.study.cameras.opening import read_headers
@@ -45,7 +45,7 @@ def unread_pictures(photos_root: str, participant_id: str, read: Iterable[str]) 
 
 
 def shared_with_others(
-    root: UPath, stored: FilesByParticipant, own: Mapping[str, np.ndarray]
+    lake: Lake, stored: FilesByParticipant, own: Mapping[str, np.ndarray]
 ) -> dict[str, dict[str, set[int]]]:
     """For each participant in `own`, the keys that another has too, by that other's id.
 
@@ -57,14 +57,14 @@ def shared_with_others(
 
     def in_common(name: str) -> np.ndarray:
         # Nearly always there is none, which one unsorted column shows.
-        ids = scan_files(root, "files", stored[name], ["content_id"], in_order=False)[0]
+        ids = scan_files(lake.root, "files", stored[name], ["content_id"], in_order=False)[0]
         if not len(maybe := _within(_hashed(ids.drop_null().to_numpy()), ours)):
             return maybe
-        files = read_files(root, "files", stored[name], COLUMNS)
+        files = lake.table("files").read(stored[name], COLUMNS)
         return _within(keys_of(pictures(files)), ours)
 
     others = sorted(stored.keys() - own.keys())
-    with ThreadPoolExecutor(8 if is_remote(root) else 1) as pool:
+    with ThreadPoolExecutor(8 if is_remote(lake.root) else 1) as pool:
         common = dict(zip(others, pool.map(in_common, others), strict=True))
     repeated = np.sort(np.concatenate([ours[1:][ours[1:] == ours[:-1]], *common.values()]))
     holders = defaultdict(list)

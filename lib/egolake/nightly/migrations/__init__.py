@@ -6,10 +6,10 @@ here, above the subjects, and are handed down to `lake.upgrades`, which lists th
 
 from contextlib import AbstractContextManager
 
+from egolake.lake.state import FORMAT_VERSION
 from egolake.lake.storage import read_json
 from egolake.lake.store import Lake, Location
 from egolake.lake.temporary_copy import opened_to_read
-from egolake.lake.upgrades import FORMAT_VERSION
 
 
 def open_lake(location: Location) -> Lake:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from egolake.core.digest import digest
-from egolake.lake.parquet import DamagedFile, read_files, write_file
+from egolake.lake.parquet import DamagedFile
 from egolake.lake.receipts import Receipts
 from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
@@ -36,8 +36,8 @@ def name_signals(lake: Lake) -> None:
         for camera, path in vision["calibration"].items()
     }
     released = digest(1, vision, digest(extractors, calibrations), None)
-    lake.table("photos").adopt()
     table_files = TableFiles(lake)
+    table_files.rename_spark_files(["photos"])
     named = {}
     for name, receipts in lake.receipts.load().items():
         photos, files = (_intact_rows(table_files, table, name) for table in ("photos", "files"))
@@ -52,7 +52,7 @@ def name_signals(lake: Lake) -> None:
             ids = signals_ids(with_lens, SAME_MEASURES, extractors, calibrations)
             table = lake.table("photos")
             rows = table.contract.conform(photos.assign(signals_id=ids.where(is_kept)))
-            named[name] = [write_file(table.folder, table.contract, rows)]
+            named[name] = table.write(rows)
     table_files.replace("photos", named)
 
 
@@ -71,7 +71,7 @@ def store_company(lake: Lake) -> None:
             photos = photos[photos.is_usable].sort_values("taken_at")
             in_company = label_at(photos.taken_at, spans.assign(value=True, entered_at=0)).notna()
             rows = photos[["participant_id", "day", "photo_id"]].assign(in_company=in_company)
-            written[name] = [write_file(table.folder, table.contract, table.contract.conform(rows))]
+            written[name] = table.write(table.contract.conform(rows))
     table_files.replace("company", written)
     for name in written:
         trust_stored_rows(table_files, [company.STEP], receipts[name])
@@ -82,17 +82,15 @@ def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:
     done = receipts.done("signals")
     return [
         day
-        for day, outline in receipts.days.items()
-        if done.get(day) == digest(recipe, [outline.digest])
+        for day, summary in receipts.days.items()
+        if done.get(day) == digest(recipe, [summary.digest])
     ]
 
 
 def _intact_rows(table_files: TableFiles, table: str, participant_id: str) -> pd.DataFrame | None:
     """None if rows are lost or duplicated. The next run then makes them again."""
     try:
-        rows = read_files(
-            table_files.lake.root, table, table_files.of(table).get(participant_id, [])
-        )
+        rows = table_files.reader(participant_id)(table)
         table_files.lake.table(table).contract.conform(rows)
     except (FileNotFoundError, DamagedFile, ValueError):
         return None

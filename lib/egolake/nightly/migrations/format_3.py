@@ -1,25 +1,28 @@
 """Migrations from format 2 to format 3."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
+from upath import UPath
 
-from egolake.lake import upgrades
+from egolake.lake import temporary_files
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import difference
-from egolake.lake.parquet import DamagedFile, write_file
+from egolake.lake.parquet import DamagedFile
 from egolake.lake.row_digests import row_hashes
-from egolake.lake.storage import names_in, read_json, remove_folder, write_json
+from egolake.lake.state import read_state, update_state
+from egolake.lake.storage import read_documents, read_json, remove_folder, write_json
 from egolake.lake.store import Lake
 from egolake.lifestyle import totals
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.checks.audit import trust_stored_rows
-from egolake.nightly.checks.losses import read_intact
 from egolake.nightly.extensions import drop_table
 from egolake.nightly.migrations import awaits_first_run
-from egolake.nightly.running.history import GOOD, past_runs
-from egolake.nightly.running.step_inputs import lake_reader, read_inputs
+from egolake.nightly.running.history import SUCCESSFUL, past_runs
+from egolake.nightly.running.step_inputs import read_inputs
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles
 from egolake.study.following import without_bookkeeping
 
@@ -46,16 +49,16 @@ def update_settings(lake: Lake) -> None:
 def complete_receipts(lake: Lake) -> None:
     """Adds what earlier receipts did not record: their rows, and the entries that they used."""
     receipts, table_files = lake.receipts.load(), TableFiles(lake)
-    if of_format_1 := [own for own in receipts.values() if not own.seals]:
+    if of_format_1 := [own for own in receipts.values() if not own.file_digests]:
         steps = [step for step in STEPS if all(lake.table(t).exists() for t in step.writes)]
-        table_files.adopt(table for step in steps for table in step.writes)
+        table_files.rename_spark_files(table for step in steps for table in step.writes)
         for own in of_format_1:
             trust_stored_rows(table_files, steps, own)
     runs = past_runs(lake) if lake.table("runs").exists() else pd.DataFrame({"outcome": []})
-    good = runs[runs.outcome.isin(GOOD)]
+    good = runs[runs.outcome.isin(SUCCESSFUL)]
     for table in ("labels", "corrections", "exclusions"):
         if len(good) and lake.table(table).exists():
-            rows = read_intact(lake, table)
+            rows = lake.read_intact(table)
             is_used = rows.entered_at <= good.started_at.iloc[-1]
             if table == "exclusions":  # A run enters these itself.
                 is_used |= rows.source.isin(["exclusions.csv", "shared"])
@@ -84,8 +87,21 @@ def move_upkeep_to_receipts(lake: Lake) -> None:
 
 def clear_scratch(lake: Lake) -> None:
     """Format 1 kept its working copies directly in scratch/, and a killed command left them."""
-    for name in set(names_in(lake.root / "scratch")) - {"working"}:
-        remove_folder(lake.root / "scratch" / name)
+    temporary_files.clear_even_in_use(lake.root)
+
+
+def remove_marker_files(lake: Lake) -> None:
+    """Format 2 had running.json for the run under way, and drafts/ for unfinished exports."""
+    if killed := read_json(lake.root / "running.json"):
+        update_state(lake.root, running=killed)
+    (lake.root / "running.json").unlink(missing_ok=True)
+    for record in [] if lake.is_temporary_copy else read_documents(lake.root / "drafts"):
+        folder = Path(json.loads(record)["folder"])
+        try:
+            remove_folder(UPath(temporary_files.draft_of(folder)))
+        except PermissionError:  # An erasure's receipt must still name it.
+            lake.note_output("draft of an export", temporary_files.draft_of(folder))
+    remove_folder(lake.root / "drafts")
 
 
 def store_totals(lake: Lake) -> None:
@@ -94,14 +110,14 @@ def store_totals(lake: Lake) -> None:
     written: dict[str, FilesByParticipant] = {table: {} for table in step.writes}
     names = table_files.of("moments").keys() & receipts.keys()
     for name in names:
-        with suppress(DamagedFile):  # The next run makes those rows again, and then their totals.
-            found = totals.totals(read_inputs(step, None, lake_reader(lake, name)))
+        with suppress(
+            DamagedFile, FileNotFoundError
+        ):  # The next run makes those rows again, and then their totals.
+            found = totals.totals(read_inputs(step, None, table_files.reader(name)))
             for table in map(lake.table, step.writes):
                 if len(rows := found[table.contract.name]):
                     rows = table.contract.conform(rows.assign(participant_id=name))
-                    written[table.contract.name][name] = [
-                        write_file(table.folder, table.contract, rows)
-                    ]
+                    written[table.contract.name][name] = table.write(rows)
     for table_name, files in written.items():
         table_files.replace(table_name, files)
     for name in names:
@@ -120,13 +136,14 @@ def drop_outdated_tables(lake: Lake) -> None:
     with lake.lock():
         receipts = lake.receipts.load()
         derived = {table for own in receipts.values() for table in own.rows}
-        removed = derived.intersection(upgrades.read_state(lake).tables) - contracts().keys()
+        made = read_state(lake.root).tables
+        removed = derived.intersection(made) - contracts().keys()
         writers = {table: step.name for step in STEPS for table in step.writes}
         reshaped = [table for table in writers if difference(lake.table(table)).conflicts]
         for table in (*removed, *reshaped):
             lake.mark_half_updated(True)
             drop_table(lake, table, receipts, [writers[table]] if table in writers else [])
-        upgrades.forget_tables(lake, removed)
+        update_state(lake.root, tables=[table for table in made if table not in removed])
 
 
 MIGRATIONS: dict[str, Callable[[Lake], None]] = {
@@ -135,4 +152,5 @@ MIGRATIONS: dict[str, Callable[[Lake], None]] = {
     "scratch-3": clear_scratch,
     "upkeep-3": move_upkeep_to_receipts,
     "totals-3": store_totals,
+    "markers-3": remove_marker_files,
 }

@@ -13,7 +13,6 @@ import pandas as pd
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
-from egolake.core.step import Step
 from egolake.lake.contracts import contracts
 from egolake.nightly.planning.manual_entries import ManualEntries
 from egolake.nightly.settings import Settings
@@ -25,7 +24,18 @@ from egolake.study.settings import IngestSettings
 Study = dict[str, Participant]
 STUDY_FILES = "study"
 """The key of `study_digest` in a receipt's `inputs`."""
-LISTERS, MANY_FOLDERS = 8, 20
+LISTING_WORKERS, MANY_FOLDERS = 8, 20
+
+
+@dataclass(frozen=True)
+class Options:
+    """The flags of `egolake run`."""
+
+    allow_emptied: bool = False
+    accept_losses: bool = False
+    redo: Collection[str] = ()
+    participants: Collection[str] = ()
+    """The participants to whom the run is limited. Empty means everyone."""
 
 
 @dataclass(frozen=True)
@@ -47,14 +57,12 @@ class Inputs:
         settings: Settings,
         everyone: Study,
         withdrawn: set[str],
-        only: Collection[str] = (),
+        options: Options,
     ) -> None:
         self.photos_root, self.settings, self._everyone = photos_root, settings, everyone
         self.study = {name: given for name, given in everyone.items() if name not in withdrawn}
         self.skipped = sorted(withdrawn & everyone.keys())
-        self._withdrawn = withdrawn
-        self.only = set(only)
-        """The participants to whom the run is limited. Empty means everyone."""
+        self._withdrawn, self.options = withdrawn, options
         self.left_out: dict[str, str] = {}
         """The participants whom this run cannot update, each with the reason."""
         self.manual_entries = ManualEntries()
@@ -67,8 +75,8 @@ class Inputs:
                 self.left_out[name] = found
 
     def is_in_run(self, participant_id: str) -> bool:
-        is_chosen = not self.only or participant_id in self.only
-        return is_chosen and participant_id not in self.left_out
+        chosen = self.options.participants
+        return (not chosen or participant_id in chosen) and participant_id not in self.left_out
 
     def exclusions(self, known: pd.DataFrame | None) -> pd.DataFrame:
         """The rows of exclusions.csv, less those of participants who are gone or withdrawn."""
@@ -90,9 +98,6 @@ class Inputs:
         if participant := self.study.get(participant_id):
             found[STUDY_FILES] = study_digest(participant, self.settings.ingest)
         return found
-
-    def sections(self, step: Step) -> list[Any]:
-        return sections_of(step, self.settings)
 
 
 def read_exclusions_file(
@@ -122,12 +127,14 @@ def _list_folders(photos_root: str, participant_ids: list[str]) -> list[Listing 
     """Lists in parallel, since listing takes most of an idle run in a large study."""
     list_one = partial(_list_folder, photos_root)
     if is_remote(locate(photos_root)):
-        with ThreadPoolExecutor(LISTERS) as threads:
+        with ThreadPoolExecutor(LISTING_WORKERS) as threads:
             return list(threads.map(list_one, participant_ids))
     if len(participant_ids) < MANY_FOLDERS:
         return list(map(list_one, participant_ids))
     # Listing a disk is bound by the CPU, so threads would only contend for the GIL.
-    with multiprocessing.get_context("fork").Pool(min(LISTERS, os.cpu_count() or 1)) as processes:
+    with multiprocessing.get_context("fork").Pool(
+        min(LISTING_WORKERS, os.cpu_count() or 1)
+    ) as processes:
         return processes.map(list_one, participant_ids, chunksize=1)
 
 
@@ -139,8 +146,3 @@ def _list_folder(photos_root: str, participant_id: str) -> Listing | str:
         return str(error)
     is_empty = all(any(map(is_system_name, file.path.split("/"))) for file in files)
     return Listing(digest(files), is_empty, len(files))
-
-
-def sections_of(step: Step, settings: Settings) -> list[Any]:
-    """The step's own section of the settings, or None, followed by those in `also`."""
-    return [getattr(settings, name) if name else None for name in (step.section, *step.also)]

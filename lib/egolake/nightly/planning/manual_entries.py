@@ -5,11 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from egolake.lake.parquet import as_frame, scan_files
+from egolake.lake.parquet import as_frame, by_participant, scan_files
 from egolake.lake.row_digests import row_hashes
 from egolake.lake.store import Lake
-from egolake.nightly.checks.losses import intact_files, read_intact
-from egolake.nightly.running.table_files import FilesByParticipant, by_participant
+from egolake.nightly.running.table_files import FilesByParticipant
 from egolake.study.following import without_bookkeeping
 from egolake.study.labels.sampled import is_moment_label
 from egolake.study.labels.spans import Span
@@ -30,7 +29,7 @@ class ManualEntries:
 
     def pin(self, lake: Lake, tables: Collection[str]) -> None:
         for table in tables:
-            files = intact_files(lake, table)[0]
+            files = lake.table(table).intact_files()
             self.files[table] = by_participant(files)
             contract = lake.table(table).contract
             rows = scan_files(lake.root, contract, files, without_bookkeeping(contract))
@@ -43,7 +42,7 @@ class ManualEntries:
         is_check = np.zeros(len(labels), bool)
         owners = labels.groupby("participant_id").indices
         if len(labels):
-            for name, moments in read_intact(lake, "sampled_moments").groupby("participant_id"):
+            for name, moments in lake.read_intact("sampled_moments").groupby("participant_id"):
                 if (at := owners.get(name)) is not None:
                     is_check[at] = is_moment_label(labels.iloc[at], moments)
         labels, hashes = labels[~is_check], hashes[~is_check]

@@ -30,8 +30,6 @@ class Plan:
     receipts: dict[str, Receipts]
     models: Mapping[str, str] = field(default_factory=dict)
     """The identity of each task's champion, resolved once for the whole run."""
-    redo: Collection[str] = ()
-    """Steps whose units are all stale, and which reuse none of a day's earlier rows."""
 
     def __post_init__(self) -> None:
         self._derived = {table for step in self.steps for table in step.writes}
@@ -39,15 +37,17 @@ class Plan:
     def stale(self, step: Step, participants: Collection[str] | None = None) -> Stale:
         """Call it after the earlier steps have run. By default it covers everyone in the run."""
         if participants is None:
-            for name in filter(self._is_in, self.inputs.study.keys() - self.receipts.keys()):
+            for name in filter(
+                self.inputs.is_in_run, self.inputs.study.keys() - self.receipts.keys()
+            ):
                 self.receipts[name] = Receipts(participant_id=name)
             participants = list(filter(self.inputs.is_in_run, self.receipts))
         version = [step.version, step.code, self.models.get(step.model or "")]
-        version += map(_settings_digest, self.inputs.sections(step))
+        version += map(_settings_digest, step.sections(self.inputs.settings))
         if step.optional_models:
-            tasks = sorted(step.optional_models(self.inputs.sections(step)[0]))
+            tasks = sorted(step.optional_models(step.sections(self.inputs.settings)[0]))
             version += [self.models[task] for task in tasks if task in self.models]
-        is_forced = step.name in self.redo
+        is_forced = step.name in self.inputs.options.redo
         stale: Stale = {}
         for participant_id in sorted(participants):
             wanted = {
@@ -56,7 +56,9 @@ class Plan:
             }
             done = self._done(step, participant_id)
             for day in sorted(wanted.keys() | done.keys(), key=str):
-                if wanted.get(day) != done.get(day) or (is_forced and self._is_in(participant_id)):
+                if wanted.get(day) != done.get(day) or (
+                    is_forced and self.inputs.is_in_run(participant_id)
+                ):
                     stale[participant_id, day] = wanted.get(day)
         return stale
 
@@ -72,7 +74,7 @@ class Plan:
 
     def behind(self) -> list[str]:
         """The participants outside the run whose results are unfinished or out of date."""
-        outside = [name for name in self.receipts if not self._is_in(name)]
+        outside = [name for name in self.receipts if not self.inputs.is_in_run(name)]
         begun = [name for name in outside if self.receipts[name].days]
         found = {name for name in begun if self._has_other_study_files(name)}
         for step in self.steps if outside else ():
@@ -81,6 +83,11 @@ class Plan:
                 found.update(name for name, _ in self.stale(step, begun))
         return sorted(found)
 
+    def _can_run(self, step: Step) -> bool:
+        """Whether it is switched on and has its model. If not, it runs only where labels are."""
+        has_model = not step.model or step.model in self.models
+        return has_model and step.is_enabled(self.inputs.settings)
+
     def photos(self, unit: Unit) -> int:
         """The size of a unit; before its first ingest, the number of its files."""
         participant_id, day = unit
@@ -88,14 +95,11 @@ class Plan:
         if day:
             return days[day].photos if day in days else 0
         listing = self.inputs.listings.get(participant_id)
-        return sum(outline.photos for outline in days.values()) or (listing.files if listing else 0)
+        return sum(each.photos for each in days.values()) or (listing.files if listing else 0)
 
     def _has_other_study_files(self, participant_id: str) -> bool:
         now = self.inputs.digests(participant_id).get(STUDY_FILES)
         return now is not None and self.receipts[participant_id].inputs.get(STUDY_FILES, now) != now
-
-    def _is_in(self, participant_id: str) -> bool:
-        return self.inputs.is_in_run(participant_id)
 
     def _done(self, step: Step, participant_id: str) -> dict[date | None, str]:
         """The recorded fingerprints. Units that have rows but no fingerprint are pending."""
@@ -107,17 +111,15 @@ class Plan:
         return done or ({None: PENDING} if keys else {})
 
     def _units(self, step: Step, participant_id: str) -> list[date | None]:
-        if participant_id not in self.inputs.study and self._is_in(participant_id):
+        if participant_id not in self.inputs.study and self.inputs.is_in_run(participant_id):
             return []
-        is_on = not step.enabled or step.enabled(*self.inputs.sections(step))
-        is_on = is_on and (not step.model or step.model in self.models)
-        if not (is_on or self._labels(step, participant_id, None)):
+        if not (self._can_run(step) or self._labels(step, participant_id, None)):
             return []
         return list(self.receipts[participant_id].days) if step.grain == "day" else [None]
 
     def _labels(self, step: Step, participant_id: str, day: date | None) -> list[int]:
         span = self.receipts[participant_id].days[day].span if day else None
-        kinds = step.kinds(self.inputs.sections(step)[0])
+        kinds = step.kinds(step.sections(self.inputs.settings)[0])
         return self.inputs.manual_entries.labels(participant_id, kinds, span)
 
     def _sources(self, step: Step, participant_id: str, day: date | None) -> list[Any]:

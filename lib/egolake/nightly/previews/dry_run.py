@@ -15,14 +15,12 @@ from egolake.lake.contracts import contracts
 from egolake.lake.parquet import as_frame
 from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake, Location
-from egolake.nightly.checks.losses import read_intact
 from egolake.nightly.planning.guards import check_lake_outside_photos, check_still_held
-from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.inputs import Inputs, Options
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.previews.planned_work import plan_without_writing
-from egolake.nightly.run import Options
 from egolake.nightly.running.notes import study_notes
-from egolake.nightly.running.step_inputs import frame_reader, lake_reader, read_inputs
+from egolake.nightly.running.step_inputs import Reader, file_reader, frame_reader, read_inputs
 from egolake.nightly.running.task_report import summarise_files
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import SHOWN_FAILURES, count, left_out_sentences
@@ -52,34 +50,40 @@ def preview(photos: Location, location: Location, settings: Settings, options: O
     check_lake_outside_photos(locate(photos), locate(location))
     exists = Lake(location).exists()
     lake = Lake.open(location) if exists else Lake(location)
-    ahead = plan_without_writing(photos, lake, settings, options)
-    plan, inputs = ahead.plan, ahead.plan.inputs
+    planned = plan_without_writing(photos, lake, settings, options)
+    plan, inputs = planned.plan, planned.plan.inputs
     if exists:
-        check_still_held(lake, inputs, plan.receipts, options.allow_emptied)
-    exclusions = inputs.exclusions(read_intact(lake, "exclusions") if exists else None)
+        check_still_held(lake, inputs, plan.receipts)
+    exclusions = inputs.exclusions(lake.read_intact("exclusions") if exists else None)
 
-    def survey(name: str) -> list[str]:
+    def summarise(name: str) -> list[str]:
         try:
-            files = _ingest(lake, inputs, name, exclusions, options.allow_emptied)
+            files = _ingest(_stored_rows(lake, name, exists), inputs, name, exclusions)
         except EgolakeError as error:
             inputs.left_out[name] = str(error)
             return ["left out; see below"]
-        summarise_files(files).record(plan.receipts.setdefault(name, Receipts(participant_id=name)))
+        own = plan.receipts.setdefault(name, Receipts(participant_id=name))
+        own.record_files(summarise_files(files))
         return _describe(files)
 
     chosen = list(filter(inputs.is_in_run, inputs.study))
     with ThreadPoolExecutor(8) as pool:
-        surveys = tqdm(pool.map(survey, chosen), total=len(chosen), disable=None, leave=False)
-        found = dict(zip(chosen, surveys, strict=True))
-    notes = [*ahead.damage, *left_out_sentences(inputs.left_out), *study_notes(inputs)]
+        summaries = tqdm(pool.map(summarise, chosen), total=len(chosen), disable=None, leave=False)
+        found = dict(zip(chosen, summaries, strict=True))
+    notes = [*planned.damage, *left_out_sentences(inputs.left_out), *study_notes(inputs)]
     return Preview(found, _work(plan), notes)
 
 
+def _stored_rows(lake: Lake, participant_id: str, exists: bool) -> Reader:
+    return file_reader(
+        lake.table, lambda table: lake.table(table).intact_files(participant_id) if exists else []
+    )
+
+
 def _ingest(
-    lake: Lake, inputs: Inputs, participant_id: str, in_file: pd.DataFrame, allow_emptied: bool
+    stored: Reader, inputs: Inputs, participant_id: str, in_file: pd.DataFrame
 ) -> pd.DataFrame:
     """`in_file` has the rows of exclusions.csv, which a run would store first."""
-    stored = lake_reader(lake, participant_id)
     both = (stored("exclusions"), in_file[in_file.participant_id == participant_id])
     exclusions = as_frame(pa.concat_tables(map(contracts()["exclusions"].conform, both)))
     read = frame_reader({"exclusions": exclusions}, stored)
@@ -90,7 +94,7 @@ def _ingest(
         settings=inputs.settings.ingest,
         photos_root=inputs.photos_root,
         participant=inputs.study[participant_id],
-        allow_emptied=allow_emptied,
+        allow_emptied=inputs.options.allow_emptied,
     )
     return ingest.STEP.run(work)["files"]
 

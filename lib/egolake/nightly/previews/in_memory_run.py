@@ -1,6 +1,6 @@
 """The results that another version of one model would give, made in memory by the real steps."""
 
-from typing import Any
+from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
@@ -11,7 +11,6 @@ from egolake.lake.parquet import as_frame
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
-from egolake.nightly.planning.inputs import sections_of
 from egolake.nightly.running.executor import conform_output
 from egolake.nightly.running.step_inputs import Reader, frame_reader, read_inputs
 from egolake.nightly.running.table_files import TableFiles
@@ -39,28 +38,26 @@ class InMemoryRun:
 
     def __init__(self, lake: Lake, settings: Settings, version: ModelVersion | None) -> None:
         self._table_files = TableFiles(lake)
-        self._steps: list[tuple[Step, dict[str, Any]]] = []
-        if version is None:
-            return
-        champions = Champions(Registry.of(lake.root, settings), settings, version)
-        for step in steps_from(version.task):
-            section, *further = sections_of(step, settings)
-            model, number = champions.for_step(step)
-            if (model or not step.model) and (not step.enabled or step.enabled(section, *further)):
-                tools = step.prepare(section, model, *further) if step.prepare else None
-                given = {"settings": section, "tools": tools, "model": model}
-                self._steps.append((step, given | {"model_version": number}))
+        self._steps: list[tuple[Step, Work]] = []
+        if version:
+            champions = Champions(Registry.of(lake.root, settings), settings, version)
+            self._steps = [
+                (step, champions.prepare(step))
+                for step in steps_from(version.task)
+                if step.is_enabled(settings) and step.model in (None, *champions.identities())
+            ]
 
     def results(self, participant_id: str) -> Reader:
         made: dict[str, pd.DataFrame] = {}
         read = frame_reader(made, self._table_files.reader(participant_id))
         times = read("photos", ("day", "taken_at")).groupby("day").taken_at
         days = {day: (own.min(), own.max()) for day, own in times}
-        for step, given in self._steps:
+        for step, shared in self._steps:
             parts = {table: [contracts()[table].arrow.empty_table()] for table in step.writes}
             for day in days if step.grain == "day" else [None]:
-                tables = read_inputs(step, given["settings"], read, day, days.get(day))
-                outputs = step.run(work := Work(participant_id, day, tables, **given))
+                tables = read_inputs(step, shared.settings, read, day, days.get(day))
+                work = replace(shared, participant_id=participant_id, day=day, tables=tables)
+                outputs = step.run(work)
                 for table, own in parts.items():
                     own.append(conform_output(contracts()[table], outputs[table], work))
             for table, own in parts.items():

@@ -9,10 +9,9 @@ from egolake.nightly.champions import Champions
 from egolake.nightly.checks.audit import audit
 from egolake.nightly.checks.losses import find_losses, manual_tables
 from egolake.nightly.extensions import Extensions
-from egolake.nightly.planning.guards import check_chosen, skip_missing_folders
-from egolake.nightly.planning.inputs import Inputs
+from egolake.nightly.planning.guards import skip_missing_folders, start_plan
+from egolake.nightly.planning.inputs import Options
 from egolake.nightly.planning.plan import Plan
-from egolake.nightly.run import Options
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import some
@@ -33,14 +32,11 @@ def plan_without_writing(
     photos: Location, lake: Lake, settings: Settings, options: Options
 ) -> PlannedWork:
     """The lake need not exist yet."""
-    root, exists = str(locate(photos)), lake.exists()
-    everyone, withdrawn = load_study(root, settings.ingest), lake.withdrawn() if exists else set()
-    inputs = Inputs(root, settings, everyone, withdrawn, options.participants)
-    steps = Extensions.of(settings).steps
-    plan = Plan(steps, inputs, lake.receipts.load(), dict.fromkeys(STARTERS, ""), options.redo)
-    check_chosen(lake, plan)
+    root, steps = str(locate(photos)), Extensions.of(settings).steps
+    plan = start_plan(root, lake, settings, steps, load_study(root, settings.ingest), options)
+    inputs, plan.models = plan.inputs, dict.fromkeys(STARTERS, "")
     damage = []
-    if exists:
+    if lake.exists():
         tables, known = manual_tables(steps), lake.contracts()
         made = [step for step in steps if known.keys() >= set(step.writes)]
         if lost := [t for t in sorted(known) if not lake.table(t).exists()]:
@@ -51,7 +47,7 @@ def plan_without_writing(
         damage = audit(TableFiles(lake), made, plan.receipts, repair=False)
         damage += find_losses(lake, tables).values()
         inputs.manual_entries.pin(lake, tables)
-    skip_missing_folders(inputs, plan.receipts, options.allow_emptied)
+    skip_missing_folders(inputs, plan.receipts)
     if any(done.steps for done in plan.receipts.values()):
         plan.models = Champions(Registry.of(lake.root, settings), settings).identities()
     return PlannedWork(plan, damage)

@@ -18,6 +18,7 @@ from egolake.core.step import Frames, Step, Work
 from egolake.lake.contracts import Contract
 from egolake.lake.parquet import DataFile, scan_files, write_file
 from egolake.lake.row_digests import Digests, day_digests, row_hashes
+from egolake.lake.tables import Table
 from egolake.nightly.running.step_inputs import file_reader, read_inputs
 from egolake.nightly.running.task_report import TaskReport, report_on
 from egolake.study.cameras.listing import list_files
@@ -31,12 +32,11 @@ class StepRun:
     contracts: dict[str, Contract]
     """Of the tables that the step reads and writes."""
     tables_root: str
-    photos_root: str
-    settings: Any = None
-    tools: Any = None
-    model: Any = None
-    model_version: int | None = None
-    allow_emptied: bool = False
+    work: Work
+    """The part of each task's `Work` that does not depend on its unit."""
+
+    def table(self, name: str) -> Table:
+        return Table(locate(self.tables_root) / name, self.contracts[name])
 
     def __getstate__(self) -> dict[str, Any]:
         """Executors cannot import a study's own step, so its code is pickled by value."""
@@ -60,7 +60,7 @@ class Part:
     """For a day, the days to read of the tables that the step itself writes."""
     span: tuple[datetime, datetime] | None = None
     """For a day, the times of its first and last photo. Only labels that overlap them are read."""
-    keepable: dict[str, list[DataFile]] = field(default_factory=dict)
+    reusable_files: dict[str, list[DataFile]] = field(default_factory=dict)
     """The unit's current files. A file is kept if all of its rows are in the new output."""
     participant: Any = None
     listed_files: int = 0
@@ -99,7 +99,9 @@ def _run(job: StepRun, task: Part) -> Result:
         rows = conform_output(job.contracts[table], outputs[table], work)
         hashes = row_hashes(rows)
         result.digests[table] = day_digests(rows, hashes)
-        result.files[table] = _store(job, table, rows, hashes, task.keepable.get(table, []))
+        result.files[table] = _store(
+            job.table(table), rows, hashes, task.reusable_files.get(table, [])
+        )
     return result
 
 
@@ -119,27 +121,25 @@ def _run_if_mounted(job: StepRun, task: Part, work: Work) -> Frames:
 
 
 def _check_mounted(job: StepRun, task: Part) -> None:
-    seen = len(list_files(job.photos_root, task.participant_id))
+    seen = len(list_files(job.work.photos_root, task.participant_id))
     if seen < task.listed_files:
         raise EgolakeError(
             f"An executor finds {seen:,} of the {task.listed_files:,} files that the driver does "
-            f"in {job.photos_root}/{task.participant_id}; is it mounted on every node?"
+            f"in {job.work.photos_root}/{task.participant_id}; is it mounted on every node?"
         )
 
 
 def _work(job: StepRun, task: Part) -> Work:
-    read = file_reader(locate(job.tables_root), job.contracts, task.inputs.__getitem__)
-    return Work(
+    read = file_reader(job.table, task.inputs.__getitem__)
+    return replace(
+        job.work,
         participant_id=task.participant_id,
         day=task.day,
-        tables=read_inputs(job.step, job.settings, read, task.day, task.span, task.earlier_days),
-        settings=job.settings,
-        tools=job.tools,
-        model=job.model,
-        model_version=job.model_version,
-        photos_root=job.photos_root,
+        tables=read_inputs(
+            job.step, job.work.settings, read, task.day, task.span, task.earlier_days
+        ),
         participant=task.participant,
-        allow_emptied=job.allow_emptied,
+        analysed=set(),
         part=task.part,
         parts=task.parts,
     )
@@ -152,19 +152,19 @@ def conform_output(contract: Contract, rows: pd.DataFrame, work: Work) -> pa.Tab
 
 
 def _store(
-    job: StepRun, table: str, rows: pa.Table, hashes: np.ndarray, keepable: Sequence[DataFile]
+    table: Table, rows: pa.Table, hashes: np.ndarray, reusable_files: Sequence[DataFile]
 ) -> list[DataFile]:
     """Writes only the rows that no kept file has, so that one new day costs one day's rows."""
-    folder, contract = locate(job.tables_root) / table, job.contracts[table]
     files, is_new = [], np.ones(len(rows), bool)
-    keepable = [file for file in keepable if file.rows]
-    held = row_hashes(scan_files(folder, contract, keepable, in_order=False))
+    reusable_files = [file for file in reusable_files if file.rows]
+    held = row_hashes(scan_files(table.folder, table.contract, reusable_files, in_order=False))
     positions = pc.index_in(held, pa.array(hashes)).fill_null(-1).to_numpy()
-    ends = np.cumsum([file.rows or 0 for file in keepable], dtype=int)
-    for file, own in zip(keepable, np.split(positions, ends)[:-1], strict=True):
+    ends = np.cumsum([file.rows or 0 for file in reusable_files], dtype=int)
+    for file, own in zip(reusable_files, np.split(positions, ends)[:-1], strict=True):
         if own.min() >= 0 and is_new[own].all() and len(np.unique(own)) == len(own):
             files.append(file)
             is_new[own] = False
     if is_new.any():
-        files.append(write_file(folder, contract, rows if is_new.all() else rows.filter(is_new)))
+        new_rows = rows if is_new.all() else rows.filter(is_new)
+        files.append(write_file(table.folder, table.contract, new_rows))
     return files

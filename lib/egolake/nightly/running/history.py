@@ -10,15 +10,15 @@ import pandas as pd
 from egolake.core.errors import EgolakeError
 from egolake.lake.commits import committing_for
 from egolake.lake.failures import plain_failures
-from egolake.lake.storage import read_json, write_json
+from egolake.lake.state import read_state, update_state
 from egolake.lake.store import Lake
-from egolake.nightly.checks.losses import accept_losses, find_losses, read_intact
+from egolake.nightly.checks.losses import accept_losses, find_losses
 from egolake.nightly.settings import Settings
 from egolake.nightly.summary import Summary
 
-GOOD = ("succeeded", "unchanged")
+SUCCESSFUL = ("succeeded", "unchanged")
 KILLED = "It was killed, or its machine went down."
-MOST_REASON = 2000
+MAX_REASON_LENGTH = 2000
 
 
 @contextmanager
@@ -26,14 +26,14 @@ def recorded(lake: Lake, summary: Summary, settings: Settings) -> Iterator[None]
     if find_losses(lake, ["runs"]):
         accept_losses(lake, ["runs"])
         summary.notes.append("The `runs` table has lost rows. Only a backup can restore them.")
-    if killed := unfinished_run(lake):
+    if killed := read_state(lake.root).running:
         _add(lake, killed | {"outcome": "killed", "reason": KILLED})
     run = {
         "run_id": summary.run_id,
         "started_at": datetime.now(UTC).isoformat(),
         "settings": settings.model_dump_json(),
     }
-    write_json(lake.root / "running.json", run)
+    update_state(lake.root, running=run)
     with committing_for(summary.run_id):
         try:
             with plain_failures():
@@ -44,7 +44,7 @@ def recorded(lake: Lake, summary: Summary, settings: Settings) -> Iterator[None]
         finally:
             ended = {"ended_at": datetime.now(UTC), "table_versions": _table_versions(lake)}
             _add(lake, run | summary.counts() | ended)
-            (lake.root / "running.json").unlink()
+            update_state(lake.root, running=None)
 
 
 def error_message(error: BaseException) -> str:
@@ -52,24 +52,19 @@ def error_message(error: BaseException) -> str:
         return "It was interrupted."
     if isinstance(error, EgolakeError | OSError):
         return str(error)
-    return f"{type(error).__name__}: {error}"[:MOST_REASON]
-
-
-def unfinished_run(lake: Lake) -> dict[str, Any] | None:
-    """The run that is under way or was killed, if there is one."""
-    return read_json(lake.root / "running.json")
+    return f"{type(error).__name__}: {error}"[:MAX_REASON_LENGTH]
 
 
 def past_runs(lake: Lake) -> pd.DataFrame:
     """Oldest first."""
-    runs = read_intact(lake, "runs").drop(columns=["participant_id", "settings"])
+    runs = lake.read_intact("runs").drop(columns=["participant_id", "settings"])
     return runs.sort_values("started_at")
 
 
 def last_versions(lake: Lake) -> dict[str, str]:
     """The versions of egolake and of the models in the last run that succeeded."""
     runs = past_runs(lake)
-    finished = runs[runs.outcome.isin(GOOD)]
+    finished = runs[runs.outcome.isin(SUCCESSFUL)]
     return finished.versions.iloc[-1] if len(finished) else {}
 
 

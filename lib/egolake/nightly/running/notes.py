@@ -4,10 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import date
 
-import pandas as pd
-
 from egolake.core.camera_names import profile_name
-from egolake.lake.parquet import read_files
 from egolake.nightly.planning.inputs import Inputs
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
@@ -50,15 +47,15 @@ def notes_on(plan: Plan) -> list[str]:
 
 
 def unapplied_corrections(table_files: TableFiles, inputs: Inputs) -> list[str]:
-    notes, root = [], table_files.lake.root
+    notes, corrections = [], table_files.lake.table("corrections")
     for name, files in sorted(inputs.manual_entries.files["corrections"].items()):
         if not inputs.is_in_run(name):
             continue
-        faces = read_files(root, "person_faces", table_files.of("person_faces").get(name, []))
+        faces = table_files.reader(name)("person_faces")
         notes += [
             f"The {row.kind} correction for {name} of {row.entered_at:%Y-%m-%d} has no effect: "
             f"{row.reason}. `egolake correct undo {row.correction_id}` removes it."
-            for row in unapplied(read_files(root, "corrections", files), faces).itertuples()
+            for row in unapplied(corrections.read(files), faces).itertuples()
         ]
     if len(notes) > SHOWN_FAILURES:
         return [*notes[:SHOWN_FAILURES], f"{len(notes):,} corrections in all have no effect."]
@@ -84,14 +81,11 @@ def results_of(table_files: TableFiles, days: Collection[tuple[str, date]]) -> s
     for name, day in days:
         by_participant[name].append(day)
 
-    def read(table: str, name: str, columns: list[str]) -> pd.DataFrame:
-        files = table_files.of(table).get(name, [])
-        return read_files(table_files.lake.root, table, files, columns, by_participant[name])
-
-    for name in by_participant:
-        rows = read("participant_days", name, _TOTALS)
+    for name, own_days in by_participant.items():
+        read = table_files.reader(name)
+        rows = read("participant_days", _TOTALS, own_days)
         totals.update(rows.astype(float).sum().to_dict(), days=len(rows))
-        totals.update(people=read("encounters", name, ["person_id"]).person_id.nunique())
+        totals.update(people=read("encounters", ["person_id"], own_days).person_id.nunique())
     if not totals["days"]:
         return None
     return (

@@ -10,7 +10,7 @@ from datetime import date
 from egolake.core.step import Step
 from egolake.lake.parquet import DataFile, participant_folder
 from egolake.lake.permissions import make_shared_folder
-from egolake.lake.receipts import PENDING
+from egolake.lake.receipts import PENDING, FilesSummary
 from egolake.lake.row_digests import WHOLE, Digests, combined
 from egolake.lake.tables import Unit
 from egolake.nightly.planning.plan import Plan, Stale
@@ -20,7 +20,6 @@ from egolake.nightly.running.executor import Result, StepRun
 from egolake.nightly.running.progress import progress
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles, files_digest
 from egolake.nightly.running.task_inputs import TaskInputs
-from egolake.nightly.running.task_report import FilesSummary
 from egolake.nightly.summary import Summary
 
 Results = Mapping[Unit, Sequence[Result]]
@@ -120,14 +119,14 @@ class Runner:
             wanted = self._files_after(table, {unit: results[unit] for unit in digests})
             self.table_files.replace(table, wanted)
             for name, files in wanted.items():
-                receipts[name].seals[table] = files_digest(files)
+                receipts[name].file_digests[table] = files_digest(files)
             for (name, day), found in digests.items():
                 receipts[name].record_rows(table, day, found)
         for (name, day), parts in results.items():
             receipts[name].record(step.name, day, fingerprints[name, day])
             if "files" in step.writes:
-                outline = parts[0].report.outline if parts else None
-                (outline or FilesSummary()).record(receipts[name])
+                summary = parts[0].report.files_summary if parts else None
+                receipts[name].record_files(summary or FilesSummary())
         lake.receipts.save(touched)
 
     def _changed(self, step: Step, table: str, results: Results) -> dict[Unit, Digests]:

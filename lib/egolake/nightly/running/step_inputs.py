@@ -5,13 +5,10 @@ from datetime import date, datetime
 from typing import Any, Protocol
 
 import pandas as pd
-from upath import UPath
 
 from egolake.core.step import Frames, Step
-from egolake.lake.contracts import Contract
-from egolake.lake.parquet import DataFile, read_files
-from egolake.lake.store import Lake
-from egolake.nightly.checks.losses import intact_files
+from egolake.lake.parquet import DataFile
+from egolake.lake.tables import Table
 from egolake.study.labels.sampled import is_moment_label
 
 
@@ -58,25 +55,16 @@ def read_inputs(
 
 
 def file_reader(
-    root: UPath, contracts: Mapping[str, Contract], files: Callable[[str], Sequence[DataFile]]
+    find_table: Callable[[str], Table], files: Callable[[str], Sequence[DataFile]]
 ) -> Reader:
-    """Reads the Parquet files that `files` names for a table, without opening its Delta log.
+    """Reads the Parquet files that `files` names for a table, without opening its Delta log."""
 
-    A table that is not among `contracts` is read by its built-in contract.
-    """
-    return lambda table, columns=None, days=None: read_files(
-        root, contracts.get(table, table), files(table), columns, days
-    )
+    def read(
+        table: str, columns: Sequence[str] | None = None, days: Collection[date] | None = None
+    ) -> pd.DataFrame:
+        return find_table(table).read(files(table), columns, days)
 
-
-def lake_reader(lake: Lake, participant_id: str) -> Reader:
-    """The `file_reader` of a participant's current rows. A lake that does not exist has none."""
-    exists = lake.exists()
-    return file_reader(
-        lake.root,
-        lake.contracts(),
-        lambda table: intact_files(lake, table, participant_id)[0] if exists else [],
-    )
+    return read
 
 
 def frame_reader(frames: Frames, otherwise: Reader) -> Reader:

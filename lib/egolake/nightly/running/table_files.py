@@ -1,16 +1,14 @@
 """The files of each table, read from its log once and then updated with the run's own commits."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from egolake.core.digest import digest
-from egolake.lake.contracts import contracts
-from egolake.lake.parquet import DataFile
+from egolake.lake.commits import rename_spark_files
+from egolake.lake.parquet import DataFile, by_participant
 from egolake.lake.store import Lake
 from egolake.nightly.running.step_inputs import Reader, file_reader
 
 FilesByParticipant = dict[str, list[DataFile]]
-"""By participant."""
 
 
 class TableFiles:
@@ -26,41 +24,26 @@ class TableFiles:
         return self._tables[table]
 
     def reader(self, participant_id: str) -> Reader:
-        """Reads the participant's rows of egolake's own tables."""
-        return file_reader(
-            self.lake.root, contracts(), lambda table: self.of(table).get(participant_id, [])
-        )
+        """Reads the participant's current rows."""
+        return file_reader(self.lake.table, lambda table: self.of(table).get(participant_id, []))
 
     def replace(self, table: str, wanted: Mapping[str, Collection[DataFile]]) -> None:
         """One commit, after which these participants have exactly these files."""
         current = self.of(table)
         old = {file for participant_id in wanted for file in current.get(participant_id, ())}
         new = {file for files in wanted.values() for file in files}
-        self.lake.table(table).swap(old - new, new - old)
+        self.lake.table(table).replace_files(old - new, new - old)
         # A new dictionary, since later batches must read the files that their step began with.
         self._tables[table] = current | {name: list(files) for name, files in wanted.items()}
 
-    def adopt(self, tables: Iterable[str]) -> None:
-        """Renames the files that Spark wrote now, since a later commit would do it unseen."""
+    def rename_spark_files(self, tables: Iterable[str]) -> None:
+        """A later commit would rename them too, and leave this cache with the old names."""
         for table in tables:
-            self.lake.table(table).adopt()
+            rename_spark_files(self.lake.table(table).folder)
             self._tables.pop(table, None)
 
 
-def by_participant(files: Iterable[DataFile]) -> FilesByParticipant:
-    found = defaultdict(list)
-    for file in files:
-        found[str(file.participant_id)].append(file)
-    return dict(found)
-
-
-def files_digest(files: Iterable[DataFile], sizes: Mapping[str, int] | None = None) -> str:
-    """A digest of the files' names and sizes, which does not change when the lake is moved.
-
-    The sizes are those in the table's log, unless `sizes` gives them by path.
-    """
-    named = [
-        (file.path.rpartition("/")[2], file.size_bytes if sizes is None else sizes.get(file.path))
-        for file in files
-    ]
+def files_digest(files: Iterable[DataFile]) -> str:
+    """A digest of the files' names and sizes, which does not change when the lake is moved."""
+    named = [(file.path.rpartition("/")[2], file.size_bytes) for file in files]
     return digest(sorted(named, key=str)) if named else ""

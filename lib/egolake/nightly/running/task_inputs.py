@@ -5,10 +5,8 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
-import pandas as pd
-
 from egolake.core.step import Step
-from egolake.lake.parquet import DataFile, read_files
+from egolake.lake.parquet import DataFile
 from egolake.lake.tables import Unit
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.batches import parts_of
@@ -31,7 +29,7 @@ class TaskInputs:
         }
         self._own = [table for table in step.reads if table in step.writes]
         self._earlier: dict[Unit, dict[str, list[date]]] = {}
-        if self._own and step.name not in plan.redo:
+        if self._own and step.name not in plan.inputs.options.redo:
             days: dict[str, list[date]] = defaultdict(list)
             for participant_id, day in stale:
                 days[participant_id] += [day] if day else []
@@ -55,7 +53,9 @@ class TaskInputs:
             span = self._plan.receipts[participant_id].days[day].span
             given |= {"earlier_days": earlier, "span": span}
         elif parts == 1:
-            given["keepable"] = {t: self._files_with(t, participant_id, None) for t in step.writes}
+            given["reusable_files"] = {
+                t: self._files_with(t, participant_id, None) for t in step.writes
+            }
         if step.reads_folder:
             given["participant"] = self._plan.inputs.study[participant_id]
         if "files" in step.writes:
@@ -79,17 +79,12 @@ class TaskInputs:
         first = self._own[0]
         has_photos = "photo_id" in self._table_files.lake.table(first).contract.columns
         if has_photos and intact[first] and len(days) > 1:
-            before = self._photo_days(first, self._files[first][participant_id], intact[first])
-            now = self._photo_days(
-                "files", self._table_files.of("files").get(participant_id, []), days
-            )
+            read = self._table_files.reader(participant_id)
+            before = read(first, ["photo_id", "day"], intact[first])
+            now = read("files", ["photo_id", "day"], days)
             for day, left in before.merge(now, on="photo_id")[["day_y", "day_x"]].to_numpy():
                 sources[day].add(left)
         for day, found in sources.items():
             self._earlier[participant_id, day] = {
                 table: sorted(found.intersection(intact[table])) for table in self._own
             }
-
-    def _photo_days(self, table: str, files: list[DataFile], days: list[date]) -> pd.DataFrame:
-        lake = self._table_files.lake
-        return read_files(lake.root, lake.table(table).contract, files, ["photo_id", "day"], days)

@@ -2,43 +2,25 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
 
 import pandas as pd
 
 from egolake.core.step import Frames, Work
 from egolake.lake.contracts import contracts
-from egolake.lake.receipts import DaySummary, Receipts
+from egolake.lake.receipts import DaySummary, FilesSummary
 from egolake.lake.row_digests import day_digests
 from egolake.study.orientation import undecided_cards
 from egolake.study.time_conflicts import describe_warnings
 
 # These change when a file is only touched, or sampled for its orientation, and its day does not.
-_OF_THE_FILE = ["size_bytes", "change_token", "header", "faces_upright", "reading_id", "warning"]
-
-
-@dataclass
-class FilesSummary:
-    """Of a participant's `files`."""
-
-    days: dict[date, DaySummary] = field(default_factory=dict)
-    statuses: dict[str, int] = field(default_factory=dict)
-    cameras: list[str] = field(default_factory=list)
-    turned: int = 0
-    undecided: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    def record(self, receipts: Receipts) -> None:
-        receipts.days, receipts.statuses, receipts.cameras = self.days, self.statuses, self.cameras
-        receipts.turned, receipts.undecided = self.turned, self.undecided
-        receipts.warnings = self.warnings
+_NOT_IN_DIGEST = ["size_bytes", "change_token", "header", "faces_upright", "reading_id", "warning"]
 
 
 @dataclass
 class TaskReport:
     """What one task adds to the run's summary and to the participant's receipts."""
 
-    outline: FilesSummary | None = None
+    files_summary: FilesSummary | None = None
     new_files: int = 0
     analysed: int = 0
     failures: list[tuple[str, str]] = field(default_factory=list)
@@ -49,23 +31,27 @@ def summarise_files(files: pd.DataFrame) -> FilesSummary:
     if files.empty:
         return FilesSummary()
     dated = files[files.day.notna()].assign(participant_id="")
-    rows = contracts()["files"].conform(dated).drop_columns(_OF_THE_FILE)
+    rows = contracts()["files"].conform(dated).drop_columns(_NOT_IN_DIGEST)
     digests = day_digests(rows)
     times = dated[dated.status == "accepted"].groupby("day").taken_at.agg(["size", "min", "max"])
     days = {
         day: DaySummary(digest=f"{digests[str(day)]:x}", photos=photos, span=(first, last))
         for day, photos, first, last in times.itertuples()
     }
-    turned = int((files.orientation_assumed.eq(True) & files.orientation.ne(1)).sum())
-    cameras = sorted(files.camera.dropna().unique())
-    statuses, warnings = dict(Counter(files.status)), describe_warnings(files)
-    return FilesSummary(days, statuses, cameras, turned, undecided_cards(files), warnings)
+    return FilesSummary(
+        days=days,
+        statuses=Counter(files.status),
+        cameras=sorted(files.camera.dropna().unique()),
+        turned=int((files.orientation_assumed.eq(True) & files.orientation.ne(1)).sum()),
+        undecided=undecided_cards(files),
+        warnings=describe_warnings(files),
+    )
 
 
 def report_on(work: Work, outputs: Frames) -> TaskReport:
     found = TaskReport(analysed=len(work.analysed))
     if (files := outputs.get("files")) is not None:
-        found.outline = summarise_files(files)
+        found.files_summary = summarise_files(files)
         if len(files):
             before = work.tables["files"]
             known = set(zip(before.path, before.change_token, strict=True))

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from egolake.core.locations import is_remote
 from egolake.lake.parquet import DataFile
-from egolake.lake.tables import is_partitioned
 from egolake.results.engines.sources import SUMMARIES, Sources
 from egolake.results.engines.translation.queries import Translator
 from egolake.results.engines.translation.scopes import Column, Relation
@@ -100,7 +99,7 @@ class LocalEngine:
             for place, column in enumerate(schema.names)
         )
         cells = [f"c{place}" for place in range(len(schema))]
-        if is_partitioned(contract):
+        if contract.is_partitioned:
             cells[schema.get_field_index("participant_id")] = _PARTICIPANT_OF_FILE
         paths = ", ".join(quoted(file.path) for file in files)
         options = f"schema = MAP {{{expected}}}, filename = true, hive_partitioning = false"
