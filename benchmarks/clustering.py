@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from egolake.core.runs import groups_of
 from egolake.core.step import Frames, Work
 from egolake.social.people import step as people
-from egolake.social.people.recognition import DESCRIBED_MODEL, SHARP, starter, template
+from egolake.social.people.recognition import SHARP, STARTER_MODEL, Recognition, starter
 from egolake.social.people.settings import PeopleSettings
 
 SAME, OTHER = 0.05, 0.16
@@ -50,15 +50,13 @@ def generate(face_sets: int, contacts: int, seed: int) -> tuple[Frames, np.ndarr
         | {"day": date(2025, 1, 1), "x": 0, "y": 0, "width": 80, "height": 80}
         | {"track_id": None, "is_recognisable": True}
     )
-    sharp = np.full(len(ids), SHARP)
+    clear = {"confidence": 1, "yaw": 0, "identity_model": STARTER_MODEL}
+    known = Recognition(pd.DataFrame({"embedding": list(embeddings), **clear}))
+    known.distinctness[:], known.recognisability[:] = SHARP, 1
     sets = pd.DataFrame(
         {"face_set_id": faces["face_set_id"].iat[own[0]], "n_faces": len(own), "n_views": len(own)}
-        | {
-            "embeddings": template(
-                embeddings[own], sharp[own], sharp[own], DESCRIBED_MODEL, starter()
-            )
-        }
-        | {"embedding_length": 2 * DIMENSIONS + 1, "identity_model": DESCRIBED_MODEL}
+        | {"embeddings": known.template(own)}
+        | {"embedding_length": 2 * DIMENSIONS + 1, "identity_model": STARTER_MODEL}
         | {"appearances": None, "appearance_length": 0, "is_in_mirror": False}
         for own in groups_of(track)
     )

@@ -16,9 +16,8 @@ from tabulate import tabulate
 from egolake.core.step import Work
 from egolake.lake.contracts import contracts
 from egolake.lake.store import Lake
+from egolake.social.people import face_sets
 from egolake.social.people import step as people
-from egolake.social.people.face_sets import find_face_sets
-from egolake.social.people.recognition import starter
 from egolake.social.people.settings import PeopleSettings
 from egolake.social.series.tracks import is_clear
 from tools.starters.identity import LABELS, day_tables, face_labels, is_test_day
@@ -47,7 +46,7 @@ def find_people(lake: Lake, test_days: Collection[bool]) -> pd.DataFrame:
     days: dict[str, list[tuple[date, dict]]] = {}
     for recording, day, tables in day_tables(lake):
         if is_test_day(recording, day) in test_days:
-            found = find_face_sets(Work(recording, day, tables, PeopleSettings()), starter())
+            found = face_sets.run(Work(recording, day, tables, PeopleSettings()))
             days.setdefault(recording, []).append((day, dict(found)))
     found_people = []
     for recording, own in days.items():

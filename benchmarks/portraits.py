@@ -67,7 +67,7 @@ def judge(extractor: Extractor, photos: Iterable[Path]) -> tuple[bool, float]:
         if seen.faces
     ]
     appearances = np.stack([face.appearance for face in faces])
-    found = find_portraits([appearances], np.array([len(faces)]))
+    found = find_portraits(np.zeros(1, int), [appearances], np.array([len(faces)]))
     return bool(found), median_distance(appearances)
 
 

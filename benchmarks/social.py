@@ -15,8 +15,8 @@ from egolake.lake.store import Lake
 from egolake.nightly.run import run_nightly
 from egolake.nightly.running.executor import run_part
 from egolake.nightly.settings import Settings
-from egolake.social.people import recognition
 from egolake.social.people.dissimilarity import link_face_sets
+from egolake.social.people.recognition import Recognition
 from egolake.social.people.settings import PeopleSettings
 from egolake.social.thresholds import THRESHOLDS
 from egolake.vision.settings import VisionSettings
@@ -109,14 +109,9 @@ def score_people(
     people = faces["person"].to_numpy()
     dealt = np.repeat(np.arange(len(sizes)), sizes)[faces.groupby("person").cumcount()]
     set_of = pd.factorize(people * len(sizes) + dealt)[0]
-    embeddings = np.stack(faces["embedding"].tolist())
-    learnt = recognition.starter()
-    distinct = recognition.distinctness(embeddings, model, learnt.unclear_centre)
-    weights = recognition.recognisability(distinct, faces["confidence"], faces["yaw"])
+    known = Recognition(faces.assign(identity_model=model))
     descriptors = [
-        embeddings[own]
-        if dissimilarity == "paper"
-        else recognition.template(embeddings[own], weights[own], distinct[own], model, learnt)[None]
+        known.embeddings[own] if dissimilarity == "paper" else known.template(own)[None]
         for own in groups_of(set_of)
     ]
     settings = PeopleSettings(dissimilarity=dissimilarity, threshold=threshold)

@@ -17,9 +17,13 @@ from egolake.core.boxes import BOX, faces_under
 from egolake.core.runs import unit_rows
 from egolake.lake.store import Lake
 from egolake.social.people import face_sets, recognition
-from egolake.social.people.occasions import FEATURES, OCCASION_SECONDS, pair_features
-from egolake.social.people.recognition import DESCRIBED_MODEL, RECOGNISABLE, IdentityStarter
-from egolake.social.thresholds import THRESHOLDS
+from egolake.social.people.occasions import FEATURES, OCCASION_SECONDS, DayFaces, pair_features
+from egolake.social.people.recognition import (
+    RECOGNISABLE,
+    STARTER_MODEL,
+    IdentityStarter,
+    Recognition,
+)
 from egolake.vision.extractor import Source
 from egolake.vision.loading import load_extractor
 from egolake.vision.settings import VisionSettings
@@ -80,38 +84,39 @@ def fit(days: list[pd.DataFrame], labels: pd.Series, portraits: pd.DataFrame) ->
     rows = pd.concat(days)
     unclear = rows[(rows["confidence"] < UNCLEAR_CONFIDENCE) | (rows["yaw"].abs() > UNCLEAR_YAW)]
     [centre] = unit_rows(np.mean(unclear["embedding"].tolist(), axis=0, keepdims=True))
-    pairs = pd.concat([_pairs(day, labels, centre) for day in days], ignore_index=True)
+    draft = IdentityStarter(centre, *np.empty((3, 0)))  # The rest is learnt below.
+    pairs = pd.concat([_pairs(day, labels, draft) for day in days], ignore_index=True)
     pairs = pd.concat([pairs, _in_uniform(pairs)])
     model = LogisticRegression(C=3, fit_intercept=False, max_iter=1000)
     model.fit(pairs[list(FEATURES)], pairs["is_same"], pairs["weight"])
     rows = rows.assign(person=rows["face_id"].map(labels)).dropna(subset="person")
-    (mean, worn), (_, posed) = (_scatter(faces, centre) for faces in (rows, portraits))
+    (mean, worn), (_, posed) = (_scatter(faces, draft) for faces in (rows, portraits))
     variances, directions = np.linalg.eigh(worn + posed)
     whitening = directions / np.sqrt(variances / variances.mean() + SHRINKAGE)
     return IdentityStarter(centre, model.coef_[0], mean, whitening.astype(np.float32))
 
 
-def _scatter(faces: pd.DataFrame, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _scatter(faces: pd.DataFrame, draft: IdentityStarter) -> tuple[np.ndarray, np.ndarray]:
     """The mean embedding, and the sum of the covariances over all faces and within people."""
-    embeddings, people = np.stack(faces["embedding"].tolist()), faces["person"].to_numpy()
-    distinct = recognition.distinctness(embeddings, DESCRIBED_MODEL, centre)
+    known = Recognition(faces.assign(identity_model=STARTER_MODEL), draft)
+    embeddings, people = known.embeddings, faces["person"].to_numpy()
     sizes = faces.groupby("person")["person"].transform("size").to_numpy()
-    weights = recognition.recognisability(distinct, faces["confidence"], faces["yaw"]) / sizes**0.5
+    weights = known.recognisability / sizes**0.5
     offsets = embeddings - pd.DataFrame(embeddings).groupby(people).transform("mean").to_numpy()
     within = np.cov(offsets.T, aweights=weights * (sizes > 2))
     return np.average(embeddings, 0, weights), np.cov(embeddings.T, aweights=weights) + within
 
 
-def _pairs(rows: pd.DataFrame, labels: pd.Series, centre: np.ndarray) -> pd.DataFrame:
+def _pairs(rows: pd.DataFrame, labels: pd.Series, draft: IdentityStarter) -> pd.DataFrame:
     """Labelled pairs within an occasion. Every face has about the same weight in all."""
-    faces, person = face_sets.day_faces(rows, centre), rows["face_id"].map(labels)
+    faces, person = DayFaces(rows, draft), rows["face_id"].map(labels)
     first, second = np.triu_indices(len(rows), 1)
     is_used = faces.seconds[second] - faces.seconds[first] <= OCCASION_SECONDS
     is_used &= person.notna().values[first] & person.notna().values[second]
-    is_used &= faces.frames[first] != faces.frames[second]
+    is_used &= faces.photo_of[first] != faces.photo_of[second]
     first, second = first[is_used], second[is_used]
     degree = np.bincount(np.concatenate([first, second]))
-    features = pair_features(faces, first, second, THRESHOLDS[DESCRIBED_MODEL].track)
+    features = pair_features(faces, first, second)
     return pd.DataFrame(features, columns=FEATURES).assign(
         is_same=person.values[first] == person.values[second],
         weight=1 / np.sqrt(degree[first] * degree[second]),

@@ -7,8 +7,7 @@ from egolake.core.runs import groups_of, unit_rows
 from egolake.review.wearer import Wearer, records, thumbnail
 from egolake.social.people.corrections import is_identified, locate, relationships, vouched_for
 from egolake.social.people.dissimilarity import cannot_link, evenly_sampled
-from egolake.social.people.recognition import distinctness, recognisability, starter, template
-from egolake.social.thresholds import thresholds_for
+from egolake.social.people.recognition import Recognition
 
 TYPICAL_FACES, LEAST_ALIKE_FACES, SUGGESTIONS = 3, 8, 3
 SUGGESTED_WITHIN = 1.3
@@ -90,16 +89,9 @@ class Gallery:
 
     def _compare_faces(self) -> None:
         faces = self.faces
-        thresholds = thresholds_for(faces["identity_model"].unique())
-        embeddings, model = np.stack(faces["embedding"].tolist()), faces["identity_model"].iat[0]
-        distinct = distinctness(embeddings, model, starter().unclear_centre)
-        self.clarity = recognisability(distinct, *faces[["confidence", "yaw"]].to_numpy(float).T)
-        self.templates = np.stack(
-            [
-                template(embeddings[own], self.clarity[own], distinct[own], model, starter())
-                for own in self.members
-            ]
-        )
+        known = Recognition(faces)
+        embeddings, self.clarity = known.embeddings, known.recognisability
+        self.templates = np.stack([known.template(own) for own in self.members])
         means = unit_rows(np.stack([self.clarity[own] @ embeddings[own] for own in self.members]))
         self.likeness = np.einsum("ij,ij->i", embeddings, means[self.person_of])
         self.apart = cannot_link(
@@ -107,7 +99,9 @@ class Gallery:
         )
         threshold = self.wearer.session.settings.people.threshold
         is_mean = self.wearer.session.settings.people.dissimilarity == "mean"
-        self.reach = SUGGESTED_WITHIN * (threshold if threshold and is_mean else thresholds.mean)
+        self.reach = SUGGESTED_WITHIN * (
+            threshold if threshold and is_mean else known.thresholds.mean
+        )
 
     def _typical(self, person: int) -> np.ndarray:
         """The clearest face of each of several days, spread over the study."""

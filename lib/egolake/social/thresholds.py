@@ -34,6 +34,4 @@ def thresholds_for(identity_models: Iterable[str]) -> Thresholds:
             f"Faces embedded by {' and '.join(names)} cannot be compared: "
             "run again with all photos in place, so that one model redoes them."
         )
-    if names[0] not in THRESHOLDS:
-        raise EgolakeError(f"No thresholds are known for the identity model {names[0]}.")
     return THRESHOLDS[names[0]]

@@ -13,6 +13,7 @@ MAX_MATRIX = 4_000
 NEVER = 1e12
 """The distance of a cannot-link pair. No average over real distances dilutes it enough."""
 SHORTLIST, LONGEST_LIST = 128, 512
+"""The nearest clusters that each one remembers, to shorten searches: at first, and after merges."""
 
 
 def link_matrix(
@@ -32,7 +33,7 @@ def link_matrix(
 def link_vectors(
     vectors: np.ndarray, threshold: float, apart: sparse.csr_array | None = None
 ) -> np.ndarray:
-    """The same, for a distance of one minus the dot product, in memory linear in the vectors."""
+    """As `link_matrix`, for a distance of one minus the dot product, in linear memory."""
     if len(vectors) <= MAX_MATRIX:
         return link_matrix(1 - vectors @ vectors.T, threshold, apart)
     # The nearest-neighbour chain algorithm: follow neighbours until two choose each other.
@@ -49,7 +50,7 @@ def link_vectors(
             elif len(chain) > 1:
                 clusters.join(chain.pop()[0], chain.pop()[0])
             else:
-                # No later merge can come within the threshold: an average exceeds its least part.
+                # No later merge can come within the threshold: an average is at least its minimum.
                 clusters.is_open[chain.pop()[0]] = False
     return clusters.label
 
@@ -82,7 +83,7 @@ def link_graph(count: int, first: np.ndarray, second: np.ndarray, scores: np.nda
 
 
 class _Clusters:
-    """The mean distance of two clusters is one minus the dot product of their mean vectors."""
+    """Clusters of vectors, whose mean distance is one minus the dot product of their means."""
 
     def __init__(self, vectors: np.ndarray, apart: sparse.csr_array | None) -> None:
         count = len(vectors)
@@ -95,12 +96,12 @@ class _Clusters:
         self.is_open = np.ones(count, bool)
         self.members = [np.array([index]) for index in range(count)]
         apart = sparse.csr_array((count, count)) if apart is None else apart
-        self.rivals = np.split(apart.indices, apart.indptr[1:-1])
+        self.forbidden = np.split(apart.indices, apart.indptr[1:-1])
 
     def nearest(self, cluster: int, within: float) -> tuple[int, float]:
         """The nearest cluster that it may join. A distance over `within` means there is none."""
         allowed = self.is_open.copy()
-        allowed[self.label[self.rivals[cluster]]] = allowed[cluster] = False
+        allowed[self.label[self.forbidden[cluster]]] = allowed[cluster] = False
         mean = self.means[self.row_of[cluster]]
         if self.bound[cluster] > -np.inf and len(self.shortlists[cluster]) <= LONGEST_LIST:
             listed = self.label[self.shortlists[cluster]]
@@ -130,8 +131,8 @@ class _Clusters:
             self.shortlists[kept] = np.union1d(
                 self.label[self.shortlists[kept]], self.label[self.shortlists[gone]]
             )
-        self.rivals[kept] = np.concatenate([self.rivals[kept], self.rivals[gone]])
-        self.members[gone] = self.rivals[gone] = self.shortlists[gone] = np.empty(0, int)
+        self.forbidden[kept] = np.concatenate([self.forbidden[kept], self.forbidden[gone]])
+        self.members[gone] = self.forbidden[gone] = self.shortlists[gone] = np.empty(0, int)
         self.label[moved] = kept
         self.is_open[gone] = False
 

@@ -1,5 +1,6 @@
 """Applies coders' corrections, which name points in photos, to the faces that are there now."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -11,9 +12,9 @@ from egolake.core.runs import groups_of
 
 STATUSES = ("person", "not_a_person", "wearer")
 MIN_SHARE_OF_CLUSTER, MIN_SHARE_OF_CORRECTION = 0.5, 0.25
-"""A merge or a mark reaches a cluster if its faces there make up either of these shares."""
+"""A merge or a status applies to a cluster if its faces there make up either of these shares."""
 MOSTLY_JOINED = 0.9
-"""A merge has had its effect if this share of its faces are together; the rest were strays."""
+"""A merge has had its effect if this share of its faces are together. The rest may be errors."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Correction:
     """Positions of those faces."""
     sides: np.ndarray
     """Faces on different sides are different people. A status applies to side 0."""
-    extent: np.ndarray
+    tracked_faces: np.ndarray
     """Positions of all the faces in the tracks of side 0, of which it names only a few."""
     is_earlier: np.ndarray
     """Marks the faces up to its last day, which were probably there when it was entered."""
@@ -37,19 +38,25 @@ class Correction:
     def subject(self) -> np.ndarray:
         return self.faces[self.sides == 0]
 
-    def reached(self, cluster_of: np.ndarray) -> np.ndarray:
+    def affected_clusters(self, cluster_of: np.ndarray) -> np.ndarray:
         """The clusters that it is about.
 
         The person whom the coder saw may have held a few faces of someone else. When a later
         clustering gives those to their owner, the correction must not follow them there.
         """
-        labels, counts = np.unique(cluster_of[self.extent], return_counts=True)
+        labels, counts = np.unique(cluster_of[self.tracked_faces], return_counts=True)
         sizes = np.bincount(cluster_of[self.is_earlier])[labels]
         needed = np.minimum(MIN_SHARE_OF_CLUSTER * sizes, MIN_SHARE_OF_CORRECTION * counts.sum())
         return labels[counts >= needed]
 
-    def opposed(self, labels: np.ndarray) -> list[tuple[list[int], list[int]]]:
-        """The labels of its faces, for each pair of sides."""
+    def conflicts(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Its faces and their sides, for each label that has faces on more than one side."""
+        for named in groups_of(labels[self.faces]):
+            if np.ptp(self.sides[named]):
+                yield self.faces[named], self.sides[named]
+
+    def labels_by_sides(self, labels: np.ndarray) -> list[tuple[list[int], list[int]]]:
+        """For each pair of sides, the labels of the faces on either."""
         sides = [np.unique(labels[self.faces[side]]).tolist() for side in groups_of(self.sides)]
         return list(combinations(sides, 2))
 
@@ -63,10 +70,10 @@ def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
     located = []
     for (_, name, kind), own in hits.groupby(["entered_at", "correction_id", "kind"]):
         named, sides = own["face"].to_numpy(), own["side"].to_numpy()
-        extent = np.flatnonzero(np.isin(runs, runs[named[sides == 0]]))
-        extent = np.setdiff1d(extent, named[sides > 0])
+        tracked_faces = np.flatnonzero(np.isin(runs, runs[named[sides == 0]]))
+        tracked_faces = np.setdiff1d(tracked_faces, named[sides > 0])
         is_earlier, value = days <= days[named].max(), own["value"].iat[0]
-        located.append(Correction(kind, named, sides, extent, is_earlier, name, value))
+        located.append(Correction(kind, named, sides, tracked_faces, is_earlier, name, value))
     return located
 
 
@@ -79,17 +86,15 @@ def divide_sets(
     its own track if that has one. An untracked face has the track -1.
     """
     set_of = set_of.copy()
-    for split in corrections:
-        for named in groups_of(set_of[split.faces]):
-            anchors, sides = split.faces[named], split.sides[named]
-            if np.ptp(sides):
-                faces = np.flatnonzero(set_of == set_of[anchors[0]])
-                shares_track = (tracks[faces, None] == tracks[anchors]) & (tracks[anchors] >= 0)
-                likeness = embeddings[faces] @ embeddings[anchors].T + 2 * shares_track
-                side_of = sides[likeness.argmax(axis=1)]
-                side_of[np.searchsorted(faces, anchors)] = sides
-                for side in np.unique(side_of)[1:]:
-                    set_of[faces[side_of == side]] = set_of.max() + 1
+    for correction in corrections:
+        for anchors, sides in correction.conflicts(set_of):
+            faces = np.flatnonzero(set_of == set_of[anchors[0]])
+            shares_track = (tracks[faces, None] == tracks[anchors]) & (tracks[anchors] >= 0)
+            similarity = embeddings[faces] @ embeddings[anchors].T + 2 * shares_track
+            side_of = sides[similarity.argmax(axis=1)]
+            side_of[np.searchsorted(faces, anchors)] = sides
+            for side in np.unique(side_of)[1:]:
+                set_of[faces[side_of == side]] = set_of.max() + 1
     return set_of
 
 
@@ -101,7 +106,7 @@ def vouched_for(corrections: list[Correction]) -> np.ndarray:
 
 def apply_merges(
     cluster_of: np.ndarray,
-    frames: np.ndarray,
+    photo_of: np.ndarray,
     corrections: list[Correction],
     is_recognised: np.ndarray,
 ) -> np.ndarray:
@@ -116,11 +121,11 @@ def apply_merges(
             continue
         sizes, later = np.bincount(cluster_of), corrections[position + 1 :]
         fixed = set(np.unique(cluster_of[is_recognised])) if correction.kind == "person" else set()
-        named = correction.reached(cluster_of)
+        named = correction.affected_clusters(cluster_of)
         joined: list[int] = []
         for gone in sorted(named, key=lambda label: (label not in fixed, -sizes[label])):
             for kept in () if gone in fixed else joined:
-                if _may_join(kept, gone, cluster_of, frames, later):
+                if _may_join(kept, gone, cluster_of, photo_of, later):
                     cluster_of[cluster_of == gone] = kept
                     break
             else:
@@ -129,9 +134,9 @@ def apply_merges(
 
 
 def _may_join(
-    one: int, other: int, cluster_of: np.ndarray, frames: np.ndarray, later: list[Correction]
+    one: int, other: int, cluster_of: np.ndarray, photo_of: np.ndarray, later: list[Correction]
 ) -> bool:
-    share_photo = np.isin(frames[cluster_of == one], frames[cluster_of == other]).any()
+    share_photo = np.isin(photo_of[cluster_of == one], photo_of[cluster_of == other]).any()
     return not share_photo and not _are_split(one, other, cluster_of, later)
 
 
@@ -139,7 +144,7 @@ def _are_split(one: int, other: int, cluster_of: np.ndarray, later: list[Correct
     return any(
         (one in these and other in those) or (other in these and one in those)
         for correction in later
-        for these, those in correction.opposed(cluster_of)
+        for these, those in correction.labels_by_sides(cluster_of)
     )
 
 
@@ -149,7 +154,7 @@ def marked_statuses(cluster_of: np.ndarray, corrections: list[Correction]) -> di
         label: correction.kind
         for correction in corrections
         if correction.kind in STATUSES
-        for label in correction.reached(cluster_of).tolist()
+        for label in correction.affected_clusters(cluster_of).tolist()
     }
 
 
@@ -195,17 +200,15 @@ def clusters_after_corrections(
     cluster_of = pd.factorize(individuals(person_faces))[0]
     runs = face_runs(person_faces)
     for correction in corrections:
-        for named in groups_of(cluster_of[correction.faces]):
-            anchors, sides = correction.faces[named], correction.sides[named]
-            if np.ptp(sides):
-                side_of_run = np.full(len(runs), np.bincount(sides).argmax())
-                side_of_run[runs[anchors]] = sides
-                side_of = side_of_run[runs]
-                side_of[anchors] = sides
-                is_own = cluster_of == cluster_of[anchors[0]]
-                cluster_of[is_own] = cluster_of.max() + 1 + side_of[is_own]
-    frames = pd.factorize(person_faces["photo_id"])[0]
-    return apply_merges(cluster_of, frames, corrections, is_identified(person_faces))
+        for anchors, sides in correction.conflicts(cluster_of):
+            side_of_run = np.full(len(runs), np.bincount(sides).argmax())
+            side_of_run[runs[anchors]] = sides
+            side_of = side_of_run[runs]
+            side_of[anchors] = sides
+            is_own = cluster_of == cluster_of[anchors[0]]
+            cluster_of[is_own] = cluster_of.max() + 1 + side_of[is_own]
+    photo_of = pd.factorize(person_faces["photo_id"])[0]
+    return apply_merges(cluster_of, photo_of, corrections, is_identified(person_faces))
 
 
 def individuals(person_faces: pd.DataFrame) -> pd.Series:
@@ -216,7 +219,7 @@ def individuals(person_faces: pd.DataFrame) -> pd.Series:
 
 
 def is_identified(person_faces: pd.DataFrame) -> np.ndarray:
-    """Also for rows whose `person_id` has been replaced by `individuals`."""
+    """Marks the faces that have a person, even if `individuals` has replaced `person_id`."""
     return (individuals(person_faces) != person_faces["face_set_id"]).to_numpy()
 
 
@@ -242,13 +245,12 @@ def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataF
         if correction.kind == "relationship" and not is_known[correction.faces].any():
             reasons[correction.id] = "its faces can no longer be identified"
         if correction.kind == "merge":
-            pairs = list(combinations(correction.reached(cluster_of), 2))
-            joined = np.bincount(cluster_of[correction.extent]).max() / len(correction.extent)
-            later = located[position + 1 :]
-            if (
-                pairs
-                and joined < MOSTLY_JOINED
-                and not any(_are_split(*pair, cluster_of, later) for pair in pairs)
-            ):
+            pairs = list(combinations(correction.affected_clusters(cluster_of), 2))
+            sizes, later = (
+                np.bincount(cluster_of[correction.tracked_faces]),
+                located[position + 1 :],
+            )
+            is_overruled = any(_are_split(*pair, cluster_of, later) for pair in pairs)
+            if pairs and sizes.max() / sizes.sum() < MOSTLY_JOINED and not is_overruled:
                 reasons[correction.id] = "they are seen together in a photo"
     return rows[["kind", "entered_at"]].assign(reason=reasons).dropna().reset_index()

@@ -19,25 +19,31 @@ SAMPLED_FACES = 16
 
 
 def link_face_sets(
-    descriptors: Sequence[np.ndarray],
+    descriptors: Sequence[np.ndarray | None],
     apart: sparse.csr_array,
     settings: PeopleSettings,
     thresholds: Thresholds,
 ) -> np.ndarray:
-    """Labels each set with the first of its cluster.
+    """Labels each set with one set of its cluster. A set with no descriptor stays alone.
 
     A set's descriptor has one row, its template. For the paper's method it has a row per face.
     """
-    if len(descriptors) < 2:
-        return np.arange(len(descriptors))
+    labels = np.arange(len(descriptors))
+    known = labels[[each is not None for each in descriptors]]
+    if len(known) < 2:
+        return labels
+    rows, apart = [each for each in descriptors if each is not None], apart[known][:, known]
     if settings.dissimilarity == "paper":
-        gaps = median_gaps(descriptors, thresholds.spread)
-        return link_matrix(gaps, settings.threshold or thresholds.paper, apart)
-    return link_vectors(np.concatenate(descriptors), settings.threshold or thresholds.mean, apart)
+        gaps = median_gaps(rows, thresholds.spread)
+        linked = link_matrix(gaps, settings.threshold or thresholds.paper, apart)
+    else:
+        linked = link_vectors(np.concatenate(rows), settings.threshold or thresholds.mean, apart)
+    labels[known] = known[linked]
+    return labels
 
 
 def cannot_link(
-    set_of: np.ndarray, frames: np.ndarray, corrections: list[Correction]
+    set_of: np.ndarray, photo_of: np.ndarray, corrections: list[Correction]
 ) -> sparse.csr_array:
     """The pairs of sets that share a photo, or that a correction says are different people."""
 
@@ -45,7 +51,7 @@ def cannot_link(
         shape = rows.max() + 1, set_of.max() + 1
         return sparse.csr_array((np.ones(len(rows), bool), (rows, set_of[faces])), shape)
 
-    in_photo = incidence(frames, slice(None))
+    in_photo = incidence(photo_of, slice(None))
     apart = in_photo.T @ in_photo
     for correction in corrections:
         if np.ptp(correction.sides):
@@ -54,7 +60,7 @@ def cannot_link(
     return apart.tocsr()
 
 
-def related_apart(set_of: np.ndarray, corrections: list[Correction]) -> sparse.csr_array:
+def cannot_link_related(set_of: np.ndarray, corrections: list[Correction]) -> sparse.csr_array:
     """The pairs of sets of two people who were each given a relationship.
 
     The coder saw them as two, so only a merge may join them. Entries that name the same set are

@@ -1,4 +1,4 @@
-"""Gives small face sets to the person whom the camera kept seeing at that time.
+"""Attaches small groups of faces (fragments) to a person who was often seen at that time.
 
 A doubtful face at a dinner is far more likely a guest's than a newcomer's. As in a Chinese
 restaurant process, the odds of joining a set grow with the number of its faces nearby.
@@ -10,9 +10,9 @@ from scipy import sparse
 from egolake.social.people.occasions import Pairs
 
 MIN_SCORE = 0.9
-"""For the mean score of the pairs, plus the logarithm of the number of faces nearby."""
+"""The least sum of the pairs' mean score and the logarithm of the number of faces nearby."""
 MOST_NEARBY = 12
-"""More faces add no weight, or a fast camera's companion would take in every passer-by."""
+"""More faces add no weight. Otherwise, with a fast camera, passers-by would join a companion."""
 RECOGNISED_RATIO = 3
 """A set with a recognisable face joins only a set that is over this many times its size."""
 ROUNDS = 2

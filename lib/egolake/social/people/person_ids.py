@@ -1,4 +1,4 @@
-"""Keeps people's ids from night to night, although every night clusters afresh."""
+"""Keeps people's ids from run to run, although every run clusters afresh."""
 
 from collections.abc import Collection, Mapping
 

@@ -11,7 +11,7 @@ from egolake.social.people.dissimilarity import evenly_sampled, median_distance
 STILL = 0.11
 """The median cosine distance between appearances of the same picture."""
 MIN_VIEWS, ENOUGH_VIEWS = 4, 20
-"""A living face can hold still for a few views, so fewer than enough must vary even less."""
+"""A living face can hold still for a few views. So below ENOUGH_VIEWS, the limit is under STILL."""
 VIEW_SECONDS = 30
 """Photos closer in time than this count as one view."""
 COMPARED_FACES = 64
@@ -26,20 +26,25 @@ def may_be_portrait(appearances: np.ndarray) -> bool:
     return len(appearances) < MIN_VIEWS or _spread(appearances) <= 2 * STILL
 
 
-def find_portraits(appearances: Sequence[np.ndarray], views: np.ndarray) -> list[np.ndarray]:
-    """Among face sets of one person that `may_be_portrait`, the groups that show one picture.
+def find_portraits(
+    labels: np.ndarray, appearances: Sequence[np.ndarray | None], views: np.ndarray
+) -> list[np.ndarray]:
+    """The groups of face sets that each show one picture. Only sets of one label are grouped.
 
-    A picture is kept apart from its subject, so a spouse is a contact and their photo is not.
+    A set has `appearances` only if it `may_be_portrait`. A picture is kept apart from its subject,
+    so a spouse is a contact and their photo is not.
     """
-    if views.sum() < MIN_VIEWS:
-        return []
-    means = np.array([own.mean(axis=0) for own in appearances])
-    portraits = []
-    for alike in groups_of(link_vectors(means, 1.5 * STILL)):
-        if (seen := views[alike].sum()) >= MIN_VIEWS:
-            spread = _spread(np.concatenate([appearances[index] for index in alike]))
-            if spread <= STILL * min(seen / ENOUGH_VIEWS, 1) ** 0.4:
-                portraits.append(alike)
+    still = {at: own for at, own in enumerate(appearances) if own is not None}
+    candidates, portraits = np.array(list(still), int), []
+    for person in groups_of(labels[candidates]):
+        if views[sets := candidates[person]].sum() < MIN_VIEWS:
+            continue
+        means = np.array([still[at].mean(axis=0) for at in sets])
+        for alike in groups_of(link_vectors(means, 1.5 * STILL)):
+            if (seen := views[sets[alike]].sum()) >= MIN_VIEWS:
+                spread = _spread(np.concatenate([still[at] for at in sets[alike]]))
+                if spread <= STILL * min(seen / ENOUGH_VIEWS, 1) ** 0.4:
+                    portraits.append(sets[alike])
     return portraits
 
 

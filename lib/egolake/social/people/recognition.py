@@ -1,21 +1,24 @@
-"""How far a face can be recognised, and the template that stands for a set of faces."""
+"""How well each face can be recognised, and the template that represents a set of faces."""
 
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 import numpy as np
+import pandas as pd
+
+from egolake.social.thresholds import thresholds_for
 
 RECOGNISABLE = 0.7
-"""The recognisability from which a face may found a person, or join two occasions."""
+"""The recognisability from which a face may start a new person, or join two occasions."""
 HOPELESS, DISTINCT, SHARP = 0.04, 0.08, 0.1
-"""Distinctness of a face that says nothing, of a good one from a worn camera, and of a portrait."""
+"""The distinctness of a useless face, of a good one from a worn camera, and of a posed photo."""
 BLUR_PENALTY = 0.017
 """Added to the distances of a face set that is less than sharp, as such sets are more alike."""
 PLAIN_WEIGHT, WHITENED_WEIGHT = 0.571, 0.065
-"""Of the two cosine distances in that of two templates, which keeps the embedding's own scale."""
-DESCRIBED_MODEL = "dlib-resnet"
-"""The identity model for which the starter knows where unrecognisable faces gather."""
+"""The weights of the plain and the whitened cosine distance in the distance of two templates."""
+STARTER_MODEL = "dlib-resnet"
+"""The identity model on whose embeddings the starter was trained."""
 
 
 @dataclass(frozen=True)
@@ -37,46 +40,43 @@ def starter() -> IdentityStarter:
         return IdentityStarter(**np.load(file))
 
 
-def distinctness(embeddings: np.ndarray, identity_model: str, centre: np.ndarray) -> np.ndarray:
-    """Each face's cosine distance from `centre`, where the embeddings of unclear faces gather."""
-    if identity_model != DESCRIBED_MODEL:
-        return np.full(len(embeddings), SHARP)
-    return 1 - embeddings @ centre
+class Recognition:
+    """The embeddings of some rows of `faces`, with how well each face can be recognised."""
 
+    def __init__(self, faces: pd.DataFrame, learnt: IdentityStarter | None = None) -> None:
+        self.model, self.learnt = faces["identity_model"].iat[0], learnt or starter()
+        self.thresholds = thresholds_for(faces["identity_model"].unique())
+        self.embeddings = np.stack(faces["embedding"].tolist())
+        # The cosine distance from the point where the embeddings of unclear faces gather.
+        self.distinctness = np.full(len(faces), SHARP)
+        if self.model == STARTER_MODEL:
+            self.distinctness = 1 - self.embeddings @ self.learnt.unclear_centre
+        # Up to 1. It is never 0, because it also weights the faces of a set.
+        self.recognisability = (
+            np.interp(self.distinctness, [HOPELESS, DISTINCT], [0.02, 1])
+            * np.interp(faces["confidence"], [0.45, 0.8], [0.3, 1])
+            * np.interp(faces["yaw"].abs(), [45, 80], [1, 0.3])
+        )
 
-def recognisability(distinct: np.ndarray, confidence: np.ndarray, yaw: np.ndarray) -> np.ndarray:
-    """Up to 1. It is never 0, because it also weights the faces of a set."""
-    return (
-        np.interp(distinct, [HOPELESS, DISTINCT], [0.02, 1])
-        * np.interp(confidence, [0.45, 0.8], [0.3, 1])
-        * np.interp(np.abs(yaw), [45, 80], [1, 0.3])
-    )
+    def template(self, positions: np.ndarray) -> np.ndarray:
+        """A vector that represents those faces. One minus the product of two is their distance.
 
-
-def template(
-    embeddings: np.ndarray,
-    weights: np.ndarray,
-    distinct: np.ndarray,
-    identity_model: str,
-    learnt: IdentityStarter,
-) -> np.ndarray:
-    """A vector that stands for a face set. One minus the product of two is their distance.
-
-    It is the weighted mean embedding. For dlib's, the distance blends two views of that mean. The
-    plain one takes young women, for example, for each other. The whitened one does not, but alone
-    it would draw together all faces of a kind that the starter has not seen.
-    """
-    weights = weights / weights.sum()
-    mean = weights @ embeddings
-    if identity_model != DESCRIBED_MODEL:
-        return mean.astype(np.float32)
-    # Varied faces have a short mean, which would keep a well-seen person far even from themselves.
-    penalty = np.interp(weights @ distinct, [DISTINCT, SHARP], [BLUR_PENALTY, 0])
-    plain = mean * (1 - penalty) / np.sqrt(np.linalg.norm(mean))
-    whitened = (mean - learnt.mean_face) @ learnt.whitening
-    parts = (
-        np.sqrt(PLAIN_WEIGHT) * plain,
-        np.sqrt(WHITENED_WEIGHT) * whitened / np.linalg.norm(whitened),
-        [np.sqrt(1 - PLAIN_WEIGHT - WHITENED_WEIGHT)],
-    )
-    return np.concatenate(parts, dtype=np.float32)
+        It is the weighted mean embedding. For dlib's, the distance blends two forms of that mean.
+        The plain one confuses young women, for example. The whitened one does not, but alone it
+        would draw together all faces of a kind that the starter has not seen.
+        """
+        weights = self.recognisability[positions] / self.recognisability[positions].sum()
+        mean = weights @ self.embeddings[positions]
+        if self.model != STARTER_MODEL:
+            return mean.astype(np.float32)
+        distinctness = weights @ self.distinctness[positions]
+        penalty = np.interp(distinctness, [DISTINCT, SHARP], [BLUR_PENALTY, 0])
+        # Varied faces have a short mean, which would put two sets of one person far apart.
+        plain = mean * (1 - penalty) / np.sqrt(np.linalg.norm(mean))
+        whitened = (mean - self.learnt.mean_face) @ self.learnt.whitening
+        parts = (
+            np.sqrt(PLAIN_WEIGHT) * plain,
+            np.sqrt(WHITENED_WEIGHT) * whitened / np.linalg.norm(whitened),
+            [np.sqrt(1 - PLAIN_WEIGHT - WHITENED_WEIGHT)],
+        )
+        return np.concatenate(parts, dtype=np.float32)

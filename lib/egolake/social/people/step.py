@@ -49,8 +49,8 @@ def _clustered_faces(work: Work) -> pd.DataFrame:
     set_of, set_ids = pd.factorize(faces["face_set_id"])
     sets = work.tables["face_sets"].set_index("face_set_id").loc[set_ids]
     corrections = locate(work.tables["corrections"], faces)
-    frames = pd.factorize(faces["photo_id"])[0]
-    faces = faces.join(identify(sets, set_of, frames, corrections, work.settings))
+    photo_of = pd.factorize(faces["photo_id"])[0]
+    faces = faces.join(identify(sets, set_of, photo_of, corrections, work.settings))
     given = relationships(
         faces["cluster"].to_numpy(), faces["is_identified"].to_numpy(), corrections
     )
