@@ -8,7 +8,7 @@ from egolake.cli import main
 from egolake.core.errors import EgolakeError
 from egolake.demo.cohort import truth_of
 from egolake.demo.comparison import compare_counts, compare_interactions
-from egolake.demo.folders import claim
+from egolake.demo.folders import open_demo_lake
 from egolake.demo.script import WEARERS
 from egolake.demo.staging import Scene, stage_day
 from egolake.lake.store import Lake
@@ -89,13 +89,13 @@ def test_the_demo_leaves_a_study_s_lake_alone(demo_lake, tmp_path, monkeypatch, 
 
 def test_the_demo_gives_up_its_own_lake_once_a_study_has_run_in_it(tmp_path, demo_lake):
     photos = tmp_path / "demo_photos"
-    claim(tmp_path / "lake", photos)
-    claim(tmp_path / "lake", photos)
+    open_demo_lake(tmp_path / "lake", photos)
+    open_demo_lake(tmp_path / "lake", photos)
     Lake.open(tmp_path / "lake").note_inputs(
         str(tmp_path / "study"), demo_lake.last_settings(Settings)
     )
     with pytest.raises(EgolakeError, match="not the demo's"):
-        claim(tmp_path / "lake", photos)
+        open_demo_lake(tmp_path / "lake", photos)
 
 
 @pytest.mark.spark

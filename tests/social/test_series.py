@@ -3,7 +3,7 @@ import pytest
 from social.diary import START, Diary, look, unit
 
 from egolake.social.series import step as series
-from egolake.social.series.tracks import LENIENCE, SALVAGE, Sightings, follow
+from egolake.social.series.tracks import MERGE_FACTOR, SALVAGE_FACTOR, Sightings, find_tracks
 from egolake.social.series.windows import sighted_windows
 
 
@@ -96,7 +96,7 @@ def test_unclear_faces_go_to_a_friend_whom_they_resemble_except_in_the_friends_o
     is_profile = faces["face_id"].str.startswith("B")
     faces.loc[is_profile, "yaw"] = 80
     profile = unit(look("B") + 0.4 * look("A"))
-    assert 0.5 * LENIENCE < 1 - profile @ look("A") < 0.5 * SALVAGE
+    assert 0.5 * MERGE_FACTOR < 1 - profile @ look("A") < 0.5 * SALVAGE_FACTOR
     faces["embedding"] = [profile if turned else look("A") for turned in is_profile]
     assert tracked_names(diary) == ["ABABABAA"]
 
@@ -113,14 +113,14 @@ def test_identical_twins_who_keep_moving_are_two_tracks(seed):
     random = np.random.default_rng(seed)
     frames = np.repeat(np.arange(12), 2)
     faces = Sightings(
-        frames=frames,
+        photo_of=frames,
         seconds=30.0 * frames,
         embeddings=np.array([unit(look("A") + random.normal(0, 0.04, 128)) for _ in frames]),
         boxes=np.column_stack([random.uniform(0, 2000, (24, 2)), np.full((24, 2), 80)]),
         confidence=np.ones(24),
         is_clear=np.ones(24, bool),
     )
-    tracks = follow(faces, 0.45, 600)
+    tracks = find_tracks(faces, 0.45, 600)
     assert [frames[track].tolist() for track in tracks] == [list(range(12))] * 2
 
 

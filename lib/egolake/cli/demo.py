@@ -8,7 +8,7 @@ import pandas as pd
 
 from egolake.demo.cohort import stage_cohort
 from egolake.demo.comparison import compare_counts, compare_interactions
-from egolake.demo.folders import claim, demo_lake, demo_photos
+from egolake.demo.folders import demo_lake, demo_photos, open_demo_lake
 from egolake.nightly.run import run_nightly
 from egolake.nightly.settings import Settings, load_settings
 from egolake.results.cohort import Cohort
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, settings: Settings) -> int:
     photos = demo_photos()
-    lake = claim(args.lake or demo_lake(), photos)
+    lake = open_demo_lake(args.lake or demo_lake(), photos)
     print(f"Staging photos in {photos}", file=sys.stderr)
     truth = stage_cohort(photos)
     labels = truth.write_labels(photos.parent / "labels.csv")

@@ -1,13 +1,13 @@
-"""Stages the demo's cohort, and says what is true of it."""
+"""Stages the demo's cohort, and gives its ground truth."""
 
-import csv
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
-from egolake.demo.pictures import DRAWN_PLACES, POCKET
-from egolake.demo.script import WEARERS, Wearer
+import pandas as pd
+
+from egolake.demo.pictures import DRAWN_PLACES
+from egolake.demo.script import WEARERS
 from egolake.demo.staging import Scene, stage_day, write_participants
 
 STUDY_YAML = """\
@@ -29,10 +29,6 @@ class StagedScene:
     scene: Scene
 
     @property
-    def minutes(self) -> float:
-        return self.scene.minutes
-
-    @property
     def category(self) -> str:
         return "formal" if self.scene.place in DRAWN_PLACES else "informal"
 
@@ -46,10 +42,6 @@ class Truth:
     spans: tuple[StagedScene, ...]
 
     @property
-    def participants(self) -> list[str]:
-        return sorted({span.participant_id for span in self.spans})
-
-    @property
     def interactions(self) -> list[StagedScene]:
         return [span for span in self.spans if span.scene.talking]
 
@@ -57,43 +49,24 @@ class Truth:
     def n_photos(self) -> int:
         return sum(span.n_photos for span in self.spans)
 
-    @property
-    def n_black_photos(self) -> int:
-        return sum(span.n_photos for span in self.spans if span.scene.place == POCKET)
-
-    def contacts(self, participant_id: str) -> set[str]:
-        """The letters of the people whom this wearer talked with."""
-        own = [span for span in self.spans if span.participant_id == participant_id]
-        return {person for span in own for person in span.scene.talking}
-
     def write_labels(self, path: Path) -> Path:
         """Writes what a coder who saw everything would enter, for `egolake labels`."""
-        with path.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["participant_id", "start", "end", "kind", "value"])
-            for span in self.spans:
-                when = [span.participant_id, span.started_at.isoformat(), span.ended_at.isoformat()]
-                if span.scene.talking:
-                    writer.writerow([*when, "interacting", "yes"])
-                    writer.writerow([*when, "category", span.category])
-                elif span.scene.bystanders or span.scene.passing:
-                    writer.writerow([*when, "interacting", "no"])
+        rows = []
+        for span in self.spans:
+            when = span.participant_id, span.started_at.isoformat(), span.ended_at.isoformat()
+            if span.scene.talking:
+                rows += [(*when, "interacting", "yes"), (*when, "category", span.category)]
+            elif span.scene.bystanders or span.scene.passing:
+                rows.append((*when, "interacting", "no"))
+        columns = ["participant_id", "start", "end", "kind", "value"]
+        pd.DataFrame(rows, columns=columns).to_csv(path, index=False)
         return path
 
 
 def stage_cohort(folder: Path) -> Truth:
     """Makes `folder` a study's photo folder, with its participants.csv and study.yaml."""
-    write_participants(
-        folder,
-        [
-            {
-                "participant_id": wearer.participant_id,
-                "timezone": wearer.timezone,
-                "arm": wearer.arm,
-            }
-            for wearer in WEARERS
-        ],
-    )
+    columns = ("participant_id", "timezone", "arm")
+    write_participants(folder, [{name: getattr(it, name) for name in columns} for it in WEARERS])
     for wearer in WEARERS:
         for day, scenes in wearer.days.items():
             stage_day(folder, wearer.participant_id, day, scenes, wearer.timezone)
@@ -104,12 +77,12 @@ def stage_cohort(folder: Path) -> Truth:
 
 def truth_of(folder: Path) -> Truth:
     """The truth of the cohort in `folder`, without staging it again."""
-    spans = tuple(span for wearer in WEARERS for span in _spans(wearer))
-    return Truth(folder, folder / "study.yaml", spans)
-
-
-def _spans(wearer: Wearer) -> Iterator[StagedScene]:
-    for day, scenes in wearer.days.items():
-        for scene in scenes:
-            times = scene.times(day, wearer.timezone)
-            yield StagedScene(wearer.participant_id, day, times[0], times[-1], len(times), scene)
+    spans = []
+    for wearer in WEARERS:
+        for day, scenes in wearer.days.items():
+            for scene in scenes:
+                times = scene.times(day, wearer.timezone)
+                spans.append(
+                    StagedScene(wearer.participant_id, day, times[0], times[-1], len(times), scene)
+                )
+    return Truth(folder, folder / "study.yaml", tuple(spans))

@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from egolake.core.words import counted
 from egolake.demo.cohort import StagedScene, Truth
+from egolake.demo.pictures import POCKET
 from egolake.lake.store import Lake
 
 NOTHING = "nothing"
@@ -16,7 +18,7 @@ def compare_interactions(truth: Truth, lake: Lake) -> pd.DataFrame:
     for span in truth.interactions:
         overlaps = _overlaps(found, span)
         unmatched &= ~overlaps
-        staged = _describe(span.category, len(span.scene.talking), span.minutes)
+        staged = _describe(span.category, len(span.scene.talking), span.scene.minutes)
         when = f"{span.day:%a} {span.scene.start}"
         rows.append((span.participant_id, when, staged, _describe_all(found[overlaps])))
     for index, extra in found[unmatched].iterrows():
@@ -31,13 +33,14 @@ def compare_counts(truth: Truth, lake: Lake) -> pd.DataFrame:
     staged_days = {(span.participant_id, span.day) for span in truth.spans}
     social_days = {(span.participant_id, span.day) for span in truth.interactions}
     portraits = {(it.participant_id, it.scene.portrait) for it in truth.spans if it.scene.portrait}
-    contacts = sum(len(truth.contacts(wearer)) for wearer in truth.participants)
+    contacts = {(it.participant_id, each) for it in truth.spans for each in it.scene.talking}
+    n_black = sum(it.n_photos for it in truth.spans if it.scene.place == POCKET)
     rows = [
         ("photos", truth.n_photos, len(photos)),
-        ("black photos", truth.n_black_photos, (photos["unusable_reason"] == "black").sum()),
+        ("black photos", n_black, (photos["unusable_reason"] == "black").sum()),
         ("days", len(staged_days), len(days)),
         ("days alone", len(staged_days - social_days), (days["n_interactions"] == 0).sum()),
-        ("people talked with", contacts, lake.read("encounters")["person_id"].nunique()),
+        ("people talked with", len(contacts), lake.read("encounters")["person_id"].nunique()),
         ("portraits", len(portraits), (people["status"] == "portrait").sum()),
     ]
     return pd.DataFrame(rows, columns=["count of", "staged", "found"])
@@ -52,7 +55,7 @@ def _overlaps(found: pd.DataFrame, span: StagedScene) -> pd.Series:
 
 
 def _describe(category: str, people: int, minutes: float) -> str:
-    return f"{category}, {people} {'person' if people == 1 else 'people'}, {minutes:.0f} min"
+    return f"{category}, {counted(people, 'person', 'people')}, {minutes:.0f} min"
 
 
 def _describe_all(found: pd.DataFrame) -> str:

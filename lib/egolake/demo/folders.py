@@ -7,7 +7,7 @@ from egolake.core.locations import cache_dir, locate
 from egolake.lake.store import Lake, Location
 
 MARKER = "demo.txt"
-"""In a lake that the demo made; it names the staged photos' folder."""
+"""A file in a lake that the demo made. It holds the path of the staged photos' folder."""
 
 
 def demo_photos() -> Path:
@@ -18,8 +18,8 @@ def demo_lake() -> Path:
     return cache_dir() / "demo" / "lake"
 
 
-def claim(location: Location, photos: Path) -> Lake:
-    """A new lake or the demo's own. In any other, staged wearers would replace the study's."""
+def open_demo_lake(location: Location, photos: Path) -> Lake:
+    """Creates the lake if it is new. It refuses a study's, whose wearers would be replaced."""
     lake = Lake(location)
     if not lake.exists():
         lake = Lake.create(location)

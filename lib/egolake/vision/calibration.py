@@ -43,7 +43,7 @@ def _distance_cm(photo: Path) -> float:
 
 
 def _face_height_px(photo: Path, backend: FaceBackend) -> float:
-    """Of the largest face."""
+    """The height of the photo's largest face, in pixels of the full photo."""
     try:
         picture = read_picture(photo, orientation=None, side=2 * SEARCH_SIDE)
     except UnreadablePhotoError as error:

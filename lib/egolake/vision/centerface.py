@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from egolake.vision.faces import Detection, aligned, distinct, overlaps, square
+from egolake.vision.faces import Detection, aligned, overlaps, square, without_overlaps
 from egolake.vision.network import Device, Network
 
 CANDIDATE_SCORE, FACE_SCORE = 0.18, 0.45
@@ -76,7 +76,7 @@ def find_faces(
     for (index, face), maps in zip(candidates, close_up_maps, strict=True):
         if confirmed := _confirm(face, _faces(maps, FACE_SCORE)):
             found[index].append(confirmed)
-    return [distinct(faces) for faces in found]
+    return [without_overlaps(faces) for faces in found]
 
 
 def _small_copy(image: Image.Image, side: float) -> Image.Image:
@@ -111,4 +111,4 @@ def _faces(maps: list[np.ndarray], threshold: float) -> list[Detection]:
         landmarks = corner + points[:, row, column].reshape(5, 2)[:, ::-1] * size
         box = np.concatenate([corner, corner + size])
         faces.append(Detection(box, landmarks, float(scores[0, row, column])))
-    return distinct(faces)
+    return without_overlaps(faces)

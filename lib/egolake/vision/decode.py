@@ -49,7 +49,7 @@ class Picture:
     image: Image.Image
     """Upright RGB, usually reduced."""
     width: int
-    """Of the upright photo at full size."""
+    """Like `height`, in pixels of the upright photo at full size."""
     height: int
 
 
@@ -130,7 +130,7 @@ class _LastVideo(threading.local):
     def frame(self, path: UPath, seconds: float) -> Image.Image:
         import av
 
-        # Taken out while in use, so that one that fails is opened afresh.
+        # It is removed from the cache while in use, so that a video that fails is opened again.
         kept, self._open = self._open, None
         version = path.fs.ukey(path.path)
         try:

@@ -1,13 +1,9 @@
-"""How far away a face is, from its height in the photo."""
+"""Fits a camera's curve from a face's height in the photo to its distance."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import Polynomial
-
-
-def pinhole_cm(height_px: float, focal_px: float, face_height_cm: float) -> float:
-    return focal_px * face_height_cm / height_px
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from upath import UPath
 from egolake.vision import expression
 from egolake.vision.appearance import appearance
 from egolake.vision.decode import Picture, UnreadablePhotoError, read_picture
-from egolake.vision.distance import Calibration, pinhole_cm
+from egolake.vision.distance import Calibration
 from egolake.vision.faces import Detection, FaceBackend, square
 from egolake.vision.head_pose import HeadPose, pose_features
 from egolake.vision.network import CPU, Device, Network
@@ -197,7 +197,7 @@ class Extractor:
             distance = calibration.distance_cm(face.height)
         else:
             focal = photo.source.focal_px or USUAL_FOCAL * int(size.max())
-            distance = pinhole_cm(face.height, focal, self.backend.face_height_cm)
+            distance = focal * self.backend.face_height_cm / face.height  # a pinhole camera
         yaw, pitch, roll = pose.round(2).tolist()
         name = None if probabilities is None else expression.EXPRESSIONS[probabilities.argmax()]
         return Face(

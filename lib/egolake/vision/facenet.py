@@ -12,7 +12,7 @@ from facenet_pytorch import MTCNN, InceptionResnetV1, extract_face, fixed_image_
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
-from egolake.vision.faces import Detection, distinct
+from egolake.vision.faces import Detection, without_overlaps
 from egolake.vision.network import Device
 
 FACE_SCORE = 0.95
@@ -47,7 +47,7 @@ class FaceNet:
                     for n, score in enumerate(scores)
                     if score is not None and score >= FACE_SCORE
                 ]
-            found.append(distinct(faces))
+            found.append(without_overlaps(faces))
         return found
 
     def embed(self, faces: Sequence[tuple[Image.Image, Detection]], device: Device) -> np.ndarray:

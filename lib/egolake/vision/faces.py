@@ -40,9 +40,9 @@ class FaceBackend(Protocol):
 
     name: str
     face_height_cm: float
-    """What the detector's box spans on an average adult."""
+    """The real height that the detector's box covers on an average adult."""
     expression_frame: tuple[float, float]
-    """FER2013's square in box heights: its side, and how far below the box's centre it sits."""
+    """FER2013's crop, in box heights: its side, and how far its centre is below the box's."""
 
     def detect(
         self, images: Sequence[Image.Image], sides: Sequence[float], device: Device
@@ -58,7 +58,7 @@ def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     return overlap(boxes.reshape(-1, 1, 4), others.reshape(1, -1, 4))
 
 
-def distinct(faces: Sequence[Detection]) -> list[Detection]:
+def without_overlaps(faces: Sequence[Detection]) -> list[Detection]:
     """Non-maximum suppression: keeps the most confident of each set of overlapping faces."""
     kept: list[Detection] = []
     for face in sorted(faces, key=lambda face: -face.confidence):

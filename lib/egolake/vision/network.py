@@ -22,7 +22,7 @@ class Device:
 
     gpu: int | None = None
     batch_size: int = 1
-    """One on a CPU, where batches gain little. A quantised network also scales its input by the
+    """It is 1 on a CPU, where batches gain little. A quantised network also scales its input by the
     whole batch, so a picture's result would depend on the others."""
 
 

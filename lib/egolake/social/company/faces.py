@@ -1,4 +1,4 @@
-"""How much each face says that its owner is with the wearer."""
+"""Scores each face as evidence that its owner is with the wearer."""
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,8 @@ READS = {
 RECURS_AFTER_SECONDS = 40, 30 * 60
 """A face recurs when a matching face is seen this much earlier or later. A sooner match may be
 the same passer-by."""
-SURE, UNSURE = 0.8, 1.1
-"""Shares of the tracking threshold within which a match is surely, and hardly, the same person."""
+MATCH_DISTANCE = 0.8, 1.1
+"""A match's weight falls from 1 to 0 over this range, in units of the tracking threshold."""
 COMPARED = 256
 """The number of neighbouring faces searched for a match, which keeps the work linear."""
 CROWD_WINDOW, CROWD_SHARE = "8min", (0.25, 0.5)
@@ -29,11 +29,11 @@ SCREEN_OR_MIRROR = 0.3, 0.6
 """A face's weight falls from 1 to 0 as the probability of a screen or mirror crosses this range."""
 
 
-def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
-    """The faces in these photos, which have their surroundings, in order of time.
+def scored_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
+    """The faces in order of time. `photos` have their columns of `surroundings`.
 
-    `live` is 0 for a picture, `engaged` is the detection model's score, and `recurs` says that
-    the person is seen again.
+    `in_person` is 0 on a screen or in a mirror, `engaged` is the detection model's score, and
+    `recurs` is 1 if the person is seen again.
     """
     scores = tables["track_windows"].merge(tables["track_scores"]).explode("face_ids")
     known = tables["person_faces"].dropna(subset="track_id")
@@ -51,16 +51,16 @@ def weighed_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
     # Someone who is never seen clearly may be sitting with their back to the wearer.
     has_faced = pd.Series(clear).groupby([faces["day"], faces["person_id"]]).transform("any")
     return faces[["day", "photo_id", "face_id", "person_id"]].assign(
-        live=np.interp(pictured, SCREEN_OR_MIRROR, [1, 0]),
+        in_person=np.interp(pictured, SCREEN_OR_MIRROR, [1, 0]),
         engaged=engaged.astype(float).fillna(0) * has_faced.astype(float),
         recurs=recurs * _outside_crowds(faces["taken_at"], (1 - recurs) * clear),
     )
 
 
 def partners(faces: pd.DataFrame) -> pd.DataFrame:
-    """Of the weighed faces, those that may be counted among an interaction's people."""
-    live = faces[faces["live"] >= 0.5]
-    return live[["day", "face_id"]].assign(is_engaged=live["engaged"] >= 0.5)
+    """Of the scored faces, those that may be counted among an interaction's people."""
+    faces = faces[faces["in_person"] >= 0.5]
+    return faces[["day", "face_id"]].assign(is_engaged=faces["engaged"] >= 0.5)
 
 
 def _outside_crowds(times: pd.Series, is_stranger: np.ndarray) -> np.ndarray:
@@ -82,4 +82,4 @@ def _recurrence(faces: pd.DataFrame, clear: np.ndarray) -> np.ndarray:
             axis=1
         )
     threshold = thresholds_for(faces["identity_model"]).track
-    return np.interp(nearest / threshold, [SURE, UNSURE], [1, 0])
+    return np.interp(nearest / threshold, MATCH_DISTANCE, [1, 0])

@@ -17,11 +17,11 @@ LONGEST_STEP = 2.0
 LARGEST_LOGIT = 4.0
 """No logit counts for more, so that one photo cannot outweigh minutes."""
 BREAK_MINUTES = 10.0
-"""Minutes without a photo after which a day starts afresh."""
+"""After a gap of this many minutes, Viterbi decoding starts again."""
 
 
 def logits(weights: Mapping[str, Any], signals: Any, tanh: Callable) -> Any:
-    """For arrays or tensors."""
+    """The network's output, for NumPy arrays or for torch tensors."""
     hidden = tanh(signals @ weights["hidden"] + weights["hidden_bias"])
     return signals @ weights["direct"] + hidden @ weights["output"] + weights["bias"]
 
@@ -33,9 +33,9 @@ class CompanyModel:
 
     with_context: dict[str, np.ndarray]
     faces_alone: dict[str, np.ndarray]
-    """For days without the image-text model."""
+    """The weights for days without the image-text model."""
     change_cost: float
-    """Logits times minutes that it takes to start or end company."""
+    """The penalty for starting or ending an interaction, in logits times minutes."""
 
     @property
     def inputs(self) -> Mapping[str, Input]:
@@ -55,7 +55,7 @@ class CompanyModel:
             weights, signals = self.with_context, np.hstack([signals, series["context"]])
         scores = logits(weights, signals.astype(float), np.tanh).round(4)
         waits = series["wait_minutes"][:, 0]
-        # The last photo before a gap says no more than any other.
+        # The last photo before a gap gets the usual weight.
         minutes = np.where(waits > 2 * LONGEST_STEP, np.median(waits), waits)
         gains = scores.clip(-LARGEST_LOGIT, LARGEST_LOGIT) * minutes.clip(max=LONGEST_STEP)
         emissions = np.column_stack([np.zeros(len(gains)), gains])

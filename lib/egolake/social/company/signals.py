@@ -25,7 +25,7 @@ STEP_SECONDS = 15
 COMPANION_FADE_MINUTES, GROUP_FADE_MINUTES = 20, 10
 """The time in which a sighting's weight falls to 1/e."""
 PARTNER_FADE_INTERVALS = 10
-"""The same for a partner, in their usual intervals between sightings. Someone who was in every
+"""That time for a partner, in units of their usual interval between sightings. Someone in every
 photo and then in none has left, while someone who is rarely seen may still be there."""
 USUAL_INTERVAL_MINUTES = 0.5, 4
 """The limits of that interval."""
@@ -47,23 +47,23 @@ class Day(NamedTuple):
 
 
 def wearer_days(tables: Frames) -> tuple[Iterator[Day], pd.DataFrame]:
-    """The days, and the weighed faces in their photos."""
+    """The days, and the scored faces in their photos."""
     photos = tables["photos"].merge(tables["surroundings"]).query("is_worn")
     photos = photos.sort_values(["taken_at", "photo_id"], ignore_index=True)
-    weighed = faces.weighed_faces(photos, tables)
-    by_day = dict(iter(weighed.groupby("day")))
-    days = (_day(own, by_day.get(day, weighed[:0])) for day, own in photos.groupby("day"))
-    return days, weighed
+    scored = faces.scored_faces(photos, tables)
+    by_day = dict(iter(scored.groupby("day")))
+    days = (_day(own, by_day.get(day, scored[:0])) for day, own in photos.groupby("day"))
+    return days, scored
 
 
-def _day(photos: pd.DataFrame, weighed: pd.DataFrame) -> Day:
+def _day(photos: pd.DataFrame, scored: pd.DataFrame) -> Day:
     seconds = seconds_of(photos["taken_at"])
     _, first, step = np.unique(seconds // STEP_SECONDS, return_index=True, return_inverse=True)
     photos = photos.assign(step=step)
     minutes = (seconds[first] - seconds[0]) / 60
     places = unit_rows(np.stack(photos["place"].iloc[first].tolist()))
     companion = (photos["together"] + photos["meeting"]).astype(float).groupby(step).mean()
-    of_faces = _face_signals(weighed.merge(photos[["photo_id", "step"]]), minutes)
+    of_faces = _face_signals(scored.merge(photos[["photo_id", "step"]]), minutes)
     series = {
         "faces": of_faces,
         "context": _context_signals(companion.to_numpy(), of_faces[:, 0], minutes, places),
@@ -78,8 +78,8 @@ def _face_signals(seen: pd.DataFrame, minutes: np.ndarray) -> np.ndarray:
         np.maximum.at(found, seen["step"].to_numpy(), values.to_numpy(float))
         return found
 
-    partner = seen["live"] * seen["engaged"] * seen["recurs"]
-    stays = seen["live"] * seen["recurs"]
+    partner = seen["in_person"] * seen["engaged"] * seen["recurs"]
+    stays = seen["in_person"] * seen["recurs"]
     others = stays.groupby(seen["photo_id"]).transform("sum") - stays
     group = strongest(others.clip(0, 1) * stays)
     return np.column_stack(
@@ -94,8 +94,8 @@ def _face_signals(seen: pd.DataFrame, minutes: np.ndarray) -> np.ndarray:
 def _context_signals(
     companion: np.ndarray, partner: np.ndarray, minutes: np.ndarray, places: np.ndarray
 ) -> np.ndarray:
-    """A companion whose face is always in view is not carried through time in which it is not."""
-    stays = np.interp(_likeness_across(minutes, places), SAME_PLACE, [KEPT_AFTER_A_MOVE, 1])
+    """A sighting of a companion fades over time. It does not last if their face is usually seen."""
+    stays = np.interp(_scene_similarity(minutes, places), SAME_PLACE, [KEPT_AFTER_A_MOVE, 1])
     kept = np.exp(-np.diff(minutes) / COMPANION_FADE_MINUTES) * stays
     seen = pd.DataFrame({"any": companion, "face": companion * partner})
     near = seen.set_axis(pd.to_timedelta(minutes, "min")).rolling(NEARBY, center=True).sum()
@@ -118,7 +118,7 @@ def _between_sightings(partners: pd.DataFrame, minutes: np.ndarray) -> np.ndarra
 
 
 def _before_and_after(values: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    """The weaker of the strongest earlier and the strongest later value, each faded on its way.
+    """At each step, the smaller of two decaying maxima: of the earlier values, and of the later.
 
     `kept` is the share that lasts from each step to the next.
     """
@@ -130,7 +130,7 @@ def _before_and_after(values: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return np.minimum(earlier, later)
 
 
-def _likeness_across(minutes: np.ndarray, places: np.ndarray) -> np.ndarray:
+def _scene_similarity(minutes: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Between each step and the next, the greatest cosine of an earlier and a later scene."""
     best = (places[:-1] * places[1:]).sum(axis=1)
     for lag in range(2, min(len(minutes), SAME_PLACE_MINUTES * 60 // STEP_SECONDS + 1)):

@@ -10,12 +10,12 @@ from egolake.core.runs import split_at_gaps, stacked_unit_rows
 PHOTO_SECONDS = 30
 """Photos closer in time than this share one photo's weight, so a faster camera cuts no more."""
 NOISE = 3
-"""Cutting pure noise removes about one photo's variance; a real change removes more than this."""
+"""Ward's cost of a real change, in variances of a photo. A cut in pure noise costs about 1."""
 MIN_WEIGHT = 3
-"""A shorter stretch is a glance away, and joins a neighbour."""
+"""A segment of fewer photos is a brief look elsewhere, and joins a neighbour."""
 
 Cost = Callable[[np.ndarray, float, np.ndarray, float], float]
-"""Of joining two stretches, given the mean scene and the weight of each."""
+"""The cost of joining two segments, given the mean scene and the weight of each."""
 
 
 def segment(
@@ -23,8 +23,8 @@ def segment(
 ) -> list[np.ndarray]:
     """Positions of each event's photos, for photos in order of time.
 
-    Ward's criterion finds steady stretches, but cuts a long one at any drift. So stretches are
-    then joined unless they differ by `change` times what any two photos of the day do.
+    Ward's criterion finds steady segments, but cuts a long one at any drift. So neighbours are
+    then joined, up to `change` times the mean cosine distance between two photos of the day.
     """
     scenes = stacked_unit_rows(features)
     weights = np.clip(np.diff(seconds, append=np.inf), 1, PHOTO_SECONDS) / PHOTO_SECONDS
@@ -52,22 +52,18 @@ def _angle(one: np.ndarray, weight: float, other: np.ndarray, other_weight: floa
 
 
 def _join(means: np.ndarray, mass: list[float], cost: Cost, limit: float) -> np.ndarray:
-    """Joins neighbours, cheapest first, each into the earlier one's entry. Returns those left."""
+    """Joins neighbours in place, cheapest first. Returns the starts of the segments that remain."""
     count = len(means)
     following, preceding = list(range(1, count + 1)), list(range(-1, count - 1))
 
-    def offer(left: int) -> tuple[float, int, int, int]:
+    def candidate(left: int) -> tuple[float, int, int, int]:
         right = following[left]
-        return (
-            cost(means[left], mass[left], means[right], mass[right]),
-            left,
-            right,
-            following[right],
-        )
+        price = cost(means[left], mass[left], means[right], mass[right])
+        return price, left, right, following[right]
 
-    offers = sorted(offer(left) for left in range(count - 1))
-    while offers and offers[0][0] <= limit:
-        _, left, right, end = heapq.heappop(offers)
+    heap = sorted(candidate(left) for left in range(count - 1))
+    while heap and heap[0][0] <= limit:
+        _, left, right, end = heapq.heappop(heap)
         if following[left] != right or following[right] != end:
             continue
         mass[left] += mass[right]
@@ -75,7 +71,7 @@ def _join(means: np.ndarray, mass: list[float], cost: Cost, limit: float) -> np.
         following[left], following[right] = end, 0
         if end < count:
             preceding[end] = left
-            heapq.heappush(offers, offer(left))
+            heapq.heappush(heap, candidate(left))
         if left:
-            heapq.heappush(offers, offer(preceding[left]))
+            heapq.heappush(heap, candidate(preceding[left]))
     return np.flatnonzero(following)

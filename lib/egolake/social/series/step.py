@@ -1,4 +1,4 @@
-"""Cuts a day into events, follows faces through them, and windows both for the LSTMs."""
+"""Cuts a day into events, tracks its faces, and cuts both into windows for the LSTMs."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,7 @@ from egolake.core.runs import seconds_of
 from egolake.core.step import Frames, Step, Work
 from egolake.social.series.events import segment
 from egolake.social.series.settings import SeriesSettings
-from egolake.social.series.tracks import Sightings, follow, is_clear
+from egolake.social.series.tracks import Sightings, find_tracks, is_clear
 from egolake.social.series.windows import sighted_windows, track_windows
 from egolake.social.thresholds import thresholds_for
 from egolake.vision.expression import EXPRESSIONS
@@ -33,7 +33,7 @@ def run(work: Work) -> Frames:
 
 
 class _Day:
-    """A day's usable photos in order of time, which numbers them as frames, and their faces."""
+    """A day's usable photos and their faces, both in order of time and known by position."""
 
     def __init__(self, work: Work) -> None:
         self.participant_id = work.participant_id
@@ -47,10 +47,10 @@ class _Day:
         self.scenes = photos["features"].to_numpy()
 
         faces = work.tables["faces"]
-        frames = pd.Index(self.photo_ids).get_indexer(faces["photo_id"])
-        self.faces = faces = faces.assign(frame=frames).sort_values(["frame", "face_id"])
-        self.frames = faces["frame"].to_numpy()
-        # The series end with an entry for OCCLUDED to index.
+        photo_of = pd.Index(self.photo_ids).get_indexer(faces["photo_id"])
+        self.faces = faces = faces.assign(photo=photo_of).sort_values(["photo", "face_id"])
+        self.photo_of = faces["photo"].to_numpy()
+        # These arrays end with an empty entry, which the position OCCLUDED selects.
         self.face_ids = np.array([*faces["face_id"], None])
         unknown = np.full(len(EXPRESSIONS), np.nan)
         self.expressions = np.array(
@@ -67,7 +67,7 @@ class _Day:
     def rows(self) -> Iterator[tuple[str, Row]]:
         # Tracks run on across events: a change of scene says nothing about who is there.
         tracks = self._tracks()
-        is_tracked = np.zeros(len(self.frames), bool)
+        is_tracked = np.zeros(len(self.photo_of), bool)
         for track in tracks:
             is_tracked[track] = True
         counts, expressions = self._mean_expressions(is_tracked)
@@ -85,14 +85,14 @@ class _Day:
         for track in tracks:
             yield from self._track_rows(track, event_ids)
 
-    def _span(self, frames: np.ndarray) -> Row:
-        return {"started_at": self.times[frames[0]], "ended_at": self.times[frames[-1]]}
+    def _span(self, photos: np.ndarray) -> Row:
+        return {"started_at": self.times[photos[0]], "ended_at": self.times[photos[-1]]}
 
-    def _window(self, owner_id: str, frames: np.ndarray) -> Row:
+    def _window(self, owner_id: str, photos: np.ndarray) -> Row:
         return {
-            "window_id": digest(owner_id, self.photo_ids[frames[0]]),
-            "photo_ids": self.photo_ids[frames].tolist(),
-            **self._span(frames),
+            "window_id": digest(owner_id, self.photo_ids[photos[0]]),
+            "photo_ids": self.photo_ids[photos].tolist(),
+            **self._span(photos),
         }
 
     def _tracks(self) -> list[np.ndarray]:
@@ -100,36 +100,36 @@ class _Day:
         if faces.empty:
             return []
         sightings = Sightings(
-            frames=self.frames,
-            seconds=self.seconds[self.frames],
+            photo_of=self.photo_of,
+            seconds=self.seconds[self.photo_of],
             embeddings=np.stack(faces["embedding"].tolist()),
             boxes=faces[BOX].to_numpy(float),
             confidence=faces["confidence"].to_numpy(),
             is_clear=is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy()),
         )
         threshold = self.settings.track_threshold or thresholds_for(faces["identity_model"]).track
-        return follow(sightings, threshold, self.settings.track_absence_minutes * 60)
+        return find_tracks(sightings, threshold, self.settings.track_absence_minutes * 60)
 
     def _track_rows(self, track: np.ndarray, event_ids: np.ndarray) -> Iterator[tuple[str, Row]]:
         track_id = digest(self.participant_id, "track", self.face_ids[track[0]])
-        frames = np.arange(self.frames[track[0]], self.frames[track[-1]] + 1)
-        faces = np.full(len(frames), OCCLUDED)
-        faces[self.frames[track] - frames[0]] = track
-        for frame, face in zip(frames, faces, strict=True):
-            row = {"photo_id": self.photo_ids[frame], "taken_at": self.times[frame]}
-            row |= {"event_id": event_ids[frame], "face_id": self.face_ids[face]}
+        photos = np.arange(self.photo_of[track[0]], self.photo_of[track[-1]] + 1)
+        faces = np.full(len(photos), OCCLUDED)
+        faces[self.photo_of[track] - photos[0]] = track
+        for photo, face in zip(photos, faces, strict=True):
+            row = {"photo_id": self.photo_ids[photo], "taken_at": self.times[photo]}
+            row |= {"event_id": event_ids[photo], "face_id": self.face_ids[face]}
             yield "track_faces", row | {"track_id": track_id}
         for steps in track_windows(self.signals["distance_cm"][faces], self.settings.window_photos):
-            row = self._window(track_id, frames[steps])
+            row = self._window(track_id, photos[steps])
             row |= {"track_id": track_id, "face_ids": self.face_ids[faces[steps]].tolist()}
             row |= {name: values[faces[steps]] for name, values in self.signals.items()}
             yield "track_windows", row
 
     def _mean_expressions(self, is_tracked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each frame, the number of tracked faces and their mean probabilities."""
-        counts = np.bincount(self.frames[is_tracked], minlength=len(self.photo_ids))
+        """For each photo, the number of tracked faces and their mean probabilities."""
+        counts = np.bincount(self.photo_of[is_tracked], minlength=len(self.photo_ids))
         sums = np.zeros((len(counts), len(EXPRESSIONS)))
-        np.add.at(sums, self.frames[is_tracked], self.expressions[is_tracked])
+        np.add.at(sums, self.photo_of[is_tracked], self.expressions[is_tracked])
         return counts, (sums / np.where(counts, counts, np.nan)[:, None]).astype(np.float32)
 
 

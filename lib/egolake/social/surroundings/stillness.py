@@ -20,7 +20,7 @@ SIZE = 128, 96
 def is_worn(
     seconds: np.ndarray, scenes: np.ndarray, moved: Callable[[int, int], float]
 ) -> np.ndarray:
-    """For a day's photos in order. `moved` gives the movement between two, from their pictures.
+    """Marks a day's worn photos, which are in order. `moved` gives the `movement` between two.
 
     Scene features ignore a small shift, so they only say where the pictures must be compared.
     """
@@ -50,6 +50,6 @@ def movement(one: Image.Image, other: Image.Image) -> float:
 
 
 def _long_runs(is_still: np.ndarray) -> list[np.ndarray]:
-    """Someone who walks by, or a light that is switched on, does not end one."""
+    """The long runs of static checks. A brief change, such as a passer-by, does not end one."""
     still = np.flatnonzero(median_filter(is_still, 5, mode="constant") | is_still)
     return [still[run] for run in split_at_gaps(still, 1) if len(run) >= STATIC_CHECKS]

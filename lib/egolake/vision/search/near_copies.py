@@ -6,7 +6,7 @@ SAME_VIEW = 0.87
 """From this cosine up, two photos of one day are near-copies however far apart they were taken.
 On real days, under 1% of the pairs that are over an hour apart are this alike."""
 SAME_SCENE, SCENE_SECONDS = 0.8, 1200
-"""So are two photos that are this alike and this close in time."""
+"""Two photos are also near-copies from this cosine, if they are this close in time."""
 
 
 def best_of_each_scene(

@@ -14,9 +14,9 @@ from egolake.vision.settings import VisionSettings
 THRESHOLDS = {"bathroom": 0.3, "undressing": 0.6, "mirror": 0.6}
 """The probability from which a photo is flagged. A miss costs more than a needless click, but the
 phrases for the last two also fit many ordinary photos of people."""
-REACH = pd.Timedelta(minutes=5)
+FLAG_MARGIN = pd.Timedelta(minutes=5)
 """A flag does not spread further than this from the embedded photo."""
-FIXTURE_THRESHOLD, FIXTURE_REACH = 0.5, pd.Timedelta(minutes=1)
+FIXTURE_THRESHOLD, FIXTURE_MARGIN = 0.5, pd.Timedelta(minutes=1)
 """A photo of a bathroom fixture is flagged, and so are the photos this near to it."""
 
 
@@ -35,7 +35,7 @@ def reasons_of(classifier: LinearClassifier, embeddings: np.ndarray) -> np.ndarr
     return np.where(excess.max(axis=1) >= 1, excess.idxmax(axis=1).to_numpy(), np.array(None))
 
 
-def spread(photos: pd.DataFrame, embedded: pd.DataFrame) -> pd.Series:
+def nearby_reasons(photos: pd.DataFrame, embedded: pd.DataFrame) -> pd.Series:
     """Each photo's reason: that of the last embedded photo, or else of the next.
 
     A visit can begin or end anywhere between two embedded photos, so both sides are flagged.
@@ -43,7 +43,7 @@ def spread(photos: pd.DataFrame, embedded: pd.DataFrame) -> pd.Series:
     """
     before, after = (
         pd.merge_asof(
-            photos[["taken_at"]], embedded, on="taken_at", direction=side, tolerance=REACH
+            photos[["taken_at"]], embedded, on="taken_at", direction=side, tolerance=FLAG_MARGIN
         )["reason"].set_axis(photos.index)
         for side in ("backward", "forward")
     )
@@ -56,8 +56,8 @@ def near_fixtures(
     _, is_fixture = fixtures.probabilities(scenes["features"].to_numpy()).T >= FIXTURE_THRESHOLD
     seen = scenes["photo_id"][is_fixture]
     times = photos["taken_at"][photos["photo_id"].isin(seen)]
-    first = times.searchsorted(photos["taken_at"] - FIXTURE_REACH)
-    return first < times.searchsorted(photos["taken_at"] + FIXTURE_REACH, "right")
+    first = times.searchsorted(photos["taken_at"] - FIXTURE_MARGIN)
+    return first < times.searchsorted(photos["taken_at"] + FIXTURE_MARGIN, "right")
 
 
 def run(work: Work) -> Frames:
@@ -68,7 +68,7 @@ def run(work: Work) -> Frames:
         return {"sensitive_photos": pd.DataFrame()}
     embedded["reason"] = reasons_of(classifier, embedded["embedding"].to_numpy())
     rows = photos[["photo_id"]].assign(
-        reason=spread(photos, embedded[["taken_at", "reason"]]),
+        reason=nearby_reasons(photos, embedded[["taken_at", "reason"]]),
         is_embedded=photos["photo_id"].isin(embedded["photo_id"]),
     )
     if fixtures:
