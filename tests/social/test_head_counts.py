@@ -1,5 +1,6 @@
 """How many people an interaction is said to have, and how many of them are unidentified."""
 
+import pytest
 from social.diary import FAR, Diary
 
 
@@ -27,6 +28,14 @@ def test_a_short_interaction_counts_its_group_but_a_long_one_not_a_passer_by():
     diary.wear(60, 70).see("A", 60, 70).see("D", 65, 65.5)
     diary.label("interacting", "yes", 0, 0.5).run()
     assert [n for *_, n in diary.interactions()] == [3, 1]
+
+
+@pytest.mark.parametrize(("screen", "n_people"), [(0.44, 3), (0.47, 1)])
+def test_faces_on_a_screen_leave_the_head_count_when_they_stop_being_partners(screen, n_people):
+    diary = Diary().wear(0, 10).see("A", 0, 10).see("B", 0, 10).see("C", 0, 10)
+    diary.show(0, 10, screen=screen).label("interacting", "yes", 0, 10)
+    assert counts(diary)[0][0] == n_people
+    assert diary.tables["partner_faces"].empty == (n_people == 1)
 
 
 def test_a_coders_count_and_denial_change_the_unidentified():

@@ -27,6 +27,14 @@ CROWD_WINDOW, CROWD_SHARE = "8min", (0.25, 0.5)
 of clear faces that do not recur rises through this range."""
 SCREEN_OR_MIRROR = 0.3, 0.6
 """A face's weight falls from 1 to 0 as the probability of a screen or mirror crosses this range."""
+MIN_IN_PERSON = 0.5
+"""A face with less weight than this is neither a partner nor part of a head count."""
+
+
+def in_person(surroundings: pd.DataFrame) -> np.ndarray:
+    """For each row, the weight of a face in that photo. It is 1 without the image-text model."""
+    pictured = (surroundings["screen"] + surroundings["mirror"]).astype(float).fillna(0)
+    return np.interp(pictured, SCREEN_OR_MIRROR, [1, 0])
 
 
 def scored_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
@@ -46,12 +54,11 @@ def scored_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
     )
     clear = is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy())
     recurs = _recurrence(faces, clear) if len(faces) else np.zeros(0)
-    pictured = (faces["screen"] + faces["mirror"]).astype(float).fillna(0)
     engaged = faces["face_id"].map(scores.groupby("face_ids")["probability"].max())
     # Someone who is never seen clearly may be sitting with their back to the wearer.
     has_faced = pd.Series(clear).groupby([faces["day"], faces["person_id"]]).transform("any")
     return faces[["day", "photo_id", "face_id", "person_id"]].assign(
-        in_person=np.interp(pictured, SCREEN_OR_MIRROR, [1, 0]),
+        in_person=in_person(faces),
         engaged=engaged.astype(float).fillna(0) * has_faced.astype(float),
         recurs=recurs * _outside_crowds(faces["taken_at"], (1 - recurs) * clear),
     )
@@ -59,7 +66,7 @@ def scored_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
 
 def partners(faces: pd.DataFrame) -> pd.DataFrame:
     """Of the scored faces, those that may be counted among an interaction's people."""
-    faces = faces[faces["in_person"] >= 0.5]
+    faces = faces[faces["in_person"] >= MIN_IN_PERSON]
     return faces[["day", "face_id"]].assign(is_engaged=faces["engaged"] >= 0.5)
 
 

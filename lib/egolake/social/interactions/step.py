@@ -6,6 +6,7 @@ import pandas as pd
 from egolake.core.boxes import BOX
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames, Step, Work
+from egolake.social.company.faces import MIN_IN_PERSON, in_person
 from egolake.social.interactions.bouts import NO_INTERACTION, model_interactions
 from egolake.social.interactions.coded import KINDS, Coded
 from egolake.social.interactions.labelled_faces import FACE
@@ -33,8 +34,6 @@ WRITES = (
 )
 MOMENT = ["photo_id", "taken_at", "utc_offset_minutes", "minutes"]
 PEOPLE_SHOWN = ["together", "meeting", "someone", "strangers"]
-PICTURED = 0.5
-"""From this probability of a screen or a mirror, a photo's faces add nothing to a head count."""
 
 
 def run(work: Work) -> Frames:
@@ -118,8 +117,8 @@ def _faces(moments: pd.DataFrame, tables: Frames) -> pd.DataFrame:
         )
     for details in (windows, tables["faces"], tables["partner_faces"].assign(is_partner=True)):
         faces = faces.merge(details, on="face_id", how="left")
-    shown = tables["surroundings"].set_index("photo_id")[["screen", "mirror"]].astype(float)
-    is_pictured = faces["photo_id"].isin(shown.index[shown.sum(axis=1) >= PICTURED])
+    shown = tables["surroundings"]
+    is_pictured = faces["photo_id"].isin(shown["photo_id"][in_person(shown) < MIN_IN_PERSON])
     return faces.assign(
         moment=pd.Index(moments["photo_id"]).get_indexer(faces["photo_id"]),
         is_partner=faces["is_partner"].notna(),
@@ -209,7 +208,7 @@ def _day(moments: pd.DataFrame, work: Work) -> pd.DataFrame:
 
 STEP = Step(
     name="summary",
-    version=5,
+    version=6,
     grain="day",
     reads={
         "photos": ("photo_id", "taken_at", "day", "utc_offset_minutes", "is_usable"),
