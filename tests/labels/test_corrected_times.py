@@ -82,7 +82,7 @@ def test_a_manifest_changes_every_id_and_strands_no_entry(labelled):
     hidden = f"007/{FIRST:%Y/%m/%d}/090400.jpg"
     command(lake, "exclude", "007", "--start", f"{FIRST} 09:04", "--end", f"{FIRST} 09:05")
     command(lake, "correct", "not-a-person", lake.read("person_faces", "007").person_id.min())
-    before = lake.read("photos", "007")
+    before, people = lake.read("photos", "007"), lake.read("people", "007")
     drawn = {"subject": "activity", "position": 1, "inclusion_probability": 1.0, "seed": 0}
     drawn |= {"n_valid_days": 1, "entered_at": pd.Timestamp.now("UTC")}
     moment = before[before.path != hidden][:1]
@@ -96,6 +96,7 @@ def test_a_manifest_changes_every_id_and_strands_no_entry(labelled):
     assert set(before.path) - set(after.index) == {hidden}
     assert activities(lake) == expected
     assert "not_a_person" in set(lake.read("people", "007").status)
+    assert lake.read("people", "007").person_id.equals(people.person_id)
     assert "has no effect" not in summary.describe()
     named = ["photo_id", "taken_at"]
     assert lake.read("sampled_moments")[named].equals(

@@ -47,6 +47,30 @@ def test_ids_outlive_a_late_card_and_a_new_detector():
     assert diary.run(shift=12).who() == {1: "A", 2: "B", 3: "C"}
 
 
+def moving_faces(start, first_x):
+    """A and then B, whose every face has a box of its own."""
+    diary = Diary().wear(start, start + 40)
+    for step in range(6):
+        diary.see("A", start + step, start + step, x=first_x + step)
+        diary.see("B", start + 30 + step, start + 30 + step, x=100 + first_x + step)
+    return diary
+
+
+def test_ids_and_a_merge_outlive_new_ids_of_the_same_photos():
+    first = moving_faces(0, 0).run().correct("merge", ("A", 1), ("B", 31)).run()
+    later = moving_faces(120, 0).correct("merge", ("A", 121), ("B", 151))
+    later.tables |= {name: first.tables[name] for name in people.STEP.writes}
+    assert later.run().who() == {1: "AB"}
+    later.tables["corrections"] = later.tables["corrections"][:0]
+    assert later.run().who() == {1: "A", 2: "B"}
+
+
+def test_one_equal_box_in_other_photos_passes_no_id_on():
+    first, later = moving_faces(0, 0).run(), moving_faces(120, 5)
+    later.tables |= {name: first.tables[name] for name in people.STEP.writes}
+    assert later.run().who() == {3: "A", 4: "B"}
+
+
 def test_a_retired_id_never_returns():
     diary = three_meetings().run()
     photos, diary.photos = diary.photos, {}

@@ -43,6 +43,24 @@ def carry_over_ids(
     return ids
 
 
+def renamed_faces(previous: pd.DataFrame, faces: pd.DataFrame) -> pd.DataFrame:
+    """The new `photo_id` and `face_id`, by old face id, of faces whose photo has a new id.
+
+    A manifest or a new file name can change a photo's id, but its faces keep exactly their boxes.
+    Two boxes can also be equal by chance, so at least half of a person's lost faces must be found.
+    """
+    lost, new = (
+        ours[~ours["photo_id"].isin(theirs["photo_id"])].drop_duplicates(BOX, keep=False)
+        for ours, theirs in ((previous, faces), (faces, previous))
+    )
+    pairs = lost[["person_id", "face_id", *BOX]].merge(
+        new[["photo_id", "face_id", *BOX]], "left", on=BOX, suffixes=("_was", "")
+    )
+    is_found = pairs["face_id"].notna()
+    is_found &= is_found.groupby(pairs["person_id"]).transform("mean") >= 0.5
+    return pairs[is_found].set_index("face_id_was")[["photo_id", "face_id"]]
+
+
 def newly_merged(person_faces: pd.DataFrame, previous: pd.DataFrame) -> Merged:
     """The `previous` people whose faces now have another person's id."""
     gone = set(previous["person_id"].unique()) - set(person_faces["person_id"].unique())

@@ -6,14 +6,14 @@ from egolake.core.boxes import BOX
 from egolake.core.step import Frames, Step, Work
 from egolake.social.people.corrections import locate, relationships
 from egolake.social.people.identify import identify
-from egolake.social.people.person_ids import carry_over_ids, newly_merged
+from egolake.social.people.person_ids import carry_over_ids, newly_merged, renamed_faces
 
 COPIED = ("day", "face_set_id", "track_id", "face_id", "photo_id", *BOX, "is_recognisable")
 RETIRED = {"status": "retired", "n_faces": 0}
 
 
 def run(work: Work) -> Frames:
-    known, previous = work.tables["people"], work.tables["person_faces"].dropna()
+    known, previous = _earlier_rows(work.tables)
     # After a crash between the two commits, `person_faces` can still hold a retired id.
     previous = previous[~previous["person_id"].isin(known["person_id"][known.status == "retired"])]
     people = dict.fromkeys([*known["person_id"], *previous["person_id"].unique()], RETIRED)
@@ -42,6 +42,21 @@ def run(work: Work) -> Frames:
             people[person_id] = RETIRED | {"own_face_id": own, "joined_face_id": joined}
     rows = pd.DataFrame({"person_id": each, **people[each]} for each in sorted(people))
     return {"people": rows, "person_faces": person_faces}
+
+
+def _earlier_rows(tables: Frames) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The last run's people and their faces, with the ids that the photos and faces have now."""
+    people, faces = tables["people"], tables["person_faces"].set_index("face_id", drop=False)
+    if len(renamed := renamed_faces(tables["person_faces"], tables["face_set_faces"])):
+        faces.loc[renamed.index, ["photo_id", "face_id"]] = renamed
+        new_ids = renamed["face_id"].to_dict()
+        people = people.assign(
+            **{
+                name: [new_ids.get(face_id, face_id) for face_id in people[name]]
+                for name in ("own_face_id", "joined_face_id")
+            }
+        )
+    return people, faces.dropna().reset_index(drop=True)
 
 
 def _clustered_faces(work: Work) -> pd.DataFrame:
