@@ -159,14 +159,14 @@ class Extractor:
     def _describe(
         self, detections: list[tuple[_OpenPhoto, Detection]], device: Device
     ) -> Iterator[Face]:
+        if not detections:
+            return
         faces = [(photo.lit, face) for photo, face in detections]
         poses = [self.head_pose.predict(pose_features(*face)[None])[0] for face in faces]
         expressions = self._expressions(faces, poses, device)
-        embeddings = self.backend.embed(faces, device) if faces else []
-        for (photo, face), *measures in zip(
-            detections, poses, expressions, embeddings, strict=True
-        ):
-            yield self._face(photo, face, *measures)
+        embeddings = self.backend.embed(faces, device)
+        for index, (photo, face) in enumerate(detections):
+            yield self._face(photo, face, poses[index], expressions[index], embeddings[index])
 
     def _expressions(
         self, faces: list[tuple[Image.Image, Detection]], poses: list[np.ndarray], device: Device
