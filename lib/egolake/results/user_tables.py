@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,8 @@ import pyarrow.compute as pc
 from egolake.core.dates import AmbiguousZone, DateOrder, parse_datetime
 from egolake.core.errors import EgolakeError
 from egolake.core.spreadsheets import Sheet, read_sheet
-from egolake.study.participant import matching_ids
+from egolake.study.participant import matching_id
+from egolake.study.zones import start_of
 
 # A leading zero marks a code, and more digits than these would be rounded.
 _CODE = r"0\d+|\d{16,}"
@@ -49,27 +50,16 @@ def read_user_table(
 
 def _ids(sheet: Sheet, participants: Collection[str]) -> pa.Array:
     """As the lake spells them, since a spreadsheet saves 007 as 7."""
-    distinct, positions = _distinct(sheet, "participant_id")
-    written = distinct.text("participant_id")
-    found = {}
-    for line, each in written[written != ""].items():
-        matches = matching_ids(each, participants)
-        if len(matches) > 1:
-            raise sheet.error(line, f"participant {each!r} could be {' or '.join(matches)}")
-        found[each] = matches[0] if matches else each
-    if unknown := sorted(set(found.values()) - set(participants)):
+    positions, _ = sheet.rows["participant_id"].factorize()
+    # Only the first row of each id is converted, which saves time and memory in a long file.
+    distinct = replace(sheet, rows=sheet.rows.iloc[np.unique(positions, return_index=True)[1]])
+    ids = distinct.parsed("participant_id", lambda each: matching_id(each, participants) or each)
+    if unknown := sorted(set(ids.dropna()) - set(participants)):
         log.warning(
             f"{sheet.name}: the lake lacks {len(unknown):,} of its participants, "
             f"such as {unknown[0]!r}."
         )
-    return pa.array([found.get(each) for each in written], pa.string()).take(positions)
-
-
-def _distinct(sheet: Sheet, name: str) -> tuple[Sheet, pa.Array]:
-    """The rows in which a column's value first occurs, and each row's position among those."""
-    positions, _ = sheet.rows[name].factorize()
-    firsts = np.unique(positions, return_index=True)[1]
-    return replace(sheet, rows=sheet.rows.iloc[firsts][[name]]), pa.array(positions)
+    return pa.array(ids, pa.string()).take(positions)
 
 
 def _typed(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Array:
@@ -120,7 +110,7 @@ def _is_date_or_time(cell: str) -> bool:
             parse_datetime(cell, order)
         except AmbiguousZone:
             return True
-        except (ValueError, OverflowError):
+        except ValueError:
             continue
         return True
     return False
@@ -132,8 +122,8 @@ def _datetimes(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Arra
     given = datetimes.dropna()
     if not any(isinstance(each, datetime) for each in given):
         return pa.array(datetimes, pa.date32())
-    times = [each and _as_time(each) for each in datetimes]
-    has_offset = given.map(lambda each: _as_time(each).tzinfo is not None)
+    times = [each and start_of(each) for each in datetimes]
+    has_offset = given.map(lambda each: start_of(each).tzinfo is not None)
     if has_offset.all():
         return pa.array(
             [each and each.astimezone(UTC) for each in times], pa.timestamp("us", "UTC")
@@ -143,7 +133,3 @@ def _datetimes(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Arra
             has_offset.idxmin(), f"{datetimes.name} lacks the offset that others have"
         )
     return pa.array(times, pa.timestamp("us"))
-
-
-def _as_time(when: date) -> datetime:
-    return when if isinstance(when, datetime) else datetime.combine(when, time())

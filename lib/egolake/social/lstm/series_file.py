@@ -27,15 +27,10 @@ def signal(
     required: bool = False,
     within: tuple[float, float] = (-LARGEST_VALUE, LARGEST_VALUE),
 ) -> np.ndarray:
-    values = sheet.numbers(column)
+    values = sheet.numbers(column, within=within)
     if required and (missing := values.isna()).any():
         raise sheet.error(
             missing.idxmax(), f"{column} is empty or NaN; leave out a step that was not measured"
-        )
-    if (outside := (values < within[0]) | (values > within[1])).any():
-        line = outside.idxmax()
-        raise sheet.error(
-            line, f"{column} is {values[line]:g}, outside {within[0]:g} to {within[1]:g}"
         )
     return values.to_numpy(np.float32)[:, None]
 
