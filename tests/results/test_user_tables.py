@@ -81,3 +81,7 @@ def test_ids_are_spelt_as_in_the_lake_and_strangers_are_named(tmp_path, caplog):
 def test_a_file_needs_a_name_of_its_own(worked_lake, name, cause):
     with pytest.raises(EgolakeError, match=cause):
         Cohort(worked_lake).with_csv(name, "diary.csv")
+
+
+def test_a_row_of_totals_is_not_joined_as_a_participant(tmp_path):
+    assert read(tmp_path, "7", "p01", "Total", heading="participant_id") == ["007", "p01"]

@@ -119,9 +119,42 @@ def test_numbers(read, cells, values):
     np.testing.assert_array_equal(column(read, *cells).numbers("x"), values)
 
 
-@pytest.mark.parametrize("name", ["SUM", "Total"])
-def test_a_last_row_is_kept_whatever_its_participant_is_called(read, name):
-    assert read(f"participant_id\na\n{name}\n").text("participant_id").tolist() == ["a", name]
+SCORES = "participant_id,arm,score\na,control,1\nb,active,2\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SCORES + "Total,,3\n",
+        SCORES + "Total,both arms,3\n",
+        SCORES + "\nTOTAL:,2 arms,3\nMean,#DIV/0!,1.5\n",
+        SCORES + ",Grand Total,3\n",
+        SCORES + "Gesamtergebnis,2,3\n",
+        SCORES + "N = 2,,\n",
+        SCORES.replace("\n", "\nTotal (n=2),,3\n", 1) + ",,\n" * 5,
+    ],
+)
+def test_a_row_of_totals_is_left_out_and_named(read, caplog, text):
+    assert read(text).numbers("score").tolist() == [1, 2]
+    assert "is a row of totals" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "participants"),
+    [
+        (SCORES + "SUM,,3\n", ["a", "Sum"]),
+        (SCORES + "Sum,control,3\n", []),
+        (SCORES + "c,total,3\n", []),
+        ("scale,participant_id,score\npain,1,1\ntotal,1,2\ntotal,2,3\n", []),
+    ],
+)
+def test_a_participant_or_a_category_may_be_named_like_a_total(read, text, participants):
+    assert read(text, participants=participants).numbers("score").tolist() == [1, 2, 3]
+
+
+def test_a_table_without_participants_loses_its_totals_too(read):
+    sheet = read("shot,distance_cm\nnear,50\nfar,200\nAverage,125\n", ["distance_cm"])
+    assert sheet.numbers("distance_cm").tolist() == [50, 200]
 
 
 def test_gmt_is_utc_only_when_britain_is_on_it(read):

@@ -81,6 +81,20 @@ def test_a_bad_study_file_is_refused_with_its_cause(study, name, text, message):
         study.ingest("07")
 
 
+def test_totals_are_no_participant_in_any_file_but_a_folder_named_sum_is(study):
+    study.put(f"p1/{PHOTO}")
+    study.put(f"SUM/{PHOTO}")
+    study.put("participants.csv", "id,timezone,age\np1,UTC,70\nSUM,,80\nTotal,1,150\n")
+    study.put("timezones.csv", "id,start,timezone\np1,2024-04-01,Asia/Tokyo\nTotal,,1\n")
+    study.put("clock_corrections.csv", "id,add_seconds\np1,5\nSUM,60\nTotal,65\n")
+    study.put("exclusions.csv", "id,start,end\nSUM,2024-03-14,2024-03-14\nTotal,,1\n")
+    study.put("SUM/manifest.csv", "path,orientation\nother.jpg,8\nSUM,3\nTotal,11\n")
+    ages = {name: each.attributes["age"] for name, each in study.load().items()}
+    assert ages == {"SUM": "80", "p1": "70"}
+    photo = study.ingest("SUM").loc[PHOTO]
+    assert (photo.status, photo.taken_at.minute, photo.orientation) == ("excluded", 1, 3)
+
+
 def test_a_missing_or_empty_folder_is_refused(study):
     with pytest.raises(EgolakeError, match="There is no folder"):
         study.load()

@@ -9,7 +9,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -45,6 +45,12 @@ _OTHER_FORMATS = {
     "XML or HTML": rb"<[?!]|<[\w:]+(\s+[\w:]+=|>\s*<)",
     "a file of subtitles or tiers": rb'WEBVTT|1\s+[\d:,]+ --> |File type = "ooText',
 }
+# How people and spreadsheets name a row that sums up the others, in several languages.
+_TOTALS = (
+    r"(?:(?:grand |sub)?total[est]?|total g[eé]n[eé]ral|totaal|sum|summe|summ?a|gesamt(?:ergebnis)?"
+    r"|ergebnis|итого|合計|合计|总计|集計|합계|mean|average|median|count|n ?= ?\d+)(?: ?:| \(.*\))?"
+)
+_TOTALS_WITHIN_ROWS = 3
 _POINT_GROUPED = r"[+-]?[1-9]\d?\d?\.\d\d\d"
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 
@@ -209,6 +215,7 @@ def read_sheet(
     aliases: Mapping[str, str] | None = None,
     continued: str | None = None,
     check_header: Callable[[list[str]], None] | None = None,
+    participants: Collection[str] = (),
 ) -> Sheet:
     """Reads the table whose header has the `required` columns.
 
@@ -217,6 +224,8 @@ def read_sheet(
     `aliases` maps other names to ours. If the header has the column `continued`, cells past the
     header's end are kept, in `column_7`, `column_8` and so on. `check_header` can refuse a file by
     its column names before any row is read.
+
+    A row of totals is left out. Give the `participants`, in case one of them is called Sum.
     """
     name, texts = str(path), _read_texts(UPath(path))
     known = {_squash(column): column for column in (*required, *optional)}
@@ -263,7 +272,32 @@ def read_sheet(
     # The header is the first record, and comes again where files were joined.
     is_header = [rows[key].eq(rows[key].iloc[0]).to_numpy(bool) for key in header if key]
     headings = {key: _as_typed(rows[key].iloc[0]) for key in rows}
-    return Sheet(name, rows[filled & ~np.all(is_header, axis=0)], separator, headings, skipped + 1)
+    rows = _without_totals(name, rows[filled & ~np.all(is_header, axis=0)], participants)
+    return Sheet(name, rows, separator, headings, skipped + 1)
+
+
+def _without_totals(name: str, rows: pd.DataFrame, participants: Collection[str]) -> pd.DataFrame:
+    """A row of totals starts with a word such as Total, and has a number in each further cell.
+
+    It is one of the last rows, or has that word in place of a participant's id.
+    """
+    is_candidate = np.arange(len(rows)) >= max(len(rows) - _TOTALS_WITHIN_ROWS, 1)
+    if "participant_id" in rows:
+        ids = rows["participant_id"].drop_duplicates(keep=False)
+        is_candidate |= rows.index.isin(ids.index[ids.str.lower().str.fullmatch(_TOTALS)])
+    for line, row in rows[is_candidate].iterrows():
+        cells = row[row != ""]
+        label = cells.iloc[0] if len(cells) else ""
+        has_total_as_id = "total" in row.get("participant_id", "").lower()
+        if (
+            re.fullmatch(_TOTALS, label.lower())
+            and (has_total_as_id or cells.iloc[1:].str.contains(r"\d|^#").all())
+            and label.lower() not in map(str.lower, participants)
+            and (rows[cells.index[0]] == label).sum() == 1  # Or else it is a category.
+        ):
+            log.warning(f"{name}, line {line}: {label!r} is a row of totals, and is left out.")
+            rows = rows.drop(index=line)
+    return rows
 
 
 def choose_table(folder: str, names: Sequence[str]) -> str:

@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 def read_user_table(
     path: str | os.PathLike[str], participants: Collection[str], date_order: DateOrder | None
 ) -> pa.Table:
-    sheet = read_sheet(path, [], ["participant_id"], _ALIASES)
+    sheet = read_sheet(path, [], ["participant_id"], _ALIASES, participants=participants)
     return pa.table(
         {
             name: _ids(sheet, participants)

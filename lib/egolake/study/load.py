@@ -50,11 +50,12 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
             **{"timezone": settings.timezone or "UTC", **defaults, **given},
         )
     if path := folder.sheet("timezones"):
-        required = ["participant_id", "start", "timezone"]
-        _add_zone_changes(study, read_sheet(path, required, aliases=ALIASES), order)
+        columns = ["participant_id", "start", "timezone"]
+        _add_zone_changes(study, read_sheet(path, columns, [], ALIASES, participants=study), order)
     if path := folder.sheet("clock_corrections"):
-        optional = list(ClockCorrection.model_fields)
-        _add_corrections(study, read_sheet(path, ["participant_id"], optional, ALIASES), order)
+        columns = list(ClockCorrection.model_fields)
+        sheet = read_sheet(path, ["participant_id"], columns, ALIASES, participants=study)
+        _add_corrections(study, sheet, order)
     return study
 
 
@@ -68,7 +69,8 @@ def load_exclusions(
     path = StudyFolder(photos_root).sheet("exclusions")
     if path is None:
         return exclusion_rows([], "exclusions.csv")
-    sheet = read_sheet(path, ["participant_id"], ["path", "start", "end"], ALIASES | PATH_ALIASES)
+    columns, aliases = ["path", "start", "end"], ALIASES | PATH_ALIASES
+    sheet = read_sheet(path, ["participant_id"], columns, aliases, participants=study)
     finder = FileFinder(photos_root, known)
     times = (sheet.datetimes(name, order=date_order) for name in ("start", "end"))
     rows = []

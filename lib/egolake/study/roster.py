@@ -54,7 +54,8 @@ def read_roster(
     path: UPath, folders: Collection[str], order: DateOrder | None
 ) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
     """The fields of each participant by their folder's name, and the study's own headings."""
-    sheet = without_survey_parts(read_sheet(path, _COLUMNS[:1], _COLUMNS[1:], _ALIASES))
+    sheet = read_sheet(path, _COLUMNS[:1], _COLUMNS[1:], _ALIASES, participants=folders)
+    sheet = without_survey_parts(sheet)
     sheet = without_repeated_measures(sheet, _own_columns(sheet))
     headings = {name: sheet.headings[name] for name in _own_columns(sheet)}
     _refuse_misnamed_holds(sheet)

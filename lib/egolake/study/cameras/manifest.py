@@ -61,11 +61,12 @@ class Manifests:
 def _read(photos_root: str, path: str, order: DateOrder | None) -> dict[str, ManifestRow]:
     """By `path_key`. Paths start at the manifest's folder, or with the participant's."""
     optional = ["taken_at", "orientation", "frame_interval_seconds"]
-    sheet = read_sheet(UPath(photos_root) / path, ["path"], optional, _ALIASES)
+    folder, participant = path_key(posixpath.dirname(path)), path_key(path.partition("/")[0])
+    location = UPath(photos_root) / path
+    sheet = read_sheet(location, ["path"], optional, _ALIASES, participants=[participant])
     is_meant_for_times = any(re.search("time|date|taken|when", name) for name in sheet.rows)
     if is_meant_for_times or not any(name in sheet for name in optional):
         sheet.require("path", "taken_at")
-    folder, participant = path_key(posixpath.dirname(path)), path_key(path.partition("/")[0])
     entries: dict[str, ManifestRow] = {}
     for row in sheet.records(
         sheet.text("path", required=True),
