@@ -25,7 +25,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.migrations import open_lake
-from egolake.nightly.running.executor import Part, StepRun, run_part
+from egolake.nightly.running.executor import SparkTask, StepRun, run_task
 from egolake.nightly.settings import Settings
 
 STAGED = ("photos", "scenes", "faces", "contexts")
@@ -56,9 +56,9 @@ def stage(lake: Lake, name: str, day: date, count: int, root: str) -> dict[str, 
     return files
 
 
-def measure(job: StepRun, task: Part) -> tuple[dict[str, list[DataFile]], str]:
+def measure(job: StepRun, task: SparkTask) -> tuple[dict[str, list[DataFile]], str]:
     started = time.process_time()
-    files = run_part(job, task, is_last_try=False).files
+    files = run_task(job, task, is_last_try=False).files
     [peak_kb] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return files, f"{int(peak_kb) / 10**6:.2f} GB, {time.process_time() - started:.0f} CPU s"
 
@@ -80,7 +80,9 @@ def main() -> None:
         for step in (step for step in STEPS if step.name in args.steps):
             work = replace(Champions(None, settings).prepare(step), photos_root=lake.photos_root)
             job = StepRun(step, contracts(), root, work)
-            task = Part(name, day, {table: files.get(table, []) for table in step.reads}, count)
+            task = SparkTask(
+                name, day, {table: files.get(table, []) for table in step.reads}, count
+            )
             with multiprocessing.get_context("spawn").Pool(1) as process:
                 written, result = process.apply(measure, (job, task))
             files |= written

@@ -32,7 +32,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.run import run_nightly
 from egolake.nightly.running.engine import Engine
-from egolake.nightly.running.executor import Part, Result, StepRun, run_part
+from egolake.nightly.running.executor import SparkTask, StepRun, TaskResult, run_task
 from egolake.nightly.settings import Settings
 
 DAY, WEARER = date(2014, 10, 18), "wearer"
@@ -41,8 +41,10 @@ NEEDED = {table for step in dropwhile(lambda s: s.name != "people", STEPS) for t
 """What a new day can make a step read of the earlier days. Other tables get one row a day."""
 
 
-def in_process(job: StepRun, tasks: Sequence[Part], _: Callable[[int], object]) -> list[Result]:
-    return [run_part(job, task) for task in tasks]
+def in_process(
+    job: StepRun, tasks: Sequence[SparkTask], _: Callable[[int], object]
+) -> list[TaskResult]:
+    return [run_task(job, task) for task in tasks]
 
 
 def day_folder(study: Path, day: date) -> Path:
@@ -95,8 +97,8 @@ def copying_engine(real: Lake, staged: Lake) -> Engine:
         return rows
 
     def engine(
-        job: StepRun, tasks: Sequence[Part], advance: Callable[[int], object]
-    ) -> list[Result]:
+        job: StepRun, tasks: Sequence[SparkTask], advance: Callable[[int], object]
+    ) -> list[TaskResult]:
         def copy(work: Work) -> Frames:
             assert work.day
             return {table: moved(table, work.day) for table in job.step.writes}
@@ -130,8 +132,8 @@ def new_day(photos: Sequence[Path], real: Lake, study: Path, days: int) -> dict[
     seconds = Counter[str]()
 
     def timed(
-        job: StepRun, tasks: Sequence[Part], advance: Callable[[int], object]
-    ) -> list[Result]:
+        job: StepRun, tasks: Sequence[SparkTask], advance: Callable[[int], object]
+    ) -> list[TaskResult]:
         started = time.process_time()
         results = in_process(job, tasks, advance)
         seconds.update({job.step.name: time.process_time() - started})

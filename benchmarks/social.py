@@ -13,7 +13,7 @@ from scipy import sparse
 from egolake.core.runs import groups_of
 from egolake.lake.store import Lake
 from egolake.nightly.run import run_nightly
-from egolake.nightly.running.executor import run_part
+from egolake.nightly.running.executor import run_task
 from egolake.nightly.settings import Settings
 from egolake.social.people.dissimilarity import link_face_sets
 from egolake.social.people.recognition import Recognition
@@ -46,7 +46,7 @@ def narrative_day(folder: Path, study: Path, vision: VisionSettings) -> Iterator
             study,
             Path(scratch, "lake"),
             Settings(vision=vision),
-            engine=lambda job, tasks, _: [run_part(job, task) for task in tasks],
+            engine=lambda job, tasks, _: [run_task(job, task) for task in tasks],
         )
         lake = Lake.open(Path(scratch, "lake"))
         interactions, events, photos = map(lake.read, ("interactions", "events", "photos"))

@@ -54,14 +54,14 @@ def test_a_read_only_lake_is_read_and_never_written(small_study, lake, refusal, 
         for command in (["run", small_study[0]], ["maintain"], ["erase", "007", "--yes"]):
             assert "read-only" in refusal(*command)
         assert "read-only" in refusal("exclude", *SPAN)
-        with Lake.open(lake.root).steady(), lake.draft(tmp_path / "release") as draft:
+        with Lake.open(lake.root).consistent_read(), lake.draft(tmp_path / "release") as draft:
             assert len(lake.read("photos")) == 15
             draft.replace(tmp_path / "release")
         lake.note_output("export", tmp_path / "release")
 
 
 def test_a_reader_who_cannot_lock_notices_a_change(lake):
-    reading = lake.steady()
+    reading = lake.consistent_read()
     with read_only(lake):
         reading.__enter__()
     lake.replace("interactions", ["007"], lake.read("interactions", "007").head(1))

@@ -73,7 +73,7 @@ def test_spark_tries_a_task_again_and_its_last_error_stops_nobody_else(tmp_path)
 from pathlib import Path
 from egolake.core.step import Step, Work
 from egolake.nightly.running.engine import run_on_spark
-from egolake.nightly.running.executor import Part, StepRun
+from egolake.nightly.running.executor import SparkTask, StepRun
 
 def run(work):
     tries = Path(work.photos_root, work.participant_id)
@@ -84,7 +84,7 @@ def run(work):
     return {}
 
 step = Step("flaky", 1, "participant", {}, (), run)
-tasks = [Part(name, None, {}, 1) for name in ("passing", "broken")]
+tasks = [SparkTask(name, None, {}, 1) for name in ("passing", "broken")]
 job = StepRun(step, {}, "", Work("", photos_root=str(Path.cwd())))
 for result in run_on_spark(job, tasks, int):
     print(result.error)

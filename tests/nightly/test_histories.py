@@ -32,7 +32,7 @@ from egolake.lake.store import Lake
 from egolake.lake.tables import Table
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.run import run_nightly
-from egolake.nightly.running.executor import run_part
+from egolake.nightly.running.executor import run_task
 from egolake.study.cameras.pictures import read_picture
 from egolake.study.labels.anchors import whole_label_id
 from egolake.study.labels.spans import label_at
@@ -71,7 +71,7 @@ def engine(job, tasks, advance):
         return OUTPUTS[key]
 
     step = job.step if job.step.reads_folder else replace(job.step, run=remembered)
-    return [run_part(replace(job, step=step), task) for task in tasks]
+    return [run_task(replace(job, step=step), task) for task in tasks]
 
 
 class History:
@@ -303,7 +303,7 @@ class History:
             return lambda *arguments: (tick(), write(*arguments), tick())
 
         with pytest.MonkeyPatch.context() as patch, suppress(CrashError):
-            patch.setattr(Table, "swap", fragile(Table.swap))
+            patch.setattr(Table, "replace_files", fragile(Table.replace_files))
             patch.setattr(ReceiptStore, "save", fragile(ReceiptStore.save))
             self.run()
 

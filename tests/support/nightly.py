@@ -3,7 +3,7 @@
 import pickle
 
 from egolake.nightly.run import run_nightly
-from egolake.nightly.running.executor import run_part
+from egolake.nightly.running.executor import run_task
 from egolake.nightly.settings import Settings
 
 
@@ -21,7 +21,7 @@ def quick_config(folder):
 
 def in_process(job, tasks, advance):
     shared = _sent(job)
-    return [_sent(run_part(shared, _sent(task))) for task in tasks]
+    return [_sent(run_task(shared, _sent(task))) for task in tasks]
 
 
 def _sent(value):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "demo": "stage a small cohort and run everything on it",
     "run": "the nightly job: bring the lake up to date with the photos",
-    "status": "how fresh the lake is, and what the last night did",
+    "status": "how fresh the lake is, and what the last run did",
     "sql": "query the tables and views",
     "search": "find photos by words, or by an example photo",
     "prompts": "add to each row of a file of survey prompts what happened before it",

@@ -3,13 +3,13 @@
 import argparse
 
 from egolake.core.errors import EgolakeError
+from egolake.core.words import counted
 from egolake.lake import temporary_files
 from egolake.lake.erasure import Erased, erase, remaining_files
 from egolake.lake.failures import check_writable
 from egolake.lake.store import Lake
 from egolake.nightly.checks.withdrawn_photos import remember_photos
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import count
 from egolake.study.cameras.listing import list_folder
 from egolake.training.registry.models import Registry
 
@@ -53,8 +53,8 @@ def _receipt(lake: Lake, settings: Settings, name: str, erased: Erased) -> str:
     checked = "storage afterwards" + (", but for what is named below" if erased.unchecked else "")
     lines = [
         f"Erased participant {name} from {lake.root} and recorded the withdrawal.",
-        f"Removed {count(sum(erased.files.values()), 'stored file')}, of every version of "
-        f"{count(len(erased.files), 'table')}, and all working copies.",
+        f"Removed {counted(sum(erased.files.values()), 'stored file')}, of every version of "
+        f"{counted(len(erased.files), 'table')}, and all working copies.",
         f"Checked {checked}: none of their rows is left.",
         "Their photos will not be analysed again, under this folder name or another.",
         "What remains:",

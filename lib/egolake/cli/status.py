@@ -11,7 +11,7 @@ from egolake.nightly.settings import Settings
 from egolake.nightly.status import status_of
 from egolake.results.progress import waiting
 
-MOST_HOURS = 10**6
+MAX_HOURS = 10**6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
-    if not 0 <= args.max_age_hours <= MOST_HOURS:
-        raise EgolakeError(f"--max-age-hours must be from 0 to {MOST_HOURS:,}.")
+    if not 0 <= args.max_age_hours <= MAX_HOURS:
+        raise EgolakeError(f"--max-age-hours must be from 0 to {MAX_HOURS:,}.")
     with waiting("Checking the lake"):
         status = status_of(Lake.open(args.lake), settings, timedelta(hours=args.max_age_hours))
     if args.format == "json":

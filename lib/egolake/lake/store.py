@@ -90,7 +90,7 @@ class Lake:
         return locked(self.root)
 
     @contextmanager
-    def steady(self) -> Iterator[None]:
+    def consistent_read(self) -> Iterator[None]:
         """Keeps tables from changing while they are read. Without a lock, a change raises Busy."""
         with ExitStack() as stack:
             try:

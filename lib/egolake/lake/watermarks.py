@@ -29,18 +29,18 @@ class Watermarks:
         """Commits the change. While entries are lost it records no time, which would hide that."""
         last = self.last()
 
-        def stamped(table: DeltaTable, properties: CommitProperties) -> None:
-            if (stamp := _of(table)) >= last:
-                later = max(time.time_ns() // 1000, stamp + 1)
+        def with_time(table: DeltaTable, properties: CommitProperties) -> None:
+            if (time_us := _time_in(table)) >= last:
+                later = max(time.time_ns() // 1000, time_us + 1)
                 properties.app_transactions = [Transaction(_APP, later)]
             change(table, properties)
 
-        commit(self._table, stamped)
-        if (stamp := self._in_table()) > last:
-            self._keep(stamp, lambda other: other < stamp)
+        commit(self._table, with_time)
+        if (time_us := self._in_table()) > last:
+            self._store(time_us, lambda other: other < time_us)
 
     def last(self) -> int:
-        return max(self._kept(), default=0)
+        return max(self._stored(), default=0)
 
     def lost_until(self) -> datetime | None:
         """When the latest entry was made, if the table lacks it."""
@@ -49,28 +49,28 @@ class Watermarks:
 
     def accept(self) -> None:
         """Treats the table as complete from now on."""
-        stamp = self._in_table()
-        self._keep(stamp, lambda other: other != stamp)
+        time_us = self._in_table()
+        self._store(time_us, lambda other: other != time_us)
 
     @property
     def _folder(self) -> UPath:
         return self._table.parent.parent / "entries" / self._table.name
 
     def _in_table(self) -> int:
-        return _of(DeltaTable(str(self._table)))
+        return _time_in(DeltaTable(str(self._table)))
 
-    def _kept(self) -> list[int]:
+    def _stored(self) -> list[int]:
         return [int(name) for name in names_in(self._folder) if name.isdigit()]
 
-    def _keep(self, stamp: int, is_superseded: Callable[[int], bool]) -> None:
+    def _store(self, time_us: int, is_superseded: Callable[[int], bool]) -> None:
         """Each time has its own file, so that two writers need no lock."""
         if not is_remote(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
-        (self._folder / str(stamp)).write_bytes(b"")
-        for other in filter(is_superseded, self._kept()):
+        (self._folder / str(time_us)).write_bytes(b"")
+        for other in filter(is_superseded, self._stored()):
             with suppress(FileNotFoundError):
                 (self._folder / str(other)).unlink()
 
 
-def _of(table: DeltaTable) -> int:
+def _time_in(table: DeltaTable) -> int:
     return table.transaction_version(_APP) or 0

@@ -66,13 +66,13 @@ def _task_classes() -> dict[str, type["Task"]]:
 
 def find_task(name: str, settings: Settings | None = None) -> "Task":
     """A built-in task or one of the study's questions, in any letter case."""
-    settings, plain = settings or Settings(), " ".join(name.lower().split())
-    if plain in TASKS:
-        return _task_classes()[plain](settings)
-    if plain in (asked := settings.trainable_questions()):
+    settings, wanted = settings or Settings(), " ".join(name.lower().split())
+    if wanted in TASKS:
+        return _task_classes()[wanted](settings)
+    if wanted in (asked := settings.trainable_questions()):
         from egolake.lifestyle.questions.task import QuestionTask
 
-        return QuestionTask(settings, plain)
+        return QuestionTask(settings, wanted)
     raise EgolakeError(
         f"There is no model {name}; name one of {', '.join([*TASKS, *asked])}. For a question "
         "that the last run did not have, give its study.yaml with --config."

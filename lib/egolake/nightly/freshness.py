@@ -26,7 +26,7 @@ from egolake.nightly.planning.inputs import (
     study_digest,
 )
 from egolake.nightly.planning.manual_entries import ManualEntries
-from egolake.nightly.summary import some
+from egolake.nightly.summary import first_few
 from egolake.study.exclusions import excluded_files
 from egolake.study.load import load_study, participant_rows
 from egolake.study.participant import Participant
@@ -106,12 +106,12 @@ def check_freshness(lake: Lake) -> Freshness:
         if _has_withheld(lake, name, study_files, name not in unrecorded)
     ]:
         found.withheld.append(
-            f"The results of {some(withheld)} include photos that are now excluded, on hold or "
-            "outside the study's dates."
+            f"The results of {first_few(withheld)} include photos that are now excluded, "
+            "on hold or outside the study's dates."
         )
     for what, sentence in _CHANGES.items():
         if names := sorted(changed[what].difference(withheld)):
-            found.behind.append(sentence.format(some(names)))
+            found.behind.append(sentence.format(first_few(names)))
             if what == STUDY_FILES:
                 found.study_changes.append(found.behind[-1])
     return found

@@ -43,7 +43,7 @@ from egolake.nightly.running.runner import Refused, Runner
 from egolake.nightly.running.step_inputs import input_tables
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import SHOWN_FAILURES, Summary, left_out_sentences, some
+from egolake.nightly.summary import MAX_SHOWN, Summary, first_few, left_out_sentences
 from egolake.study.following import anchored_tables, follow_photos
 from egolake.study.load import load_study, participant_rows
 from egolake.training.registry.models import Registry
@@ -118,7 +118,9 @@ class _Run:
         summary.notes += unapplied_corrections(self.runner.table_files, inputs)
         summary.found = results_of(self.runner.table_files, summary.days)
         if behind:
-            summary.notes.append(f"The lake is half-updated until a run finishes {some(behind)}.")
+            summary.notes.append(
+                f"The lake is half-updated until a run finishes {first_few(behind)}."
+            )
         if problems := [*left_out_sentences(inputs.left_out), *losses.values()]:
             raise EgolakeError(" ".join(problems))
 
@@ -132,7 +134,7 @@ class _Run:
             check.has_added_exclusions = False
             self._redo(self.plan.steps[0], champions, check.refused)
             is_due = check.has_added_exclusions
-        self.summary.notes += check.notes[:SHOWN_FAILURES]
+        self.summary.notes += check.notes[:MAX_SHOWN]
 
     def _purge_history(self) -> None:
         """Deletes the earlier versions that hold photos which are no longer analysed."""
@@ -148,8 +150,8 @@ class _Run:
         self.lake.receipts.save(due.values())
         if purged:
             self.summary.notes.append(
-                f"Deleted the earlier versions of the results of {some(sorted(purged))}, since "
-                "they held photos that are no longer analysed."
+                f"Deleted the earlier versions of the results of {first_few(sorted(purged))}, "
+                "since they held photos that are no longer analysed."
             )
 
     def _record_inputs(self) -> None:

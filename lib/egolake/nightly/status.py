@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
+from egolake.core.words import counted
 from egolake.lake.erasure import undeletable
 from egolake.lake.failures import ReadOnly
 from egolake.lake.lock import Busy
@@ -18,7 +19,7 @@ from egolake.nightly.planning.inputs import Options
 from egolake.nightly.previews.planned_work import plan_without_writing
 from egolake.nightly.running.history import KILLED, SUCCESSFUL, past_runs
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import count, left_out_sentences, with_numbers
+from egolake.nightly.summary import left_out_sentences, with_numbers
 
 
 @dataclass
@@ -42,14 +43,14 @@ class Status:
         if run := self.last_run:
             did = ""
             if run.get("photos") is not None:
-                did = f": {count(run['photos'], 'photo')}, {count(run['days'], 'day')}"
+                did = f": {counted(run['photos'], 'photo')}, {counted(run['days'], 'day')}"
             lines.append(f"Last run: {_shown(run['started_at'])}, {run['outcome']}{did}.")
         if self.last_success:
             lines.append(f"Last success: {_shown(self.last_success)}.")
         if self.running_since:
             lines.append(f"A run has been going since {_shown(self.running_since)}.")
         if self.latest_day:
-            wearers = count(self.participants, "participant")
+            wearers = counted(self.participants, "participant")
             lines.append(f"The lake has photos of {wearers}, up to {self.latest_day}.")
         return "\n".join([*lines, *self.notes, *(self.problems or ["Nothing is wrong."])])
 
@@ -101,7 +102,7 @@ def _add_waiting(status: Status, lake: Lake, settings: Settings) -> None:
     work = found.plan.expected_work()
     status.waiting = {step: len(units) for step, units in work.items()}
     if work:
-        whose = count(len({name for units in work.values() for name, _ in units}), "participant")
+        whose = counted(len({name for units in work.values() for name, _ in units}), "participant")
         status.problems.append(
             f"Stale: a run would update {whose}, starting at {next(iter(work))}."
         )

@@ -8,14 +8,16 @@ from uuid import uuid4
 
 import pandas as pd
 
+from egolake.core.words import counted
 from egolake.lake.tables import Unit
 
 if TYPE_CHECKING:
-    from egolake.nightly.running.executor import Result
+    from egolake.nightly.running.executor import TaskResult
 
-SHOWN_FAILURES = 10
+MAX_SHOWN = 10
+"""How many failures or warnings of one kind a summary lists."""
 # Fewer unreadable files than this do not fail a run, however few files it had.
-FEWEST_FAILURES = 10
+MIN_FAILURES = 10
 _MAPS_OF_NUMBERS = {"step_seconds": float, "step_units": int, "table_versions": int}
 
 
@@ -43,7 +45,7 @@ class Summary:
     def mostly_failed(self) -> bool:
         failed = len(self.failures)
         tried = max(self.new_files, self.photos)
-        return failed > tried / 2 and (failed >= FEWEST_FAILURES or self.is_first)
+        return failed > tried / 2 and (failed >= MIN_FAILURES or self.is_first)
 
     @property
     def reason(self) -> str | None:
@@ -54,7 +56,7 @@ class Summary:
     def outcome(self) -> str:
         return "failed" if self.reason else "succeeded" if self.step_units else "unchanged"
 
-    def add(self, step: str, results: Mapping[Unit, Sequence["Result"]]) -> None:
+    def add(self, step: str, results: Mapping[Unit, Sequence["TaskResult"]]) -> None:
         self.step_units[step] = self.step_units.get(step, 0) + len(results)
         self.participants |= {participant_id for participant_id, _ in results}
         self.days |= {(participant_id, day) for participant_id, day in results if day}
@@ -82,16 +84,17 @@ class Summary:
         lines = []
         if self.step_units:
             lines.append(
-                f"Analysed {count(self.photos, 'photo')} and updated "
-                f"{count(len(self.days), 'day')} of {count(len(self.participants), 'participant')} "
+                f"Analysed {counted(self.photos, 'photo')} and updated "
+                f"{counted(len(self.days), 'day')} of "
+                f"{counted(len(self.participants), 'participant')} "
                 f"in {sum(self.step_seconds.values()):.0f} s."
             )
         elif not self.reason:
             lines.append("Nothing new: the lake is up to date.")
         if self.failures:
-            lines.append(f"Could not read {count(len(self.failures), 'file')}:")
-            lines += [f"  {path}: {reason}" for path, reason in self.failures[:SHOWN_FAILURES]]
-            if len(self.failures) > SHOWN_FAILURES:
+            lines.append(f"Could not read {counted(len(self.failures), 'file')}:")
+            lines += [f"  {path}: {reason}" for path, reason in self.failures[:MAX_SHOWN]]
+            if len(self.failures) > MAX_SHOWN:
                 lines.append("  The `files` and `photos` tables list them all.")
         return "\n".join(lines + self.notes + ([self.found] if self.found else []))
 
@@ -99,16 +102,12 @@ class Summary:
 def left_out_sentences(left_out: Mapping[str, str]) -> list[str]:
     names = sorted(left_out)
     sentences = [f"Could not update {name}: {left_out[name].rstrip('.')}." for name in names]
-    if unshown := names[SHOWN_FAILURES:]:
-        return [*sentences[:SHOWN_FAILURES], f"Also not updated: {some(unshown)}."]
+    if unshown := names[MAX_SHOWN:]:
+        return [*sentences[:MAX_SHOWN], f"Also not updated: {first_few(unshown)}."]
     return sentences
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: list[str]) -> str:
+def first_few(names: list[str]) -> str:
     """The first five names, and how many more there are."""
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 

@@ -12,9 +12,9 @@ import pandas as pd
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
+from egolake.core.words import counted
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import current_exclusions, withheld_photos, withheld_version
-from egolake.nightly.summary import count
 from egolake.study.cameras.listing import list_files
 from egolake.study.cameras.roles import Role, role_of
 from egolake.study.exclusions import excluded_files, exclusion_rows, span_exclusion, spans_over
@@ -86,14 +86,14 @@ class OwnPhotos:
         delivered = {file.path for file in list_files(self.lake.photos_root, self.id)}
         if new := sum(map(_is_picture, delivered.difference(files["path"]))):
             found.append(
-                f"{count(new, 'file')} of {self.id} arrived after the last run and cannot be "
+                f"{counted(new, 'file')} of {self.id} arrived after the last run and cannot be "
                 "shown. To include them, put the participant on hold and run `egolake run` first."
             )
         aside = files["path"][files["status"].isin(["rejected", "outside_study"])]
         if n_aside := sum(map(_is_picture, set(aside))):
             found.append(
-                f"{count(n_aside, 'file')} of {self.id} cannot be shown, being rejected or outside "
-                "the study's dates. If you correct their times later, repeat this review."
+                f"{counted(n_aside, 'file')} of {self.id} cannot be shown, being rejected or "
+                "outside the study's dates. If you correct their times later, repeat this review."
             )
         return found
 

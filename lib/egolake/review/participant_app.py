@@ -7,8 +7,8 @@ from datetime import date
 from flask import Blueprint, Flask, Response, request
 from pydantic import BaseModel
 
+from egolake.core.words import counted
 from egolake.nightly.participant_reviews import how_to_release
-from egolake.nightly.summary import count
 from egolake.review import images, pages
 from egolake.review.guard import guarded_app
 from egolake.review.own_photos import OwnPhotos
@@ -75,7 +75,7 @@ def create_participant_app(own: OwnPhotos, token: str) -> Flask:
         is_held = (own.listed["status"] == "held").any()
         print(
             f"{own.id} has finished, and excluded {row.n_excluded} of "
-            f"{count(row.n_photos, 'photo')}. Ctrl+C closes their page.",
+            f"{counted(row.n_photos, 'photo')}. Ctrl+C closes their page.",
             how_to_release(own.id, row.last_day)
             if is_held
             else "`egolake run` updates the results.",

@@ -1,1 +1,1 @@
-"""Checking the lake: lost rows, and photos that belong to another participant."""
+"""Checking the lake: lost or changed rows, and photos that belong to another participant."""

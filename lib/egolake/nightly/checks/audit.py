@@ -11,12 +11,13 @@ from datetime import date
 from itertools import chain
 
 from egolake.core.step import Step
+from egolake.core.words import counted
 from egolake.lake.parquet import DamagedFile, DataFile, by_participant, scan_files
 from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.row_digests import WHOLE, Digests, combined, day_digests
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles, files_digest
 from egolake.nightly.running.task_report import summarise_files
-from egolake.nightly.summary import count, some
+from egolake.nightly.summary import first_few
 
 
 def audit(
@@ -49,12 +50,12 @@ def audit(
         lake.receipts.save(receipts[name] for name in set(unknown).union(*readable.values()))
         for table, files_by_participant in readable.items():
             table_files.replace(table, files_by_participant)
-    notes = [f"Found rows of {some(unknown)} that have no receipts."] if unknown else []
+    notes = [f"Found rows of {first_few(unknown)} that have no receipts."] if unknown else []
     if damaged:
-        whose = count(len(set().union(*damaged.values())), "participant")
+        whose = counted(len(set().union(*damaged.values())), "participant")
         notes.append(
             f"Found rows of {whose} lost or changed since egolake wrote them, in "
-            f"{some(sorted(damaged))}."
+            f"{first_few(sorted(damaged))}."
         )
     return notes
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
+from egolake.core.words import counted
 from egolake.lake.erasure import remove_rows
 from egolake.lake.parquet import DataFile
 from egolake.lake.removed_photos import RemovedPhotos
 from egolake.nightly.checks import ownership
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles
-from egolake.nightly.summary import count
 from egolake.study.exclusions import exclusion_rows, file_exclusion
 from egolake.study.participant import matching_ids
 
@@ -34,7 +34,7 @@ class DuplicatePhotoConflict:
 
     def __str__(self) -> str:
         relation = "of" if self.was_removed else "in common with"
-        photos = count(len(self.photos), "photo")
+        photos = counted(len(self.photos), "photo")
         return f"it has {photos} {relation} {self.owner}, such as {self.photos.iloc[0]}"
 
 

@@ -1,4 +1,8 @@
-"""Losses in the tables that no step writes. A run can only say what to restore."""
+"""Finds losses in the tables that no step writes, for which a run can only say what to restore.
+
+A lost file shows against the table's log. A table that was deleted, or restored from an earlier
+backup, shows against its watermark.
+"""
 
 from collections.abc import Collection, Sequence
 

@@ -19,16 +19,14 @@ COLUMNS = ["path", "video_seconds", "status", "content_id"]
 IN_USE = ("accepted", "held")
 OWN = (*IN_USE, "excluded")
 # A covered lens can give the same bytes again and again, in anybody's camera.
-_MOST_REPEATS = 2
+_MAX_REPEATS = 2
 
 
 def pictures(files: pd.DataFrame, statuses: tuple[str, ...] = IN_USE) -> pd.Series:
     """One path for each picture, by content id, without those that are often repeated."""
     files = files[files.status.isin(statuses) & files.content_id.notna()].drop_duplicates("path")
     repeats = files.content_id.map(files.content_id.value_counts())
-    return (
-        files[repeats <= _MOST_REPEATS].drop_duplicates("content_id").set_index("content_id").path
-    )
+    return files[repeats <= _MAX_REPEATS].drop_duplicates("content_id").set_index("content_id").path
 
 
 def unread_pictures(photos_root: str, participant_id: str, read: Iterable[str]) -> pd.Series:

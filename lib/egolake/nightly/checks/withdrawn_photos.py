@@ -6,11 +6,11 @@ from collections.abc import Collection
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
+from egolake.core.words import counted
 from egolake.lake.removed_photos import RemovedPhotos
 from egolake.lake.store import Lake
 from egolake.nightly.checks import ownership
 from egolake.nightly.running.table_files import TableFiles
-from egolake.nightly.summary import count
 
 _SET_ASIDE = ("excluded", "outside_study", "rejected")
 
@@ -50,7 +50,7 @@ def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
         for other in others.keys() - set(names):
             shared = ownership.among(photos[name], others[other])
             if len(unclear := shared.drop(aside[name], errors="ignore")):
-                which = f"{count(len(unclear), 'photo')} in common, such as {unclear.iloc[0]}"
+                which = f"{counted(len(unclear), 'photo')} in common, such as {unclear.iloc[0]}"
                 raise _unclear_owner(name, other, which)
             photos[name] = photos[name].drop(shared.index)
     for other, receipts in lake.receipts.load().items():

@@ -25,7 +25,7 @@ SAME_MEASURES = 2
 _ROLES = ("detector", "identity", "scene", "expression", "pose")
 
 
-def name_signals(lake: Lake) -> None:
+def fill_signals_ids(lake: Lake) -> None:
     """Fills in `photos.signals_id`, so that the next run need not measure the photos again."""
     inputs = read_json(lake.root / "inputs.json") or {}
     if not (vision := inputs.get("settings", {}).get("vision")):
@@ -98,7 +98,7 @@ def _intact_rows(table_files: TableFiles, table: str, participant_id: str) -> pd
 
 
 MIGRATIONS: dict[str, Callable[[Lake], None]] = {
-    "signals": name_signals,
+    "signals": fill_signals_ids,
     "models": migrate_models,
     "company": store_company,
 }

@@ -11,7 +11,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.planning.inputs import Inputs, Options, Study
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import some
+from egolake.nightly.summary import first_few
 from egolake.study.holds import check_holds
 
 
@@ -36,7 +36,7 @@ def start_plan(
         raise EgolakeError(f"There is no step {unknown[0]}; the steps are {', '.join(names)}.")
     if unknown := sorted(set(options.participants) - inputs.study.keys() - plan.receipts.keys()):
         raise EgolakeError(
-            f"The study has no participant {unknown[0]}; it has {some(sorted(inputs.study))}."
+            f"The study has no participant {unknown[0]}; it has {first_few(sorted(inputs.study))}."
         )
     if options.participants and exists and lake.extractors() not in ({}, settings.extractors()):
         raise EgolakeError(

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Work
+from egolake.core.words import counted
 from egolake.lake.contracts import contracts
 from egolake.lake.parquet import as_frame
 from egolake.lake.receipts import Receipts
@@ -23,7 +24,7 @@ from egolake.nightly.running.notes import study_notes
 from egolake.nightly.running.step_inputs import Reader, file_reader, frame_reader, read_inputs
 from egolake.nightly.running.task_report import summarise_files
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import SHOWN_FAILURES, count, left_out_sentences
+from egolake.nightly.summary import MAX_SHOWN, left_out_sentences
 from egolake.study import ingest
 from egolake.study.time_conflicts import describe_warnings
 
@@ -113,14 +114,14 @@ def _describe(files: pd.DataFrame) -> list[str]:
         lines += [
             f"camera: {', '.join(sorted(set(photos.camera)))}",
             f"local time: {local.min():%Y-%m-%d %H:%M} to {local.max():%Y-%m-%d %H:%M}, "
-            f"{count(photos.day.nunique(), 'day')}",
+            f"{counted(photos.day.nunique(), 'day')}",
         ]
         if unknown := int((photos.focal_source == "assumed").sum()):
-            lines.append(f"field of view assumed for {count(unknown, 'photo')}")
+            lines.append(f"field of view assumed for {counted(unknown, 'photo')}")
     for reason, n in Counter(files.reason[files.status == "outside_study"]).items():
-        lines.append(f"{count(n, 'file')} set aside: {reason}")
+        lines.append(f"{counted(n, 'file')} set aside: {reason}")
     lines += describe_warnings(files)
-    rejected = files[files.status == "rejected"].drop_duplicates("path").head(SHOWN_FAILURES)
+    rejected = files[files.status == "rejected"].drop_duplicates("path").head(MAX_SHOWN)
     return lines + [f"rejected {row.path}: {row.reason}" for row in rejected.itertuples()]
 
 
@@ -131,8 +132,8 @@ def _work(plan: Plan) -> dict[str, list[str]]:
         for unit in expected_work.get(step.name, ()):
             units[unit[0]].append(unit)
         for participant_id, stale in units.items():
-            sizes = [count(len(stale), "day")] if step.grain == "day" else []
+            sizes = [counted(len(stale), "day")] if step.grain == "day" else []
             if sizes and step.photos_per_part:
-                sizes.append(count(sum(map(plan.photos, stale)), "photo"))
+                sizes.append(counted(sum(map(plan.photos, stale)), "photo"))
             work[participant_id].append(f"{step.name} ({', '.join(sizes)})" if sizes else step.name)
     return dict(work)

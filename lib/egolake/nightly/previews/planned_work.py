@@ -14,7 +14,7 @@ from egolake.nightly.planning.inputs import Options
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.settings import Settings
-from egolake.nightly.summary import some
+from egolake.nightly.summary import first_few
 from egolake.study.load import load_study
 from egolake.training.registry.models import STARTERS, Registry
 
@@ -41,7 +41,7 @@ def plan_without_writing(
         made = [step for step in steps if known.keys() >= set(step.writes)]
         if lost := [t for t in sorted(known) if not lake.table(t).exists()]:
             raise EgolakeError(
-                f"The lake has lost the tables {some(lost)}. Restore them, or `egolake run` "
+                f"The lake has lost the tables {first_few(lost)}. Restore them, or `egolake run` "
                 "rebuilds what it can."
             )
         damage = audit(TableFiles(lake), made, plan.receipts, repair=False)

@@ -7,7 +7,7 @@ from egolake.core.step import Step
 from egolake.lake.tables import Unit
 
 # A task takes a few seconds, whether it opens 100 photos or reads the rows of 14,000.
-MOST_PHOTOS_PER_TASK = 100
+MAX_PHOTOS_PER_TASK = 100
 
 
 def parts_of(step: Step, photos: int) -> int:
@@ -19,7 +19,7 @@ def batches(step: Step, photos: Mapping[Unit, int], batch_photos: float) -> Iter
     weight = 0
     for unit, size in photos.items():
         batch.append(unit)
-        weight += min(max(size, 1), MOST_PHOTOS_PER_TASK * parts_of(step, size))
+        weight += min(max(size, 1), MAX_PHOTOS_PER_TASK * parts_of(step, size))
         if weight >= batch_photos:
             yield batch
             batch, weight = [], 0

@@ -11,7 +11,7 @@ from pyspark import SparkConf, TaskContext
 
 from egolake.core.step import Step
 from egolake.lake.spark import context, is_local
-from egolake.nightly.running.executor import Part, Result, StepRun, run_part
+from egolake.nightly.running.executor import SparkTask, StepRun, TaskResult, run_task
 
 # Enough Spark tasks to even out unequal units, few enough that launching them costs little.
 SLICES_PER_CORE = 4
@@ -19,7 +19,7 @@ SLICES_PER_CORE = 4
 CLUSTER_CORES = 256
 
 
-Engine = Callable[[StepRun, Sequence[Part], Callable[[int], object]], list[Result]]
+Engine = Callable[[StepRun, Sequence[SparkTask], Callable[[int], object]], list[TaskResult]]
 """Returns the tasks' results in order. It passes each newly finished number of photos to the
 callback."""
 
@@ -35,13 +35,13 @@ def slices(step: Step, tasks: int, cores: int, on_cluster: bool) -> int:
 
 
 def run_on_spark(
-    job: StepRun, tasks: Sequence[Part], advance: Callable[[int], object]
-) -> list[Result]:
+    job: StepRun, tasks: Sequence[SparkTask], advance: Callable[[int], object]
+) -> list[TaskResult]:
     spark = context()
     conf = spark.getConf()
     shared, done, tries = spark.broadcast(job), spark.accumulator(0), _tries(conf)
 
-    def run_slice(pending: Iterable[Part]) -> Iterator[Result]:
+    def run_slice(pending: Iterable[SparkTask]) -> Iterator[TaskResult]:
         running = TaskContext.get()
         is_last_try = running is None or running.attemptNumber() + 1 >= tries
         for task in pending:
@@ -84,13 +84,13 @@ def _tries(conf: SparkConf) -> int:
     return int(given[1]) if given else 1
 
 
-def _attempt(job: StepRun, task: Part, is_last_try: bool) -> Result:
+def _attempt(job: StepRun, task: SparkTask, is_last_try: bool) -> TaskResult:
     """Returns the last attempt's error. If it were raised, Spark would cancel every other task."""
     try:
-        return run_part(job, task, is_last_try)
+        return run_task(job, task, is_last_try)
     except Exception as error:
         if not is_last_try:
             raise
         where = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{type(error).__name__} in {where.filename}, line {where.lineno}: {error}"
-        return Result(task.participant_id, task.day, error=cause)
+        return TaskResult(task.participant_id, task.day, error=cause)

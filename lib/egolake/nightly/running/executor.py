@@ -47,7 +47,7 @@ class StepRun:
 
 
 @dataclass(frozen=True)
-class Part:
+class SparkTask:
     """One task: a unit of a step, or one part of a large unit."""
 
     participant_id: str
@@ -68,7 +68,7 @@ class Part:
 
 
 @dataclass
-class Result:
+class TaskResult:
     """The files that a task wrote and the digests of their rows, or the error that stopped it."""
 
     participant_id: str
@@ -79,20 +79,20 @@ class Result:
     error: str | None = None
 
 
-def run_part(job: StepRun, task: Part, is_last_try: bool = True) -> Result:
+def run_task(job: StepRun, task: SparkTask, is_last_try: bool = True) -> TaskResult:
     """Raises an error while Spark can try again, and returns it in the result on the last try."""
     try:
         return _run(job, task)
     except (EgolakeError, OSError) as error:
         if not is_last_try:
             raise
-        return Result(task.participant_id, task.day, error=str(error))
+        return TaskResult(task.participant_id, task.day, error=str(error))
 
 
-def _run(job: StepRun, task: Part) -> Result:
+def _run(job: StepRun, task: SparkTask) -> TaskResult:
     work = _work(job, task)
     outputs = _run_if_mounted(job, task, work) if task.listed_files else job.step.run(work)
-    result = Result(task.participant_id, task.day, report=report_on(work, outputs))
+    result = TaskResult(task.participant_id, task.day, report=report_on(work, outputs))
     work = replace(work, tables={})  # Frees the inputs, which can be as large as the outputs.
     pa.default_memory_pool().release_unused()
     for table in job.step.writes:
@@ -105,7 +105,7 @@ def _run(job: StepRun, task: Part) -> Result:
     return result
 
 
-def _run_if_mounted(job: StepRun, task: Part, work: Work) -> Frames:
+def _run_if_mounted(job: StepRun, task: SparkTask, work: Work) -> Frames:
     """Runs `ingest`, which would take files that this executor cannot see for deleted ones.
 
     Listing the folder again is slow, so that is done only if files seem to be missing.
@@ -120,7 +120,7 @@ def _run_if_mounted(job: StepRun, task: Part, work: Work) -> Frames:
     return outputs
 
 
-def _check_mounted(job: StepRun, task: Part) -> None:
+def _check_mounted(job: StepRun, task: SparkTask) -> None:
     seen = len(list_files(job.work.photos_root, task.participant_id))
     if seen < task.listed_files:
         raise EgolakeError(
@@ -129,7 +129,7 @@ def _check_mounted(job: StepRun, task: Part) -> None:
         )
 
 
-def _work(job: StepRun, task: Part) -> Work:
+def _work(job: StepRun, task: SparkTask) -> Work:
     read = file_reader(job.table, task.inputs.__getitem__)
     return replace(
         job.work,

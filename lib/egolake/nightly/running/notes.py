@@ -5,10 +5,11 @@ from collections.abc import Collection
 from datetime import date
 
 from egolake.core.camera_names import profile_name
+from egolake.core.words import counted
 from egolake.nightly.planning.inputs import Inputs
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
-from egolake.nightly.summary import SHOWN_FAILURES, count, some
+from egolake.nightly.summary import MAX_SHOWN, first_few
 from egolake.social.people.corrections import unapplied
 from egolake.study.following import Followed
 
@@ -22,26 +23,26 @@ SET_ASIDE = {
 
 def notes_on(plan: Plan) -> list[str]:
     statuses = sum((Counter(done.statuses) for done in plan.receipts.values()), Counter[str]())
-    aside = [f"{count(statuses[s], 'file')} {why}" for s, why in SET_ASIDE.items() if statuses[s]]
+    aside = [f"{counted(statuses[s], 'file')} {why}" for s, why in SET_ASIDE.items() if statuses[s]]
     notes = [f"Set aside so far: {', '.join(aside)}. See the `files` table."] if aside else []
     if turned := {name: done.turned for name, done in plan.receipts.items() if done.turned}:
         notes.append(
-            f"Turned upright by their faces: {count(sum(turned.values()), 'photo')} of "
-            f"{some(sorted(turned))}. An `orientation` in manifest.csv overrules that."
+            f"Turned upright by their faces: {counted(sum(turned.values()), 'photo')} of "
+            f"{first_few(sorted(turned))}. An `orientation` in manifest.csv overrules that."
         )
     if cards := sorted(card for done in plan.receipts.values() for card in done.undecided):
         notes.append(
             f"Taken to be upright, with no orientation data and too few faces to tell: "
-            f"{some(cards)}. Look at a photo, and give the `orientation` in manifest.csv."
+            f"{first_few(cards)}. Look at a photo, and give the `orientation` in manifest.csv."
         )
     warnings = sorted(warning for done in plan.receipts.values() for warning in done.warnings)
-    notes += warnings[:SHOWN_FAILURES]
-    if len(warnings) > SHOWN_FAILURES:
+    notes += warnings[:MAX_SHOWN]
+    if len(warnings) > MAX_SHOWN:
         notes.append("The column `warning` of the `files` table names more times to check.")
     cameras = {camera for done in plan.receipts.values() for camera in done.cameras}
     for name in plan.inputs.settings.vision.calibration:
         if (profile_name(name) or name) not in cameras:
-            known = some(sorted(cameras))
+            known = first_few(sorted(cameras))
             notes.append(f"The calibration for {name} was not used: the cameras are {known}.")
     return notes + study_notes(plan.inputs)
 
@@ -57,21 +58,21 @@ def unapplied_corrections(table_files: TableFiles, inputs: Inputs) -> list[str]:
             f"{row.reason}. `egolake correct undo {row.correction_id}` removes it."
             for row in unapplied(corrections.read(files), faces).itertuples()
         ]
-    if len(notes) > SHOWN_FAILURES:
-        return [*notes[:SHOWN_FAILURES], f"{len(notes):,} corrections in all have no effect."]
+    if len(notes) > MAX_SHOWN:
+        return [*notes[:MAX_SHOWN], f"{len(notes):,} corrections in all have no effect."]
     return notes
 
 
 def following_notes(followed: Followed) -> list[str]:
     notes = [
-        f"A change of time has moved {count(each.photos, 'more photo')} of {each.participant_id} "
+        f"A change of time has moved {counted(each.photos, 'more photo')} of {each.participant_id} "
         "into an excluded span, where they stay even if the time is changed back. If that was a "
         f"mistake, correct the time and run, then `egolake exclude --lift {each.exclusion_id}` and "
         "exclude the span again."
         for each in followed.widened
     ]
     if moved := followed.moved_labels:
-        notes.append(f"Moved {count(moved, 'label')} with photos whose times were corrected.")
+        notes.append(f"Moved {counted(moved, 'label')} with photos whose times were corrected.")
     return notes
 
 
@@ -89,11 +90,11 @@ def results_of(table_files: TableFiles, days: Collection[tuple[str, date]]) -> s
     if not totals["days"]:
         return None
     return (
-        f"Found in {count(totals['days'], 'day')} ({totals['is_valid']:,.0f} valid): "
+        f"Found in {counted(totals['days'], 'day')} ({totals['is_valid']:,.0f} valid): "
         f"{totals['usable_hours']:,.1f} observed hours, "
-        f"{count(int(totals['n_interactions']), 'interaction')} lasting "
-        f"{totals['social_minutes']:,.0f} minutes in all, and {totals['people']:,} "
-        f"{'person' if totals['people'] == 1 else 'people'} met."
+        f"{counted(int(totals['n_interactions']), 'interaction')} lasting "
+        f"{totals['social_minutes']:,.0f} minutes in all, and "
+        f"{counted(totals['people'], 'person', 'people')} met."
     )
 
 
@@ -102,10 +103,10 @@ def study_notes(inputs: Inputs) -> list[str]:
     if assumed := [name for name, given in inputs.study.items() if given.timezone_assumed]:
         zone = inputs.study[assumed[0]].timezone
         notes.append(
-            f"Assumed time zone {zone} for {some(assumed)}; give theirs in participants.csv."
+            f"Assumed time zone {zone} for {first_few(assumed)}; give theirs in participants.csv."
         )
     if held := [name for name, given in inputs.study.items() if given.on_hold]:
-        notes.append(f"On hold, so not analysed: {some(held)}.")
+        notes.append(f"On hold, so not analysed: {first_few(held)}.")
     if inputs.skipped:
-        notes.append(f"Withdrawn, so not read: {some(inputs.skipped)}.")
+        notes.append(f"Withdrawn, so not read: {first_few(inputs.skipped)}.")
     return notes

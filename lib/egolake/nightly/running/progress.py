@@ -8,7 +8,7 @@ from typing import TextIO
 
 from tqdm import tqdm
 
-from egolake.nightly.summary import count
+from egolake.core.words import counted
 
 SECONDS_BETWEEN_LINES = 60
 
@@ -40,9 +40,9 @@ def progress(step: str, units: int, photos: int) -> Iterator[Callable[[int], Non
         bar.update(more)
         if time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            log.info(f"{step}: {done:,} of {count(photos, 'photo')}")
+            log.info(f"{step}: {done:,} of {counted(photos, 'photo')}")
 
-    log.info(f"{step}: starting on {count(units, 'unit')}, {count(photos, 'photo')}")
+    log.info(f"{step}: starting on {counted(units, 'unit')}, {counted(photos, 'photo')}")
     with tqdm(desc=step, total=photos, unit=" photos", disable=None, leave=False) as bar:
         yield advance
     log.info(f"{step}: finished in {time.monotonic() - started:.0f} s")

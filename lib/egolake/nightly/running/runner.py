@@ -16,13 +16,13 @@ from egolake.lake.tables import Unit
 from egolake.nightly.planning.plan import Plan, Stale
 from egolake.nightly.running.batches import batches
 from egolake.nightly.running.engine import Engine
-from egolake.nightly.running.executor import Result, StepRun
+from egolake.nightly.running.executor import StepRun, TaskResult
 from egolake.nightly.running.progress import progress
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles, files_digest
 from egolake.nightly.running.task_inputs import TaskInputs
 from egolake.nightly.summary import Summary
 
-Results = Mapping[Unit, Sequence[Result]]
+Results = Mapping[Unit, Sequence[TaskResult]]
 Refused = Callable[[FilesByParticipant], set[str]]
 """Given the files that a step would commit, names the participants whose files must not be."""
 
@@ -51,9 +51,9 @@ class Runner:
         batch_photos = math.inf if refused else inputs.settings.runner.batch_photos
         with progress(step.name, len(stale), sum(photos.values())) as advance:
             for batch in batches(step, photos, batch_photos):
-                results = {unit: list[Result]() for unit in batch if inputs.is_in_run(unit[0])}
+                results = {unit: list[TaskResult]() for unit in batch if inputs.is_in_run(unit[0])}
                 tasks = [
-                    task for unit in results if stale[unit] for task in task_inputs.parts(unit)
+                    task for unit in results if stale[unit] for task in task_inputs.tasks(unit)
                 ]
                 for result in self.engine(job, tasks, advance) if tasks else []:
                     results[result.participant_id, result.day].append(result)
@@ -154,7 +154,7 @@ class Runner:
                 files[name] += stored.without(file, leaving)
         return files
 
-    def _discard(self, table: str, participant_id: str, parts: Collection[Result]) -> None:
+    def _discard(self, table: str, participant_id: str, parts: Collection[TaskResult]) -> None:
         """Deletes files that were written but will not be committed."""
         written = {file for part in parts for file in part.files.get(table, ())}
         for file in written.difference(self.table_files.of(table).get(participant_id, ())):

@@ -10,7 +10,7 @@ from egolake.lake.parquet import DataFile
 from egolake.lake.tables import Unit
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.batches import parts_of
-from egolake.nightly.running.executor import Part
+from egolake.nightly.running.executor import SparkTask
 from egolake.nightly.running.step_inputs import input_tables
 from egolake.nightly.running.table_files import TableFiles
 
@@ -36,7 +36,7 @@ class TaskInputs:
             for participant_id, own_days in days.items():
                 self._find_earlier(participant_id, own_days)
 
-    def parts(self, unit: Unit) -> list[Part]:
+    def tasks(self, unit: Unit) -> list[SparkTask]:
         step, (participant_id, day) = self._step, unit
         photos = self._plan.photos(unit)
         parts = parts_of(step, photos)
@@ -61,7 +61,9 @@ class TaskInputs:
         if "files" in step.writes:
             given["listed_files"] = self._plan.inputs.listings[participant_id].files
         return [
-            Part(participant_id, day, photos=(photos + at) // parts, part=at, parts=parts, **given)
+            SparkTask(
+                participant_id, day, photos=(photos + at) // parts, part=at, parts=parts, **given
+            )
             for at in range(parts)
         ]
 

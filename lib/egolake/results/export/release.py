@@ -59,7 +59,7 @@ def write_release(cohort: Cohort, out: str | Path, keep_columns: Collection[str]
             f"{folder} is not empty, and a release is never overwritten; name a new folder."
         )
     # No run or erasure may fall between two of the tables.
-    with lake.steady(), waiting("Writing the release"):
+    with lake.consistent_read(), waiting("Writing the release"):
         freshness = check_freshness(lake)
         freshness.require("export")
         for sentence in freshness.unchecked:
