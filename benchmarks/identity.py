@@ -66,7 +66,7 @@ def labelled(lake: Lake, person_faces: pd.DataFrame) -> pd.DataFrame:
     )
     return faces.sort_values("taken_at").assign(
         true=lambda rows: rows["face_id"].map(face_labels(lake)),
-        is_clear=lambda rows: is_clear(rows["confidence"].to_numpy(), rows["yaw"].to_numpy()),
+        is_clear=is_clear,
     )
 
 

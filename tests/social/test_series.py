@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from social.diary import START, Diary, look, unit
 
@@ -112,15 +113,12 @@ def test_an_unclear_face_long_after_does_not_prolong_a_track():
 def test_identical_twins_who_keep_moving_are_two_tracks(seed):
     random = np.random.default_rng(seed)
     frames = np.repeat(np.arange(12), 2)
-    faces = Sightings(
-        photo_of=frames,
-        seconds=30.0 * frames,
-        embeddings=np.array([unit(look("A") + random.normal(0, 0.04, 128)) for _ in frames]),
-        boxes=np.column_stack([random.uniform(0, 2000, (24, 2)), np.full((24, 2), 80)]),
-        confidence=np.ones(24),
-        is_clear=np.ones(24, bool),
+    embeddings = [unit(look("A") + random.normal(0, 0.04, 128)) for _ in frames]
+    faces = pd.DataFrame(random.uniform(0, 2000, (24, 2)), columns=["x", "y"]).assign(
+        photo=frames, taken_at=pd.to_datetime(30 * frames, unit="s"), embedding=embeddings
     )
-    tracks = find_tracks(faces, 0.45, 600)
+    faces = faces.assign(width=80, height=80, confidence=1.0, yaw=0)
+    tracks = find_tracks(Sightings(faces), 0.45, 600)
     assert [frames[track].tolist() for track in tracks] == [list(range(12))] * 2
 
 

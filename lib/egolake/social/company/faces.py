@@ -52,7 +52,7 @@ def scored_faces(photos: pd.DataFrame, tables: Frames) -> pd.DataFrame:
         .merge(known[["face_id"]].assign(person_id=individuals(known)))
         .sort_values(["taken_at", "face_id"], ignore_index=True)
     )
-    clear = is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy())
+    clear = is_clear(faces)
     recurs = _recurrence(faces, clear) if len(faces) else np.zeros(0)
     engaged = faces["face_id"].map(scores.groupby("face_ids")["probability"].max())
     # Someone who is never seen clearly may be sitting with their back to the wearer.

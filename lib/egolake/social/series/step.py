@@ -1,136 +1,116 @@
 """Cuts a day into events, tracks its faces, and cuts both into windows for the LSTMs."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from egolake.core.boxes import BOX
 from egolake.core.digest import digest
-from egolake.core.runs import seconds_of
+from egolake.core.runs import groups_of, seconds_of
 from egolake.core.step import Frames, Step, Work
 from egolake.social.series.events import segment
-from egolake.social.series.settings import SeriesSettings
-from egolake.social.series.tracks import Sightings, find_tracks, is_clear
+from egolake.social.series.tracks import Sightings, find_tracks
 from egolake.social.series.windows import sighted_windows, track_windows
 from egolake.social.thresholds import thresholds_for
 from egolake.vision.expression import EXPRESSIONS
 
 SIGNALS = ("distance_cm", "yaw", "pitch", "roll")
-OCCLUDED = -1
 WRITES = ("events", "track_faces", "track_windows", "event_windows")
-
-Row = dict[str, Any]
 
 
 def run(work: Work) -> Frames:
-    rows: dict[str, list[Row]] = {table: [] for table in WRITES}
-    if not work.tables["scenes"].empty:
-        for table, row in _Day(work).rows():
-            rows[table].append(row)
-    return {table: pd.DataFrame(rows[table]) for table in WRITES}
-
-
-class _Day:
-    """A day's usable photos and their faces, both in order of time and known by position."""
-
-    def __init__(self, work: Work) -> None:
-        self.participant_id = work.participant_id
-        self.settings: SeriesSettings = work.settings
-        photos = work.tables["photos"].merge(work.tables["scenes"], on="photo_id")
-        photos = photos.sort_values(["taken_at", "photo_id"])
-        self.photo_ids = photos["photo_id"].to_numpy()
-        self.times = photos["taken_at"].tolist()
-        self.seconds = seconds_of(photos["taken_at"])
-        # One array for each photo. Stacked, they would be a second copy of the largest input.
-        self.scenes = photos["features"].to_numpy()
-
-        faces = work.tables["faces"]
-        photo_of = pd.Index(self.photo_ids).get_indexer(faces["photo_id"])
-        self.faces = faces = faces.assign(photo=photo_of).sort_values(["photo", "face_id"])
-        self.photo_of = faces["photo"].to_numpy()
-        # These arrays end with an empty entry, which the position OCCLUDED selects.
-        self.face_ids = np.array([*faces["face_id"], None])
-        unknown = np.full(len(EXPRESSIONS), np.nan)
-        self.expressions = np.array(
-            [unknown if cell is None else cell for cell in faces["expression_probabilities"]],
-            np.float32,
-        ).reshape(-1, len(EXPRESSIONS))
-        likeliest = self.expressions.argmax(axis=1) + 1
-        signals = {name: faces[name].to_numpy(float) for name in SIGNALS}
-        signals["expression"] = np.where(np.isnan(self.expressions[:, 0]), np.nan, likeliest)
-        self.signals = {
-            name: np.append(values, np.nan).astype(np.float32) for name, values in signals.items()
-        }
-
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        # Tracks run on across events: a change of scene says nothing about who is there.
-        tracks = self._tracks()
-        is_tracked = np.zeros(len(self.photo_of), bool)
-        for track in tracks:
-            is_tracked[track] = True
-        counts, expressions = self._mean_expressions(is_tracked)
-        event_ids = np.empty(len(self.photo_ids), object)
-        gap = self.settings.event_gap_minutes * 60
-        for event in segment(self.seconds, self.scenes, gap, self.settings.event_change):
-            event_ids[event] = event_id = digest(
-                self.participant_id, "event", self.photo_ids[event[0]]
-            )
-            yield "events", {"event_id": event_id, "n_photos": len(event), **self._span(event)}
-            for steps in sighted_windows(counts[event] > 0, self.settings.window_photos):
-                row = self._window(event_id, event[steps]) | {"event_id": event_id}
-                row |= {"scene": np.concatenate(self.scenes[event[steps]])}
-                yield "event_windows", row | {"expressions": expressions[event[steps]].ravel()}
-        for track in tracks:
-            yield from self._track_rows(track, event_ids)
-
-    def _span(self, photos: np.ndarray) -> Row:
-        return {"started_at": self.times[photos[0]], "ended_at": self.times[photos[-1]]}
-
-    def _window(self, owner_id: str, photos: np.ndarray) -> Row:
-        return {
-            "window_id": digest(owner_id, self.photo_ids[photos[0]]),
-            "photo_ids": self.photo_ids[photos].tolist(),
-            **self._span(photos),
-        }
-
-    def _tracks(self) -> list[np.ndarray]:
-        faces = self.faces
-        if faces.empty:
-            return []
-        sightings = Sightings(
-            photo_of=self.photo_of,
-            seconds=self.seconds[self.photo_of],
-            embeddings=np.stack(faces["embedding"].tolist()),
-            boxes=faces[BOX].to_numpy(float),
-            confidence=faces["confidence"].to_numpy(),
-            is_clear=is_clear(faces["confidence"].to_numpy(), faces["yaw"].to_numpy()),
+    photos = work.tables["photos"].merge(work.tables["scenes"], on="photo_id")
+    if photos.empty:
+        return dict.fromkeys(WRITES, pd.DataFrame())
+    photos = photos.sort_values(["taken_at", "photo_id"], ignore_index=True)
+    settings, seconds = work.settings, seconds_of(photos["taken_at"])
+    gap = settings.event_gap_minutes * 60
+    events = segment(seconds, photos["features"].to_numpy(), gap, settings.event_change)
+    ids = [digest(work.participant_id, "event", photos["photo_id"].iat[own[0]]) for own in events]
+    photos["event_id"] = np.repeat(ids, [len(own) for own in events])
+    rows = _spans(photos, events, "event_id").assign(n_photos=[len(own) for own in events])
+    found = dict.fromkeys(WRITES, pd.DataFrame()) | {"events": rows}
+    # Tracks run on across events: a change of scene says nothing about who is there.
+    if len(faces := _tracked_faces(photos, work)):
+        found["event_windows"] = _event_windows(photos, events, faces, settings.window_photos)
+        found["track_faces"], found["track_windows"] = _tracks(
+            photos, faces, settings.window_photos
         )
-        threshold = self.settings.track_threshold or thresholds_for(faces["identity_model"]).track
-        return find_tracks(sightings, threshold, self.settings.track_absence_minutes * 60)
+    return found
 
-    def _track_rows(self, track: np.ndarray, event_ids: np.ndarray) -> Iterator[tuple[str, Row]]:
-        track_id = digest(self.participant_id, "track", self.face_ids[track[0]])
-        photos = np.arange(self.photo_of[track[0]], self.photo_of[track[-1]] + 1)
-        faces = np.full(len(photos), OCCLUDED)
-        faces[self.photo_of[track] - photos[0]] = track
-        for photo, face in zip(photos, faces, strict=True):
-            row = {"photo_id": self.photo_ids[photo], "taken_at": self.times[photo]}
-            row |= {"event_id": event_ids[photo], "face_id": self.face_ids[face]}
-            yield "track_faces", row | {"track_id": track_id}
-        for steps in track_windows(self.signals["distance_cm"][faces], self.settings.window_photos):
-            row = self._window(track_id, photos[steps])
-            row |= {"track_id": track_id, "face_ids": self.face_ids[faces[steps]].tolist()}
-            row |= {name: values[faces[steps]] for name, values in self.signals.items()}
-            yield "track_windows", row
 
-    def _mean_expressions(self, is_tracked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each photo, the number of tracked faces and their mean probabilities."""
-        counts = np.bincount(self.photo_of[is_tracked], minlength=len(self.photo_ids))
-        sums = np.zeros((len(counts), len(EXPRESSIONS)))
-        np.add.at(sums, self.photo_of[is_tracked], self.expressions[is_tracked])
-        return counts, (sums / np.where(counts, counts, np.nan)[:, None]).astype(np.float32)
+def _tracked_faces(photos: pd.DataFrame, work: Work) -> pd.DataFrame:
+    """The faces that are in a track, in order, with their `track_id` and their `photo`'s number."""
+    faces = work.tables["faces"].merge(photos[["photo_id", "taken_at"]].reset_index(names="photo"))
+    if faces.empty:
+        return faces
+    faces = faces.sort_values(["photo", "face_id"], ignore_index=True)
+    threshold = work.settings.track_threshold or thresholds_for(faces["identity_model"]).track
+    ids = np.full(len(faces), None)
+    for own in find_tracks(Sightings(faces), threshold, work.settings.track_absence_minutes * 60):
+        ids[own] = digest(work.participant_id, "track", faces["face_id"].iat[own[0]])
+    return faces.assign(track_id=ids).dropna(subset="track_id")
+
+
+def _event_windows(
+    photos: pd.DataFrame, events: Sequence[np.ndarray], faces: pd.DataFrame, size: int
+) -> pd.DataFrame:
+    """With each photo's scene features, and the mean expression probabilities of its faces."""
+    counts = np.bincount(faces["photo"], minlength=len(photos))
+    sums = np.zeros((len(photos), len(EXPRESSIONS)))
+    np.add.at(sums, faces["photo"].to_numpy(), _expressions(faces))
+    means = (sums / np.where(counts, counts, np.nan)[:, None]).astype(np.float32)
+    scenes = photos["features"].to_numpy()
+    windows = [own[steps] for own in events for steps in sighted_windows(counts[own] > 0, size)]
+    return _windows(photos, windows, "event_id").assign(
+        scene=[np.concatenate(scenes[own]) for own in windows],
+        expressions=[means[own].ravel() for own in windows],
+    )
+
+
+def _tracks(
+    photos: pd.DataFrame, faces: pd.DataFrame, size: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A step for every photo in a track's span, with no face where it is occluded; and windows."""
+    chances = _expressions(faces)
+    faces = faces[["track_id", "photo", "face_id", *SIGNALS]].assign(
+        expression=np.where(np.isnan(chances[:, 0]), np.nan, chances.argmax(axis=1) + 1)
+    )
+    spans = faces.groupby("track_id")["photo"].agg(lambda own: range(own.min(), own.max() + 1))
+    steps = spans.explode().astype(int).reset_index().merge(faces, how="left")
+    steps = steps.join(photos[["photo_id", "taken_at", "event_id"]], on="photo")
+    series = {name: steps[name].to_numpy(np.float32) for name in (*SIGNALS, "expression")}
+    series["face_ids"] = steps["face_id"].to_numpy(object, na_value=None)
+    windows = [
+        track[window]
+        for track in groups_of(pd.factorize(steps["track_id"])[0])
+        for window in track_windows(series["distance_cm"][track], size)
+    ]
+    rows = _windows(steps, windows, "track_id").assign(
+        **{name: [values[own] for own in windows] for name, values in series.items()}
+    )
+    return steps[["track_id", "event_id", "photo_id", "taken_at", "face_id"]], rows
+
+
+def _expressions(faces: pd.DataFrame) -> np.ndarray:
+    """[faces, expressions]. NaN where expressions were switched off."""
+    unknown, cells = np.full(len(EXPRESSIONS), np.nan), faces["expression_probabilities"]
+    return np.array([cell if np.ndim(cell) else unknown for cell in cells], np.float32)
+
+
+def _spans(steps: pd.DataFrame, runs: Sequence[np.ndarray], owner: str) -> pd.DataFrame:
+    """For each run of steps, its start and end, and its value of the column `owner`."""
+    first, last = (steps.iloc[[own[end] for own in runs]].reset_index() for end in (0, -1))
+    return first[[owner]].assign(started_at=first["taken_at"], ended_at=last["taken_at"])
+
+
+def _windows(steps: pd.DataFrame, windows: Sequence[np.ndarray], owner: str) -> pd.DataFrame:
+    rows, photo_ids = _spans(steps, windows, owner), steps["photo_id"].to_numpy()
+    return rows.assign(
+        window_id=list(map(digest, rows[owner], (photo_ids[own[0]] for own in windows))),
+        photo_ids=[photo_ids[own] for own in windows],
+    )
 
 
 STEP = Step(

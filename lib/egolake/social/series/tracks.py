@@ -5,12 +5,13 @@ into a bag. Bags of unclear faces are then merged into others or dropped, and th
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from egolake.core.runs import groups_of, split_at_gaps
+from egolake.core.boxes import BOX
+from egolake.core.runs import groups_of, seconds_of, split_at_gaps
 from egolake.social.series.windows import MOVE_RATIO
 
 SEARCHED_PHOTOS = 20
@@ -28,9 +29,11 @@ MIN_CONFIDENCE = 0.6
 CLEAR_CONFIDENCE, CLEAR_YAW = 0.7, 60
 
 
-def is_clear(confidence: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+def is_clear(faces: pd.DataFrame) -> np.ndarray:
     """Profiles and half-hidden faces look more like each other than like their owners."""
-    return (confidence >= CLEAR_CONFIDENCE) & (np.abs(yaw) <= CLEAR_YAW)
+    return (
+        (faces["confidence"] >= CLEAR_CONFIDENCE) & (faces["yaw"].abs() <= CLEAR_YAW)
+    ).to_numpy()
 
 
 def has_enough_clear_faces(are_clear: np.ndarray) -> bool:
@@ -38,18 +41,14 @@ def has_enough_clear_faces(are_clear: np.ndarray) -> bool:
     return 3 * int(are_clear.sum()) >= len(are_clear)
 
 
-@dataclass(frozen=True)
 class Sightings:
-    """One entry for each face, in order of time."""
+    """A day's faces in order of time, as arrays. `faces` has the number of each one's `photo`."""
 
-    photo_of: np.ndarray
-    """The position of its photo."""
-    seconds: np.ndarray
-    embeddings: np.ndarray
-    boxes: np.ndarray
-    """x, y, width, height."""
-    confidence: np.ndarray
-    is_clear: np.ndarray
+    def __init__(self, faces: pd.DataFrame) -> None:
+        self.photo_of, self.seconds = faces["photo"].to_numpy(), seconds_of(faces["taken_at"])
+        self.embeddings = np.stack(faces["embedding"].tolist())
+        self.boxes = faces[BOX].to_numpy(float)
+        self.confidence, self.is_clear = faces["confidence"].to_numpy(), is_clear(faces)
 
 
 def find_tracks(faces: Sightings, threshold: float, absence_seconds: float) -> list[np.ndarray]:
