@@ -161,11 +161,13 @@ def test_an_unreachable_or_unknown_model_is_one_sentence(tmp_path, monkeypatch):
     monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-    with pytest.raises(EgolakeError, match=f"^Cannot download timm/{DEFAULT_SCENE_MODEL}: "):
+    with pytest.raises(EgolakeError, match=f"^Cannot download timm/{DEFAULT_SCENE_MODEL} "):
         weights.scene(VisionSettings())
+    with pytest.raises(EgolakeError, match=r"^Cannot download timm/resnet18.a1_in1k: "):
+        weights.scene(VisionSettings(scene_model="resnet18.a1_in1k"))
     with pytest.raises(EgolakeError, match="no pretrained network called vgg17"):
         weights.scene(VisionSettings(scene_model="timm/vgg17"))
-    assert not list((tmp_path / "cache").rglob("*"))
+    assert not list((tmp_path / "cache").glob("models/*"))
 
 
 @pytest.mark.parametrize("scores", [[0, 0, 0, 9, 0, 0, 0, -1], [0, 0, 0.001, 0.999, 0, 0, 0, 0]])

@@ -13,7 +13,7 @@ from typing import Any
 from egolake import __version__
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import cache_dir
-from egolake.vision.settings import MODEL_FILES, VisionSettings
+from egolake.vision.settings import DEFAULT_SCENE_MODEL, MODEL_FILES, VisionSettings
 
 REVISIONS = {
     "google/siglip-base-patch16-224": "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
@@ -157,18 +157,18 @@ def scene_network(settings: VisionSettings) -> tuple[Any, int]:
     import timm
     import torch
 
-    name, own = settings.scene_model, settings.own_file("scene")
-    if not timm.is_model(name) or (own is None and name not in _pretrained_names(timm, name)):
+    name, file = settings.scene_model, scene_file(settings)
+    tagged = timm.list_pretrained(name.split(".")[0] + ".*")
+    pretrained = {*tagged, *(each.split(".")[0] for each in tagged)}
+    if not timm.is_model(name) or not (file or name in pretrained):
         raise EgolakeError(f"vision.scene_model: timm has no pretrained network called {name}.")
-    overlay = {"file": str(own)} if own else None
-    if not own and (revision := REVISIONS.get(f"timm/{name}")):
-        overlay = {"hf_hub_id": f"timm/{name}@{revision}"}
+    overlay = {"file": str(file)} if file else None
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         network = timm.create_model(name, True, pretrained_cfg_overlay=overlay, num_classes=0)
     except Exception as error:  # the hub's client, safetensors and torch share no base class
-        if own:
-            raise EgolakeError(f"{own} does not hold the weights of {name}.") from error
+        if file:
+            raise EgolakeError(f"{file} does not hold the weights of {name}.") from error
         raise _unreachable(f"timm/{name}", f"{name}/model.safetensors") from error
     trained: Any = network.pretrained_cfg
     side = settings.scene_side or trained["input_size"][-1]
@@ -184,9 +184,12 @@ def scene_network(settings: VisionSettings) -> tuple[Any, int]:
     return with_forward(network, forward), side
 
 
-def _pretrained_names(timm: Any, name: str) -> set[str]:
-    tagged = timm.list_pretrained(name.split(".")[0] + ".*")
-    return {*tagged, *(each.split(".")[0] for each in tagged)}
+def scene_file(settings: VisionSettings) -> Path | None:
+    """The user's weights, or the default network's. None for another, which timm downloads."""
+    if (own := settings.own_file("scene")) or settings.scene_model != DEFAULT_SCENE_MODEL:
+        return own
+    file = "model.safetensors"
+    return hub_folder(f"timm/{DEFAULT_SCENE_MODEL}", [file], "vision.models_folder") / file
 
 
 def hub_folder(name: str, files: Sequence[str], setting: str) -> Path:

@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 
 from egolake.vision.classifier import LinearClassifier
 from egolake.vision.settings import DEFAULT_SCENE_MODEL, VisionSettings
-from egolake.vision.weights import hub_folder
+from egolake.vision.weights import scene_file
 
 FIXTURES = {
     435: "bathtub",
@@ -26,9 +26,7 @@ def fixture_classifier(vision: VisionSettings) -> LinearClassifier | None:
     """The default scene network's last layer. None if the lake has another network's features."""
     if (vision.scene_model, vision.scene_layer) != (DEFAULT_SCENE_MODEL, "features"):
         return None
-    name, file = f"timm/{DEFAULT_SCENE_MODEL}", "model.safetensors"
-    path = vision.own_file("scene") or hub_folder(name, [file], "vision.models_folder") / file
-    tensors = load_file(path)
+    tensors = load_file(str(scene_file(vision)))
     weights, bias = tensors["classifier.weight"], tensors["classifier.bias"]
     is_fixture = np.isin(np.arange(len(bias)), list(FIXTURES))
     return LinearClassifier(("other", "fixture"), weights, is_fixture.astype(int), bias)
