@@ -1,4 +1,4 @@
-"""Where a coder has spoken the results are the coder's, and the models' stay beside them."""
+"""Manual labels override the models, whose own results are kept beside them."""
 
 import pytest
 from social.diary import FAR, Diary
@@ -18,7 +18,7 @@ def results(diary, *columns):
     return found
 
 
-def test_she_lengthens_one_adds_one_and_denies_one(diary):
+def test_labels_lengthen_add_and_remove_interactions(diary):
     diary.label("interacting", "yes", 5, 29.5).label("interacting", "yes", 40, 44.5)
     assert results(diary.label("interacting", "no", 55, 75), "minutes", "source") == [
         (5, 29.5, 25, "coder"),
@@ -27,18 +27,18 @@ def test_she_lengthens_one_adds_one_and_denies_one(diary):
     assert diary.spans("encounters", "person_id") == [(5, 29.5, "p1-P001")]
 
 
-def test_what_is_left_of_a_shortened_interaction_is_the_coder_s(diary):
+def test_the_source_of_a_shortened_interaction_is_the_coder(diary):
     diary.label("interacting", "no", 15, 25)
     assert results(diary, "source") == [(10, 14.5, "coder"), (60, 69.5, "model")]
 
 
-def test_the_later_label_holds(diary):
+def test_the_later_label_applies(diary):
     for value in ("yes", "no", "yes"):
         diary.label("interacting", value, 40, 45)
     assert (40, 45) in results(diary)
 
 
-def test_category_and_head_count_are_hers(diary):
+def test_labels_override_the_category_and_the_head_count(diary):
     diary.label("category", "formal", 10, 19.5).label("people", "4", 60, 69.5)
     assert results(diary, "category", "n_people") == [
         (10, 19.5, "formal", 1),
@@ -67,7 +67,7 @@ def test_denying_its_only_person_removes_an_interaction(diary):
     assert results(diary.label("interacting", "no", 61, 61, face=("B", 61))) == [(10, 19.5)]
 
 
-def test_a_yes_on_a_far_face_makes_its_window_company(diary):
+def test_a_yes_on_a_distant_face_makes_its_window_an_interaction(diary):
     diary.see("C", 40, 44.5, FAR).label("interacting", "yes", 41, 41, face=("C", 41))
     assert (40, 44.5, 1) in results(diary, "n_people")
 

@@ -43,7 +43,7 @@ def test_a_presentation_with_everyone_far_away_is_formal_company():
 
 
 @pytest.mark.parametrize("picture", ["screen", "mirror"])
-def test_a_face_on_a_screen_or_in_a_mirror_is_nobody(picture):
+def test_a_face_on_a_screen_or_in_a_mirror_is_not_a_partner(picture):
     diary = Diary().wear(0, 60).see("A", 0, 60).show(0, 60, **{picture: 0.9})
     assert social_minutes(diary) == 0
     assert diary.tables["partner_faces"].empty

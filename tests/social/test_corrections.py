@@ -23,7 +23,7 @@ def test_undoing_an_applied_merge_brings_the_old_ids_back(minutes_of_b):
     assert diary.tables["people"].own_face_id.isna().all()
 
 
-def test_a_mark_stays_off_the_faces_on_its_other_side():
+def test_a_status_does_not_apply_to_the_faces_that_were_taken_out():
     diary = Diary().wear(0, 70).see("A", 0, 5).see("A", 30, 35).see("A", 60, 65).run()
     diary.correct("not_a_person", ("A", 31), ("A", 1, 1), ("A", 61, 1)).run()
     people = diary.tables["people"].set_index("status").n_faces
@@ -66,7 +66,7 @@ def test_faces_record_whether_a_coder_moved_them(kind, faces, moved, kept):
         ("wearer", ["A", "B", "C"], ["wearer", "wearer", "person"]),
     ],
 )
-def test_a_correction_does_not_follow_a_stray_face_to_its_owner(kind, who, statuses):
+def test_a_correction_does_not_follow_a_misassigned_face_to_its_owner(kind, who, statuses):
     """As when it was made in an earlier release, in which that face was among A's."""
     diary = Diary().wear(0, 130).see("A", 0, 5).see("B", 30, 35).see("C", 60, 60).see("C", 120, 125)
     diary.correct(kind, ("A", 1), ("B", 31), ("C", 60)).run()

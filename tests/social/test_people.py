@@ -97,7 +97,7 @@ def test_a_mark_covers_the_whole_person_outlives_a_new_model_and_can_be_undone(k
     assert len(diary.correct("person", ("A", 61)).run().interactions()) == 3
 
 
-def test_a_merge_takes_along_the_tracks_that_it_does_not_name():
+def test_a_merge_includes_the_tracks_that_it_does_not_name():
     diary = three_meetings().run().correct("merge", ("A", 1), ("B", 31))
     assert diary.run().who() == {1: "AB"}
     assert diary.statuses() == ["person", "retired"]
@@ -133,7 +133,7 @@ def test_a_portrait_is_no_contact_until_a_coder_says_so():
     assert diary.correct("person", ("A", 5)).run().interactions() == [(0, 60, 2)]
 
 
-def test_a_portrait_is_known_from_glimpses():
+def test_a_portrait_is_found_from_brief_views():
     diary = Diary().wear(0, 70).picture("A", 0, 1).picture("A", 30, 31).picture("A", 60, 60)
     assert diary.run().statuses() == ["portrait"]
 
@@ -177,7 +177,7 @@ def test_someone_else_in_the_same_seat_is_another_person():
     assert diary.run().who() == {1: "A", 2: "B"}
 
 
-def test_unrecognisable_faces_found_no_person():
+def test_unrecognisable_faces_create_no_person():
     diary = Diary().wear(0, 70).see("A", 0, 5).see("B", 0, 5, yaw=70).see("B", 60, 65, yaw=70)
     faces = diary.run().tables["person_faces"]
     assert diary.who() == {1: "A"}
@@ -211,7 +211,7 @@ def test_the_wearer_in_a_mirror_is_no_contact_and_is_not_added_to_one():
     assert diary.correct("person", ("A", 61)).run().tables["people"]["n_faces"][0] == 46
 
 
-def test_a_picture_is_known_from_glimpses_on_several_days():
+def test_a_portrait_is_found_from_brief_views_on_several_days():
     diary = Diary()
     for start in (0, 1440, 2880):
         diary.wear(start, start + 1).picture("A", start, start + 0.5)

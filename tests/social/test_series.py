@@ -81,7 +81,7 @@ def test_one_shared_photo_does_not_make_a_second_person_of_unclear_faces():
     assert tracked_names(diary) == ["AAAAA"]
 
 
-def test_passers_by_behind_do_not_keep_a_bag_of_profiles_alive():
+def test_distant_passers_by_do_not_stop_a_bag_of_profiles_being_dropped():
     diary = Diary().wear(0, 10).see("A", 0, 6, skip=2).see("B", 0.5, 2.5, skip=2)
     faces = diary.see("B", 3, 5, skip=2).run().tables["faces"]
     is_unclear = faces["face_id"].str.startswith("B")

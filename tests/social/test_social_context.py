@@ -44,7 +44,7 @@ def test_a_walk_between_two_talks_with_one_companion_is_accompanied():
         pytest.param(two_talks(), id="no place known"),
     ],
 )
-def test_other_time_between_two_talks_is_not(diary):
+def test_other_time_between_two_talks_is_not_accompanied(diary):
     assert contexts_at(diary, 5, 35) == ["interacting", "alone"]
 
 
@@ -66,7 +66,7 @@ def test_a_television_leaves_the_wearer_alone():
     assert spans(Diary().wear(0, 30).see("A", 0, 30).show(0, 30, screen=0.9)) == [("alone", 0)]
 
 
-def test_coders_can_say_each_of_the_four():
+def test_each_social_context_can_be_labelled():
     diary = Diary().wear(0, 39.5).see("A", 0, 9.5)
     said = {"alone": 0, "interacting": 10, "accompanied": 20, "among_others": 30}
     for value, start in said.items():

@@ -1,4 +1,4 @@
-"""A camera that lies somewhere, against a wearer who sits still, from real JPEGs."""
+"""Non-wear detection on real JPEGs: a camera on a table, and one on a wearer who sits still."""
 
 import shutil
 from datetime import date
@@ -39,7 +39,7 @@ def test_a_camera_on_a_table_is_not_worn_and_one_on_a_still_wearer_is(folder):
     assert lake.read("participant_days")["usable_hours"].item() == 1
 
 
-def test_no_photo_is_opened_twice_to_tell(folder, tmp_path, monkeypatch):
+def test_a_rerun_of_non_wear_detection_opens_no_photo(folder, tmp_path, monkeypatch):
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     write_participants(tmp_path / "photos", [{"participant_id": "p1", "timezone": "Asia/Tokyo"}])
     monkeypatch.setattr("egolake.social.surroundings.step.picture_of", None)

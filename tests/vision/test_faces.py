@@ -112,7 +112,7 @@ def test_expressions_can_be_switched_off(tmp_path, signals, astronaut):
     assert off.drop(columns=columns).to_json() == on.drop(columns=columns).to_json()
 
 
-def test_an_executor_needs_only_the_bundle(tmp_path, tools, astronaut):
+def test_an_executor_needs_only_the_pickled_models(tmp_path, tools, astronaut):
     astronaut.save(tmp_path / "a.jpg")
     script = """
 import os, pathlib, pickle, sys
@@ -134,7 +134,7 @@ print(len(signals.faces), sorted(heavy & set(sys.modules)), os.environ["ORT_DISA
 
 
 @pytest.mark.skipif(has_cuda(), reason="ONNX Runtime can use a GPU here")
-def test_a_gpu_from_spark_is_never_silently_wasted(tmp_path, signals, astronaut, monkeypatch):
+def test_a_gpu_that_cannot_be_used_is_an_error(tmp_path, signals, astronaut, monkeypatch):
     astronaut.save(tmp_path / "a.jpg")
     task = SimpleNamespace(resources=lambda: {"gpu": SimpleNamespace(addresses=["1"])})
     monkeypatch.setattr("pyspark.TaskContext.get", lambda: task)

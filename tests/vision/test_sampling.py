@@ -43,7 +43,7 @@ def test_photos_beside_a_gap_are_embedded_on_both_sides():
 
 
 @pytest.mark.parametrize("parts", [2, 5, 40])
-def test_the_parts_share_out_the_same_sample(parts):
+def test_the_parts_together_give_the_whole_sample(parts):
     seconds, scenes, _, subjects = walk()
     random = np.random.default_rng(parts)
     subjects[random.random(N_PHOTOS) < 0.2] = CAFE

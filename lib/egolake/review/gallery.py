@@ -5,7 +5,7 @@ import pandas as pd
 
 from egolake.core.runs import groups_of, unit_rows
 from egolake.review.wearer import Wearer, records, thumbnail
-from egolake.social.people.corrections import is_identified, locate, relationships, vouched_for
+from egolake.social.people.corrections import confirmed_faces, is_identified, locate, relationships
 from egolake.social.people.dissimilarity import cannot_link, evenly_sampled
 from egolake.social.people.recognition import Recognition
 
@@ -59,7 +59,7 @@ class Gallery:
 
     def _people(self) -> pd.DataFrame:
         faces = self.faces.assign(is_identified=is_identified(self.faces))
-        faces.loc[vouched_for(self.corrections), "is_identified"] = True
+        faces.loc[confirmed_faces(self.corrections), "is_identified"] = True
         people = faces.groupby(self.person_of).agg(
             id=("person_id", "first"),
             status=("status", "first"),

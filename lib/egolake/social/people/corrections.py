@@ -98,7 +98,7 @@ def divide_sets(
     return set_of
 
 
-def vouched_for(corrections: list[Correction]) -> np.ndarray:
+def confirmed_faces(corrections: list[Correction]) -> np.ndarray:
     """The faces that a coder has said belong to a person, recognisable or not."""
     named = [each.subject for each in corrections if each.kind in ("merge", "person")]
     return np.concatenate([np.empty(0, int), *named])

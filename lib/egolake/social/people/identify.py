@@ -8,9 +8,9 @@ import pandas as pd
 from egolake.social.people.corrections import (
     Correction,
     apply_merges,
+    confirmed_faces,
     marked_statuses,
     outcomes,
-    vouched_for,
 )
 from egolake.social.people.dissimilarity import cannot_link, cannot_link_related, link_face_sets
 from egolake.social.people.portraits import find_portraits
@@ -56,7 +56,8 @@ def identify(
     is_recognised = sets["embeddings"].notna().to_numpy()[set_of]
     cluster_of = apply_merges(labels[set_of], photo_of, corrections, is_recognised)
     is_identified = np.isin(
-        cluster_of, [*np.unique(cluster_of[is_recognised]), *cluster_of[vouched_for(corrections)]]
+        cluster_of,
+        [*np.unique(cluster_of[is_recognised]), *cluster_of[confirmed_faces(corrections)]],
     )
     status_of = pd.Series(cluster_of).map(statuses | marked_statuses(cluster_of, corrections))
     model_status = pd.Series(labels[set_of]).map(statuses)
