@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import cache
 
 import pandas as pd
 
@@ -96,12 +97,11 @@ def _of_paths(
     lake: Lake, participant_id: str, paths: list[str], files: pd.DataFrame
 ) -> Iterator[Row]:
     index, content_ids = PathIndex(files.path), dict(zip(files.path, files.content_id, strict=True))
-    delivered_since = FileFinder(lake.photos_root, None)
+    delivered_since = cache(lambda: FileFinder(lake.photos_root, participant_id))
     for written in paths:
         if path := index.find(written):
-            inside = map(content_ids.get, index.files_at(path))
-            yield file_exclusion(participant_id, path, filter(None, inside))
-        elif row := delivered_since.exclusion(participant_id, written):
+            yield file_exclusion(participant_id, path, map(content_ids.get, index.files_at(path)))
+        elif row := delivered_since().exclusion(written):
             yield row
         else:
             raise ValueError(f"{participant_id} has no file or folder {written!r}")

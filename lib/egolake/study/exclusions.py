@@ -42,7 +42,7 @@ def span_exclusion(
     participant_id: str, started_at: datetime, ended_at: datetime, files: pd.DataFrame | None = None
 ) -> Row:
     """Given the participant's rows of `files`, it is anchored at once on the photos in the span."""
-    started_at, ended_at = _utc(started_at), _utc(ended_at)
+    started_at, ended_at = started_at.astimezone(UTC), ended_at.astimezone(UTC)
     if ended_at < started_at:
         raise ValueError("end is before start")
     timeline = Timeline(pd.DataFrame() if files is None else files)
@@ -70,9 +70,9 @@ def typed_exclusion(
     return row if first.tzinfo or last.tzinfo else row | {"written_span": span_text(first, last)}
 
 
-def file_exclusion(participant_id: str, path: str, content_ids: Iterable[str]) -> Row:
+def file_exclusion(participant_id: str, path: str, content_ids: Iterable[str | None]) -> Row:
     """`path` is a file or a folder, and starts with the participant's folder."""
-    content_ids = sorted(set(content_ids))
+    content_ids = sorted(set(filter(None, content_ids)))
     return {
         "participant_id": participant_id,
         "exclusion_id": digest(participant_id, path, content_ids),
@@ -90,35 +90,26 @@ def exclusion_rows(rows: Iterable[Row], source: str) -> pd.DataFrame:
 
 
 class FileFinder:
-    """Makes exclusions from paths as people write them. It opens no file that `known` rows name."""
+    """Makes one participant's exclusions from paths as people write them.
 
-    def __init__(self, photos_root: str, known: pd.DataFrame | None) -> None:
-        self._photos_root = photos_root
-        self._known: dict[str, dict[str, Row]] = {}
-        self._listings: dict[str, Any] = {}
-        for row in [] if known is None else known[known.path.notna()].itertuples():
-            if len(row.content_ids):
-                exclusion = file_exclusion(row.participant_id, row.path, row.content_ids)
-                exclusion["exclusion_id"] = row.exclusion_id  # Its folder may have grown since.
-                self._known.setdefault(row.participant_id, {})[row.path] = exclusion
+    It opens no file that an `earlier` row of `exclusions` names.
+    """
 
-    def exclusion(self, participant_id: str, written: str) -> Row | None:
+    def __init__(self, photos_root: str, participant_id: str, earlier: Iterable[Row] = ()) -> None:
+        self._photos_root, self._participant_id = photos_root, participant_id
+        self._earlier = {row["path"]: row for row in earlier if _listed(row["content_ids"])}
+        self._files = {file.path: file for file in list_files(photos_root, participant_id)}
+        self._index = PathIndex([*self._files, *self._earlier])
+
+    def exclusion(self, written: str) -> Row | None:
         """None if the participant has no such file. Raises ValueError if it is unclear which."""
-        known = self._known.get(participant_id, {})
-        if participant_id not in self._listings:
-            files = {file.path: file for file in list_files(self._photos_root, participant_id)}
-            index = PathIndex([*files, *known])
-            self._listings[participant_id] = files, index
-        files, index = self._listings[participant_id]
-        path = index.find(written)
-        if path is None:
-            return None
-        if path in known:
-            return known[path]
-        inside = [files[each] for each in index.files_at(path) if each in files]
+        path = self._index.find(written)
+        if path is None or path in self._earlier:
+            return self._earlier.get(path)
+        inside = [self._files[each] for each in self._index.files_at(path) if each in self._files]
         photos = [file for file in inside if role_of(file.path) in (Role.PICTURE, Role.VIDEO)]
         headers = read_headers(self._photos_root, photos, {}).values()
-        return file_exclusion(participant_id, path, filter(None, (h.content_id for h in headers)))
+        return file_exclusion(self._participant_id, path, (each.content_id for each in headers))
 
 
 def excluded_files(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
@@ -153,7 +144,7 @@ def follow_exclusions(
 ) -> pd.DataFrame:
     """One participant's exclusions, each with all the pictures that it covers now added to it.
 
-    No later change of a time or a path can then free one of them.
+    No later change of a time or a path can then bring one of them back into the analysis.
     """
     rows = exclusions.to_dict("records")
     pictures = _pictures_under(files, exclusions.path.dropna())
@@ -162,8 +153,7 @@ def follow_exclusions(
             row["content_ids"] = sorted({*_listed(row["content_ids"]), *pictures[row["path"]]})
         elif len(timeline):
             if pd.isna(row["anchors"]) and row["source"] != REVIEW:  # Of an earlier release.
-                edges = (timeline.local(microseconds(row[e])) for e in ("started_at", "ended_at"))
-                row["written_span"] = span_text(*edges)
+                row["written_span"] = timeline.local_span(row["started_at"], row["ended_at"])
             anchors = [new for old in _anchors(row, files) for new in timeline.renewed(old)]
             added = sorted(_in_span(row, timeline) - _anchored(anchors, timeline))
             row["anchors"] = write_anchors([*anchors, *map(timeline.anchor, added)])
@@ -219,7 +209,3 @@ def _pictures_under(files: pd.DataFrame, paths: Iterable[str]) -> dict[str, set[
 def _listed(cell: Any) -> list[str]:
     """A NULL list is read as None or NaN."""
     return list(cell) if np.ndim(cell) else []
-
-
-def _utc(when: datetime) -> datetime:
-    return pd.Timestamp(when).tz_convert(UTC).to_pydatetime()

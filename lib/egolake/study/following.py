@@ -7,6 +7,7 @@ ingest, it brings the entries to those pictures' new times and ids.
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 
@@ -59,10 +60,9 @@ def follow_photos(
     read_entries = {table: lake.readers(table) for table in tables}
     for name in sorted(read_files.keys() & set(participant_ids)):
         files = read_files[name]()
-        analysed = read_photos[name]() if name in read_photos else None
-        timeline = Timeline(files, analysed)
-        if renamed := timeline.perhaps_renamed():
-            timeline = Timeline(files, analysed, _former_pictures(lake, name, renamed))
+        timeline = Timeline(files)
+        if name in read_photos:
+            timeline.compare_with(read_photos[name](), partial(_earlier_content_ids, lake, name))
         for table in (table for table in tables if name in read_entries[table]):
             old = read_entries[table][name]()
             if table == "exclusions":
@@ -78,7 +78,7 @@ def follow_photos(
     return followed
 
 
-def _former_pictures(lake: Lake, participant_id: str, photo_ids: set[str]) -> dict[str, str]:
+def _earlier_content_ids(lake: Lake, participant_id: str, photo_ids: set[str]) -> dict[str, str]:
     """The content id of each of these photos, from the earlier versions of `files` that remain."""
     found: dict[str, str] = {}
     latest = lake.version("files")

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from functools import cache
 
 import pandas as pd
 
@@ -71,7 +72,12 @@ def load_exclusions(
         return exclusion_rows([], "exclusions.csv")
     columns, aliases = ["path", "start", "end"], ALIASES | PATH_ALIASES
     sheet = read_sheet(path, ["participant_id"], columns, aliases, participants=study)
-    finder = FileFinder(photos_root, known)
+    earlier = [] if known is None else known.to_dict("records")
+
+    @cache
+    def finder(name: str) -> FileFinder:
+        return FileFinder(photos_root, name, (r for r in earlier if r["participant_id"] == name))
+
     times = (sheet.datetimes(name, order=date_order) for name in ("start", "end"))
     rows = []
     for row in sheet.records(_known_ids(sheet, study), sheet.text("path"), *times):
@@ -79,7 +85,7 @@ def load_exclusions(
         with sheet.errors_at(row.line):
             if (row.start is None) != (row.end is None) or not (row.path or row.start):
                 raise ValueError("give a path, or both a start and an end")
-            if found := row.path and finder.exclusion(name, row.path):
+            if found := row.path and finder(name).exclusion(row.path):
                 rows.append(found)
             elif row.path:
                 log.warning(f"{sheet.name}, line {row.line}: {name} has no file {row.path!r}.")

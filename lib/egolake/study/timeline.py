@@ -1,12 +1,13 @@
 """Finds a photo again after its time has changed.
 
-Labels, corrections and exclusions keep an anchor for each photo that they were made on. A
-`photo_id` is not enough, since it changes with the camera time, as when a manifest is added.
+Labels, corrections and exclusions keep an anchor for each photo that they were made on: a reference
+to its picture. A `photo_id` is not enough, since it changes with the camera time, as when a
+manifest is added.
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +16,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from egolake.study.labels.rows import span_text
 
 FILE_COLUMNS = [
     *("path", "video_seconds", "status", "content_id", "photo_id"),
@@ -35,7 +38,7 @@ class Anchor(NamedTuple):
     time: int
     """The photo's time when the entry was made."""
     picture: str = ""
-    """Its `content_id`. If several photos show one picture, `#0/2` adds which of how many."""
+    """Its `content_id`. If two photos have the same one, `#0/2` is added to the first's."""
     video_seconds: float | None = None
     until_seconds: float | None = None
     """A frame stands for its video up to the next sampled frame, or to the end if this is None."""
@@ -64,36 +67,32 @@ def _times_of(rows: pd.DataFrame) -> np.ndarray:
     return np.where(times.isna(), NO_TIME, times.asi8)
 
 
+def _offsets_of(rows: pd.DataFrame) -> np.ndarray:
+    return rows["utc_offset_minutes"].to_numpy(float, na_value=np.nan) * 60 * MICROSECONDS
+
+
 class Timeline:
-    """One participant's photos in order of time. Methods name a photo by its position in it.
+    """One participant's rows of `files` in order of time. Methods name a photo by its position."""
 
-    `files` are the participant's rows of that table. `analysed` are their rows of `photos`, which
-    keep the earlier times until the steps after ingest have run. `former_pictures` gives the
-    content id, by photo id, of analysed photos whose files are gone.
-    """
-
-    def __init__(
-        self,
-        files: pd.DataFrame,
-        analysed: pd.DataFrame | None = None,
-        former_pictures: Mapping[str, str] | None = None,
-    ) -> None:
-        self._former_pictures = former_pictures or {}
+    def __init__(self, files: pd.DataFrame) -> None:
         files = files.reindex(columns=FILE_COLUMNS)
         rows = np.flatnonzero(files["photo_id"].notna() & ~files["status"].isin(["duplicate"]))
         ids = pa.array(files["photo_id"].to_numpy(object)[rows], pa.string())
         keys = pa.table({"time": _times_of(files)[rows], "id": ids})
         order = pc.sort_indices(keys, [("time", "ascending"), ("id", "ascending")]).to_numpy()
         self._photos = files.take(rows[order]).reset_index(drop=True)
-        self._analysed = (pd.DataFrame() if analysed is None else analysed).reindex(
-            columns=PHOTO_COLUMNS
-        )
         self.photo_ids = self._photos["photo_id"].to_numpy(object)
         self.times = _times_of(self._photos)
         """NO_TIME for a photo whose time is in doubt."""
         self.is_accepted = self._photos["status"].isin(["accepted"]).to_numpy()
         self._contents = self._photos["content_id"].fillna("").to_numpy(object)
         self._video_seconds = self._photos["video_seconds"].to_numpy(float)
+        self._utc_offsets = np.nan_to_num(_offsets_of(self._photos)).astype(np.int64)
+        self._analysed_at: dict[str, int] = {}
+        self.shifts = np.full(len(self), np.nan)
+        """How far each photo's time has moved since it was analysed; NaN if it never was."""
+        self.is_retimed = np.zeros(len(self), bool)
+        """Whether the photo's time, in UTC or locally, has changed since it was analysed."""
 
     def __len__(self) -> int:
         return len(self.times)
@@ -109,11 +108,12 @@ class Timeline:
         local = self.times[near] + self._utc_offsets[near]
         return near[(first <= local) & (local <= last)].tolist()
 
-    def local(self, time: int) -> datetime:
-        """What the wearer's clocks showed, going by the next photo or else the last."""
-        timed = self.times.searchsorted(NO_TIME)
-        offset = self._utc_offsets[min(self.times.searchsorted(time), timed - 1)] if timed else 0
-        return instant(time + int(offset)).tz_localize(None).to_pydatetime()
+    def local_span(self, start: datetime, end: datetime) -> str:
+        """As the wearer's clocks showed it, by the offset of the next photo or else the last."""
+        edges = np.array([microseconds(start), microseconds(end)])
+        if timed := self.times.searchsorted(NO_TIME):
+            edges += self._utc_offsets[self.times.searchsorted(edges).clip(max=timed - 1)]
+        return span_text(*pd.to_datetime(edges, unit="us").to_pydatetime())
 
     def anchor(self, at: int, time: int | None = None) -> Anchor:
         """`time` is for a photo whose time was another when its entry was made."""
@@ -150,60 +150,35 @@ class Timeline:
         found = [] if anchor.video_seconds is not None else self.find(anchor)
         return [self.anchor(at, anchor.time) for at in found] or [anchor]
 
-    def perhaps_renamed(self) -> set[str]:
-        """The ids of analysed photos that are gone, if there are new ones that they may be."""
-        ids = self._analysed["photo_id"]
-        gone = set(ids[~ids.isin(self.photo_ids)])
-        gone = gone and gone - self._analysed_at.keys()
-        return gone if gone and (self.is_accepted & np.isnan(self.shifts)).any() else set()
+    def compare_with(
+        self, analysed: pd.DataFrame, content_ids: Callable[[set[str]], Mapping[str, str]]
+    ) -> None:
+        """Fills in `shifts` and `is_retimed` from rows of `photos`, which have the earlier times.
 
-    @cached_property
-    def shifts(self) -> np.ndarray:
-        """How far each photo's time has moved since it was analysed; NaN if it never was."""
-        earlier = self._analysed_times
-        is_known = (earlier != NO_TIME) & (self.times != NO_TIME)
-        return np.where(is_known, self.times - earlier, np.nan)
-
-    @cached_property
-    def is_retimed(self) -> np.ndarray:
-        """Whether the photo's time, in UTC or locally, has changed since it was analysed."""
-        earlier = self._earlier["utc_offset_minutes"].to_numpy(float) * 60 * MICROSECONDS
-        return ~np.isnan(self.shifts) & ((self.shifts != 0) | (earlier != self._utc_offsets))
-
-    @cached_property
-    def _analysed_times(self) -> np.ndarray:
-        return _times_of(self._earlier)
-
-    @cached_property
-    def _earlier(self) -> pd.DataFrame:
-        """Each photo's row of `photos`, or an empty row."""
-        rows = self._analysed.assign(at=self._analysed["photo_id"].map(self._analysed_at))
-        rows = rows.dropna(subset="at").drop_duplicates("at").astype({"at": int})
-        return rows.set_index("at").reindex(range(len(self)))
-
-    @cached_property
-    def _analysed_at(self) -> dict[str, int]:
-        """Where each analysed photo is now: under the same id, in the same file, or renamed."""
-        is_same = self._analysed["photo_id"].isin(self.photo_ids)
-        found = {photo_id: self._by_id[photo_id] for photo_id in self._analysed.photo_id[is_same]}
-        if not is_same.all():
-            place = {"path": object, "video_seconds": float}
+        An analysed photo is found by its id, else by its file, else by its picture. `content_ids`
+        looks up the pictures of photo ids that are gone.
+        """
+        at = analysed["photo_id"].map(self._by_id)
+        place = {"path": object, "video_seconds": float}
+        if at.isna().any():
             now = self._photos[list(place)].astype(place).reset_index(names="at")
-            moved = self._analysed[~is_same].astype(place).merge(now)
-            found |= dict(zip(moved["photo_id"], moved["at"], strict=True))
-            taken = set(found.values())
-            for row in self._analysed[~is_same].itertuples():
-                if picture := self._former_pictures.get(row.photo_id):
-                    seconds = None if pd.isna(row.video_seconds) else row.video_seconds
-                    same = self.find(Anchor(row.photo_id, 0, picture, seconds))
-                    if same and same[0] not in taken:
-                        found[row.photo_id] = same[0]
-        return found
-
-    @cached_property
-    def _utc_offsets(self) -> np.ndarray:
-        minutes = self._photos["utc_offset_minutes"].astype(float).fillna(0).to_numpy(np.int64)
-        return minutes * 60 * MICROSECONDS
+            gone = analysed[at.isna()].astype(place).reset_index(names="row")
+            at = at.fillna(gone.merge(now).set_index("row")["at"])
+        gone, taken = analysed[at.isna()], set(at.dropna())
+        may_be_renamed = len(gone) and not taken.issuperset(np.flatnonzero(self.is_accepted))
+        pictures = content_ids(set(gone["photo_id"])) if may_be_renamed else {}
+        for row in gone[gone["photo_id"].isin(pictures)].itertuples():
+            seconds = None if pd.isna(row.video_seconds) else row.video_seconds
+            same = self.find(Anchor(row.photo_id, 0, pictures[row.photo_id], seconds))
+            at[row.Index] = same[0] if same and same[0] not in taken else np.nan
+        found = analysed.assign(at=at).dropna(subset="at").astype({"at": int})
+        self._analysed_at = dict(zip(found["photo_id"], found["at"], strict=True))
+        earlier = found.drop_duplicates("at").set_index("at").reindex(range(len(self)))
+        times = _times_of(earlier)
+        is_known = (times != NO_TIME) & (self.times != NO_TIME)
+        self.shifts = np.where(is_known, self.times - times, np.nan)
+        has_other_offset = _offsets_of(earlier) != self._utc_offsets
+        self.is_retimed = is_known & ((self.shifts != 0) | has_other_offset)
 
     @cached_property
     def _by_id(self) -> dict[str, int]:

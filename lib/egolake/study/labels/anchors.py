@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from egolake.study.labels.rows import REVIEW, span_text
+from egolake.study.labels.rows import REVIEW
 from egolake.study.labels.spans import UNSEEN_SECONDS
 from egolake.study.timeline import (
     MICROSECONDS,
@@ -87,9 +87,8 @@ def _of_earlier_release(label: Row, timeline: Timeline) -> Row:
     if found and timeline.times[found[0]] != NO_TIME:
         shift = int(timeline.times[found[0]]) - microseconds(label["first_photo_at"])
     label = _with_anchors(label, timeline, shift)
-    if label["anchors"] and label["source"] != REVIEW:
-        edges = (timeline.local(microseconds(label[e])) for e in ("started_at", "ended_at"))
-        label["written_span"] = label["written_span"] or span_text(*edges)
+    if label["anchors"] and label["source"] != REVIEW and not label["written_span"]:
+        label["written_span"] = timeline.local_span(label["started_at"], label["ended_at"])
     return label
 
 
@@ -158,32 +157,32 @@ def _late_photos(piece: Row, members: list[_Member], timeline: Timeline) -> list
         end += max(times) - microseconds(piece["last_photo_at"])
         shift = members[0].shift
     # A photo may have been analysed while the label was entered. It joins if nothing has moved.
-    is_still = not np.nan_to_num(timeline.shifts[own]).any()
+    is_unmoved = not np.nan_to_num(timeline.shifts[own]).any()
     return [
         _Member(at, timeline.anchor(at, timeline.times[at] - shift), shift)
         for at in timeline.between(start, end)
         if timeline.is_accepted[at]
         and timeline.times[at] not in times
-        and (np.isnan(timeline.shifts[at]) or (is_still and timeline.shifts[at] == 0))
+        and (np.isnan(timeline.shifts[at]) or (is_unmoved and timeline.shifts[at] == 0))
     ]
 
 
 def _runs(members: list[_Member], timeline: Timeline) -> list[list[_Member]]:
-    """Cut at every other photo, and at every long gap whose two sides have moved differently."""
+    """Cuts at any photo that is not a member, and at long gaps whose sides moved differently."""
     runs = [[members[0]]]
     for member in members[1:]:
         previous = runs[-1][-1]
         start, end = timeline.times[previous.at], timeline.times[member.at]
-        has_parted = member.shift != previous.shift and end - start > _UNSEEN
+        has_moved_apart = member.shift != previous.shift and end - start > _UNSEEN
         is_adjacent = member.at - previous.at <= 1
-        if has_parted or (not is_adjacent and _has_photos(timeline, start + 1, end - 1)):
+        if has_moved_apart or (not is_adjacent and _has_photos(timeline, start + 1, end - 1)):
             runs.append([])
         runs[-1].append(member)
     return runs
 
 
 def _without_photos(piece: Row, timeline: Timeline) -> Row:
-    """It waits for its photos to come back, and must not cover others meanwhile."""
+    """A label whose photos are gone shrinks to an instant if it would now cover other photos."""
     start = microseconds(piece["started_at"])
     if not _has_photos(timeline, start, microseconds(piece["ended_at"])):
         return piece
