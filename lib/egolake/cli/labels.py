@@ -50,7 +50,8 @@ def run(args: Namespace, settings: Settings) -> int:
         raise EgolakeError(f"{args.file} has no rows.")
     matches = match_labels(lake, file, args.participant, coder_zone, args.coder, args.replace)
     added, removed = store_labels(lake, matches.labels, args.file.name, args.replace)
-    print(f"{matches.matched} of {len(file.rows)} rows matched.")
+    matched = len(file.rows) - len(matches.unmatched) - matches.left_out
+    print(f"{matched} of {len(file.rows)} rows matched.")
     if matches.in_utc:
         print(f"Read as UTC, in which they are the photos' own times: {', '.join(matches.in_utc)}.")
     if matches.kept_on_photos:

@@ -27,7 +27,7 @@ _ALIASES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class WrittenRow:
     """One row of a label file, as the coder wrote it."""
 
@@ -42,12 +42,11 @@ class WrittenRow:
     point: tuple[int, int] | None = None
     unmapped: str = ""
     """An annotation that the mapping does not know."""
-    written_span: str | None = None
+    written_span: str | None = field(init=False)
     """The start and end before any time zone is applied to them."""
 
     def __post_init__(self) -> None:
-        if self.start and not self.written_span:
-            object.__setattr__(self, "written_span", span_text(*self.span))
+        self.written_span = span_text(*self.span) if self.start else None
 
     @property
     def span(self) -> tuple[datetime, datetime]:
@@ -61,7 +60,8 @@ class LabelFile:
     """A file of labels that has been read, and not yet matched to photos."""
 
     sheet: Sheet
-    format: Literal["own", "oxford", "doherty"]
+    browser: Literal["oxford", "doherty"] | None
+    """None for egolake's own format."""
     rows: list[WrittenRow]
 
 
@@ -69,7 +69,7 @@ def read_label_file(
     path: Path, mapping: Mapping | None, order: DateOrder | None, kinds: LabelKinds
 ) -> LabelFile:
     def check_header(header: list[str]) -> None:
-        """Checked first, or another tool's file would be faulted for its commas or its quotes."""
+        """Checked first, or another tool's file would be refused for its commas or its quotes."""
         if len(known := set(header) & set(_COLUMNS)) < 2 or known.isdisjoint(_ANSWER_COLUMNS):
             raise EgolakeError(
                 f"{path} is not in a format that `egolake labels` reads: a table with the columns "
@@ -86,15 +86,15 @@ def read_label_file(
                 "annotation, kind and value."
             )
         is_doherty = "source" in sheet
-        rows = list(_annotated(sheet, mapping, order, is_doherty))
+        rows = list(_browser_rows(sheet, mapping, order, is_doherty))
         return LabelFile(sheet, "doherty" if is_doherty else "oxford", rows)
     sheet.require("kind", "value", *(() if "photo" in sheet else ("start", "end")))
     if mapping is not None:
         raise EgolakeError(f"{path} has kinds and values of its own; leave out --mapping.")
-    return LabelFile(sheet, "own", list(_own(sheet, order, kinds)))
+    return LabelFile(sheet, None, list(_own_rows(sheet, order, kinds)))
 
 
-def _own(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[WrittenRow]:
+def _own_rows(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[WrittenRow]:
     for row in sheet.records(
         sheet.text("participant_id", required="participant_id" in sheet),
         *(sheet.datetimes(name, order=order) for name in ("start", "end")),
@@ -122,7 +122,7 @@ def _own(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[W
         yield WrittenRow(row.line, row.participant_id, start, end, row.coder, values, photo, point)
 
 
-def _annotated(
+def _browser_rows(
     sheet: Sheet, mapping: Mapping, order: DateOrder | None, is_doherty: bool
 ) -> Iterator[WrittenRow]:
     further = [name for name in sheet.rows if name.startswith("column_")]

@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
+from egolake.core.spreadsheets import Sheet
 from egolake.lake.store import Lake
+from egolake.study.labels.browser_times import BrowserTimes
 from egolake.study.labels.files import LabelFile, WrittenRow
-from egolake.study.labels.matching import Photos, Unmatched, shown_time
+from egolake.study.labels.matching import Photos, Unmatched
 from egolake.study.labels.rows import REVIEW, Label, coder_name
 from egolake.study.labels.spans import Span
 from egolake.study.load import stored_zones
-from egolake.study.participant import matching_ids
+from egolake.study.participant import matching_id, matching_ids
 
 
 @dataclass
@@ -23,7 +25,6 @@ class Matches:
     """The labels that a file gives, and what became of its rows."""
 
     labels: list[Label] = field(default_factory=list)
-    matched: int = 0
     unmatched: dict[int, str] = field(default_factory=dict)
     """The reason, by line."""
     left_out: int = 0
@@ -46,26 +47,22 @@ def match_labels(
 
     A row that was imported before keeps the photos that it labelled then, unless `afresh`.
     """
-    file = _with_coders(file, coder, known_coders(lake))
-    zones = stored_zones(lake.read("participants"))
-    withdrawn = lake.withdrawn()
-    matches = Matches()
-    for written, rows in _by_participant(file, participant, {*zones, *withdrawn}).items():
-        found = matching_ids(written, {*zones, *withdrawn})
-        if len(found) > 1:
-            problem = f"participant {written!r} could be {' or '.join(found)}"
-            raise file.sheet.error(rows[0].line, problem)
-        if not found:
+    _name_coders(file, coder, known_coders(lake))
+    zones, withdrawn = stored_zones(lake.read("participants")), lake.withdrawn()
+    matches, known = Matches(), {*zones, *withdrawn}
+    for written, rows in _by_participant(file, participant, known).items():
+        with file.sheet.errors_at(rows[0].line):
+            if (found := matching_id(written, known)) in withdrawn:
+                raise ValueError(f"participant {found} has withdrawn; take their rows out")
+        if found:
+            stored = lake.read("labels", found)
+            earlier = {} if afresh else _earlier_imports(stored, Path(file.sheet.name).name)
+            photos = Photos(lake, found, zones[found])
+            browser = BrowserTimes(photos, file, coder_zone) if file.browser else None
+            _Matcher(file.sheet, photos, browser, earlier, matches).match(rows)
+        else:
             reason = f"the lake has no participant {written!r}"
             matches.unmatched |= dict.fromkeys((row.line for row in rows), reason)
-        elif found[0] in withdrawn:
-            problem = f"participant {found[0]} has withdrawn; take their rows out"
-            raise file.sheet.error(rows[0].line, problem)
-        else:
-            photos = Photos(lake, found[0], zones[found[0]])
-            stored = lake.read("labels", found[0])
-            earlier = _EarlierImports(stored[:0] if afresh else stored, Path(file.sheet.name).name)
-            _Matcher(file, found[0], photos, coder_zone, earlier, matches).match(rows)
     return matches
 
 
@@ -76,7 +73,8 @@ def known_coders(lake: Lake) -> list[str]:
     return list(dict.fromkeys(coder for rows in tables for coder in rows["coder"].dropna()))
 
 
-def _with_coders(file: LabelFile, given: str | None, known: list[str]) -> LabelFile:
+def _name_coders(file: LabelFile, given: str | None, known: list[str]) -> None:
+    """Gives each row its coder, spelt as the lake spells them."""
     names: dict[str, str] = {}
     for row in file.rows:
         if row.coder not in names:
@@ -84,7 +82,7 @@ def _with_coders(file: LabelFile, given: str | None, known: list[str]) -> LabelF
             if given and coder_name(given, [name]) != name:
                 raise file.sheet.error(row.line, f"the coder is {name!r}; leave out --coder")
             names[row.coder] = name
-    return replace(file, rows=[replace(row, coder=names[row.coder]) for row in file.rows])
+        row.coder = names[row.coder]
 
 
 def _by_participant(
@@ -114,148 +112,107 @@ def _as_utc(when: date | datetime | None) -> date | datetime | None:
     return when.replace(tzinfo=when.tzinfo or UTC) if isinstance(when, datetime) else when
 
 
-class _EarlierImports:
-    """Where the labels of rows that were imported before lie now."""
-
-    def __init__(self, labels: pd.DataFrame, source: str) -> None:
-        self._spans: dict[tuple[object, ...], set[Span]] = {}
-        imported = labels[labels.source != REVIEW].fillna({"coder": ""})
-        # A file that was saved again under another name is recognised too, but its own name wins.
-        for _, rows in imported.groupby(imported.source == source):
-            spans: dict[tuple[object, ...], set[Span]] = defaultdict(set)
-            for row in rows.itertuples():
-                for given in (row.written_span, (row.entered_start, row.entered_end)):
-                    spans[row.coder, row.kind, given].add((row.started_at, row.ended_at))
-            self._spans |= spans
-
-    def spans(self, row: WrittenRow, kind: str, in_utc: Span | None = None) -> list[Span]:
-        """A row is known by its times as written, or else by the instants that they mean."""
-        for given in (row.written_span, in_utc):
-            if given and (found := self._spans.get((row.coder, kind, given))):
-                return sorted(found)
-        return []
+def _earlier_imports(labels: pd.DataFrame, source: str) -> dict[tuple, set[Span]]:
+    """Where imported labels lie now, by coder, kind and their span as written or as entered."""
+    found: dict[tuple, set[Span]] = {}
+    imported = labels[labels.source != REVIEW].fillna({"coder": ""})
+    # A file that was saved again under another name is recognised too, but its own name wins.
+    for _, rows in imported.groupby(imported.source == source):
+        spans = defaultdict(set)
+        for row in rows.itertuples():
+            for given in (row.written_span, (row.entered_start, row.entered_end)):
+                spans[row.coder, row.kind, given].add((row.started_at, row.ended_at))
+        found |= spans
+    return found
 
 
 @dataclass
 class _Matcher:
-    """Matches one participant's rows."""
+    """Matches one participant's rows. `browser` is None for a file in our own format."""
 
-    file: LabelFile
-    participant_id: str
+    sheet: Sheet
     photos: Photos
-    coder_zone: tzinfo | None
-    earlier: _EarlierImports
+    browser: BrowserTimes | None
+    earlier: dict[tuple, set[Span]]
     matches: Matches
-    _said: dict[tuple[object, ...], tuple[str, int]] = field(default_factory=dict)
+    _first_values: dict[tuple, tuple[str, int]] = field(default_factory=dict)
     _points: dict[int, tuple[str, int, int]] = field(default_factory=dict)
 
     def match(self, rows: list[WrittenRow]) -> None:
-        if self.file.format == "own":
-            rows = self._with_zone(rows)
-        else:
-            new = [row for row in rows if not any(self.earlier.spans(row, k) for k in row.values)]
+        if self.browser:
+            new = [row for row in rows if not any(self._stored(row, kind) for kind in row.values)]
             if any(row.values for row in new):
-                self._check_browser_times(new)
+                self.browser.check(new)
+        elif self.photos.are_in_utc([edge for row in rows if row.start for edge in row.span]):
+            self.matches.in_utc.append(self.photos.participant_id)
+            for row in rows:
+                row.start, row.end = _as_utc(row.start), _as_utc(row.end)
         for row in rows:
             try:
                 if row.unmapped:
                     raise Unmatched(f"the mapping has no rule for {row.unmapped!r}")
                 if row.values:
                     self._label(row)
-                    self.matches.matched += 1
                 else:
                     self.matches.left_out += 1
             except Unmatched as reason:
                 self.matches.unmatched[row.line] = str(reason)
         if self._points:
-            columns = ["photo_id", "point_x", "point_y"]
-            points = pd.DataFrame.from_dict(self._points, "index", columns=columns)
-            lines = self.photos.without_face(points).index
             kept = "no face was found at this point; kept, as another detector may find it"
+            lines = self.photos.lines_without_face(self._points)
             self.matches.unmatched |= dict.fromkeys(lines, kept)
-            self.matches.matched -= len(lines)
-
-    def _check_browser_times(self, rows: list[WrittenRow]) -> None:
-        """A browser writes the times of photos. Other times would label the wrong ones."""
-        edges = [edge for row in rows for edge in self._shown_span(row)]
-        if self.photos.lack_seconds(edges):
-            raise EgolakeError(
-                f"The times in {self.file.sheet.name} have lost their seconds, as happens when a "
-                "spreadsheet saves a CSV file again. Import the file as the browser wrote it."
-            )
-        is_zone_assumed = self.file.format == "oxford" and self.coder_zone is None
-        if is_zone_assumed and (minutes := self.photos.better_shift(edges)):
-            raise EgolakeError(
-                f"The times in {self.file.sheet.name} fit the photos only when moved by "
-                f"{minutes / 60:+g} h; give --coder-timezone, the zone of the coder's computer."
-            )
-
-    def _with_zone(self, rows: list[WrittenRow]) -> list[WrittenRow]:
-        if not self.photos.are_in_utc([edge for row in rows if row.start for edge in row.span]):
-            return rows
-        self.matches.in_utc.append(self.participant_id)
-        return [replace(row, start=_as_utc(row.start), end=_as_utc(row.end)) for row in rows]
 
     def _label(self, row: WrittenRow) -> None:
         photo_id, at = self.photos.photo(row.photo) if row.photo else (None, None)
         face = (photo_id, *row.point) if photo_id and row.point else None
         for kind, value in row.values.items():
             spans = [(at, at)] if at and not row.start else self._spans(row, kind)
-            said = (kind, spans[0], face, row.coder)
-            earlier, line = self._said.setdefault(said, (value, row.line))
+            subject = (kind, spans[0], face, row.coder)
+            earlier, line = self._first_values.setdefault(subject, (value, row.line))
             # Photos that share a second can fall into two of a browser's rows.
-            if earlier != value and self.file.format == "own":
-                raise self.file.sheet.error(row.line, f"line {line} says {earlier!r} of the same")
-            covered = spans
+            if earlier != value and not self.browser:
+                raise self.sheet.error(row.line, f"line {line} says {earlier!r} of the same")
             if (kind, value) == ("split", "yes"):
                 first = self.photos.first_within(spans[0])
-                covered = [(first, first)]
+                spans = [(first, first)]
             photo, x, y = face or (None, None, None)
-            coder, written = row.coder or None, row.written_span
+            name, coder = self.photos.participant_id, row.coder or None
             self.matches.labels += [
-                Label(self.participant_id, kind, value, start, end, photo, x, y, coder, written)
-                for start, end in covered
+                Label(name, kind, value, start, end, photo, x, y, coder, row.written_span)
+                for start, end in spans
             ]
         if face:
             self._points[row.line] = face
 
     def _spans(self, row: WrittenRow, kind: str) -> list[Span]:
-        is_own = self.file.format == "own"
-        stored = self.earlier.spans(
-            row, kind, self.photos.zones.span(*row.span) if is_own else None
-        )
+        """The spans as written, unless an earlier import of the row has moved with its photos."""
+        stored = self._stored(row, kind)
         try:
-            spans = self._spans_as_written(row)
+            spans = self.browser.spans(row) if self.browser else [self._own_span(row)]
         except Unmatched:
             if not stored:
                 raise
             spans = []
         # A browser's row grows when a late card fills it, and a split is stored at its first photo.
-        may_grow = not is_own or kind == "split"
+        may_grow = self.browser or kind == "split"
         if all(
             any(a <= start and end <= b for a, b in spans) if may_grow else (start, end) in spans
             for start, end in stored
         ):
             return spans
         self.matches.kept_on_photos.add(row.line)
-        return stored
+        return sorted(stored)
 
-    def _spans_as_written(self, row: WrittenRow) -> list[Span]:
-        """A row of our own format names a time span; a browser's row, the photos that it showed."""
-        is_own = self.file.format == "own"
-        start, end = self.photos.zones.span(*row.span) if is_own else self._shown_span(row)
+    def _stored(self, row: WrittenRow, kind: str) -> set[Span]:
+        """A row is known by its times as written, or else by the instants that they mean."""
+        found = self.earlier.get((row.coder, kind, row.written_span))
+        if not (found or self.browser):
+            found = self.earlier.get((row.coder, kind, self.photos.zones.span(*row.span)))
+        return found or set()
+
+    def _own_span(self, row: WrittenRow) -> Span:
+        start, end = self.photos.zones.span(*row.span)
         if end < start:
-            raise self.file.sheet.error(row.line, "end is before start")
-        if is_own:
-            self.photos.first_within((start, end))
-            return [(start, end)]
-        return self.photos.spans_shown(start, end if row.end else None, self._count(row))
-
-    def _count(self, row: WrittenRow) -> int | None:
-        """The Oxford browser adds each photo's number to its time, as milliseconds."""
-        first, last = (edge.microsecond // 1000 for edge in row.span)
-        return (last - first) % 1000 + 1 if self.file.format == "oxford" and first + last else None
-
-    def _shown_span(self, row: WrittenRow) -> tuple[datetime, datetime]:
-        start, end = (shown_time(at, self.photos.zones, self.coder_zone) for at in row.span)
+            raise self.sheet.error(row.line, "end is before start")
+        self.photos.first_within((start, end))  # Raises if it has no photo.
         return start, end

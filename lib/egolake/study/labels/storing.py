@@ -1,8 +1,9 @@
 """Stores a file's labels, so that they apply and importing it again changes nothing."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from egolake.lake.store import Lake
@@ -11,7 +12,6 @@ from egolake.study.labels.rows import REVIEW, STATEMENT, Label, label_rows
 
 _SUBJECT = ["kind", "photo_id", "point_x", "point_y"]
 """Labels override one another only where these are equal."""
-_NEVER, _NOW = np.iinfo(np.int64).min, np.iinfo(np.int64).max
 
 
 def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) -> tuple[int, int]:
@@ -23,17 +23,23 @@ def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) ->
     rows = label_rows(sorted(dict.fromkeys(labels), key=_outer_first), source).assign(is_blind=True)
     new, superseded, removed = [], {}, 0
     for participant_id, own in rows.groupby("participant_id"):
-        photos = _accepted_photos(lake, participant_id)
+        files = lake.read("files", participant_id, ["status", "photo_id", "taken_at"])
+        photos = files[files.status == "accepted"].sort_values("taken_at")
         old = lake.read("labels", participant_id).sort_values("entered_at")
-        own, old = own.assign(says=_keys(own, STATEMENT)), old.assign(says=_keys(old, STATEMENT))
+        own, old = (
+            own.assign(statement=_keys(own, STATEMENT)),
+            old.assign(statement=_keys(old, STATEMENT)),
+        )
         is_ours = (old.source == source) & old.coder.fillna("").isin(own.coder.fillna(""))
-        is_repeated = is_ours & old.says.isin(own.says)
+        is_repeated = is_ours & old.statement.isin(own.statement)
         is_dropped = is_ours & ~is_repeated & replace
         # Importing an old file again, as for a late card, leaves later work in review standing.
         others = old[~is_repeated & ~is_dropped & (old.source != REVIEW)]
         due = own.loc[sorted(_rows_to_store(own, old[is_repeated], others, photos.taken_at))]
-        new.append(anchored(due.drop(columns="says"), photos))
-        superseded[participant_id] = old.label_id[is_dropped | (is_ours & old.says.isin(due.says))]
+        new.append(anchored(due.drop(columns="statement"), photos))
+        superseded[participant_id] = old.label_id[
+            is_dropped | (is_ours & old.statement.isin(due.statement))
+        ]
         removed += int(is_dropped.sum())
     added = lake.add("labels", pd.concat(new)) if new else 0
     for participant_id, ids in superseded.items():
@@ -45,40 +51,28 @@ def _rows_to_store(
     rows: pd.DataFrame, stored: pd.DataFrame, others: pd.DataFrame, times: pd.Series
 ) -> Iterator[int]:
     """The rows that are not stored yet, or that a file has contradicted since they were."""
-    stored_at = {row.says: row.entered_at.value for row in stored.itertuples()}
-    said: dict[tuple, list[tuple[int, int, str, int]]] = {}
-    for subject, start, end, row in _placed(others, times):
-        said.setdefault(subject, []).append((start, end, row.value, row.entered_at.value))
-    ours: dict[tuple, list] = {}
-    for subject, *placed in _placed(rows, times):
-        ours.setdefault(subject, []).append(placed)
-    for subject, own in ours.items():
-        low, high = min(start for start, _, _ in own), max(end for _, end, _ in own)
-        values, since = np.full(high - low, None), np.full(high - low, _NEVER)
-        for start, end, value, entered_at in said.get(subject, ()):
-            span = slice(max(start - low, 0), max(end - low, 0))
-            values[span], since[span] = value, entered_at
-        for start, end, row in own:
-            span, at = slice(start - low, end - low), stored_at.get(row.says)
-            if at is None or ((since[span] > at) & (values[span] != row.value)).any():
-                values[span], since[span] = row.value, _NOW
-                yield row.Index
+    stored_at = {row.statement: row.entered_at.value for row in stored.itertuples()}
+    # For each subject and photo: the value that applies, and when it was entered.
+    applying: dict[tuple, dict[int, tuple[str, float]]] = defaultdict(dict)
+    for row, subject, photos in _with_photos(others, times):
+        applying[subject].update(dict.fromkeys(photos, (row.value, row.entered_at.value)))
+    for row, subject, photos in _with_photos(rows, times):
+        at, found = stored_at.get(row.statement), filter(None, map(applying[subject].get, photos))
+        if at is None or any(since > at and value != row.value for value, since in found):
+            applying[subject].update(dict.fromkeys(photos, (row.value, math.inf)))
+            yield row.Index
 
 
-def _placed(rows: pd.DataFrame, times: pd.Series) -> Iterator[tuple]:
+def _with_photos(rows: pd.DataFrame, times: pd.Series) -> Iterator[tuple]:
+    """Each label with its subject, and the positions in `times` of the photos that it covers."""
     starts, ends = times.searchsorted(rows.started_at), times.searchsorted(rows.ended_at, "right")
-    return zip(_keys(rows, _SUBJECT), starts, ends, rows.itertuples(), strict=True)
+    return zip(rows.itertuples(), _keys(rows, _SUBJECT), map(range, starts, ends), strict=True)
 
 
 def _keys(rows: pd.DataFrame, columns: list[str]) -> pd.Series:
     cells = rows[columns].astype(object)
     tuples = cells.where(cells.notna(), None).itertuples(index=False, name=None)
     return pd.Series(list(tuples), rows.index, object)
-
-
-def _accepted_photos(lake: Lake, participant_id: str) -> pd.DataFrame:
-    files = lake.read("files", participant_id, ["status", "photo_id", "taken_at"])
-    return files[files.status == "accepted"].sort_values("taken_at")
 
 
 def _outer_first(label: Label) -> tuple[float, float]:
