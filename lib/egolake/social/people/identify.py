@@ -33,15 +33,13 @@ def identify(
     apart = cannot_link(set_of, photo_of, corrections) + cannot_link_related(set_of, corrections)
     labels = link_face_sets(_matrices(sets, "embedding"), apart, settings, thresholds)
 
-    marked_person = [
-        at for at, it in marked_statuses(set_of, corrections).items() if it == "person"
-    ]
+    marked = marked_statuses(set_of, corrections)
     statuses: dict[int, str] = {}
     is_overruled = np.zeros(len(sets), bool)
 
     def set_apart(groups: list[np.ndarray], status: str) -> None:
         for group in groups:
-            if np.isin(group, marked_person).any():
+            if any(marked.get(each) == "person" for each in group):
                 is_overruled[group] = True
             else:
                 labels[group] = label = labels.max() + 1

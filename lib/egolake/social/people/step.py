@@ -9,17 +9,22 @@ from egolake.social.people.identify import identify
 from egolake.social.people.person_ids import carry_over_ids, newly_merged, renamed_faces
 
 COPIED = ("day", "face_set_id", "track_id", "face_id", "photo_id", *BOX, "is_recognisable")
+MERGE = ("person_id", "own_face_id", "joined_face_id")
 RETIRED = {"status": "retired", "n_faces": 0}
 
 
 def run(work: Work) -> Frames:
-    known, previous = _earlier_rows(work.tables)
+    known, previous = work.tables["people"], work.tables["person_faces"].dropna()
+    renamed = renamed_faces(work.tables["person_faces"], work.tables["face_set_faces"])
+    previous = previous.set_index(previous["face_id"].to_numpy())
+    previous.update(renamed)
+    new_id = renamed["face_id"].get
     # After a crash between the two commits, `person_faces` can still hold a retired id.
     previous = previous[~previous["person_id"].isin(known["person_id"][known.status == "retired"])]
     people = dict.fromkeys([*known["person_id"], *previous["person_id"].unique()], RETIRED)
     merged = {
-        row.person_id: (row.own_face_id, row.joined_face_id)
-        for row in known.dropna(subset="own_face_id").itertuples()
+        person_id: (new_id(own, own), new_id(joined, joined))
+        for person_id, own, joined in known[list(MERGE)].dropna().to_numpy()
     }
     person_faces = pd.DataFrame()
     if not work.tables["face_set_faces"].empty:
@@ -42,21 +47,6 @@ def run(work: Work) -> Frames:
             people[person_id] = RETIRED | {"own_face_id": own, "joined_face_id": joined}
     rows = pd.DataFrame({"person_id": each, **people[each]} for each in sorted(people))
     return {"people": rows, "person_faces": person_faces}
-
-
-def _earlier_rows(tables: Frames) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The last run's people and their faces, with the ids that the photos and faces have now."""
-    people, faces = tables["people"], tables["person_faces"].set_index("face_id", drop=False)
-    if len(renamed := renamed_faces(tables["person_faces"], tables["face_set_faces"])):
-        faces.loc[renamed.index, ["photo_id", "face_id"]] = renamed
-        new_ids = renamed["face_id"].to_dict()
-        people = people.assign(
-            **{
-                name: [new_ids.get(face_id, face_id) for face_id in people[name]]
-                for name in ("own_face_id", "joined_face_id")
-            }
-        )
-    return people, faces.dropna().reset_index(drop=True)
 
 
 def _clustered_faces(work: Work) -> pd.DataFrame:
