@@ -24,8 +24,8 @@ def read(tmp_path):
     return read
 
 
-def column(read, *cells):
-    return read("id;x\n" + "".join(f"a;{cell}\n" for cell in cells), ["id"])
+def column(read, *cells, **options):
+    return read("id;x\n" + "".join(f"a;{cell}\n" for cell in cells), ["id"], **options)
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,9 @@ def test_part_of_a_date_is_never_completed_by_a_guess(read, text):
 def test_day_and_month_are_told_apart_by_the_sheet_or_the_setting_or_not_at_all(read):
     assert column(read, "01/02/2024", "13/02/2024").datetimes("x")[2] == date(2024, 2, 1)
     assert column(read, "01/02/2024", "01/13/2024").datetimes("x")[2] == date(2024, 1, 2)
-    assert column(read, "01/02/2024").datetimes("x", order="month_first")[2] == date(2024, 1, 2)
+    assert column(read, "01/02/2024", date_order="month_first").datetimes("x")[2] == date(
+        2024, 1, 2
+    )
     for cells in (["01/02/2024"], ["01/02/2024", "13/02/2024", "02/13/2024"]):
         with pytest.raises(EgolakeError, match=r"line 2: x '01/02/2024' could .*date_order"):
             column(read, *cells).datetimes("x")

@@ -7,8 +7,8 @@ import pandas as pd
 
 LAPSE_SECONDS, LAPSE_INTERVALS = 120, 2.5
 """A wait for the next photo that exceeds both means that photos are missing."""
-USUAL_OF, USUAL_SECONDS = 9, 30
-"""The usual wait is the median of the last so many, or this on a day with too few to tell."""
+RECENT_WAITS, DEFAULT_WAIT_SECONDS = 9, 30
+"""The usual wait is the median of the recent waits, or the default on a day that has none."""
 
 
 def photo_seconds(
@@ -21,7 +21,9 @@ def photo_seconds(
     waits = pd.Series(np.diff(seconds, append=np.inf))
     steady = waits.where(waits.between(0, gap_seconds, "right"))
     by_day = steady.groupby(np.zeros(len(waits)) if days is None else np.asarray(days))
-    lately = by_day.rolling(USUAL_OF, min_periods=3).median().droplevel(0)
-    usual = lately.reindex(waits.index).fillna(by_day.transform("median")).fillna(USUAL_SECONDS)
+    lately = by_day.rolling(RECENT_WAITS, min_periods=3).median().droplevel(0)
+    usual = (
+        lately.reindex(waits.index).fillna(by_day.transform("median")).fillna(DEFAULT_WAIT_SECONDS)
+    )
     lapse = (LAPSE_INTERVALS * usual).clip(upper=gap_seconds).clip(lower=LAPSE_SECONDS)
     return np.minimum(waits.where(waits <= lapse, usual), waits).to_numpy()

@@ -67,6 +67,8 @@ class Sheet:
     headings: Mapping[str, str]
     """Each column's heading as it was typed."""
     header_line: int
+    date_order: DateOrder | None
+    """How to read 01/02/2024. If None, the sheet's other dates must show it."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.rows
@@ -140,20 +142,15 @@ class Sheet:
         self._refuse(column, (numbers < low) | (numbers > high), f"outside {low:g} to {high:g}")
         return numbers
 
-    def datetimes(
-        self, column: str, required: bool = False, order: DateOrder | None = None
-    ) -> pd.Series:
-        """A date, a datetime (with an offset only if the cell has one) or None for each cell.
-
-        Without `order`, 01/02/2024 is read as the sheet's other dates show, or else refused.
-        """
+    def datetimes(self, column: str, required: bool = False) -> pd.Series:
+        """A date, a datetime (with an offset only if the cell has one) or None for each cell."""
 
         def parse(cell: str) -> date | datetime:
             try:
-                return parse_datetime(cell, order)
+                return parse_datetime(cell, self.date_order)
             except AmbiguousDate as error:
-                if len(self._date_orders) == 1:
-                    return parse_datetime(cell, *self._date_orders)
+                if len(self._orders_shown) == 1:
+                    return parse_datetime(cell, *self._orders_shown)
                 fix = "set ingest.date_order to day_first or month_first"
                 raise ValueError(f"{error}, or {fix}") from None
 
@@ -167,7 +164,7 @@ class Sheet:
             yield SimpleNamespace(**dict(zip(names, cells, strict=True)))
 
     @cached_property
-    def _date_orders(self) -> set[DateOrder]:
+    def _orders_shown(self) -> set[DateOrder]:
         cells = (value for column in self.rows for value in self.rows[column].unique())
         return {order for value in cells if (order := order_shown(value))}
 
@@ -213,9 +210,10 @@ def read_sheet(
     required: Sequence[str],
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+    participants: Collection[str] = (),
     continued: str | None = None,
     check_header: Callable[[list[str]], None] | None = None,
-    participants: Collection[str] = (),
 ) -> Sheet:
     """Reads the table whose header has the `required` columns.
 
@@ -273,7 +271,7 @@ def read_sheet(
     is_header = [rows[key].eq(rows[key].iloc[0]).to_numpy(bool) for key in header if key]
     headings = {key: _as_typed(rows[key].iloc[0]) for key in rows}
     rows = _without_totals(name, rows[filled & ~np.all(is_header, axis=0)], participants)
-    return Sheet(name, rows, separator, headings, skipped + 1)
+    return Sheet(name, rows, separator, headings, skipped + 1, date_order)
 
 
 def _without_totals(name: str, rows: pd.DataFrame, participants: Collection[str]) -> pd.DataFrame:

@@ -37,12 +37,10 @@ log = logging.getLogger(__name__)
 def read_user_table(
     path: str | os.PathLike[str], participants: Collection[str], date_order: DateOrder | None
 ) -> pa.Table:
-    sheet = read_sheet(path, [], ["participant_id"], _ALIASES, participants=participants)
+    sheet = read_sheet(path, [], ["participant_id"], _ALIASES, date_order, participants)
     return pa.table(
         {
-            name: _ids(sheet, participants)
-            if name == "participant_id"
-            else _typed(sheet, name, date_order)
+            name: _ids(sheet, participants) if name == "participant_id" else _typed(sheet, name)
             for name in sheet.rows
         }
     )
@@ -62,7 +60,7 @@ def _ids(sheet: Sheet, participants: Collection[str]) -> pa.Array:
     return pa.array(ids, pa.string()).take(positions)
 
 
-def _typed(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Array:
+def _typed(sheet: Sheet, name: str) -> pa.Array:
     """Cells stay in Arrow where they can, since a Python string takes many times the memory."""
     if sheet.rows[name].str.endswith("]").any() and sheet.rows[name].str.match(_ISO_TIME).any():
         bare = sheet.rows[name].str.replace(_ZONE_NAME, r"\1", regex=True)
@@ -75,14 +73,14 @@ def _typed(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Array:
         return times
     is_date_heading = re.search(_DATE_HEADING, name) and not re.search(_NOT_A_DATE_HEADING, name)
     if is_date_heading and given.str.fullmatch(_SERIAL_DATE).all():
-        return _datetimes(sheet, name, date_order)
+        return _datetimes(sheet, name)
     try:
         numbers = sheet.numbers(name)
     except EgolakeError:
         if given.str.fullmatch(r"[+-]?\d+([.,]\d+)?").all():
             raise  # They are numbers, but it is not clear which.
         if all(map(_is_date_or_time, given.drop_duplicates())):
-            return _datetimes(sheet, name, date_order)
+            return _datetimes(sheet, name)
         return _text(cells)
     if numbers.isna().all():
         return _text(cells)
@@ -116,9 +114,9 @@ def _is_date_or_time(cell: str) -> bool:
     return False
 
 
-def _datetimes(sheet: Sheet, name: str, date_order: DateOrder | None) -> pa.Array:
+def _datetimes(sheet: Sheet, name: str) -> pa.Array:
     """Dates, times on a wall clock, or instants where the cells give an offset."""
-    datetimes = sheet.datetimes(name, order=date_order)
+    datetimes = sheet.datetimes(name)
     given = datetimes.dropna()
     if not any(isinstance(each, datetime) for each in given):
         return pa.array(datetimes, pa.date32())

@@ -1,7 +1,6 @@
 """Finds the files that are copies of another photo, at full size or smaller."""
 
 from collections import defaultdict
-from typing import Any
 
 import pandas as pd
 
@@ -10,7 +9,7 @@ from egolake.study.cameras.stamp import TimeSource
 
 _TRUST = {source.value: rank for rank, source in enumerate(TimeSource)}
 _MOST_COMPARED = 20
-"""Photos of one second among which small copies are looked for. More are a burst or a series."""
+"""If more photos than this share a second, they are a burst, and not searched for small copies."""
 
 
 def duplicates(files: pd.DataFrame) -> pd.Series:
@@ -21,38 +20,26 @@ def duplicates(files: pd.DataFrame) -> pd.Series:
     """
     files = files[files.content_id.duplicated(keep=False)]
     files = files[files.content_id.notna() & files.status.isin(["accepted", "rejected"])]
-    paths = files.drop_duplicates("path")
-    by_content = defaultdict(list)
-    for row in files[
-        files.content_id.isin(paths.content_id[paths.content_id.duplicated()])
-    ].itertuples():
-        by_content[row.content_id].append(row)
-    reasons = {}
-    for copies in by_content.values():
-        best, *others = sorted(copies, key=_preference)
-        if best.status != "accepted":
-            continue
-        originals = {best.photo_id: best}
-        for row in others:
-            is_comparable = row.time_source == best.time_source
-            # A video is one recording, whatever start its copy is given.
-            if pd.notna(row.video_seconds):
-                is_comparable = row.path == best.path
-            original = originals.setdefault(row.photo_id, row) if is_comparable else best
-            if original is not row:
-                reasons[row.Index] = f"the same picture as {original.path}"
-    return pd.Series(reasons, dtype=object)
-
-
-def _preference(row: Any) -> tuple[object, ...]:
-    return (
-        row.status != "accepted",
-        _TRUST.get(row.time_source, len(_TRUST)),
-        pd.isna(row.orientation),
-        row.path.count("/"),
-        len(row.path),
-        row.path,
+    files = files[files.groupby("content_id").path.transform("nunique") > 1]
+    if files.empty:
+        return pd.Series(dtype=object)
+    preference = {
+        "is_rejected": files.status != "accepted",
+        "distrust": files.time_source.map(_TRUST),
+        "lacks_orientation": files.orientation.isna(),
+        "depth": files.path.str.count("/"),
+        "length": files.path.str.len(),
+        "path": files.path,
+    }
+    files = files.loc[pd.DataFrame(preference).sort_values(list(preference)).index]
+    best = files.groupby("content_id")[["path", "status", "time_source"]].transform("first")
+    # A video is one recording, whatever start its copy is given.
+    may_differ = (files.time_source == best.time_source) & files.video_seconds.isna()
+    original = (
+        files[may_differ].groupby("photo_id").path.transform("first").combine_first(best.path)
     )
+    is_copy = (best.status == "accepted") & files.path.ne(original)
+    return "the same picture as " + original[is_copy]
 
 
 def small_copies(files: pd.DataFrame) -> pd.Series:

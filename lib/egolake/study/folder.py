@@ -2,12 +2,13 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
 from upath import UPath
 
+from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
-from egolake.core.spreadsheets import SUFFIXES, choose_table
+from egolake.core.spreadsheets import SUFFIXES, Sheet, choose_table, read_sheet
 from egolake.study.cameras.listing import list_folder
 from egolake.study.cameras.roles import MANIFEST_NAMES, is_picture_or_video
 
@@ -27,12 +28,18 @@ log = logging.getLogger(__name__)
 class StudyFolder:
     """The names at the top of the photo folder."""
 
-    def __init__(self, photos_root: str) -> None:
-        self.root = photos_root
+    def __init__(self, photos_root: str, date_order: DateOrder | None) -> None:
+        self.root, self._date_order = photos_root, date_order
         self.folders, self.files = list_folder(photos_root)
 
-    def sheet(self, stem: str) -> UPath | None:
-        """One of the study's tables, as a CSV file or a workbook, in any letter case."""
+    def sheet(
+        self,
+        stem: str,
+        required: Sequence[str],
+        optional: Sequence[str],
+        aliases: Mapping[str, str],
+    ) -> Sheet | None:
+        """Reads one of the study's tables, each of which also requires a `participant_id`."""
         found = [name for name in self.files if name.lower() in (stem + s for s in SUFFIXES)]
         chosen = choose_table(self.root, found) if found else None
         for name in self.files:
@@ -42,7 +49,10 @@ class StudyFolder:
                 if found:
                     fix = f"put its rows in {chosen} and move it away"
                 raise EgolakeError(f"{self.root}/{name} is not read; {fix}.")
-        return UPath(self.root) / chosen if chosen else None
+        if not chosen:
+            return None
+        path, required = UPath(self.root) / chosen, ["participant_id", *required]
+        return read_sheet(path, required, optional, aliases, self._date_order, self.folders)
 
     def check(self, listed: Collection[str]) -> None:
         """Refuses a folder that does not hold participants' folders.

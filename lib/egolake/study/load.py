@@ -8,7 +8,7 @@ from functools import cache
 import pandas as pd
 
 from egolake.core.dates import DateOrder, zone_name
-from egolake.core.spreadsheets import Sheet, read_sheet
+from egolake.core.spreadsheets import Sheet
 from egolake.study.cameras.manifest import PATH_ALIASES
 from egolake.study.exclusions import FileFinder, exclusion_rows, typed_exclusion
 from egolake.study.folder import StudyFolder
@@ -30,9 +30,8 @@ log = logging.getLogger(__name__)
 
 def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Participant]:
     """Everyone who has a folder or a row in participants.csv, by id."""
-    folder, order = StudyFolder(photos_root), settings.date_order
-    path = folder.sheet("participants")
-    fields, headings = read_roster(path, folder.folders, order) if path else ({}, {})
+    folder = StudyFolder(photos_root, settings.date_order)
+    fields, headings = read_roster(folder)
     folder.check(listed=fields)
     if not settings.hold:
         check_holds_have_folders(fields, folder.folders)
@@ -50,13 +49,10 @@ def load_study(photos_root: str, settings: IngestSettings) -> dict[str, Particip
             headings=headings,
             **{"timezone": settings.timezone or "UTC", **defaults, **given},
         )
-    if path := folder.sheet("timezones"):
-        columns = ["participant_id", "start", "timezone"]
-        _add_zone_changes(study, read_sheet(path, columns, [], ALIASES, participants=study), order)
-    if path := folder.sheet("clock_corrections"):
-        columns = list(ClockCorrection.model_fields)
-        sheet = read_sheet(path, ["participant_id"], columns, ALIASES, participants=study)
-        _add_corrections(study, sheet, order)
+    if sheet := folder.sheet("timezones", ["start", "timezone"], [], ALIASES):
+        _add_zone_changes(study, sheet)
+    if sheet := folder.sheet("clock_corrections", [], list(ClockCorrection.model_fields), ALIASES):
+        _add_corrections(study, sheet)
     return study
 
 
@@ -67,19 +63,16 @@ def load_exclusions(
     date_order: DateOrder | None = None,
 ) -> pd.DataFrame:
     """exclusions.csv as rows of `exclusions`. Files that `known` rows name are not opened again."""
-    path = StudyFolder(photos_root).sheet("exclusions")
-    if path is None:
+    folder, columns = StudyFolder(photos_root, date_order), ["path", "start", "end"]
+    if not (sheet := folder.sheet("exclusions", [], columns, ALIASES | PATH_ALIASES)):
         return exclusion_rows([], "exclusions.csv")
-    columns, aliases = ["path", "start", "end"], ALIASES | PATH_ALIASES
-    sheet = read_sheet(path, ["participant_id"], columns, aliases, participants=study)
     earlier = [] if known is None else known.to_dict("records")
 
     @cache
     def finder(name: str) -> FileFinder:
         return FileFinder(photos_root, name, (r for r in earlier if r["participant_id"] == name))
 
-    times = (sheet.datetimes(name, order=date_order) for name in ("start", "end"))
-    rows = []
+    rows, times = [], map(sheet.datetimes, ("start", "end"))
     for row in sheet.records(_known_ids(sheet, study), sheet.text("path"), *times):
         name = row.participant_id
         with sheet.errors_at(row.line):
@@ -134,20 +127,20 @@ def _known_ids(sheet: Sheet, known: Collection[str]) -> pd.Series:
     return sheet.parsed("participant_id", find, required=True)
 
 
-def _add_zone_changes(study: dict[str, Participant], sheet: Sheet, order: DateOrder | None) -> None:
-    starts, zones = sheet.datetimes("start", True, order), sheet.parsed("timezone", zone_name, True)
+def _add_zone_changes(study: dict[str, Participant], sheet: Sheet) -> None:
+    starts, zones = sheet.datetimes("start", True), sheet.parsed("timezone", zone_name, True)
     for name, start, zone in zip(_known_ids(sheet, study), starts, zones, strict=True):
         changes = sorted([*study[name].timezone_changes, (Zones(zone).utc(start_of(start)), zone)])
         study[name] = study[name].model_copy(update={"timezone_changes": tuple(changes)})
 
 
-def _add_corrections(study: dict[str, Participant], sheet: Sheet, order: DateOrder | None) -> None:
+def _add_corrections(study: dict[str, Participant], sheet: Sheet) -> None:
     for row in sheet.records(
         _known_ids(sheet, study),
         sheet.text("folder").str.replace("\\", "/").str.strip("/"),
         *(sheet.text(name).str.replace(r".*[/\\]", "", regex=True) for name in _FILE_RANGE),
         sheet.numbers("add_seconds", within=(-2e9, 2e9)),
-        *(sheet.datetimes(n, order=order) for n in ("start", "end", "camera_time", "true_time")),
+        *map(sheet.datetimes, ("start", "end", "camera_time", "true_time")),
     ):
         participant, is_reset = study[row.participant_id], row.add_seconds is None
         if {bool(row.camera_time), bool(row.true_time)} != {is_reset}:
@@ -170,10 +163,8 @@ def _add_corrections(study: dict[str, Participant], sheet: Sheet, order: DateOrd
                 "this row and an earlier one set the clock of the same photos; "
                 "tell them apart by first_file and last_file, or by start and end",
             )
-        corrections = (*participant.clock_corrections, correction)
-        study[row.participant_id] = participant.model_copy(
-            update={"clock_corrections": corrections}
-        )
+        update = {"clock_corrections": (*participant.clock_corrections, correction)}
+        study[row.participant_id] = participant.model_copy(update=update)
 
 
 def _conflict(earlier: ClockCorrection, later: ClockCorrection) -> bool:

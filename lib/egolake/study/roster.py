@@ -3,16 +3,17 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
+from functools import partial
 from typing import Any
 
 import pandas as pd
-from upath import UPath
 
-from egolake.core.dates import DateOrder, parse_time_of_day, zone_name
-from egolake.core.spreadsheets import YES_NO, Sheet, read_sheet
+from egolake.core.dates import parse_time_of_day, zone_name
+from egolake.core.spreadsheets import YES_NO, Sheet
 from egolake.study.cameras.manifest import FRAME_INTERVALS
+from egolake.study.folder import StudyFolder
 from egolake.study.participant import matching_id
 from egolake.study.surveys import without_repeated_measures, without_survey_parts
 from egolake.study.zones import start_of
@@ -20,51 +21,48 @@ from egolake.study.zones import start_of
 ID_ALIASES = dict.fromkeys(
     ("participant", "subject_id", "subject", "pid", "id", "record_id"), "participant_id"
 )
-
-_COLUMNS = (
-    "participant_id",
-    "timezone",
-    "day_starts_at",
-    "camera",
-    "camera_timezone",
-    "field_of_view",
-    "frame_interval_seconds",
-    "study_start",
-    "study_end",
-    "hold",
-    "reviewed_until",
-)
 _ALIASES = {
     **ID_ALIASES,
-    "tz": "timezone",
-    "zone": "timezone",
-    "day_start": "day_starts_at",
-    "day_starts": "day_starts_at",
+    **dict.fromkeys(("tz", "zone"), "timezone"),
+    **dict.fromkeys(("day_start", "day_starts"), "day_starts_at"),
+    **dict.fromkeys(("on_hold", "held"), "hold"),
     "start_date": "study_start",
     "end_date": "study_end",
-    "on_hold": "hold",
-    "held": "hold",
 }
 _LIKE_A_HOLD = {"hold": r"(^|_)(on)?h[oe]lds?(_|$)", "reviewed_until": r"review\w*(until|till|to$)"}
 
 log = logging.getLogger(__name__)
 
 
-def read_roster(
-    path: UPath, folders: Collection[str], order: DateOrder | None
-) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
+def _dates(sheet: Sheet, column: str) -> pd.Series:
+    return sheet.datetimes(column).map(lambda when: when and start_of(when).date())
+
+
+_READERS: dict[str, Callable[[Sheet, str], pd.Series]] = {
+    **dict.fromkeys(("timezone", "camera_timezone"), partial(Sheet.parsed, parse=zone_name)),
+    **dict.fromkeys(("study_start", "study_end", "reviewed_until"), _dates),
+    "day_starts_at": partial(Sheet.parsed, parse=parse_time_of_day),
+    "camera": Sheet.text,
+    "hold": partial(Sheet.choices, allowed=YES_NO),
+    "field_of_view": partial(Sheet.numbers, within=(10, 220)),
+    "frame_interval_seconds": partial(Sheet.numbers, within=FRAME_INTERVALS),
+}
+"""Our columns. Any other is the study's own, and is kept as text."""
+
+
+def read_roster(folder: StudyFolder) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
     """The fields of each participant by their folder's name, and the study's own headings."""
-    sheet = read_sheet(path, _COLUMNS[:1], _COLUMNS[1:], _ALIASES, participants=folders)
+    if (sheet := folder.sheet("participants", [], list(_READERS), _ALIASES)) is None:
+        return {}, {}
     sheet = without_survey_parts(sheet)
     sheet = without_repeated_measures(sheet, _own_columns(sheet))
     headings = {name: sheet.headings[name] for name in _own_columns(sheet)}
     _refuse_misnamed_holds(sheet)
     _warn_of_two_spellings(sheet)
-    ids = _folder_names(sheet, folders)
+    ids = _folder_names(sheet, folder.folders)
     fields: dict[str, dict[str, Any]] = {name: {"attributes": {}} for name in ids.values()}
-    for column, cells in (
-        _our_columns(sheet, order) | {n: sheet.text(n) for n in headings}
-    ).items():
+    for column in sheet.rows.columns.drop("participant_id"):
+        cells = _READERS.get(column, Sheet.text)(sheet, column)
         for line, value in cells[cells != ""].dropna().items():
             given = fields[ids[line]]["attributes"] if column in headings else fields[ids[line]]
             if given.setdefault(column, value) != value:
@@ -81,7 +79,7 @@ def read_roster(
 
 
 def _own_columns(sheet: Sheet) -> list[str]:
-    return [name for name in sheet.rows if name not in _COLUMNS]
+    return [name for name in sheet.rows if name not in ("participant_id", *_READERS)]
 
 
 def _refuse_misnamed_holds(sheet: Sheet) -> None:
@@ -106,23 +104,6 @@ def _warn_of_two_spellings(sheet: Sheet) -> None:
                     f"{sheet.headings[name]}; spell them alike if they are one."
                 )
                 break
-
-
-def _our_columns(sheet: Sheet, order: DateOrder | None) -> dict[str, pd.Series]:
-    columns = {
-        "timezone": sheet.parsed("timezone", zone_name),
-        "camera_timezone": sheet.parsed("camera_timezone", zone_name),
-        "day_starts_at": sheet.parsed("day_starts_at", parse_time_of_day),
-        "camera": sheet.text("camera"),
-        "hold": sheet.choices("hold", YES_NO),
-        "field_of_view": sheet.numbers("field_of_view", within=(10, 220)),
-        "frame_interval_seconds": sheet.numbers("frame_interval_seconds", within=FRAME_INTERVALS),
-    }
-    for name in ("study_start", "study_end", "reviewed_until"):
-        columns[name] = sheet.datetimes(name, order=order).map(
-            lambda at: at and start_of(at).date()
-        )
-    return columns
 
 
 def _folder_names(sheet: Sheet, folders: Collection[str]) -> dict[Any, str]:

@@ -90,11 +90,12 @@ class Activity(Task):
 
     def file_examples(self, files: Files) -> Iterator[Example]:
         columns = ["participant_id", "time", "activity", ANSWERS]
-        sheet = read_sheet(files["series"], columns, aliases={"prediction": ANSWERS})
+        date_order = self.settings.of(IngestSettings).date_order
+        sheet = read_sheet(files["series"], columns, [], {"prediction": ANSWERS}, date_order)
         names = {name: sheet.text(name).map(class_name) for name in ("activity", ANSWERS)}
         rows = pd.DataFrame(names).assign(
             participant_id=sheet.text("participant_id", required=True),
-            time=sheet.datetimes("time", True, self.settings.of(IngestSettings).date_order),
+            time=sheet.datetimes("time", required=True),
         )
         rows = rows[~rows[list(names)].isin(["", "na", "n/a", "nan", "null"]).any(axis=1)]
         if rows.empty:

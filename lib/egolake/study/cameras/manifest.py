@@ -62,15 +62,16 @@ def _read(photos_root: str, path: str, order: DateOrder | None) -> dict[str, Man
     """By `path_key`. Paths start at the manifest's folder, or with the participant's."""
     optional = ["taken_at", "orientation", "frame_interval_seconds"]
     folder, participant = path_key(posixpath.dirname(path)), path_key(path.partition("/")[0])
-    location = UPath(photos_root) / path
-    sheet = read_sheet(location, ["path"], optional, _ALIASES, participants=[participant])
+    sheet = read_sheet(
+        UPath(photos_root) / path, ["path"], optional, _ALIASES, order, [participant]
+    )
     is_meant_for_times = any(re.search("time|date|taken|when", name) for name in sheet.rows)
     if is_meant_for_times or not any(name in sheet for name in optional):
         sheet.require("path", "taken_at")
     entries: dict[str, ManifestRow] = {}
     for row in sheet.records(
         sheet.text("path", required=True),
-        sheet.datetimes("taken_at", order=order),
+        sheet.datetimes("taken_at"),
         sheet.numbers("orientation"),
         sheet.numbers("frame_interval_seconds", within=FRAME_INTERVALS),
     ):

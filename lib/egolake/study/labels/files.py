@@ -77,7 +77,7 @@ def read_label_file(
                 "browser with startTime, endTime and annotation."
             )
 
-    sheet = read_sheet(path, [], _COLUMNS, _ALIASES, "annotation", check_header)
+    sheet = read_sheet(path, [], _COLUMNS, _ALIASES, order, (), "annotation", check_header)
     if "annotation" in sheet and "kind" not in sheet:
         sheet.require("start", "end")
         if mapping is None:
@@ -86,18 +86,18 @@ def read_label_file(
                 "annotation, kind and value."
             )
         is_doherty = "source" in sheet
-        rows = list(_browser_rows(sheet, mapping, order, is_doherty))
+        rows = list(_browser_rows(sheet, mapping, is_doherty))
         return LabelFile(sheet, "doherty" if is_doherty else "oxford", rows)
     sheet.require("kind", "value", *(() if "photo" in sheet else ("start", "end")))
     if mapping is not None:
         raise EgolakeError(f"{path} has kinds and values of its own; leave out --mapping.")
-    return LabelFile(sheet, None, list(_own_rows(sheet, order, kinds)))
+    return LabelFile(sheet, None, list(_own_rows(sheet, kinds)))
 
 
-def _own_rows(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Iterator[WrittenRow]:
+def _own_rows(sheet: Sheet, kinds: LabelKinds) -> Iterator[WrittenRow]:
     for row in sheet.records(
         sheet.text("participant_id", required="participant_id" in sheet),
-        *(sheet.datetimes(name, order=order) for name in ("start", "end")),
+        *map(sheet.datetimes, ("start", "end")),
         sheet.text("kind", required=True),
         *map(sheet.text, ("value", "coder", "photo")),
         *map(sheet.numbers, ("x", "y")),
@@ -122,17 +122,15 @@ def _own_rows(sheet: Sheet, order: DateOrder | None, kinds: LabelKinds) -> Itera
         yield WrittenRow(row.line, row.participant_id, start, end, row.coder, values, photo, point)
 
 
-def _browser_rows(
-    sheet: Sheet, mapping: Mapping, order: DateOrder | None, is_doherty: bool
-) -> Iterator[WrittenRow]:
+def _browser_rows(sheet: Sheet, mapping: Mapping, is_doherty: bool) -> Iterator[WrittenRow]:
     further = [name for name in sheet.rows if name.startswith("column_")]
     participants = sheet.text("participant_id")
     for line, participant, is_followed, start, end, coder, source, *cells in zip(
         sheet.lines,
         participants,
         participants.duplicated(keep="last"),
-        sheet.datetimes("start", True, order),
-        sheet.datetimes("end", order=order),
+        sheet.datetimes("start", required=True),
+        sheet.datetimes("end"),
         *map(sheet.text, ("coder", "source", "annotation", *further)),
         strict=True,
     ):
