@@ -1,6 +1,5 @@
 """Storage that is full, read-only or failing, and what killed commands leave in it."""
 
-import os
 import resource
 import shutil
 import subprocess
@@ -86,8 +85,7 @@ def test_a_disk_that_fills_during_a_write_is_one_sentence(lake, capfd):
             lake.replace("faces", ["007"], rows)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    os.write(2, b"heard again")
-    assert capfd.readouterr().err == "heard again"
+    assert capfd.readouterr().err == ""
     assert len(lake.read("faces", "007")) == len(rows)
 
 

@@ -1,14 +1,11 @@
 """Turns storage errors into messages that a user can act on."""
 
 import errno
-import logging
 import os
 import re
 import shutil
-import sys
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from upath import UPath
@@ -19,7 +16,6 @@ from egolake.core.locations import is_remote
 # Named, not imported, since only object storage needs them. Their errors are not OSErrors.
 _STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "fsspec")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_stderr = threading.Lock()
 
 
 class ReadOnly(EgolakeError):
@@ -57,21 +53,14 @@ def check_writable(root: UPath, room_bytes: int = 2**20) -> None:
 
 
 @contextmanager
-def without_panic_output(root: UPath) -> Iterator[None]:
-    """When a write fails, delta-rs prints a panic to the process's stderr before it raises."""
-    with ExitStack() as stack:
-        is_verbose = logging.getLogger(__name__).isEnabledFor(logging.DEBUG)
-        if sys.__stderr__ and not is_verbose and _stderr.acquire(blocking=False):
-            stack.callback(_stderr.release)
-            stack.callback(os.close, kept := os.dup(2))
-            stack.callback(os.dup2, kept, 2)
-            os.dup2(stack.enter_context(open(os.devnull, "wb")).fileno(), 2)
-        try:
-            yield
-        except (DeltaError, OSError) as error:
-            if any(os.strerror(code) in str(error) for code in _NO_ROOM):
-                raise DiskFull(root) from error
-            raise
+def naming_full_disk(root: UPath) -> Iterator[None]:
+    try:
+        yield
+    except (DeltaError, OSError) as error:
+        # delta-rs gives only the text of the system's error.
+        if any(os.strerror(code) in str(error) for code in _NO_ROOM):
+            raise DiskFull(root) from error
+        raise
 
 
 @contextmanager

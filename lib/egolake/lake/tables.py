@@ -23,7 +23,7 @@ from upath import UPath
 from egolake.core.errors import EgolakeError
 from egolake.lake.commits import Change, commit
 from egolake.lake.contracts import Contract
-from egolake.lake.failures import without_panic_output
+from egolake.lake.failures import naming_full_disk
 from egolake.lake.parquet import (
     DamagedFile,
     DataFile,
@@ -131,7 +131,7 @@ class Table:
         if self.contract.is_partitioned:
             owners = rows["participant_id"]
             parts = [rows.filter(pc.equal(owners, owner)) for owner in owners.unique()]
-        with without_panic_output(self.folder.parent.parent):
+        with naming_full_disk(self.folder.parent.parent):
             return [write_file(self.folder, self.contract, part) for part in parts]
 
     def replace(self, participant_ids: Collection[str], rows: pa.Table) -> None:
