@@ -11,6 +11,7 @@ from egolake.nightly.tasks import TASKS
 from egolake.results.findings import Findings
 from egolake.results.groups import matching
 from egolake.results.report.groups import MEASURES, differences
+from egolake.results.validation.agreement import Check
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.moment_sample import USUAL_MOMENTS
 from egolake.results.validation.progress import sample_command, what_is_left
@@ -67,9 +68,7 @@ def answer(findings: Findings, columns: list[str]) -> Iterator[str]:
 def is_doubtful(findings: Findings) -> bool:
     """Whether social time is unchecked, checked on picked time only, or agrees weakly."""
     check = findings.validation.main.get(INTERACTING)
-    return not (
-        check and check.basis != Basis.PICKED and check.figures["kappa"].value >= WEAK_KAPPA
-    )
+    return not check or check.basis == Basis.PICKED or _strength(check) in ("weak", None)
 
 
 def trust(findings: Findings) -> Iterator[str]:
@@ -86,11 +85,11 @@ def trust(findings: Findings) -> Iterator[str]:
         yield "Treat the social minutes as provisional."
         return
     kappa, precision, recall = (check.figures[name] for name in ("kappa", "precision", "recall"))
-    if math.isnan(kappa.value):
+    if not (strength := _strength(check)):
         yield f"Coders checked {extent(check)}, but their answers cannot give a kappa."
     else:
         yield (
-            f"Agreement with coders on when the wearer is interacting is {_strength(kappa.value)}: "
+            f"Agreement with coders on when the wearer is interacting is {strength}: "
             f"kappa is {shown(kappa)}, where 1 is perfect agreement and 0 is chance. "
             f"It was measured on {extent(check)}."
         )
@@ -100,7 +99,7 @@ def trust(findings: Findings) -> Iterator[str]:
         yield f"The models found {recall.value:.0%} of the time that coders marked as interacting."
     if not math.isnan(precision.value):
         yield f"Coders confirmed {precision.value:.0%} of the time that the models found."
-    if kappa.value < WEAK_KAPPA:
+    if strength == "weak":
         yield "Do not rely on uncorrected figures, such as those of a single participant."
     yield from skipped(found)
     yield from caveats(check)
@@ -142,6 +141,8 @@ def left_to_code(findings: Findings) -> Iterator[str]:
         )
 
 
-def _strength(kappa: float) -> str:
-    kappa = round(kappa, 2)
+def _strength(check: Check) -> str | None:
+    """Of the kappa as it is printed."""
+    if math.isnan(kappa := round(check.figures["kappa"].value, 2)):
+        return None
     return "weak" if kappa < WEAK_KAPPA else "moderate" if kappa < STRONG_KAPPA else "strong"
