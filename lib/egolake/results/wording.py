@@ -19,11 +19,10 @@ def span(low: Any, high: Any, digits: int, sign: str = "") -> str:
     return f"{number(low, digits, sign)} to {number(high, digits, sign)}"
 
 
-def estimate(row: Mapping[str, Any], digits: int, column: str = "mean") -> str:
-    """A mean or a difference, with its interval."""
-    sign = "+" if column == "difference" else ""
-    value = number(row[column], digits, sign)
-    if pd.isna(row[column]):
+def estimate(row: Mapping[str, Any], digits: int, sign: str = "") -> str:
+    """A mean, with its interval."""
+    value = number(row["mean"], digits, sign)
+    if pd.isna(row["mean"]):
         return value
     if pd.isna(row["ci_low"]):
         return f"{value} (no interval)"

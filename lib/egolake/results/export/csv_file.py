@@ -19,18 +19,20 @@ _FORMULA = re.compile(rf"""\A(?=\s*{_SIGN}|[\t\r])|(?<=[;\t\r\n])(?=[ "]*{_SIGN}
 _SIGNED_NUMBER = re.compile(r"[+-]?[0-9]*\.?[0-9]+")
 
 
-def as_csv(rows: pd.DataFrame) -> str:
-    """Missing is an empty cell. Text that looks like a formula gets an apostrophe in front."""
-    return csv_header(list(rows.columns)) + _lines(rows, plain)
+def as_csv(rows: pd.DataFrame, header: bool = True, for_r: bool = False) -> str:
+    """Missing is an empty cell. Text that looks like a formula gets an apostrophe in front.
 
-
-def csv_header(names: list[str]) -> str:
-    return ",".join(map(_text, names)) + "\n"
-
-
-def release_lines(rows: pd.DataFrame) -> str:
-    """The same without the header, and with truth values and times as R and Excel read them."""
-    return _lines(rows, _for_r)
+    `for_r` writes truth values and times as R and Excel read them.
+    """
+    lines = [",".join(map(_text, rows.columns))] if header else []
+    if not rows.empty:
+        # An empty line would be skipped by most readers.
+        missing = '""' if rows.shape[1] == 1 else ""
+        columns = [_cells(cells, _for_r if for_r else plain, missing) for _, cells in rows.items()]
+        lines += pc.binary_join_element_wise(
+            *columns, pa.scalar(",", pa.large_string())
+        ).to_pylist()
+    return "\n".join([*lines, ""])
 
 
 def _for_r(cell: Any) -> Any:
@@ -38,16 +40,6 @@ def _for_r(cell: Any) -> Any:
     if isinstance(value, bool):
         return str(value).upper()
     return value.replace("T", " ") if value and isinstance(cell, datetime) else value
-
-
-def _lines(rows: pd.DataFrame, convert: Callable[[Any], Any]) -> str:
-    if rows.empty:
-        return ""
-    # An empty line would be skipped by most readers.
-    missing = '""' if rows.shape[1] == 1 else ""
-    columns = [_cells(rows.iloc[:, place], convert, missing) for place in range(rows.shape[1])]
-    lines = pc.binary_join_element_wise(*columns, pa.scalar(",", pa.large_string()))
-    return "\n".join(lines.to_pylist()) + "\n"
 
 
 def _cells(column: pd.Series, convert: Callable[[Any], Any], missing: str) -> pa.Array:

@@ -22,7 +22,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import check_freshness
 from egolake.results.cohort import Cohort, to_pandas
-from egolake.results.export.csv_file import as_csv, csv_header, release_lines
+from egolake.results.export.csv_file import as_csv
 from egolake.results.export.methods import methods
 from egolake.results.export.sheets import Sheet, release_sheets
 from egolake.results.export.spss import spss_names, write_spss
@@ -119,10 +119,9 @@ def _write_sheet(sheet: Sheet, folder: Path) -> tuple[int, list[dict[str, Any]]]
         pq.ParquetWriter(parquet_path, first.schema) as parquet,
         tqdm(desc=sheet.name, unit=" rows", disable=None, leave=False, delay=1) as bar,
     ):
-        csv.write(csv_header(first.column_names))
         for rows in chain([first], parts):
             parquet.write_table(rows)
-            csv.write(release_lines(to_pandas(rows)))
+            csv.write(as_csv(to_pandas(rows), header=rows is first, for_r=True))
             n_rows += len(rows)
             n_missing = {name: count + rows[name].null_count for name, count in n_missing.items()}
             bar.update(len(rows))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from egolake.results.report.relationships import relationship_order
 from egolake.results.wording import estimate, natural_sort_key
 from egolake.social.people.relationships import RESERVED
 
-# With more, each group is set against the first alone.
+# With more, each group is compared only with the first.
 MAX_GROUPS_IN_PAIRS = 4
 
 
@@ -24,7 +25,7 @@ class Measure:
 
     label: str
     counts: str
-    """Who is in n."""
+    """What a participant needs, to be counted in n."""
     digits: int = 1
     limit: float | None = None
 
@@ -126,34 +127,17 @@ def _forest(means: pd.DataFrame, measure: Measure, people: pd.DataFrame | None =
 
 def differences(pairs: pd.DataFrame, measure: Measure) -> list[tuple[str, str]]:
     """Each pair of groups, and their difference as it is printed."""
-    rows = [
-        row
-        if group_order(row["reference_group"]) < group_order(row["study_group"])
-        else _reversed(row)
-        for row in pairs.to_dict("records")
-    ]
-    rows.sort(
-        key=lambda row: (group_order(row["reference_group"]), group_order(row["study_group"]))
-    )
-    if len({*pairs["study_group"], *pairs["reference_group"]}) > MAX_GROUPS_IN_PAIRS:
-        rows = [row for row in rows if row["reference_group"] == rows[0]["reference_group"]]
+    found = {}
+    for row in pairs.itertuples():
+        first, second, ends = row.reference_group, row.study_group, (row.ci_low, row.ci_high)
+        found[first, second] = {"mean": row.difference, "ci_low": ends[0], "ci_high": ends[1]}
+        found[second, first] = {"mean": -row.difference, "ci_low": -ends[1], "ci_high": -ends[0]}
+    names = sorted({first for first, _ in found}, key=group_order)
     return [
-        (
-            f"{row['study_group']} minus {row['reference_group']}",
-            estimate(row, measure.digits, "difference"),
-        )
-        for row in rows
+        (f"{second} minus {first}", estimate(found[first, second], measure.digits, "+"))
+        for first, second in combinations(names, 2)
+        if first == names[0] or len(names) <= MAX_GROUPS_IN_PAIRS
     ]
-
-
-def _reversed(pair: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "study_group": pair["reference_group"],
-        "reference_group": pair["study_group"],
-        "difference": -pair["difference"],
-        "ci_low": -pair["ci_high"],
-        "ci_high": -pair["ci_low"],
-    }
 
 
 def group_order(group: str | None) -> tuple[bool, list[Any]]:
