@@ -26,6 +26,10 @@ WITH own AS (
   FROM numbers
   GROUP BY study_column
   HAVING bool_and(number IS NOT NULL OR cell IS NULL OR cell RLIKE '^([nN]/?[aA]|[nN][aA][nN]|[.]|-)$')
+    -- If every comma is followed by three digits, it may separate thousands.
+    AND coalesce(bool_or(
+      if(contains(cell, ','), NOT cell RLIKE '^-?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9]$', NULL)
+    ), true)
     AND count(DISTINCT number) > greatest(2, least(12, count(number) / 2))
 ), cuts AS (
   SELECT study_column, max(number) AS cut, max_by(cell, struct(number, cell)) AS written

@@ -153,6 +153,7 @@ def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(tmp_pat
         "age": ["9", "71", "65", "NA", "80", "65", "30,5", "100"],
         "site": ["1", "1", "2", "2", "3", "3", "3", "3"],
         "code": ["01", "02", "03", "04", "05", "06", "07", "08"],
+        "income": ["950", "1,200", "30,000", "800", "2,500", "990", "700", "12,000"],
         "most": ["1", "2", "3", "3", "3", "", "", ""],
     }
     own = {
@@ -167,6 +168,9 @@ def test_groups_keep_blank_cells_cut_quantities_and_differ_as_welch_says(tmp_pat
     young, old = "65 or less", "over 65"
     assert list(members["age"]) == [young, old, young, None, old, young, young, old]
     assert (list(members["site"]), list(members["code"])) == (cells["site"], cells["code"])
+    assert list(members["income"]) == cells["income"]
+    typed = cohort.sql("SELECT sum(age), max(income) FROM participants")
+    assert rows(typed) == [(420.5, "990")]
     assert list(members["most"][:3]) == ["2 or less", "2 or less", "over 2"]
 
     which = "WHERE study_column = 'arm' AND measure = 'minutes_per_hour'"

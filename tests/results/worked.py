@@ -82,7 +82,7 @@ ATTRIBUTES = {
     "paper": {"arm": "control", "Site name": "Leeds", "age": "71", "diversity": "high"},
     "007": {"arm": "control", "Site name": FORMULA, "age": "65", "code": "01"},
     ONEIL: {"arm": "walking", "Site name": MARKUP, "a.b`c": "odd"},
-    "alone": {"arm": "control", "Site name": "Leeds", "age": "9", "On_Hold": "no"},
+    "alone": {"arm": "control", "Site name": "Leeds", "age": "9", "bmi": "24,5", "On_Hold": "no"},
     "weekender": {"arm": "walking", "Site name": "York"},
     "night": {"arm": "walking", "Site name": MARKUP},
     "reset": {},

@@ -51,6 +51,7 @@ def participants(stored: pd.DataFrame, source: str = STORED_PARTICIPANTS) -> Vie
     for name, column in study_columns(stored, ours).items():
         kind = _SQL_TYPES.get(column.values.dtype.kind, "STRING")
         cell = f"nullif(attributes[{literal(column.key)}], '')"
+        cell = cell if kind == "STRING" else f"replace({cell}, ',', '.')"
         selected.append(f"TRY_CAST({cell} AS {kind}) AS {identifier(name)}")
         described[name] = column.meaning
     return View(

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 # A leading zero marks a code, and more digits than these would be rounded.
-_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
+_NUMBER = r"-?(0|[1-9][0-9]{0,14})([.,][0-9]+)?"
+# If every comma stands like this, it may separate thousands. `group_members` has the same rule.
+_THOUSANDS = r"-?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9]"
 _NOT_GIVEN = r"(?i)n/?a|nan|[.-]"
 
 
@@ -64,6 +66,9 @@ def _typed(texts: pd.Series) -> pd.Series:
     given = texts.mask(texts.str.fullmatch(_NOT_GIVEN, na=False))
     if not given.count() or not given.dropna().str.fullmatch(_NUMBER).all():
         return texts
-    numbers = pd.to_numeric(given)
+    commas = given[given.str.contains(",", na=False)]
+    if len(commas) and commas.str.fullmatch(_THOUSANDS).all():
+        return texts
+    numbers = pd.to_numeric(given.str.replace(",", "."))
     # Versions such as 1.1 and 1.10 are not one number.
     return numbers if numbers.nunique() == given.nunique() else texts
