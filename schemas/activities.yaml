@@ -23,7 +23,7 @@ columns:
   model_activity:
     type: string
     nullable: true
-    meaning: The model's own answer, whatever coders said; NULL without a model
+    meaning: The model's own answer, even where a label overrides it; NULL without a model
   activity_group:
     type: string
     nullable: true
@@ -38,21 +38,21 @@ columns:
   stretch:
     type: int
     nullable: true
-    meaning: Number of its unbroken stretch of scored photos within the day; NULL without a group
+    meaning: Numbers the day's runs of consecutive photos that have an activity group. A gap starts a new run; NULL without a group
   minutes:
     type: double
     nullable: true
     unit: minutes
-    meaning: The time that the photo stands for, by the rule of `moments.minutes`, and its weight in the score
+    meaning: The time that the photo stands for, as for `moments.minutes`. It is the photo's weight in the lifestyle score
   hunger:
     type: double
     nullable: true
-    meaning: 0 while eating, 0.5 five hours later, then towards 1; NULL without a group
+    meaning: Estimated hunger. It is 0 while eating, 0.5 five hours later, and then approaches 1; NULL without a group
   thirst:
     type: double
     nullable: true
-    meaning: 0 while drinking, 0.5 two hours later, then towards 1; NULL without a group
+    meaning: Estimated thirst. It is 0 while drinking, 0.5 two hours later, and then approaches 1; NULL without a group
   fatigue:
     type: double
     nullable: true
-    meaning: 0 while resting or moving, 0.5 an hour later, then towards 1; NULL without a group
+    meaning: Estimated fatigue. It is 0 while resting or moving, 0.5 an hour later, and then approaches 1; NULL without a group

@@ -22,7 +22,7 @@ columns:
   model_answer:
     type: string
     nullable: true
-    meaning: The model's own answer, whatever coders said; NULL when the model is off
+    meaning: The model's own answer, even where a label overrides it; NULL when the model is off
   score:
     type: double
     nullable: true

@@ -26,19 +26,19 @@ columns:
   context_score:
     type: double
     nullable: true
-    meaning: The image-text branch alone; NULL when the model has no such branch
+    meaning: The score from the image-text embedding alone; NULL when the model does not use it
   scene_score:
     type: double
     nullable: true
-    meaning: The scene branch alone; NULL for the starter, and with fewer than two faces
+    meaning: The score from the scene alone; NULL for the starter, and with fewer than two faces
   face_score:
     type: double
     nullable: true
-    meaning: The face branch alone; NULL without a face, or when expression analysis is off
+    meaning: The score from the faces' expressions alone; NULL without a face, or when expression analysis is off
   skeleton_score:
     type: double
     nullable: true
-    meaning: The skeleton branch alone; NULL for the starter, and where no body was found
+    meaning: The score from the body poses alone; NULL for the starter, and where no body was found
   model_version:
     type: int
     nullable: true

@@ -1,4 +1,4 @@
-grain: photo that the image-text model saw, which is a sample of each day's
+grain: photo that the image-text model embedded, which it does for a sample of each day's photos
 key: [participant_id, photo_id]
 columns:
   participant_id:
@@ -16,7 +16,7 @@ columns:
   embedding:
     type: floats
     sensitive: image
-    meaning: The model's description of the photo, of length one
+    meaning: The photo's embedding, scaled to unit length
   context_model:
     type: string
     meaning: The model that made it

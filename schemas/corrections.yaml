@@ -1,4 +1,4 @@
-grain: face named by a coder's correction to the people
+grain: face in a coder's correction of who is who
 key: [participant_id, correction_id, photo_id, point_x, point_y]
 columns:
   participant_id:
@@ -6,13 +6,13 @@ columns:
     meaning: "The wearer: the name of their folder"
   correction_id:
     type: string
-    meaning: The correction; its rows belong together
+    meaning: The correction's id, which all of its faces share
   kind:
     type: string
-    meaning: not_a_person, wearer, person (undoes those two, and portrait), merge, split or relationship
+    meaning: merge, split, relationship, not_a_person, wearer, or person. The last undoes the status not_a_person, wearer or portrait
   side:
     type: int
-    meaning: Faces on different sides are different people; a mark is for side 0
+    meaning: Numbers the people in the correction. Faces with different numbers are different people. A status or relationship applies to number 0
   photo_id:
     type: string
     meaning: "The photo, as in `photos`"
@@ -27,7 +27,7 @@ columns:
   photo_anchor:
     type: string
     nullable: true
-    meaning: The picture that `photo_id` names, as JSON, so that a run can update that id if the photo's camera time changes
+    meaning: What identifies the picture of `photo_id`, as JSON, so that a run can update that id if the photo's camera time changes
   coder:
     type: string
     nullable: true
@@ -38,4 +38,4 @@ columns:
   value:
     type: string
     nullable: true
-    meaning: For a relationship, which one; NULL takes it away
+    meaning: The relationship, for that kind; NULL removes it

@@ -15,14 +15,14 @@ columns:
     meaning: "The person, as in `people`"
   started_at:
     type: timestamp
-    meaning: The first photo of their part in the interaction, whether or not it shows their face
+    meaning: When they joined the interaction. Their face need not be in that photo
   ended_at:
     type: timestamp
-    meaning: The last photo of their part
+    meaning: When the last photo of their part in the interaction was taken
   minutes:
     type: double
     unit: minutes
-    meaning: The observed time of their part
+    meaning: The observed time for which they took part
   minutes_before:
     type: double
     nullable: true

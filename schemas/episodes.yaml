@@ -9,10 +9,10 @@ columns:
     meaning: Local day, which starts at the participant's `day_starts_at`
   started_at:
     type: timestamp
-    meaning: Its start
+    meaning: When it started
   ended_at:
     type: timestamp
-    meaning: Its end
+    meaning: When it ended
   utc_offset_minutes:
     type: int
     unit: minutes

@@ -15,10 +15,10 @@ columns:
     meaning: "The window; one that shows a face is in `event_windows`"
   started_at:
     type: timestamp
-    meaning: Its first photo
+    meaning: When its first photo was taken
   ended_at:
     type: timestamp
-    meaning: Its last photo
+    meaning: When its last photo was taken
   formal_probability:
     type: double
     meaning: The probability that an interaction here is formal. It counts as formal at 0.5 or more

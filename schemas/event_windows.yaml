@@ -15,17 +15,17 @@ columns:
     meaning: The window
   started_at:
     type: timestamp
-    meaning: Its first photo
+    meaning: When its first photo was taken
   ended_at:
     type: timestamp
-    meaning: Its last photo
+    meaning: When its last photo was taken
   photo_ids:
     type: strings
-    meaning: The photo of each step
+    meaning: The photo of each time step
   scene:
     type: floats
     sensitive: image
-    meaning: Scene features, one step after another
+    meaning: The scene features of all time steps, concatenated
   expressions:
     type: floats
-    meaning: The faces' mean eight expression probabilities, one step after another; NaN with no face or when switched off
+    meaning: For each time step, the eight expression probabilities averaged over its faces, concatenated; NaN with no face or when expression analysis is off

@@ -1,4 +1,4 @@
-grain: segment of a day
+grain: run of consecutive photos with a similar scene
 key: [participant_id, event_id]
 columns:
   participant_id:
@@ -12,10 +12,10 @@ columns:
     meaning: The event
   started_at:
     type: timestamp
-    meaning: Its first photo
+    meaning: When its first photo was taken
   ended_at:
     type: timestamp
-    meaning: Its last photo
+    meaning: When its last photo was taken
   n_photos:
     type: int
-    meaning: Its usable photos
+    meaning: The number of its usable photos

@@ -38,7 +38,7 @@ columns:
     meaning: Every picture that has ever been in the span, as JSON. They stay excluded whatever happens to their times
   source:
     type: string
-    meaning: exclusions.csv, command, review, participant for their own review, or shared for a picture that a run found in another participant's folder too
+    meaning: exclusions.csv, command, review, participant (in their own review) or shared (a run also found the picture in another participant's folder)
   coder:
     type: string
     nullable: true

@@ -16,7 +16,7 @@ columns:
   track_id:
     type: string
     nullable: true
-    meaning: The track that holds it; NULL if the face was too doubtful to track
+    meaning: The track that holds it; NULL if the detector's score was too low to track the face
   face_id:
     type: string
     meaning: The face
@@ -41,4 +41,4 @@ columns:
     meaning: Height of the face
   is_recognisable:
     type: boolean
-    meaning: Whether the face is sharp and frontal enough to say who it is by itself
+    meaning: Whether the face is sharp and frontal enough to be identified without other faces

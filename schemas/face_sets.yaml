@@ -15,30 +15,30 @@ columns:
     meaning: Faces in the set
   n_views:
     type: int
-    meaning: Periods of 30 seconds that have one of its faces
+    meaning: The number of 30-second periods that contain one of its faces
   is_in_mirror:
     type: boolean
-    meaning: Whether it is mostly the only face in photos of a mirror, and so probably the wearer
+    meaning: Whether its faces mostly appear alone in photos of a mirror, so that it is probably the wearer
   identity_model:
     type: string
     meaning: The model that made the embeddings
   embedding_length:
     type: int
-    meaning: Numbers in one of `embeddings`; 0 without any
+    meaning: The length of each vector in `embeddings`; 0 without any
   embeddings:
     type: floats
     nullable: true
     sensitive: biometric
     meaning: >-
-      A template made from the mean embedding or, with the paper's dissimilarity, up to 16 embeddings one after
-      another. NULL if no face of the set is recognisable
+      The set's mean face embedding or, if people are matched by the paper's dissimilarity, up to 16
+      embeddings, concatenated. NULL if no face of the set is recognisable
   appearance_length:
     type: int
-    meaning: Numbers in one appearance
+    meaning: The length of each vector in `appearances`
   appearances:
     type: floats
     nullable: true
     sensitive: biometric
     meaning: >-
-      Up to 16 values of `faces.appearance`, one after another. NULL if the face changes too much
-      to be a picture
+      Up to 16 values of `faces.appearance`, concatenated. NULL if the face varies too much
+      to be a face in a picture

@@ -39,7 +39,7 @@ columns:
   calibration:
     type: string
     nullable: true
-    meaning: Camera whose calibration gave the distance; NULL where the pinhole model did
+    meaning: Camera whose calibration gave the distance; NULL if it was estimated from the focal length
   yaw:
     type: double
     unit: degrees
@@ -59,15 +59,15 @@ columns:
   expression_probabilities:
     type: floats
     nullable: true
-    meaning: Neutral, happiness, surprise, sadness, anger, disgust, fear, contempt
+    meaning: The probabilities of neutral, happiness, surprise, sadness, anger, disgust, fear, contempt
   embedding:
     type: floats
     sensitive: biometric
-    meaning: Identity embedding, of length one
+    meaning: Identity embedding, scaled to unit length
   appearance:
     type: floats
     sensitive: biometric
-    meaning: The face's coarse light and shade, by which a picture is told from a person
+    meaning: A coarse description of the face's light and shade. It barely changes for a face in a picture, which tells it from a real person
   identity_model:
     type: string
     meaning: The model that made the embedding

@@ -19,7 +19,7 @@ columns:
     meaning: Size of the file
   change_token:
     type: string
-    meaning: Tells when the file must be read again; never a source of time
+    meaning: Changes when the file does, so that it is read again. It is never used as the photo's time
   status:
     type: string
     meaning: accepted, duplicate, preview, metadata, ignored, rejected, outside_study, excluded or held
@@ -72,11 +72,11 @@ columns:
   orientation_assumed:
     type: boolean
     nullable: true
-    meaning: Whether nothing records which way is up, so that `orientation` follows the faces on the card
+    meaning: True if nothing records which way is up, so that `orientation` was inferred from the faces on the card
   faces_upright:
     type: int
     nullable: true
-    meaning: For a photo that was tried each way up, the orientation that shows its faces best; 0 if none does
+    meaning: For a photo that was tested in each orientation, the one in which its faces were detected best; 0 if none was better
   focal_px:
     type: double
     nullable: true
@@ -93,7 +93,7 @@ columns:
   header:
     type: string
     nullable: true
-    meaning: Size, orientation, time and make that the file gave, kept so that it is opened once
+    meaning: The size, orientation, time and camera make from the file's header, kept so that the file need not be opened again
   reading_id:
     type: string
     nullable: true

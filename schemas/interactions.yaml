@@ -6,16 +6,16 @@ columns:
     meaning: "The wearer: the name of their folder"
   interaction_id:
     type: string
-    meaning: The interaction
+    meaning: The interaction's id
   day:
     type: date
     meaning: Local day, which starts at the participant's `day_starts_at`
   started_at:
     type: timestamp
-    meaning: Its first photo
+    meaning: When its first photo was taken
   ended_at:
     type: timestamp
-    meaning: Its last photo
+    meaning: When its last photo was taken
   utc_offset_minutes:
     type: int
     unit: minutes
@@ -23,20 +23,20 @@ columns:
   minutes:
     type: double
     unit: minutes
-    meaning: The observed time that its photos stand for, the last one's too
+    meaning: Its observed time. This includes the time that the last photo stands for, so it can exceed the span from start to end
   category:
     type: string
-    meaning: formal or informal
+    meaning: formal (at a place of work or study) or informal
   n_people:
     type: int
     meaning: People whom the wearer interacted with, identified or not; at least 1, also when no face was found
   probability:
     type: double
     nullable: true
-    meaning: A score of faces, not the probability that this was an interaction. It is the mean, over its people's faces, of the detection model's score that a face is engaged with the wearer; NULL with no face
+    meaning: How engaged with the wearer its faces look, 0 to 1, as the mean of the detection model's scores for those faces. It is not the probability that this was an interaction; NULL when no face was seen
   formal_probability:
     type: double
-    meaning: The category model's mean score over its photos
+    meaning: The category model's probability that it was formal, averaged over its photos
   cohesion:
     type: double
     nullable: true
@@ -59,7 +59,7 @@ columns:
   source:
     type: string
     nullable: true
-    meaning: "model, or coder where a label says anything of its time, people or category"
+    meaning: "coder if a label set or confirmed its time, people or category, otherwise model"
   category_source:
     type: string
     nullable: true

@@ -12,7 +12,7 @@ columns:
     meaning: interacting, social_context, category, people, present, split, activity, cohesion, setting, or the name of one of the study's questions
   value:
     type: string
-    meaning: yes or no; interacting, accompanied, among_others or alone; formal or informal; a head count; the activity's name; 0 to 3; a question's answer
+    meaning: The answer, which depends on the kind. It is yes or no; interacting, accompanied, among_others or alone; formal or informal; a head count; the activity's name; 0 to 3; a question's answer
   started_at:
     type: timestamp
     meaning: Start of the span, or the time of the face's photo
@@ -22,7 +22,7 @@ columns:
   photo_id:
     type: string
     nullable: true
-    meaning: The photo, for a label on one face; for present, any photo of that person
+    meaning: The photo, for a label on one face. For the kind present, it can be any photo of that person
   point_x:
     type: int
     nullable: true
@@ -60,22 +60,22 @@ columns:
   written_span:
     type: string
     nullable: true
-    meaning: The start and end as the imported file gave them, by which its row is known if imported again
+    meaning: The start and end as the imported file gave them, so that the row is recognised if it is imported again
   anchors:
     type: string
     nullable: true
-    meaning: The pictures that the label was made on, as JSON. A run keeps the span on them when their times change
+    meaning: What identifies the pictures that the label covers, as JSON. If their times are corrected, a run moves the span with them
   photo_anchor:
     type: string
     nullable: true
-    meaning: The picture that `photo_id` names, as JSON, so that a run can update that id if the photo's camera time changes
+    meaning: What identifies the picture of `photo_id`, as JSON, so that a run can update that id if the photo's camera time changes
   source:
     type: string
     meaning: The file's name, or review
   coder:
     type: string
     nullable: true
-    meaning: Who said it; NULL if no name was given
+    meaning: Who entered it; NULL if no name was given
   is_blind:
     type: boolean
     nullable: true

@@ -10,15 +10,15 @@ columns:
   lifestyle_score:
     type: double
     nullable: true
-    meaning: "1 minus the mean of hunger, thirst and fatigue, as expected from what was seen: 0 (unhealthy) to 1 (healthy); NULL when no time was scored"
+    meaning: "1 minus the mean of hunger, thirst and fatigue, from 0 (unhealthy) to 1 (healthy). Across gaps it uses their expected values; NULL when no time was scored"
   lifestyle_score_low:
     type: double
     nullable: true
-    meaning: The score if nobody ate, drank or took a break in any gap, or in the four hours before the first photo
+    meaning: Lower bound of the score, which assumes no meal, drink or break in any gap or in the four hours before the first photo
   lifestyle_score_high:
     type: double
     nullable: true
-    meaning: The score if the wearer ate, drank and took a break just before the first photo and at the end of every gap
+    meaning: Upper bound of the score, which assumes a meal, a drink and a break just before the first photo and at the end of every gap
   lifestyle_coverage:
     type: double
     meaning: Scored time as a share of a waking day of 16 hours, 0 to 1
@@ -40,8 +40,8 @@ columns:
     meaning: Mean fatigue over the scored time
   labelled_share:
     type: double
-    meaning: Share of the day's named photos that a coder named; the model named the rest
+    meaning: Of the day's photos with an activity, the share whose activity came from a coder
   unmapped_activities:
     type: string
     nullable: true
-    meaning: Names that have no group, so that their time is not scored; add them to lifestyle.groups
+    meaning: Activities that have no group, so that their time is not scored; add them to lifestyle.groups

@@ -1,4 +1,4 @@
-grain: observed photo, which is a usable one from a camera that was being worn
+grain: usable photo from a camera that was being worn
 key: [participant_id, photo_id]
 columns:
   participant_id:
@@ -20,7 +20,7 @@ columns:
   minutes:
     type: double
     unit: minutes
-    meaning: The observed time that it stands for, from `taken_at`
+    meaning: The time that the photo stands for. It is the time until the next photo, or the usual interval between photos if a gap follows
   interaction_id:
     type: string
     nullable: true
@@ -36,4 +36,4 @@ columns:
   model_social_context:
     type: string
     nullable: true
-    meaning: "The same as the models find it, without coders' labels of it"
+    meaning: "The social context as the models alone find it, without coders' labels"

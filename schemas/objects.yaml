@@ -16,7 +16,7 @@ columns:
   features:
     type: floats
     sensitive: image
-    meaning: The detector's best score for each kind of object, then its description of the objects
+    meaning: The detector's best score for each kind of object, followed by its embedding of the objects
   object_model:
     type: string
     meaning: The model that made the features

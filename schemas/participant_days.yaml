@@ -1,4 +1,4 @@
-grain: worn day, also one with no interaction
+grain: day with photos, whether or not it had an interaction
 key: [participant_id, day]
 columns:
   participant_id:
@@ -9,18 +9,18 @@ columns:
     meaning: Local day, which starts at the participant's `day_starts_at`
   n_photos:
     type: int
-    meaning: Photos, usable or not
+    meaning: The number of photos, usable or not
   usable_hours:
     type: double
     unit: hours
-    meaning: "Observed time: the usable minutes of the day's wear periods"
+    meaning: "Observed time, in which the camera was worn and its photos were usable"
   is_valid:
     type: boolean
-    meaning: Whether the day was observed for long enough to count
+    meaning: Whether `usable_hours` reaches the setting `summary.valid_day_hours`, so that the day counts in cohort figures
   n_interactions:
     type: int
     nullable: true
-    meaning: Social interactions; NULL when nothing was observed
+    meaning: The number of social interactions; NULL when nothing was observed
   social_minutes:
     type: double
     nullable: true
@@ -30,7 +30,7 @@ columns:
     type: double
     nullable: true
     unit: minutes
-    meaning: The same as the models alone find it, whatever coders have said
+    meaning: Time in social interactions as the models alone find it, without coders' labels
   accompanied_minutes:
     type: double
     nullable: true
@@ -49,16 +49,16 @@ columns:
   lifestyle_score:
     type: double
     nullable: true
-    meaning: "Expected from what was seen, 0 (unhealthy) to 1 (healthy); NULL when no activity is named"
+    meaning: "How regularly the wearer ate, drank and took breaks, from 0 (unhealthy) to 1 (healthy); NULL when no activity is known"
   lifestyle_score_low:
     type: double
     nullable: true
-    meaning: The score if nobody ate, drank or took a break in any gap
+    meaning: Lower bound of the lifestyle score, which assumes no meal, drink or break while the camera was off
   lifestyle_score_high:
     type: double
     nullable: true
-    meaning: The score if every gap ended with a meal, a drink and a break
+    meaning: Upper bound of the lifestyle score, which assumes that every gap ended with a meal, a drink and a break
   lifestyle_coverage:
     type: double
     nullable: true
-    meaning: Share of the day that the lifestyle score rests on, 0 to 1
+    meaning: The time that the lifestyle score is based on, as a share of a 16-hour waking day, 0 to 1

@@ -9,11 +9,11 @@ columns:
     meaning: Time zone at the start of the study
   timezone_assumed:
     type: boolean
-    meaning: Whether participants.csv gives no time zone, so that the setting's was taken
+    meaning: True if participants.csv gives no time zone, so that the default from the settings was used
   timezone_changes:
     type: map
     nullable: true
-    meaning: Later time zones, by the instant from which each holds
+    meaning: Later time zones, keyed by the time at which each starts
   day_starts_at:
     type: string
     nullable: true
@@ -35,4 +35,4 @@ columns:
   headings:
     type: map
     nullable: true
-    meaning: Each of those columns' heading as it was typed, by its name in `attributes`
+    meaning: The heading of each column in `attributes`, as it was typed

@@ -12,4 +12,4 @@ columns:
     meaning: "The face, as in `faces`"
   is_engaged:
     type: boolean
-    meaning: Whether the detection model finds them near and turned to the wearer
+    meaning: Whether the detection model finds the person engaged with the wearer

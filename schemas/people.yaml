@@ -6,17 +6,17 @@ columns:
     meaning: "The wearer: the name of their folder"
   person_id:
     type: string
-    meaning: The person, within this wearer only; an id never passes to someone else
+    meaning: The person, within this wearer only; an id is never reused for someone else
   status:
     type: string
-    meaning: person, portrait, not_a_person, wearer or retired; only a person can be a contact
+    meaning: person, portrait (a face in a picture), not_a_person, wearer or retired (an id that is no longer in use); only a person can be a contact
   n_faces:
     type: int
     meaning: Faces of this person
   own_face_id:
     type: string
     nullable: true
-    meaning: For someone retired by a merge, one of their faces; they get their id back if it is separated from `joined_face_id`
+    meaning: For an id that a merge retired, one of its faces. The id comes back into use if that face is later split from `joined_face_id`
   joined_face_id:
     type: string
     nullable: true

@@ -16,7 +16,7 @@ columns:
   track_id:
     type: string
     nullable: true
-    meaning: The track that holds it; NULL if the face was too doubtful to track
+    meaning: The track that holds it; NULL if the detector's score was too low to track the face
   face_id:
     type: string
     meaning: The face
@@ -46,14 +46,14 @@ columns:
   is_recognisable:
     type: boolean
     nullable: true
-    meaning: Whether the face is sharp and frontal enough to say who it is by itself
+    meaning: Whether the face is sharp and frontal enough to be identified without other faces
   status:
     type: string
     nullable: true
-    meaning: "As in `people`. NULL for an unidentified face, unless it is known to be no contact"
+    meaning: "As in `people`. NULL for an unidentified face, unless it is known not to be a real person other than the wearer"
   correction:
     type: string
     nullable: true
     meaning: >-
-      moved if a coder's merge, split or mark changed whose face it is; kept if a correction or a
-      relationship was entered for its person and left it there; otherwise NULL
+      moved if a coder's correction changed whose face it is; kept if a coder corrected its person
+      or gave them a relationship, and the face stayed theirs; otherwise NULL

@@ -6,7 +6,7 @@ columns:
     meaning: "The wearer: the name of their folder"
   photo_id:
     type: string
-    meaning: Stays the same when the file is moved or copied
+    meaning: The photo's id, which stays the same when the file is moved or copied
   path:
     type: string
     sensitive: path
@@ -59,4 +59,4 @@ columns:
   signals_id:
     type: string
     nullable: true
-    meaning: Digest of the models, lens and orientation behind its signals. The photo is not measured again unless this changes
+    meaning: Digest of the models, lens and orientation with which it was measured. The photo is not measured again unless this changes

@@ -30,7 +30,7 @@ columns:
   days:
     type: int
     nullable: true
-    meaning: Participant-days that it redid
+    meaning: Participant-days that it recomputed
   photos:
     type: int
     nullable: true
@@ -42,7 +42,7 @@ columns:
   step_units:
     type: map
     nullable: true
-    meaning: Units redone, by step
+    meaning: The number of days or participants that each step recomputed
   step_seconds:
     type: map
     nullable: true

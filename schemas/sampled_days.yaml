@@ -13,7 +13,7 @@ columns:
   size:
     type: int
     nullable: true
-    meaning: The number of days that the sample was to have when this one was drawn
+    meaning: The requested size of the sample when this day was drawn
   entered_at:
     type: timestamp
     meaning: When it was drawn; days are to be coded in this order

@@ -9,14 +9,14 @@ columns:
     meaning: "The kind of label that it was drawn for, such as interacting, social_context, activity or a question's name"
   photo_id:
     type: string
-    meaning: "The photo, as in `photos`. Any label of that kind that covers it codes it"
+    meaning: "The photo, as in `photos`. It is coded once a blind label of that kind covers it"
   taken_at:
     type: timestamp
     meaning: When the photo was taken; it moves when the photo's time is corrected
   photo_anchor:
     type: string
     nullable: true
-    meaning: The picture that `photo_id` names, as JSON, so that a run can update that id if the photo's camera time changes
+    meaning: What identifies the picture of `photo_id`, as JSON, so that a run can update that id if the photo's camera time changes
   position:
     type: int
     nullable: true
@@ -29,7 +29,7 @@ columns:
     meaning: Fixes the random order of the study's moments; the same in every draw
   n_valid_days:
     type: int
-    meaning: The number of valid days that the sample was drawn from
+    meaning: The number of valid days in the study at the time of the draw
   entered_at:
     type: timestamp
     meaning: When the sample was last drawn or enlarged

@@ -13,7 +13,7 @@ columns:
   features:
     type: floats
     sensitive: image
-    meaning: The scene network's description of the photo
+    meaning: The photo's embedding by the scene network
   scene_model:
     type: string
     meaning: The model that made the features

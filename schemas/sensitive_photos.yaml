@@ -6,7 +6,7 @@ columns:
     meaning: "The wearer: the name of their folder"
   day:
     type: date
-    meaning: "Local day; a day starts at the participant's day_starts_at"
+    meaning: Local day, which starts at the participant's `day_starts_at`
   photo_id:
     type: string
     meaning: "The photo, as in `photos`"
@@ -15,4 +15,4 @@ columns:
     meaning: bathroom, undressing or mirror
   is_embedded:
     type: boolean
-    meaning: Whether the image-text model saw this photo. The others are flagged by their neighbours or their scene features
+    meaning: Whether the image-text model saw this photo. Other photos are flagged because of the photos around them, or their scene features

@@ -16,7 +16,7 @@ columns:
   compared_with:
     type: string
     nullable: true
-    meaning: The photo three minutes earlier, where the scene was steady enough to check for wear
+    meaning: The photo from three minutes earlier that it was compared with to detect non-wear; NULL if the scene had clearly changed
   movement:
     type: double
     nullable: true

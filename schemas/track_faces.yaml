@@ -12,7 +12,7 @@ columns:
     meaning: The event that holds the photo
   track_id:
     type: string
-    meaning: One face, followed for as long as it keeps coming into view
+    meaning: The track, which follows one face through nearby photos
   photo_id:
     type: string
     meaning: "The photo, as in `photos`"

@@ -15,10 +15,10 @@ columns:
     meaning: "The window, as in `track_windows`"
   started_at:
     type: timestamp
-    meaning: Its first photo
+    meaning: When its first photo was taken
   ended_at:
     type: timestamp
-    meaning: Its last photo
+    meaning: When its last photo was taken
   probability:
     type: double
     meaning: The probability that the person is interacting with the wearer

@@ -15,32 +15,32 @@ columns:
     meaning: The window
   started_at:
     type: timestamp
-    meaning: Its first photo
+    meaning: When its first photo was taken
   ended_at:
     type: timestamp
-    meaning: Its last photo
+    meaning: When its last photo was taken
   photo_ids:
     type: strings
-    meaning: The photo of each step
+    meaning: The photo of each time step
   face_ids:
     type: strings
-    meaning: The face of each step; NULL where it was occluded
+    meaning: The face of each time step; NULL where it was occluded
   distance_cm:
     type: floats
     unit: cm
-    meaning: Distance at each step; NaN where the face was occluded
+    meaning: Distance at each time step; NaN where the face was occluded
   yaw:
     type: floats
     unit: degrees
-    meaning: Yaw at each step; NaN where occluded
+    meaning: Yaw at each time step; NaN where occluded
   pitch:
     type: floats
     unit: degrees
-    meaning: Pitch at each step; NaN where occluded
+    meaning: Pitch at each time step; NaN where occluded
   roll:
     type: floats
     unit: degrees
-    meaning: Roll at each step; NaN where occluded
+    meaning: Roll at each time step; NaN where occluded
   expression:
     type: floats
     meaning: Number of the likeliest expression, 1 to 8; NaN where occluded or switched off

@@ -1,4 +1,4 @@
-grain: stretch of observed time
+grain: period of observed time with no long gap or exclusion in it
 key: [participant_id, started_at]
 columns:
   participant_id:
@@ -9,10 +9,10 @@ columns:
     meaning: Local day, which starts at the participant's `day_starts_at`
   started_at:
     type: timestamp
-    meaning: Its start
+    meaning: When it started
   ended_at:
     type: timestamp
-    meaning: Its end
+    meaning: When it ended
   utc_offset_minutes:
     type: int
     unit: minutes
@@ -20,4 +20,4 @@ columns:
   usable_minutes:
     type: double
     unit: minutes
-    meaning: Its length less brief lapses, such as a hand over the lens
+    meaning: Its length, minus brief losses of the view, such as a hand over the lens

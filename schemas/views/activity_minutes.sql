@@ -1,17 +1,17 @@
 /*
-grain: day on which activities were named, and activity that occurs in the study
+grain: day with known activities, and each activity that occurs in the study
 meaning: Observed minutes of each activity, by social context. An activity that the day did not have
   gets 0 minutes.
 columns:
   participant_id: The wearer
   day: Local day
-  activity: The activity, as a coder or else the model named it
+  activity: The activity, from a label if there is one, and otherwise from the model
   activity_group: eating, drinking, resting, sedentary or moving; NULL when the name has no group
   minutes: Observed minutes of the activity
-  social_minutes: Of those, the minutes in an interaction
-  alone_minutes: The minutes with nobody near
-  accompanied_minutes: The minutes with a companion, but outside interactions
-  among_others_minutes: The minutes with only strangers near
+  social_minutes: Of the observed minutes, those in an interaction
+  alone_minutes: Observed minutes with nobody near
+  accompanied_minutes: Observed minutes with a companion, but outside interactions
+  among_others_minutes: Observed minutes with only strangers near
 */
 WITH seen AS (
   SELECT *, answer AS activity FROM daily_totals WHERE question = 'activity'

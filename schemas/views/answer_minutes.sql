@@ -1,17 +1,17 @@
 /*
-grain: day on which a question was answered, and answer to it that occurs in the study
+grain: day on which a question was answered, and each answer to it that occurs in the study
 meaning: Observed minutes indoors and outdoors, at each place, and with each answer to the study's
   own questions, by social context. An answer that the day did not have gets 0 minutes.
 columns:
   participant_id: The wearer
   day: Local day
   question: setting, place, or the name of one of the study's questions
-  answer: The answer, as a coder or else the model gave it
+  answer: The answer, from a label if there is one, and otherwise from the model
   minutes: Observed minutes with that answer
-  social_minutes: Of those, the minutes in an interaction
-  alone_minutes: The minutes with nobody near
-  accompanied_minutes: The minutes with a companion, but outside interactions
-  among_others_minutes: The minutes with only strangers near
+  social_minutes: Of the observed minutes, those in an interaction
+  alone_minutes: Observed minutes with nobody near
+  accompanied_minutes: Observed minutes with a companion, but outside interactions
+  among_others_minutes: Observed minutes with only strangers near
 */
 WITH seen AS (
   SELECT * FROM daily_totals WHERE question <> 'activity'

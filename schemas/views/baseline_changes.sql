@@ -1,14 +1,15 @@
 /*
 grain: participant with a valid day
-meaning: Each participant's latest week against their own baseline. A prompt to look, not a diagnosis.
+meaning: Each participant's latest week against their own baseline. A drop is a reason to look closer,
+  and no diagnosis.
 columns:
   participant_id: The wearer
   last_day: Their latest valid day
-  n_baseline_days: Their first valid days before the recent ones, 14 at most
+  n_baseline_days: Days in the baseline, which is their first 14 valid days, without any of the recent ones
   n_recent_days: Valid days among the seven calendar days that end on `last_day`
   baseline_minutes_per_hour: Social minutes per usable hour on the baseline days
   recent_minutes_per_hour: The same on the recent days
-  ratio: Recent over baseline; NULL when the baseline has no contact
+  ratio: The recent rate divided by the baseline rate; NULL when the baseline has no contact
   has_dropped: Whether recent contact is under half the baseline; NULL with under three days in either
 */
 WITH days AS (

@@ -1,6 +1,6 @@
 /*
 grain: participant with a dated file
-meaning: Signs of a wrong camera clock or time zone. A night worker shows the first sign too.
+meaning: Signs of a wrong camera clock or time zone. A night worker also has a high `night_share`.
 columns:
   participant_id: The wearer
   night_share: Share of the observed time between midnight and 05:00

@@ -1,7 +1,7 @@
 /*
 grain: participant with a valid day, and each relationship that anyone in the study has been given
 meaning: Contacts and time by relationship, on valid days. They are NULL, not 0, for a participant
-  who met people but has entered no relationship. The rows not_given and unidentified are always there.
+  who met people but for whom no relationship has been entered. The rows not_given and unidentified are always there.
 columns:
   participant_id: The wearer
   relationship: As in `relationship_minutes`
@@ -34,7 +34,7 @@ WITH valid AS (
   FROM relationship_minutes JOIN valid USING (participant_id, day)
   GROUP BY participant_id, relationship
 ), wearers AS (
-  SELECT participant_id, n_days, hours, n_given IS NOT NULL OR n_spent IS NULL AS is_sorted
+  SELECT participant_id, n_days, hours, n_given IS NOT NULL OR n_spent IS NULL AS is_known
   FROM observed
   LEFT JOIN (SELECT participant_id, count(*) AS n_given FROM given GROUP BY participant_id)
     USING (participant_id)
@@ -42,10 +42,10 @@ WITH valid AS (
     USING (participant_id)
 ), totals AS (
   SELECT participant_id, relationship, n_days, hours,
-    CASE WHEN (is_sorted OR NOT is_entered) AND relationship <> 'unidentified'
+    CASE WHEN (is_known OR NOT is_entered) AND relationship <> 'unidentified'
       THEN coalesce(n_contacts, 0)
     END AS n_contacts,
-    CASE WHEN is_sorted OR NOT is_entered THEN coalesce(minutes, 0D) END AS minutes
+    CASE WHEN is_known OR NOT is_entered THEN coalesce(minutes, 0D) END AS minutes
   FROM wearers CROSS JOIN words
   LEFT JOIN met USING (participant_id, relationship)
   LEFT JOIN spent USING (participant_id, relationship)

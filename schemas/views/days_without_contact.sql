@@ -5,9 +5,9 @@ columns:
   participant_id: The wearer
   day: Local day
   usable_hours: Observed hours
-  accompanied_minutes: The minutes with a companion, but outside interactions
-  among_others_minutes: The minutes with only strangers near
-  alone_minutes: The minutes with nobody near
+  accompanied_minutes: Observed minutes with a companion, but outside interactions
+  among_others_minutes: Observed minutes with only strangers near
+  alone_minutes: Observed minutes with nobody near
 */
 SELECT participant_id, day, usable_hours, accompanied_minutes, among_others_minutes, alone_minutes
 FROM participant_days

@@ -9,11 +9,11 @@ columns:
   activity: The activity; NULL for observed time that nobody has named
   activity_group: eating, drinking, resting, sedentary or moving; NULL when the name has no group
   minutes: Observed minutes of the activity
-  social_minutes: Of those, the minutes in an interaction
+  social_minutes: Of the observed minutes, those in an interaction
   outdoor_minutes: The minutes outdoors; NULL when the setting is not known
-  accompanied_minutes: The minutes with a companion, but outside interactions
-  among_others_minutes: The minutes with only strangers near
-  alone_minutes: The minutes with nobody near
+  accompanied_minutes: Observed minutes with a companion, but outside interactions
+  among_others_minutes: Observed minutes with only strangers near
+  alone_minutes: Observed minutes with nobody near
 */
 SELECT participant_id, max(day) AS day, started_at,
   max(utc_offset_minutes) AS utc_offset_minutes, activity, activity_group,

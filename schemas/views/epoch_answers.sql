@@ -6,7 +6,7 @@ columns:
   day: Local day
   started_at: Start of the epoch
   question: setting, place, or the name of one of the study's questions
-  answer: The answer, as a coder or else the model gave it
+  answer: The answer, from a label if there is one, and otherwise from the model
   minutes: Observed minutes with that answer
 */
 SELECT participant_id, max(day) AS day, started_at, question, answer, sum(minutes) AS minutes

@@ -1,6 +1,6 @@
 /*
 grain: observed photo and epoch that its time falls in
-meaning: The table `moments`, cut at the start of every epoch. The other epoch views add these up.
+meaning: The table `moments`, with each photo's time divided among the epochs that it overlaps. The other epoch views add these up.
 columns:
   participant_id: The wearer
   day: Local day
@@ -8,10 +8,10 @@ columns:
   utc_offset_minutes: Add to a UTC time for the wearer's local time
   photo_id: The photo
   minutes: The part of the photo's observed time that falls in the epoch
-  social_minutes: Of those, the minutes in an interaction
-  accompanied_minutes: The minutes with a companion, but outside interactions
-  among_others_minutes: The minutes with only strangers near
-  alone_minutes: The minutes with nobody near
+  social_minutes: Of the observed minutes, those in an interaction
+  accompanied_minutes: Observed minutes with a companion, but outside interactions
+  among_others_minutes: Observed minutes with only strangers near
+  alone_minutes: Observed minutes with nobody near
   taken_at: When the photo was taken
   interaction_id: As in `interactions`; NULL outside an interaction
 */

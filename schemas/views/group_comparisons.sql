@@ -2,7 +2,7 @@
 grain: group of `group_members` and measure
 meaning: Group means of `participant_measures` with 95% t intervals. Each participant counts once.
 columns:
-  study_column: The column, as it is headed; NULL for the whole cohort
+  study_column: The column of participants.csv; NULL for the whole cohort
   study_group: As in `group_members`; NULL for those whose cell is blank
   measure: As in `participant_measures`
   n: Participants in the group who have the measure
@@ -10,7 +10,7 @@ columns:
   mean: Mean of the participants' figures
   sd: Their standard deviation; NULL for fewer than two
   ci_low: Lower end of the mean's 95% interval, at least 0; NULL for fewer than two
-  ci_high: Upper end of that interval, at most what the measure can be
+  ci_high: Upper end of that interval, at most the measure's maximum
 */
 WITH totals AS (
   SELECT study_column, study_group, measure, highest,

@@ -5,8 +5,8 @@ meaning: Differences between the means of `group_comparisons`, with Welch's 95% 
 columns:
   study_column: The column of participants.csv
   measure: As in `group_comparisons`
-  study_group: The group that sorts later
-  reference_group: The group that sorts earlier
+  study_group: The group whose name comes later in alphabetical order
+  reference_group: The group whose name comes earlier
   n: Participants in `study_group` who have the measure
   n_reference: The same in `reference_group`
   difference: The mean of `study_group` minus that of `reference_group`

@@ -5,7 +5,7 @@ meaning: The groups that are compared. A quantity, such as age, is split at its 
   and more than half as many as there are people with a value.
 columns:
   participant_id: The wearer
-  study_column: The column, as it is headed, or timezone or camera; NULL for the whole cohort
+  study_column: The column of participants.csv, or timezone or camera; NULL for the whole cohort
   study_group: The participant's value, or their side of the median; NULL for a blank cell
 */
 WITH own AS (

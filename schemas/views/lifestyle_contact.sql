@@ -1,6 +1,6 @@
 /*
 grain: participant with a lifestyle score on a valid day
-meaning: How a participant's lifestyle score goes with their social contact, from day to day.
+meaning: The association between a participant's daily lifestyle score and their daily social contact.
 columns:
   participant_id: The wearer
   n_days: Valid days with a score

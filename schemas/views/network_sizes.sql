@@ -6,7 +6,7 @@ columns:
   participant_id: The wearer
   network_size: Different identified people whom they interacted with on valid days, without those marked stranger
   n_recurring: Those of `network_size` who were met on two or more valid days
-  people_per_day: Different people of `network_size` per valid day
+  people_per_day: The mean number of different people met on a valid day, without strangers
   n_unidentified: People who were counted in the valid days' interactions but not identified, and are not in `network_size`. One person can count in several interactions
 */
 WITH valid AS (

@@ -11,7 +11,7 @@ columns:
   n_recurring: Those also met in an earlier period
   n_unidentified: People who were counted in its interactions but not identified, and are not in `n_people`. One person can count in several interactions
 */
--- A person counts once a period: on the day whose meeting follows none, or one before the period.
+-- A person counts once a period, at the meeting that is their first ever or their first in the period.
 WITH daily AS (
   SELECT participant_id, day,
     count_if(last_met IS NULL) AS n_new,

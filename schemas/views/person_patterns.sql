@@ -1,15 +1,14 @@
 /*
-grain: participant and person met on a counted day
+grain: participant and person whom they met on a day of `counted_days`
 meaning: The figures of `social_patterns`, for the interactions in which one person took part.
 columns:
   participant_id: The wearer
   person_id: The person, within this wearer only
-  n_days: The wearer's counted days, whether or not they met
-  days_met: Counted days on which they met
-  n_interactions: Their interactions on the counted days
-  f_formal: Frequency of formal interactions with this person, such as work meetings, as their
-    number per counted day
-  f_informal: Frequency of informal interactions with this person, as their number per counted day
+  n_days: The wearer's valid days or, if there is none, every observed day, whether or not they met
+  days_met: Those of `n_days` on which they met
+  n_interactions: Their interactions on those days
+  f_formal: Formal interactions with this person, such as work meetings, per day of `n_days`
+  f_informal: Informal interactions with this person, per day of `n_days`
   a_formal: Share of the interactions with this person that were formal, 0 to 1
   a_informal: Share of the interactions with this person that were informal, 0 to 1
   diversity: How evenly the interactions are split between formal and informal, from 0.5 (all of one

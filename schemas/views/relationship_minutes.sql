@@ -10,8 +10,9 @@ columns:
   n_interactions: Interactions with such time
   n_contacts: Different people; NULL for unidentified
 */
--- Each stay is a range of its interaction's observed minutes. It adds what earlier stays leave.
-WITH stays AS (
+-- Each encounter is a range of its interaction's observed minutes. So that overlaps count once, it
+-- adds only the part after the end of all earlier ranges.
+WITH ranges AS (
   SELECT participant_id, day, interaction_id, person_id,
     coalesce(relationship, 'not_given') AS relationship,
     coalesce(minutes_before, 0D) AS first_minute,
@@ -27,7 +28,7 @@ WITH stays AS (
       PARTITION BY participant_id, interaction_id ORDER BY first_minute, person_id
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     ))) AS with_anyone
-  FROM stays
+  FROM ranges
 ), left_over AS (
   SELECT participant_id, day, minutes - coalesce(identified, 0D) AS minutes
   FROM interactions LEFT JOIN (

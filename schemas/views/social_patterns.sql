@@ -4,14 +4,14 @@ meaning: How often and how long each participant interacts, and how much of that
   the days in `counted_days`.
 columns:
   participant_id: The wearer
-  n_days: Counted days, which are the valid days or, with none, every observed day
+  n_days: The days that these figures come from. They are the valid days or, if there is none, every observed day
   is_provisional: True when no day was valid, so that the figures come from short days
-  n_interactions: Interactions on the counted days; NULL when nothing was observed
-  f_formal: Frequency of formal interactions, such as work meetings, as their number per counted day
-  f_informal: Frequency of informal interactions, such as a meal with friends, as their number per
-    counted day
-  a_formal: Share of the interactions that were formal, 0 to 1 (the "social trend"); NULL without
-    an interaction
+  n_interactions: Interactions on those days; NULL when nothing was observed
+  f_formal: Formal interactions per day. An interaction is formal at a place of work or study, such as
+    in a meeting
+  f_informal: Informal interactions per day, such as a meal with friends
+  a_formal: Share of the interactions that were formal, 0 to 1, also called the social trend; NULL
+    without an interaction
   a_informal: Share of the interactions that were informal, 0 to 1; NULL without an interaction
   diversity: How evenly the interactions are split between formal and informal, from 0.5 (all of one
     kind) to 1 (half of each). It is half the exponential of the Shannon entropy of the two shares

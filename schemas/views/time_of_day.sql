@@ -7,9 +7,9 @@ columns:
   usable_hours: Observed hours that fell in this hour of the day
   social_minutes: Minutes of interaction that fell in it
   minutes_per_hour: Social minutes per usable hour
-  accompanied_minutes: The minutes with a companion, but outside interactions
-  among_others_minutes: The minutes with only strangers near
-  alone_minutes: The minutes with nobody near
+  accompanied_minutes: Observed minutes with a companion, but outside interactions
+  among_others_minutes: Observed minutes with only strangers near
+  alone_minutes: Observed minutes with nobody near
 */
 SELECT participant_id, hour,
   sum(minutes) / 60 AS usable_hours,

@@ -8,11 +8,11 @@ columns:
   n_days: Counted days on which the question was answered
   is_provisional: True when no day was valid, so that the figures come from short days
   minutes_per_day: Mean observed minutes a day with this answer
-  social_minutes_per_day: Of those, the minutes in an interaction
-  alone_minutes_per_day: The minutes with nobody near
+  social_minutes_per_day: Mean minutes a day with this answer, in an interaction
+  alone_minutes_per_day: Mean minutes a day with this answer, with nobody near
   share: This answer's share of the time for which the question was answered
-  accompanied_minutes_per_day: The minutes with a companion, but outside interactions
-  among_others_minutes_per_day: The minutes with only strangers near
+  accompanied_minutes_per_day: Mean minutes a day with this answer, with a companion, but outside interactions
+  among_others_minutes_per_day: Mean minutes a day with this answer, with only strangers near
 */
 WITH daily AS (
   SELECT participant_id, day, 'activity' AS question, activity AS answer,

@@ -1,12 +1,12 @@
 /*
-grain: participant, also one with no photos
+grain: participant, with or without photos
 meaning: How much each participant was observed.
 columns:
   participant_id: The wearer
   on_hold: Whether photos wait for the participant's own review
   n_photos: Photos, usable or not
   n_worn_days: Days with a photo
-  n_valid_days: Days observed for long enough to count
+  n_valid_days: Days with at least `summary.valid_day_hours` of observed time
   usable_hours: Observed hours, on all days
   first_day: First day with a photo
   last_day: Latest day with a photo

@@ -8,7 +8,7 @@ columns:
   n_valid_days: Valid days in the week
   interactions_per_day: Interactions per valid day
   minutes_per_hour: Social minutes per usable hour
-  change: In `minutes_per_hour` since the week before; NULL when that week has no valid day
+  change: The change in `minutes_per_hour` since the week before; NULL when that week has no valid day
 */
 WITH weeks AS (
   SELECT participant_id, trunc(day, 'week') AS week,

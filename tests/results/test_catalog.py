@@ -118,7 +118,7 @@ def test_a_plain_spark_sql_shell_knows_everything_by_name(capsys, lake, tmp_path
     assert {*contracts(), *views(lake)} <= {line[0] for line in lines}
     assert [ONEIL, "walking", "72", "1", "10.0"] in [x[:5] for x in lines]
     assert ["at first", "0"] in lines
-    assert ["category", "string", "formal or informal"] in lines
+    assert ["category", "string", contracts()["interactions"].columns["category"].meaning] in lines
     assert ["odd", "string", "It's ${HOME};"] in lines
     assert {name: lake.version(name) for name in contracts()} == before
 
