@@ -8,10 +8,9 @@ from importlib.resources import files
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import ConfigDict
 
 from egolake.core.errors import EgolakeError
-from egolake.core.settings import Section, Sections
+from egolake.core.settings import Section
 from egolake.lake.contracts import contracts
 from egolake.lake.storage import names_in
 from egolake.lake.store import Lake
@@ -60,16 +59,11 @@ def views(lake: Lake | None = None) -> dict[str, View]:
     return _our_views() | {"epochs": _with_questions(_our_views()["epochs"], lake)} | own
 
 
-class _QuestionsOnly(Sections):
-    model_config = ConfigDict(extra="ignore")
-    questions: QuestionsSettings = QuestionsSettings()
-
-
 def _with_questions(epochs: View, lake: Lake) -> View:
     """Adds a column for each of the study's own questions."""
     asked: list[str] = []
     with suppress(EgolakeError):  # Queries must still run when the last run's settings are lost.
-        asked += lake.last_settings(_QuestionsOnly).questions.asked()
+        asked += lake.last_section("questions", QuestionsSettings).asked()
     own = [question for question in asked if question not in ("setting", "place")]
     if not own:
         return epochs
