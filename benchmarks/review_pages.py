@@ -84,7 +84,7 @@ def timings(lake: Lake, name: str) -> dict[str, float]:
         return response.json
 
     ask("list of days", "api/days")
-    ask("whether the lake is behind", "api/freshness")
+    ask("whether the lake is behind", "api/problems")
     ask("a wearer's first day", "api/day")
     for photo_id in ids[:THUMBNAILS]:
         ask("a screen of thumbnails", f"photo/{photo_id}", size="small")

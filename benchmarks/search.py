@@ -83,8 +83,9 @@ def command(folder: str) -> str:
 
 def in_review(folder: str) -> str:
     from egolake.review.app import create_app
+    from egolake.review.wearer import CodingSession
 
-    client, times = create_app(Lake.open(folder), "token").test_client(), []
+    client, times = create_app(Lake.open(folder), "token", CodingSession()).test_client(), []
     for text in QUERIES:
         wall, cpu = time.perf_counter(), time.process_time()
         assert client.get("/token/api/search", query_string={"text": text}).status_code == 200

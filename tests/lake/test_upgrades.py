@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from support.lakes import read_only
 from support.nightly import run_in_process
+from support.reviewing import session_of
 
 from egolake.cli import main
 from egolake.core.errors import EgolakeError
@@ -65,7 +66,7 @@ def assert_whole(released):
 
 
 def assert_review_shows_the_interactions(lake):
-    client = create_app(lake, "t").test_client()
+    client = create_app(lake, "t", session_of(lake)).test_client()
     shown = client.get("/t/api/day?participant=d&day=2025-05-15").json
     spans = sorted(
         (it["first"], it["last"]) for it in shown["items"] if it["kind"] == "interaction"

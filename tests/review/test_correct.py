@@ -4,13 +4,12 @@ from datetime import date
 
 import pandas as pd
 from support.nightly import run_in_process
-from support.reviewing import FRIDAY, SATURDAY, THURSDAY, night, people_at
+from support.reviewing import FRIDAY, SATURDAY, THURSDAY, night, people_at, wearer_of
 
 from egolake.cli import main
 from egolake.demo.staging import write_participants
 from egolake.lake.store import Lake
 from egolake.review import people
-from egolake.review.wearer import Wearer
 
 
 def correct(lake, *arguments):
@@ -70,10 +69,10 @@ def test_a_marked_track_takes_nobody_with_it_when_people_are_regrouped(demo_lake
     (friend,) = people_at(demo_lake, THURSDAY, "13:50")
     correct(demo_lake, "split", friend, "--day", FRIDAY)
     # As if Saturday's card had come since: its track is free to join either of the two.
-    faces = Wearer(demo_lake, "p01").faces_of(friend)
+    faces = wearer_of(demo_lake).faces_of(friend)
     saturday = faces[faces.day == date.fromisoformat(SATURDAY)]
     demo_lake.remove("corrections", "p01", "photo_id", list(saturday.photo_id))
-    wearer = Wearer(demo_lake, "p01")
+    wearer = wearer_of(demo_lake)
     track = saturday.track_id.iloc[0]
     person = wearer.faces.person_id[wearer.faces.track_id == track].iloc[0]
     people.mark(wearer, person, "not_a_person", track)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from support.browsing import click_button, drag_across, settle, tile
 from support.lakes import ODD_ID, stage_study
 from support.nightly import run_in_process
+from support.reviewing import session_of
 
 from egolake.cli import main
 from egolake.demo.staging import write_participants
@@ -85,7 +86,7 @@ def test_their_application_has_no_results_and_nobody_else_s_photos(demo_lake):
     assert client.post("/token/api/restore", json={"photos": [first]}).status_code == 409
     assert client.get(f"/token/photo/{second}").status_code == 409
 
-    coder = create_app(demo_lake, "token").test_client()
+    coder = create_app(demo_lake, "token", session_of(demo_lake)).test_client()
     assert coder.get(f"/token/photo/{second}?participant=p01").status_code == 409
     entry = demo_lake.read("exclusions").query("source == 'participant'").exclusion_id.item()
     assert coder.post("/token/api/undo?participant=p01", json={"entry": entry}).status_code == 409

@@ -1,17 +1,18 @@
 """The page of a wearer's people."""
 
+from datetime import date
+
 from playwright.sync_api import expect
 from support.browsing import press, settle
-from support.reviewing import FRIDAY, SATURDAY, THURSDAY, night, people_at, session_of
+from support.reviewing import FRIDAY, SATURDAY, THURSDAY, night, people_at, session_of, wearer_of
 
 from egolake.review import people
 from egolake.review.app import create_app
-from egolake.review.gallery import Gallery
-from egolake.review.wearer import Wearer
+from egolake.review.gallery import list_people
 
 
 def listed(lake):
-    return Gallery(Wearer(lake, "p01", session_of(lake))).listing(30, False)["people"]
+    return list_people(wearer_of(lake))["people"]
 
 
 def test_people_are_listed_by_time_with_faces_of_several_days(demo_lake):
@@ -24,28 +25,28 @@ def test_people_are_listed_by_time_with_faces_of_several_days(demo_lake):
 
 def test_the_faces_of_someone_else_come_first(demo_lake):
     (friend,), (left, _) = (people_at(demo_lake, THURSDAY, at) for at in ("13:50", "09:35"))
-    wearer = Wearer(demo_lake, "p01")
+    wearer = wearer_of(demo_lake)
     theirs = set(wearer.faces_of(left).face_id)
     people.merge(wearer, [friend, left])
     assert {tile["id"] for tile in listed(demo_lake)[0]["least_alike"]} <= theirs
 
 
-def test_a_double_is_suggested_unless_a_coder_split_it_off(demo_lake):
+def test_a_duplicate_is_suggested_unless_a_coder_split_it_off(demo_lake):
     (friend,) = people_at(demo_lake, THURSDAY, "13:50")
-    wearer = Wearer(demo_lake, "p01")
-    faces = wearer.faces_of(friend)
-    split = people.split(wearer, friend, set(faces.face_id[faces.day.astype(str) == FRIDAY]))
+    wearer = wearer_of(demo_lake)
+    split = people.split(wearer, friend, days=[date.fromisoformat(FRIDAY)])
     night(demo_lake)
-    (double,) = people_at(demo_lake, FRIDAY, "18:35")
-    assert double not in [tile["id"] for tile in listed(demo_lake)[0]["suggestions"]]
+    (duplicate,) = people_at(demo_lake, FRIDAY, "18:35")
+    assert duplicate not in [tile["id"] for tile in listed(demo_lake)[0]["suggestions"]]
     demo_lake.remove("corrections", "p01", "correction_id", [split])
-    assert listed(demo_lake)[0]["suggestions"][0]["id"] == double
+    assert listed(demo_lake)[0]["suggestions"][0]["id"] == duplicate
 
 
 def test_a_blind_coder_sees_no_people(demo_lake):
     client = create_app(demo_lake, "token", session_of(demo_lake, is_blind=True)).test_client()
     assert client.get("/token/api/people?participant=p01").status_code == 409
-    assert "people" not in [link["path"] for link in client.get("/token/api/session").json["links"]]
+    links = client.get("/token/").text
+    assert ('href="./moments"' in links, 'href="./people"' in links) == (True, False)
 
 
 def test_sorting_people_with_the_mouse_and_the_keys(page, link, demo_lake):

@@ -79,17 +79,15 @@ def test_a_coder_searches_and_then_teaches_by_clicking(temple_lake, serve, brows
 
 def test_teaching_keeps_off_the_sample_and_withheld_photos(temple_lake):
     lake, client = temple_lake, client_of(temple_lake)
-    ask = partial(client.post, "/token/api/teaching/screen", json={"question": QUESTION})
+    ask = partial(client.post, "/token/api/search/screen", json={"question": QUESTION})
     before = [photo | {"value": "no"} for photo in ask().json["photos"]]
     draw_day(lake, "a", DAYS[0])
     assert main(["exclude", "b", "b/2025/05/14", f"--lake={lake.root}"]) == 0
     assert {photo["day"] for photo in ask().json["photos"]} == {str(DAYS[1])}
     for name in "ab":
         own = [photo for photo in before if photo["participant"] == name]
-        reply = client.post(
-            "/token/api/teaching/answers", json={"question": QUESTION, "photos": own}
-        )
-        assert "Nothing was saved" in reply.json["error"]
+        reply = client.post("/token/api/search/answers", json={"question": QUESTION, "photos": own})
+        assert "withheld or drawn for validation" in reply.json["error"]
     assert lake.read("labels").empty
 
 

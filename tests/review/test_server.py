@@ -39,7 +39,7 @@ def post(client, name, body):
 
 
 def day_after(client, name, body):
-    assert "entry" in (answer := post(client, name, body).json), answer
+    assert (reply := post(client, name, body)).status_code == 200, reply.json
     return get(client, "api/day").json
 
 
@@ -165,7 +165,7 @@ def test_an_entry_stays_listed_and_is_its_coders_to_undo(demo_lake):
     later = label_rows([Label("p01", "activity", "eating", at, at, coder="Ana")] * 60, REVIEW)
     demo_lake.add("labels", later)
 
-    assert not any(each["own"] for each in get(ben, "api/day").json["history"])
+    assert not any(each["is_own"] for each in get(ben, "api/day").json["history"])
     assert "another coder's" in post(ben, "undo", entry).json["error"]
     assert get(ana, "api/day").json["history"][60]["id"] == entry["entry"]
     assert day_after(ana, "undo", entry)["excluded"] == []
@@ -208,7 +208,7 @@ def test_confirming_an_event_keeps_what_was_answered_and_what_else_the_model_fou
 
 def test_a_correction_that_stops_applying_is_listed_first(client, demo_lake):
     _, visitor = people_at(demo_lake, THURSDAY, "09:35")
-    post(client, "mark", {"kind": "wearer", "person": visitor})
+    post(client, "mark", {"status": "wearer", "person": visitor})
     first, last = (photo_at(demo_lake, THURSDAY, clock) for clock in ("09:30", "09:50"))
     history = day_after(client, "exclude", {"first": first, "last": last})["history"]
     assert [(entry["text"], entry["problem"]) for entry in history] == [
@@ -219,7 +219,7 @@ def test_a_correction_that_stops_applying_is_listed_first(client, demo_lake):
 
 def test_a_day_opens_with_a_relationship_that_no_run_has_applied(client, demo_lake):
     (friend,) = people_at(demo_lake, THURSDAY, "13:50")
-    day = day_after(client, "relationship", {"person": friend, "value": "friend"})
+    day = day_after(client, "people/relationship", {"person": friend, "value": "friend"})
     assert {it["id"]: it["pending"] for it in day["people"] if it["pending"]} == {
         friend: "next run: friend"
     }
@@ -236,13 +236,13 @@ def test_a_blind_coder_is_sent_nothing_of_the_models_or_of_another_coder(client,
     assert day["items"] == day["people"] == day["models"] == []
     assert not any(photo["faces"] or photo["guesses"] for photo in day["photos"])
     assert {(it["certainty"], it["n_interactions"]) for it in before[0]["days"]} == {(None, None)}
-    for path in ("lookalikes", "parts", "reach"):
+    for path in ("lookalikes", "parts", "scope"):
         assert get(blind, f"api/{path}", person=friend).status_code == 409
     assert get(blind, "api/acquaintances", photo=span["first"]).json == []
 
     post(client, "label", {"kind": "interacting", "value": "yes", **span})
     post(client, "label", {"kind": "activity", "value": "Juggling (moving)", **span})
-    post(client, "mark", {"kind": "wearer", "person": friend})
+    post(client, "mark", {"status": "wearer", "person": friend})
     night(demo_lake)
     assert pages() == before
     assert get(blind, "api/activity", name="Juggling").json == {"known": None}
@@ -310,7 +310,7 @@ def test_bad_entries_get_a_sentence_and_store_nothing(client, demo_lake):
         ("track", {"value": "no", "track": "old"}, "no longer"),
         ("exclude", span | {"last": "gone"}, "no longer"),
         ("add", span | {"version": "old"}, "changed elsewhere"),
-        ("mark", {"kind": "wearer", "person": "nobody"}, "no person nobody"),
+        ("mark", {"status": "wearer", "person": "nobody"}, "no person nobody"),
         ("merge", {"people": together}, "seen in one photo"),
         ("split", {"person": together[0], "others": []}, "leaves some"),
     ]:
@@ -332,7 +332,7 @@ def test_a_sideways_photo_of_an_awkwardly_named_wearer_is_shown_upright(tmp_path
     exif[0x0112] = 6
     upright.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif)
     run_in_process(photos, tmp_path / "lake")
-    client = create_app(Lake.open(tmp_path / "lake"), "token").test_client()
+    client = client_of(Lake.open(tmp_path / "lake"))
     files_before = set(tmp_path.rglob("*"))
 
     (photo,) = get(client, "api/day", participant=wearer).json["photos"]

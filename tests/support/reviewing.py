@@ -6,7 +6,7 @@ import pandas as pd
 from support.nightly import run_in_process
 
 from egolake.nightly.settings import Settings
-from egolake.review.wearer import CodingSession
+from egolake.review.wearer import CodingSession, Wearer
 
 THURSDAY, FRIDAY, SATURDAY = "2025-05-15", "2025-05-16", "2025-05-17"
 
@@ -34,6 +34,10 @@ def night(lake):
 
 def session_of(lake, coder=None, is_blind=False):
     return CodingSession(coder, is_blind, lake.last_settings(Settings))
+
+
+def wearer_of(lake, coder=None):
+    return Wearer(lake, "p01", session_of(lake, coder))
 
 
 def stored(lake, day, table="interactions", columns=("category", "n_people", "source")):

@@ -58,7 +58,8 @@ def run(args: Namespace, settings: Settings) -> int:
         raise EgolakeError("Only merge takes --as.")
     lake, subject = Lake.open(args.lake), args.ids[0]
     if args.action == "undo":
-        history.undo(_wearer(lake, "corrections", "correction_id", args), subject, anyones=True)
+        wearer = _wearer(lake, "corrections", "correction_id", args)
+        history.delete_entry(wearer, subject, anyones=True)
     else:
         print(_correct(_wearer(lake, "people", "person_id", args), args))
     print("Stored. The next `egolake run` updates the results.", file=sys.stderr)
@@ -71,13 +72,9 @@ def _correct(wearer: Wearer, args: Namespace) -> str:
         return people.merge(wearer, args.ids, STATUSES.get(args.status))
     if args.action == "relationship":
         return _relate(wearer, person_id, args.value)
-    if args.action != "split":
-        return people.mark(wearer, person_id, STATUSES[args.action])
-    faces = wearer.faces_of(person_id)
-    if unseen := set(args.day) - set(faces["day"]):
-        raise EgolakeError(f"{person_id} was not seen on {min(unseen)}.")
-    on_those_days = faces["face_id"][faces["day"].isin(args.day)]
-    return people.split(wearer, person_id, {*args.track, *on_those_days})
+    if args.action == "split":
+        return people.split(wearer, person_id, args.track, args.day)
+    return people.mark(wearer, person_id, STATUSES[args.action])
 
 
 def _relate(wearer: Wearer, person_id: str, value: str) -> str:

@@ -18,11 +18,11 @@ from egolake.vision.settings import VisionSettings
 
 LONGEST_SIDE = 2048
 SEARCHES = [(0, 1600), (0, 800), (0, 400), (0, 200), (1, 500), (2, 500), (3, 500)]
-"""Quarter turns and sides. The night makes one, upright, at 192 pixels."""
+"""Each pass of the face detector: the photo's quarter turns, and its side in pixels."""
 MARGIN = 0.25
 """Of a face's size, on each side: its hair and ears."""
 CELLS = 4
-"""Mean colours across a blurred patch. Nothing else of it is left to sharpen."""
+"""A blurred patch keeps only this many mean colours across, so it cannot be sharpened again."""
 PERSON_SCORE = 0.4
 """Low, since someone at the edge of the photo or behind a hand scores little."""
 EDGE = 0.02

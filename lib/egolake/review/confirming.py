@@ -1,112 +1,103 @@
-"""Agreeing with what the page shows, and finishing a day.
+"""Confirming what the page shows, and finishing a day. Each returns the labels to store.
 
-Agreeing labels only what no coder has labelled yet, so it never replaces an answer, and it stores
+Confirming labels only what no coder has labelled yet, so it never replaces an answer, and it stores
 only labels that leave every result as it is.
 """
+
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.review.editing import DayEditor
-from egolake.review.entries import entry_rows, on_photos
-from egolake.review.questions import day_faces, events, model_activities, tracks, window_answers
-from egolake.review.results import Interaction, awaiting_run, results_with
+from egolake.review.day import Day
+from egolake.review.editing import not_interacting
+from egolake.review.entries import entry_rows
+from egolake.review.items import events, tracks, window_answers
+from egolake.review.results import Interaction, day_results
 from egolake.review.subjects import known_activity
 from egolake.social.interactions.social_context import INTERACTING
 from egolake.study.labels.rows import Label
 
+Rest = Literal["as_shown", "accompanied", "among_others", "alone", "not_interacting"]
 
-def confirm(editor: DayEditor, item_id: str) -> list[Label]:
-    """The labels that agree with an interaction, a track or an event."""
-    wearer, day = editor.wearer, editor.day
-    if wearer.session.is_blind:
-        raise EgolakeError("This day is coded blind, so there is no answer to confirm.")
-    for find, agree in ((tracks, _track), (events, _event)):
-        for item in find(wearer, day):
-            if item["id"] == item_id:
-                if not item.get("guess"):
-                    raise EgolakeError("The models have no answer here to confirm.")
-                return agree(editor, item)
-    interaction = editor.interaction(item_id)
-    if awaiting_run(wearer, day)[interaction.photos].any():
+
+def confirm(day: Day, item: str) -> list[Label]:
+    """Agrees with the interaction, track or event that has this id."""
+    _refuse_if_blind(day)
+    for shown in [*tracks(day), *events(day)]:
+        if shown["id"] == item:
+            if not shown.get("guess"):
+                raise EgolakeError("The models have no answer here to confirm.")
+            return (_confirm_track if shown["kind"] == "track" else _confirm_event)(day, shown)
+    interaction = day.interaction(item)
+    if day.awaits_run[interaction.photos].any():
         raise EgolakeError(
             "Someone in this interaction was corrected, so the next run will redo it. To settle "
             "it now, say yourself whether the wearer was interacting."
         )
-    return _interaction(editor, interaction) + _bystanders(editor, [interaction])
+    return _confirm_interactions(day, interaction)
 
 
-def finish_as_shown(editor: DayEditor) -> list[Label]:
+def finish(day: Day, rest: Rest) -> list[Label]:
+    """Codes all the photos that are left, as they are shown or with one social context."""
+    return _finish_as_shown(day) if rest == "as_shown" else _finish_with(day, rest)
+
+
+def _finish_as_shown(day: Day) -> list[Label]:
     """Agrees with the whole day, except where the models' answer is out of date."""
-    if editor.wearer.session.is_blind:
-        raise EgolakeError("This day is coded blind, so there is no answer to confirm.")
-    is_stale = awaiting_run(editor.wearer, editor.day)
-    agreed = [it for it in editor.results.interactions if not is_stale[it.photos].any()]
-    labels = [label for it in agreed for label in _interaction(editor, it)]
-    is_outside = ~is_stale
-    for it in editor.results.interactions:
-        is_outside[it.photos] = False
-    labels += _fill(editor, "interacting", "no", is_outside)
+    _refuse_if_blind(day)
+    current = [it for it in day.interactions if not day.awaits_run[it.photos].any()]
+    is_outside = ~day.awaits_run & ~day.within(*day.interactions)
+    labels = _confirm_interactions(day, *current) + _fill(day, "interacting", "no", is_outside)
     # A dark photo has no context, but need not cut a span that has the same one on either side.
-    shown = pd.Series(editor.results.contexts)
-    is_dark = ~editor.photos["is_usable"].to_numpy(bool)
+    shown = pd.Series(day.results.contexts)
     for context in shown.dropna().unique():
-        is_shown = shown.eq(context).astype(float).mask(is_dark)
+        is_shown = shown.eq(context).astype(float).where(day.is_usable)
         is_inside = (is_shown.ffill().eq(1) & is_shown.bfill().eq(1)).to_numpy()
-        labels += _fill(editor, "social_context", context, is_outside & is_inside)
-    return labels + _bystanders(editor, agreed)
+        labels += _fill(day, "social_context", context, is_outside & is_inside)
+    return labels
 
 
-def finish_with_rest(editor: DayEditor, context: str) -> list[Label]:
-    """Gives every uncoded photo this context, except in interactions that a coder has vouched for
-    by a category, a head count or a partner's face."""
-    is_uncoded = pd.isna(editor.coded("interacting"))
-    is_described = pd.notna(editor.coded("category")) | pd.notna(editor.coded("people"))
-    partners = editor.labels.query("point_x.notna() and value == 'yes'")["first"]
-    labels, is_kept = [], np.zeros(len(editor.times), bool)
-    for it in editor.results.interactions:
+def _finish_with(day: Day, context: str) -> list[Label]:
+    """Gives every uncoded photo this context.
+
+    It spares the interactions in which a coder has labelled a category, a head count or a partner.
+    """
+    is_uncoded = pd.isna(day.coded("interacting"))
+    is_described = pd.notna(day.coded("category")) | pd.notna(day.coded("people"))
+    partners = day.labels.query("point_x.notna() and value == 'yes'")["first"]
+    labels, is_kept = [], np.zeros(len(day.photos), bool)
+    for it in day.interactions:
         has_partner = is_uncoded[it.photos].all() and partners.between(it.first, it.last).any()
         is_kept[it.photos] = is_described[it.photos] | has_partner | ~is_uncoded[it.photos]
-        labels += _interacting(editor, _photos_of(editor, it) & is_kept)
-    return labels + editor.not_interacting(is_uncoded & ~is_kept, context)
+        labels += _fill_interacting(day, _worn_photos(day, it) & is_kept)
+    return labels + not_interacting(day, is_uncoded & ~is_kept, context)
 
 
-def _interaction(editor: DayEditor, interaction: Interaction) -> list[Label]:
-    own = _photos_of(editor, interaction)
-    return [
-        *_interacting(editor, own),
-        *_fill(editor, "category", str(interaction.category), own),
-        *_fill(editor, "people", str(interaction.n_people), own),
-    ]
+def _confirm_interactions(day: Day, *interactions: Interaction) -> list[Label]:
+    labels = []
+    for it in interactions:
+        own = _worn_photos(day, it)
+        labels += _fill_interacting(day, own)
+        for kind, value in it.details.items():
+            labels += _fill(day, kind, value, own)
+    # Without labels of their own, training would take bystanders' faces for partners'.
+    faces, scores = day.faces, day.stored("track_scores").astype({"is_interacting": float})
+    is_denied = faces["track_id"].map(scores.groupby("track_id")["is_interacting"].mean()) < 0.5
+    is_bystander = day.within(*interactions)[faces["position"]] & is_denied & ~faces["is_partner"]
+    return labels + _fill_faces(day, "no", faces[is_bystander])
 
 
-def _interacting(editor: DayEditor, chosen: np.ndarray) -> list[Label]:
-    chosen = chosen & pd.isna(editor.coded("interacting"))
-    return [
-        *on_photos(editor.wearer, "interacting", "yes", editor.times, chosen),
-        *on_photos(editor.wearer, "social_context", INTERACTING, editor.times, chosen),
-    ]
-
-
-def _photos_of(editor: DayEditor, interaction: Interaction) -> np.ndarray:
-    """Without those taken for non-wear, which a label would turn into observed time."""
-    positions = np.arange(len(editor.times))
-    is_inside = (positions >= interaction.first) & (positions <= interaction.last)
-    is_dark = ~editor.photos["is_usable"].to_numpy(bool)
-    return is_inside & (np.isin(positions, editor.results.moments) | is_dark)
-
-
-def _track(editor: DayEditor, track: dict) -> list[Label]:
-    faces = editor.track_faces(track["id"])
-    faces = faces[faces["is_partner"] == (track["guess"] == "yes")]
-    labels = editor.on_faces(track["guess"], faces, skip=_answered_windows(editor))
-    if not labels or _changes_nothing(editor, labels):
+def _confirm_track(day: Day, track: dict) -> list[Label]:
+    faces, guess = day.faces[day.faces["track_id"] == track["id"]], track["guess"]
+    labels = _fill_faces(day, guess, faces[faces["is_partner"] == (guess == "yes")])
+    if not labels or _changes_nothing(day, labels):
         return labels
-    # A yes on a face speaks for its whole window, which may reach beyond the interaction.
+    # A yes on a face applies to its whole window, which may reach beyond the interaction.
     harmless: list[Label] = []
     for label in labels:
-        if _changes_nothing(editor, [*harmless, label]):
+        if _changes_nothing(day, [*harmless, label]):
             harmless.append(label)
     if not harmless and not track["answer"]:
         raise EgolakeError(
@@ -116,39 +107,46 @@ def _track(editor: DayEditor, track: dict) -> list[Label]:
     return harmless
 
 
-def _event(editor: DayEditor, event: dict) -> list[Label]:
+def _confirm_event(day: Day, event: dict) -> list[Label]:
     """Photos in which the model found another activity keep it."""
-    chosen = model_activities(editor.wearer, editor.day) == event["guess"]
+    chosen = day.of_model("activity") == event["guess"]
     chosen[: event["first"]] = chosen[event["last"] + 1 :] = False
-    name = known_activity(editor.wearer, event["guess"]) or event["guess"]
-    return _fill(editor, "activity", name, chosen)
+    name = known_activity(day.wearer, event["guess"]) or event["guess"]
+    return _fill(day, "activity", name, chosen)
 
 
-def _bystanders(editor: DayEditor, interactions: list[Interaction]) -> list[Label]:
-    """Without labels of their own, training would take their faces for partners'."""
-    wearer, day = editor.wearer, editor.day
-    faces, is_inside = day_faces(wearer, day), np.zeros(len(editor.times), bool)
-    for it in interactions:
-        is_inside[it.photos] = True
-    scores = wearer.of_day("track_scores", day).astype({"is_interacting": float})
-    is_denied = faces["track_id"].map(scores.groupby("track_id")["is_interacting"].mean()) < 0.5
-    faces = faces[is_inside[faces["position"]] & is_denied & ~faces["is_partner"]]
-    return editor.on_faces("no", faces, skip=_answered_windows(editor))
+def _refuse_if_blind(day: Day) -> None:
+    if day.wearer.session.is_blind:
+        raise EgolakeError("This day is coded blind, so there is no answer to confirm.")
 
 
-def _answered_windows(editor: DayEditor) -> list[str]:
-    answers = window_answers(editor.wearer, editor.day).values()
-    return [window for track in answers for window, answer in track.items() if answer]
+def _worn_photos(day: Day, interaction: Interaction) -> np.ndarray:
+    """Its photos without those taken for non-wear, which a label would turn into observed time."""
+    is_observed = np.isin(np.arange(len(day.photos)), day.results.observed)
+    return day.within(interaction) & (is_observed | ~day.is_usable)
 
 
-def _fill(editor: DayEditor, kind: str, value: str, chosen: np.ndarray) -> list[Label]:
-    return on_photos(editor.wearer, kind, value, editor.times, chosen & pd.isna(editor.coded(kind)))
+def _fill(day: Day, kind: str, value: str, chosen: np.ndarray) -> list[Label]:
+    """Labels those of the chosen photos that have no label of this kind."""
+    return day.photo_labels(kind, value, chosen & pd.isna(day.coded(kind)))
 
 
-def _changes_nothing(editor: DayEditor, labels: list[Label]) -> bool:
-    rows = [
-        *editor.labels.to_dict("records"),
-        *entry_rows(editor.wearer, labels).to_dict("records"),
+def _fill_interacting(day: Day, chosen: np.ndarray) -> list[Label]:
+    chosen = chosen & pd.isna(day.coded("interacting"))
+    return [
+        *day.photo_labels("interacting", "yes", chosen),
+        *day.photo_labels("social_context", INTERACTING, chosen),
     ]
-    table = pd.DataFrame(rows, columns=editor.labels.columns)
-    return results_with(editor.wearer, editor.day, table).version == editor.results.version
+
+
+def _fill_faces(day: Day, value: str, faces: pd.DataFrame) -> list[Label]:
+    answers = window_answers(day).values()
+    answered = [window for track in answers for window, answer in track.items() if answer]
+    return day.face_labels(value, faces, answered)
+
+
+def _changes_nothing(day: Day, labels: list[Label]) -> bool:
+    new = entry_rows(day.wearer.session, labels)
+    rows = [*day.labels.to_dict("records"), *new.to_dict("records")]
+    both = pd.DataFrame(rows, columns=day.labels.columns)
+    return day_results(day.wearer, day.date, both).version == day.results.version

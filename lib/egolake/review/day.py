@@ -1,225 +1,133 @@
-"""Everything that the pages of one day show."""
+"""One wearer's day, as the grid and the timeline show and edit it."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Collection
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
-from egolake.lifestyle.activity.groups import GROUPS, ActivityGroups, without_group
-from egolake.review.history import describe, entries_among, people_named
-from egolake.review.questions import model_activities, questions
-from egolake.review.results import (
-    awaiting_run,
-    coded_contexts,
-    coded_values,
-    day_labels,
-    day_results,
-)
-from egolake.review.subjects import activity_groups, subject, used_activities
-from egolake.review.wearer import Wearer, day_start, largest, records, thumbnail
-from egolake.study.labels.spans import label_at
-from egolake.study.zones import local_day
+from egolake.review.cache import Cache
+from egolake.review.frames import equal_runs, face_points, largest_faces, with_positions
+from egolake.review.results import Interaction, day_results
+from egolake.review.wearer import Wearer
+from egolake.social.interactions.social_context import with_implied_labels
+from egolake.study.labels.rows import Label
+from egolake.study.labels.sampled import is_moment_label
+from egolake.study.labels.spans import label_at, stretches
 
 
-@dataclass(frozen=True)
-class Progress:
-    """What is left to code of a day's company."""
+class Day:
+    """A day's photos and labels, and the results that these give.
 
-    usable: int
-    uncoded: int
-    """Usable photos of which no coder has said whether the wearer is interacting."""
-    awaiting_run: int
-    """Uncoded photos for which the models' answer is out of date."""
-    incomplete: list[str]
-    """The ids of coded interactions that have no coded category or head count."""
+    Its arrays have an element for each photo, and `first` and `last` are positions in them.
+    """
 
-    @property
-    def is_done(self) -> bool:
-        return not (self.uncoded or self.incomplete)
+    def __init__(self, wearer: Wearer, day: date) -> None:
+        self.wearer, self.date, self.photos = wearer, day, wearer.photos_on(day)
+        self.times, self._cached = self.photos["taken_at"], Cache()
+        self.is_usable = self.photos["is_usable"].to_numpy(bool)
+        labels = wearer.labels
+        if not wearer.session.is_blind:
+            # They change no result, so the page must not draw them over the models' answers.
+            labels = labels[~is_moment_label(labels, wearer.stored("sampled_moments", day=day))]
+        self.labels = with_positions(labels, self.photos)
+        self.results = day_results(wearer, day, self.labels)
+        self.interactions = self.results.interactions
 
+    def check_blinding(self, blind: bool | None = None) -> None:
+        """`blind` says how the page was drawn. The day may have been sampled since."""
+        if blind is False and self.wearer.session.is_blind:
+            raise EgolakeError("This day is now in the sample, so it is coded blind; look again.")
 
-def progress(wearer: Wearer, day: date) -> Progress:
-    photos = wearer.photos_on(day)
-    is_usable = photos["is_usable"].to_numpy(bool)
-    company = coded_values(photos["taken_at"], day_labels(wearer, day), "interacting")
-    return Progress(
-        usable=int(is_usable.sum()),
-        uncoded=int((is_usable & pd.isna(company)).sum()),
-        awaiting_run=int((is_usable & awaiting_run(wearer, day)).sum()),
-        incomplete=[
-            it.id
-            for it in day_results(wearer, day).interactions
-            if (company[it.photos] == "yes").any()
-            and not (it.has_coded_category and it.has_coded_count)
-        ],
-    )
+    def check_version(self, version: str) -> None:
+        if version != self.results.version:
+            raise EgolakeError("This day's interactions were changed elsewhere; look again.")
 
+    def stored(self, table: str, *columns: str) -> pd.DataFrame:
+        return self.wearer.stored(table, columns or None, self.date)
 
-def day_view(wearer: Wearer, day: date) -> dict[str, object]:
-    days = wearer.keep("days", None, lambda: set(wearer.files["day"].dropna()))
-    if day not in days:
-        raise EgolakeError(f"The lake has no photos of {wearer.id} on {day}.")
-    photos, session, results = wearer.photos_on(day), wearer.session, day_results(wearer, day)
-    labels, left = day_labels(wearer, day), progress(wearer, day)
-    kinds = ["social_context", "activity", *session.settings.questions.asked()]
-    return {
-        "participant": wearer.id,
-        "day": str(day),
-        "previous": max((str(other) for other in days if other < day), default=None),
-        "next": min((str(other) for other in days if other > day), default=None),
-        "coder": session.coder,
-        "blind": session.is_blind,
-        "version": results.version,
-        "progress": asdict(left) | {"done": left.is_done},
-        "photos": wearer.keep("drawn photos", day, lambda: _photos(wearer, day)),
-        "items": records(questions(wearer, day)),
-        "models": [{"first": first, "last": last} for first, last in results.of_models],
-        "people": wearer.keep("people", day, lambda: _people(wearer, day)),
-        "subjects": [
-            subject(session, kind, used_activities(wearer)) | {"runs": _runs(wearer, day, kind)}
-            for kind in kinds
-        ],
-        "labels": _label_rows(wearer, photos, labels),
-        "excluded": _exclusions(wearer, day, photos),
-        "history": [
-            {
-                "id": it.id,
-                "text": it.text,
-                "about": it.about,
-                "own": it.is_own,
-                "problem": it.problem,
-            }
-            for it in entries_among(wearer, labels)
-        ],
-        "activities": activity_groups(wearer),
-        "groups": GROUPS,
-    }
+    def coded(self, kind: str) -> np.ndarray:
+        """What coders have said about each photo, or None."""
+        return self._cached(kind, None, lambda: coded_values(self.times, self.labels, kind))
 
+    def of_model(self, kind: str) -> np.ndarray:
+        """The model's activity, or its answer to a question, for each photo."""
+        if kind == "activity":
+            rows = self.stored("activities", "photo_id", "model_activity")
+        else:
+            rows = self.stored("answers", "photo_id", "question", "model_answer")
+            rows = rows[rows["question"] == kind].drop(columns="question")
+        return rows.set_index("photo_id").reindex(self.photos.index).to_numpy(object)[:, 0]
 
-def _runs(wearer: Wearer, day: date, kind: str) -> list[dict]:
-    """Consecutive photos with the same answer, which is a coder's or else the models'."""
-    photos, labels = wearer.photos_on(day), day_labels(wearer, day)
-    if kind == "social_context":
-        coded = coded_contexts(photos["taken_at"], labels)
-        guesses = day_results(wearer, day).contexts
-    else:
-        coded = coded_values(photos["taken_at"], labels, kind)
-        answers = _model_answers(wearer, day).query("question == @kind").set_index("photo_id")
-        of_question = answers["model_answer"].reindex(photos.index).to_numpy(object)
-        guesses = model_activities(wearer, day) if kind == "activity" else of_question
-    is_coded = pd.notna(coded)
-    values = np.where(is_coded, coded, guesses)
-    starts = np.flatnonzero((values[1:] != values[:-1]) | (is_coded[1:] != is_coded[:-1])) + 1
-    return [
-        {
-            "first": int(run[0]),
-            "last": int(run[-1]),
-            "value": without_group(values[run[0]]),
-            "coded": bool(is_coded[run[0]]),
-        }
-        for run in np.split(np.arange(len(values)), starts)
-        if len(run) and pd.notna(values[run[0]])
-    ]
+    def interaction(self, interaction_id: str) -> Interaction:
+        for interaction in self.interactions:
+            if interaction.id == interaction_id:
+                return interaction
+        raise EgolakeError("That interaction is no longer there.")
 
+    def within(self, *interactions: Interaction) -> np.ndarray:
+        """Marks the photos of these interactions."""
+        is_inside = np.zeros(len(self.photos), bool)
+        for interaction in interactions:
+            is_inside[interaction.photos] = True
+        return is_inside
 
-def _model_answers(wearer: Wearer, day: date) -> pd.DataFrame:
-    return wearer.of_day("answers", day, ["photo_id", "question", "model_answer"]).dropna()
+    @cached_property
+    def faces(self) -> pd.DataFrame:
+        """With each face's `position` among the photos, and whether it `is_partner` there."""
+        faces = self.wearer.faces[self.wearer.faces["day"] == self.date]
+        position = self.photos.index.get_indexer(faces["photo_id"])
+        is_partner = np.zeros(len(faces), bool)
+        for it in self.interactions:
+            is_partner |= self.within(it)[position] & faces["person_id"].isin(it.people).to_numpy()
+        return faces.assign(position=position, is_partner=is_partner)
 
+    @cached_property
+    def awaits_run(self) -> np.ndarray:
+        """Marks the uncoded photos for which the models' answer is out of date.
 
-def _photos(wearer: Wearer, day: date) -> list[dict]:
-    faces = wearer.read("faces", day=day, columns=["face_id", "photo_id", *BOX])
-    faces = faces.merge(wearer.faces[["face_id", "track_id", "person_id"]].dropna(), how="left")
-    in_photo: dict[str, list[dict]] = {}
-    for face in records(faces.sort_values("x")):
-        box = [face[side] for side in BOX]
-        shown = {"box": box, "item": face["track_id"], "person": face["person_id"]}
-        in_photo.setdefault(face["photo_id"], []).append(shown)
-    answers = _model_answers(wearer, day)
-    said = (answers["question"] + ": " + answers["model_answer"]).groupby(answers["photo_id"])
-    guesses = said.agg(", ".join).to_dict()
-    photos = wearer.photos_on(day)
-    local = photos["taken_at"] + pd.to_timedelta(photos["utc_offset_minutes"], unit="min")
-    photos = photos.assign(clock=local.dt.strftime("%H:%M:%S"))
-    return [
-        {
-            "id": photo["photo_id"],
-            "time": photo["taken_at"].timestamp(),
-            "clock": photo["clock"],
-            "size": photo["width"] and [photo["width"], photo["height"]],
-            "unusable": photo["unusable_reason"],
-            "guesses": guesses.get(photo["photo_id"]),
-            "faces": in_photo.get(photo["photo_id"], []),
-        }
-        for photo in records(photos.reset_index())
-    ]
+        They show someone who was marked as not a person, or as real again, since the last run, or
+        lie in an interaction with such a photo. Only a run can tell what the models say then.
+        """
+        faces = self.faces
+        is_changed = (faces["status"] == "person") != (faces["stored_status"] == "person")
+        is_stale = self.photos.index.isin(faces["photo_id"][is_changed])
+        for first, last in self.results.of_models:
+            is_stale[first : last + 1] = is_stale[first : last + 1].any()
+        return is_stale & pd.isna(self.coded("interacting"))
+
+    def span_label(self, kind: str, value: str, first: int, last: int, *face: object) -> Label:
+        return Label(self.wearer.id, kind, value, *self.times.iloc[[first, last]], *face)
+
+    def photo_labels(self, kind: str, value: str, chosen: np.ndarray) -> list[Label]:
+        """Labels that cover the chosen photos, but no long gap between them."""
+        return [
+            Label(self.wearer.id, kind, value, times.iloc[0], times.iloc[-1])
+            for is_chosen, first, last in equal_runs(chosen)
+            if is_chosen
+            for times in stretches(self.times.iloc[first : last + 1])
+        ]
+
+    def face_labels(
+        self, value: str, faces: pd.DataFrame, skipped: Collection[str] = ()
+    ) -> list[Label]:
+        """Whether these faces are interacting: one label for each window that is not skipped."""
+        windows = self.stored("track_windows", "window_id", "face_ids").explode("face_ids")
+        windows = windows[~windows["window_id"].isin(skipped)]
+        faces = faces.merge(windows, left_on="face_id", right_on="face_ids")
+        faces = largest_faces(faces, "window_id")
+        points = zip(faces["position"], face_points(faces).to_numpy(), strict=True)
+        return [self.span_label("interacting", value, at, at, *point) for at, point in points]
 
 
-def _people(wearer: Wearer, day: date) -> list[dict]:
-    faces = wearer.faces[wearer.faces["day"] == day].dropna(subset="track_id")
-    counts, pending = faces["person_id"].value_counts(), _pending(wearer)
-    return [
-        {
-            "id": face["person_id"],
-            "status": face["status"],
-            "pending": pending.get(face["person_id"]),
-            "faces": int(counts[face["person_id"]]),
-            "face": thumbnail(face),
-        }
-        for _, face in largest(faces, ["person_id"]).sort_values("person_id").iterrows()
-    ]
+def current_day(wearer: Wearer, day: date) -> Day:
+    """Cached until the labels change."""
+    return wearer.cached("day", (day, wearer.lake.version("labels")), lambda: Day(wearer, day))
 
 
-def _pending(wearer: Wearer) -> dict[str, str]:
-    """For each person, the latest correction that no run has applied yet."""
-    corrections, runs = wearer.read("corrections"), wearer.lake.read("runs")
-    applied = runs["started_at"][runs["outcome"].isin(["succeeded", "unchanged"])].max()
-    waiting = corrections[~(corrections["entered_at"] < applied)]
-    texts = {at: set(map(describe, records(own))) for at, own in waiting.groupby("entered_at")}
-    return {
-        person_id: "next run: " + ", ".join(sorted(texts[at]))
-        for at, people in people_named(wearer, waiting, "person_id").items()
-        for person_id in people
-    }
-
-
-def _label_rows(wearer: Wearer, photos: pd.DataFrame, labels: pd.DataFrame) -> list[list[dict]]:
-    """One row of the timeline for each kind and coder, so that no label hides another."""
-    # The lane of social contexts shows those two kinds.
-    is_listed = ~labels["kind"].isin(["split", "interacting", "social_context"])
-    spans = labels[labels["photo_id"].isna() & is_listed]
-    rows, groups = [], ActivityGroups(wearer.session.settings.lifestyle.groups)
-    for (kind, coder), own in spans.groupby(["kind", spans["coder"].fillna("")]):
-        values = label_at(photos["taken_at"], own).reset_index(drop=True)
-        by = f" ({coder})" if coder and coder != wearer.session.coder else ""
-        rows.append(
-            [
-                {
-                    "first": int(run.index[0]),
-                    "last": int(run.index[-1]),
-                    "kind": kind,
-                    "value": run.iloc[0],
-                    "text": describe({"kind": kind, "value": run.iloc[0]}) + by,
-                    "unscored": kind == "activity" and not groups.group(run.iloc[0]),
-                }
-                for _, run in values.dropna().groupby((values != values.shift()).cumsum())
-            ]
-        )
-    return rows
-
-
-def _exclusions(wearer: Wearer, day: date, photos: pd.DataFrame) -> list[dict]:
-    """The position among the photos of each excluded span of this day."""
-    marks, starts_at = [], day_start(wearer.lake, wearer.id)
-    for span in (
-        wearer.keep("exclusions", None, lambda: wearer.read("exclusions"))
-        .dropna(subset="started_at")
-        .itertuples()
-    ):
-        start, end = wearer.local(span.started_at), wearer.local(span.ended_at)
-        before = int(photos["taken_at"].searchsorted(span.started_at))
-        if local_day(start, starts_at) <= day <= local_day(end, starts_at):
-            marks.append({"before": before, "text": f"Excluded: {start:%H:%M} to {end:%H:%M}"})
-    return marks
+def coded_values(times: pd.Series, labels: pd.DataFrame, kind: str) -> np.ndarray:
+    """What coders have said about each of the sorted times, or None. Face labels are ignored."""
+    labels = with_implied_labels(labels) if kind == "interacting" else labels
+    return label_at(times, labels[(labels["kind"] == kind) & labels["point_x"].isna()]).to_numpy()

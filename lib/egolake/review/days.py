@@ -1,41 +1,24 @@
 """The first page: the days that a coder chooses from."""
 
-from collections.abc import Collection
 from dataclasses import replace
-from datetime import date
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from egolake.lake.store import Lake
-from egolake.review import pages
-from egolake.review.moments import sample_sizes
-from egolake.review.questions import category_certainty
-from egolake.review.results import coded_values
-from egolake.review.wearer import CodingSession, placed, records
+from egolake.review.day import coded_values
+from egolake.review.frames import records, with_positions
+from egolake.review.items import category_certainty
+from egolake.review.moments import sampled_subjects
+from egolake.review.state import Review
 from egolake.study.labels.rows import REVIEW
 
 DAY = ["participant_id", "day"]
 
-page = pages.Page("days", link="Days", path="", shows_models=False)
 
-
-@page.get("/api/days")
-def days() -> dict:
-    shared = pages.review()
-    rows = days_to_review(shared.lake, shared.session, shared.wearers.blind_days())
-    return {"days": rows, "moments": sample_sizes(shared.lake)}
-
-
-def days_to_review(
-    lake: Lake, session: CodingSession, blind_days: Collection[tuple[str, date]]
-) -> list[dict]:
+def list_days(review: Review) -> dict:
     """Sampled days first, as they were drawn. Then those with no labels, least certain first."""
-
-    def read(table: str, *columns: str) -> pd.DataFrame:
-        return _by_day(lake, table, lake.version(table), columns)
-
+    lake, read = review.lake, review.by_day
     stored = read("participant_days", "n_photos", "is_valid", "n_interactions")
     # A drawn day that is no longer valid has left the sample.
     drawn = read("sampled_days", "entered_at")["entered_at"].rank(method="first")
@@ -45,28 +28,22 @@ def days_to_review(
     )
     certainty = category_certainty(read("interactions", "formal_probability")["formal_probability"])
     models = stored[["n_interactions"]].assign(certainty=pd.Series(certainty).groupby(DAY).min())
-    models = models[~(session.is_blind | models.index.isin(list(blind_days)))]
-    days = days.join(models).assign(drawn=drawn).join(_progress(lake, session, blind_days))
+    models = models[~(review.session.is_blind | models.index.isin(list(review.blind_days())))]
+    days = days.join(models).assign(drawn=drawn).join(_progress(review))
     days = days.assign(
         sampled=days["drawn"].notna(),
-        is_behind=np.where(days["drawn"].notna(), days["coded"] == 1, days["labels"] > 0),
+        is_handled=np.where(days["drawn"].notna(), days["coded"] == 1, days["labels"] > 0),
     ).reset_index()
     days = days[~days["participant_id"].isin(lake.withdrawn())]
-    order = ["sampled", "is_behind", "drawn", "certainty", *DAY]
+    order = ["sampled", "is_handled", "drawn", "certainty", *DAY]
     days = days.sort_values(order, ascending=[name != "sampled" for name in order])
-    return records(days.drop(columns=["is_behind", "drawn"]).astype({"day": str}))
+    rows = records(days.drop(columns=["is_handled", "drawn"]).astype({"day": str}))
+    return {"days": rows, "has_moments": bool(sampled_subjects(lake))}
 
 
-@lru_cache(maxsize=6)
-def _by_day(lake: Lake, table: str, _version: int, columns: tuple[str, ...]) -> pd.DataFrame:
-    """A coder comes back to this page after every day, and these tables change once a night."""
-    return lake.read(table, columns=[*DAY, *columns]).set_index(DAY)
-
-
-def _progress(
-    lake: Lake, session: CodingSession, blind_days: Collection[tuple[str, date]]
-) -> pd.DataFrame:
+def _progress(review: Review) -> pd.DataFrame:
     """For each day with labels, their number and the share of its usable photos that is coded."""
+    lake, session, blind_days = review.lake, review.session, review.blind_days()
     rows, blind = [], replace(session, is_blind=True)
     read_photos = lake.readers("photos", ["day", "taken_at", "is_usable"])
     for participant_id, read_labels in lake.readers("labels").items():
@@ -75,9 +52,9 @@ def _progress(
         labels = read_labels()
         for day, photos in read_photos[participant_id]().sort_values("taken_at").groupby("day"):
             viewer = blind if (participant_id, day) in blind_days else session
-            if len(own := placed(viewer.visible("labels", labels), photos)):
-                company = coded_values(photos["taken_at"][photos["is_usable"]], own, "interacting")
-                share = pd.notna(company).mean() if len(company) else 0.0
+            if len(own := with_positions(viewer.visible("labels", labels), photos)):
+                coded = coded_values(photos["taken_at"][photos["is_usable"]], own, "interacting")
+                share = pd.notna(coded).mean() if len(coded) else 0.0
                 rows.append((participant_id, day, len(own), share))
     return pd.DataFrame(rows, columns=[*DAY, "labels", "coded"]).set_index(DAY)
 

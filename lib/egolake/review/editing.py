@@ -1,176 +1,154 @@
-"""Edits to a day's interactions. Each method returns the labels that bring its edit about."""
+"""Edits to a day. Each returns the labels that bring it about.
+
+In the public functions, `first` and `last` are photo ids and `interaction` is an interaction's id.
+"""
 
 from collections.abc import Collection
-from datetime import date
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from egolake.core.errors import EgolakeError
-from egolake.review.entries import on_photos, times_from
-from egolake.review.questions import day_faces
-from egolake.review.results import (
-    NOT_INTERACTING,
-    Interaction,
-    coded_values,
-    day_labels,
-    day_results,
-)
-from egolake.review.wearer import Wearer, largest, points
+from egolake.review.day import Day
+from egolake.review.entries import Text
+from egolake.review.frames import face_points, largest_faces
+from egolake.review.results import DETAILS, Interaction
 from egolake.social.interactions.social_context import INTERACTING
 from egolake.study.labels.rows import Label
 
+NOT_INTERACTING = "not_interacting"
+"""Stands for a social context where a coder has said only that there was no interaction."""
 
-class DayEditor:
-    """One wearer's day as it is now. `first` and `last` are positions among its photos."""
 
-    def __init__(self, wearer: Wearer, day: date) -> None:
-        self.wearer, self.day = wearer, day
-        self.photos, self.results = wearer.photos_on(day), day_results(wearer, day)
-        self.times, self.labels = self.photos["taken_at"], day_labels(wearer, day)
+def label(day: Day, first: str, last: str, kind: str, value: Text) -> list[Label]:
+    """Labels the photos. A category or a head count goes to each interaction among them."""
+    chosen = _between(day, first, last)
+    if kind == "social_context" and value != INTERACTING:
+        return not_interacting(day, chosen, value)
+    if kind not in DETAILS:
+        return day.photo_labels(kind, value, chosen)
+    if not (met := [it for it in day.interactions if chosen[it.photos].any()]):
+        what = "category" if kind == "category" else "head count"
+        raise EgolakeError(f"There is no interaction here to give a {what}. Add one first.")
+    return [day.span_label(kind, value, it.first, it.last) for it in met]
 
-    def interaction(self, interaction_id: str) -> Interaction:
-        for interaction in self.results.interactions:
-            if interaction.id == interaction_id:
-                return interaction
-        raise EgolakeError("That interaction is no longer there.")
 
-    def between(self, first: str, last: str) -> np.ndarray:
-        """Marks the photos from one photo id to the other."""
-        return self.photos.index.isin(times_from(self.wearer, first, last).index)
+def label_track(day: Day, track: str, value: Literal["yes", "no"]) -> list[Label]:
+    """Says whether the person in one track is interacting."""
+    if (faces := day.faces[day.faces["track_id"] == track]).empty:
+        raise EgolakeError("That track is no longer in the lake.")
+    return day.face_labels(value, faces)
 
-    def usable_span(self, first: str, last: str) -> tuple[int, int]:
-        """Positions of the first and last photo between these that can count as observed."""
-        usable = np.flatnonzero(self.between(first, last) & self.photos["is_usable"])
-        if not len(usable):
-            raise EgolakeError("Those photos are too dark or blurred to count as observed time.")
-        return usable[0], usable[-1]
 
-    def coded(self, kind: str) -> np.ndarray:
-        """What coders have said about each photo, or None."""
-        return coded_values(self.times, self.labels, kind)
+def not_interacting(day: Day, chosen: np.ndarray, context: str = NOT_INTERACTING) -> list[Label]:
+    labels = day.photo_labels("interacting", "no", chosen)
+    if context != NOT_INTERACTING:
+        labels += day.photo_labels("social_context", context, chosen)
+    return labels
 
-    def add(self, first: int, last: int, details: dict[str, str] | None = None) -> list[Label]:
-        """The wearer was interacting in these photos. `details` has a category and a head count.
 
-        The span joins an interaction that it overlaps or, given details, touches. It stays
-        apart from one for which a coder has entered other details.
-        """
-        details, joined = details or {}, []
-        is_company = self.coded("interacting") == "yes"
-        for it in self.results.interactions:
-            overlaps = it.first <= last and first <= it.last
-            agrees = all(details.get(k, value) == value for k, value in self._details(it).items())
-            if agrees and (overlaps or (details and self._touches(it, first, last))):
-                joined.append(it)
-        # Only a single label can bridge a gap in the photos, so it takes in the coded part.
-        for it in joined:
-            while first > it.first and is_company[first - 1]:
-                first -= 1
-            while last < it.last and is_company[last + 1]:
-                last += 1
-        labels = self._company(first, last, joined)
-        return labels + [self._label(kind, value, first, last) for kind, value in details.items()]
+def add(
+    day: Day, first: str, last: str, category: str | None = None, count: int | None = None
+) -> list[Label]:
+    """Makes the photos an interaction, perhaps with its category and head count.
 
-    def not_interacting(self, chosen: np.ndarray, context: str = NOT_INTERACTING) -> list[Label]:
-        labels = on_photos(self.wearer, "interacting", "no", self.times, chosen)
-        if context != NOT_INTERACTING:
-            labels += on_photos(self.wearer, "social_context", context, self.times, chosen)
-        return labels
+    The span joins an interaction that it overlaps or, given those details, touches. It stays
+    apart from one for which a coder has entered other details.
+    """
+    start, end = _usable_span(day, first, last)
+    given = {"category": category, "people": count}
+    details = {kind: str(value) for kind, value in given.items() if value is not None}
+    joined = []
+    for it in day.interactions:
+        overlaps = it.first <= end and start <= it.last
+        agrees = all(details.get(kind, value) == value for kind, value in it.coded.items())
+        if agrees and (overlaps or (details and _touches(day, it, start, end))):
+            joined.append(it)
+    # Only a single label can bridge a gap in the photos, so it takes in the coded part.
+    is_coded = day.coded("interacting") == "yes"
+    for it in joined:
+        while start > it.first and is_coded[start - 1]:
+            start -= 1
+        while end < it.last and is_coded[end + 1]:
+            end += 1
+    return _one_interaction(day, start, end, joined, details)
 
-    def describe(self, chosen: np.ndarray, kind: str, value: str) -> list[Label]:
-        """Gives a category or a head count to each interaction that has a chosen photo."""
-        met = [it for it in self.results.interactions if chosen[it.photos].any()]
-        if not met:
-            what = "category" if kind == "category" else "head count"
-            raise EgolakeError(f"There is no interaction here to give a {what}. Add one first.")
-        return [self._label(kind, value, it.first, it.last) for it in met]
 
-    def move(self, interaction: Interaction, first: int, last: int) -> list[Label]:
-        """The photos that it loses are not interacting. It takes photos from any neighbour."""
-        is_left = np.zeros(len(self.times), bool)
-        is_left[interaction.photos] = True
-        is_left[first : last + 1] = False
-        details = self._details(interaction).items()
-        return [
-            *self._company(first, last, [interaction]),
-            *(self._label(kind, value, first, last) for kind, value in details),
-            *self.not_interacting(is_left),
-        ]
+def move(day: Day, interaction: str, first: str, last: str) -> list[Label]:
+    """Moves its ends, into a neighbour if need be. The photos that it loses are not interacting."""
+    moved, (start, end) = day.interaction(interaction), _usable_span(day, first, last)
+    is_left = day.within(moved)
+    is_left[start : end + 1] = False
+    return _one_interaction(day, start, end, [moved], moved.coded) + not_interacting(day, is_left)
 
-    def split(self, interaction: Interaction, at: int) -> list[Label]:
-        if self.times.iloc[at] <= self.times.iloc[interaction.first] or at > interaction.last:
-            raise EgolakeError("Show the first photo of the second part, inside the interaction.")
-        return [self._label("split", "yes", at, at)]
 
-    def join(self, interaction: Interaction) -> list[Label]:
-        """Makes one interaction of this one, the next one and the time between them."""
-        later = [it for it in self.results.interactions if it.first > interaction.first]
-        if not later:
-            raise EgolakeError("No interaction follows this one on this day.")
-        return self._company(interaction.first, later[0].last, [interaction, later[0]])
+def cut(day: Day, interaction: str, first: str, last: str) -> list[Label]:
+    """Cuts the interaction in two. The photos are the second part."""
+    whole, (at, _) = day.interaction(interaction), _usable_span(day, first, last)
+    if day.times.iloc[at] <= day.times.iloc[whole.first] or at > whole.last:
+        raise EgolakeError("Show the first photo of the second part, inside the interaction.")
+    return [day.span_label("split", "yes", at, at)]
 
-    def attend(self, interaction: Interaction, person_ids: Collection[str]) -> list[Label]:
-        """These people were there, and nobody else whose face is known."""
-        now, span = set(person_ids), (interaction.first, interaction.last)
-        # Denying every known person would otherwise remove the interaction.
-        labels = [] if now else self._company(*span, [interaction])
-        for person_id in sorted(now ^ set(interaction.people)):
-            [point] = points(largest(self.wearer.faces_of(person_id), ["person_id"])).to_numpy()
-            labels.append(
-                self._label("present", "yes" if person_id in now else "no", *span, *point)
-            )
-        if interaction.has_coded_count and (counted := interaction.n_people):
-            # A head count may include people whose faces were never found.
-            count = max(counted - max(len(interaction.people) - len(now), 0), len(now), 1)
-            labels += [self._label("people", str(count), *span)] if count != counted else []
-        return labels
 
-    def track_faces(self, track_id: str) -> pd.DataFrame:
-        faces = day_faces(self.wearer, self.day)
-        if (faces := faces[faces["track_id"] == track_id]).empty:
-            raise EgolakeError("That track is no longer in the lake.")
-        return faces
+def join(day: Day, interaction: str) -> list[Label]:
+    """Makes one interaction of this one, the next one and the time between them."""
+    earlier = day.interaction(interaction)
+    if not (later := next((it for it in day.interactions if it.first > earlier.first), None)):
+        raise EgolakeError("No interaction follows this one on this day.")
+    return _one_interaction(day, earlier.first, later.last, [earlier, later], {})
 
-    def on_faces(self, value: str, faces: pd.DataFrame, skip: Collection[str] = ()) -> list[Label]:
-        """Whether these faces are interacting: one label for each window that is not skipped."""
-        windows = self.wearer.of_day("track_windows", self.day)[["window_id", "face_ids"]]
-        steps = windows[~windows["window_id"].isin(skip)].explode("face_ids")
-        faces = largest(faces.merge(steps, left_on="face_id", right_on="face_ids"), ["window_id"])
-        said = zip(faces["taken_at"], points(faces).to_dict("records"), strict=True)
-        return [Label(self.wearer.id, "interacting", value, at, at, **point) for at, point in said]
 
-    def _company(self, first: int, last: int, joined: Collection[Interaction]) -> list[Label]:
-        """One interaction throughout, even across a gap, and apart from those not `joined`."""
-        labels = [
-            self._label("interacting", "yes", first, last),
-            self._label("social_context", INTERACTING, first, last),
-        ]
-        if (inside := self.times.searchsorted(self.times.iloc[first], "right")) <= last:
-            labels.append(self._label("split", "no", inside, last))
-        moments, is_cut = self.results.moments, self.coded("split") == "yes"
-        edges = [(at, first) for at in moments[moments < first][-1:]]
-        edges += [(at, at) for at in moments[moments > last][:1]]
-        for beside, start in edges:
-            for it in self.results.interactions:
-                if it.first <= beside <= it.last and (it not in joined or is_cut[start]):
-                    value = "no" if it in joined else "yes"
-                    labels.append(self._label("split", value, start, start))
-        return labels
+def set_people(day: Day, interaction: str, people: set[str]) -> list[Label]:
+    """Says that these people were there, and nobody else whose face is known."""
+    it = day.interaction(interaction)
+    # Denying every known person would otherwise remove the interaction.
+    labels = [] if people else _one_interaction(day, it.first, it.last, [it], {})
+    for person_id in sorted(people ^ set(it.people)):
+        [point] = face_points(largest_faces(day.wearer.faces_of(person_id), "person_id")).to_numpy()
+        value = "yes" if person_id in people else "no"
+        labels.append(day.span_label("present", value, it.first, it.last, *point))
+    if counted := int(it.coded.get("people", 0)):
+        # A head count may include people whose faces were never found.
+        count = max(counted - max(len(it.people) - len(people), 0), len(people), 1)
+        if count != counted:
+            labels.append(day.span_label("people", str(count), it.first, it.last))
+    return labels
 
-    def _touches(self, interaction: Interaction, first: int, last: int) -> bool:
-        """Whether only unobserved photos, and no break in wear, lie between it and the span."""
-        before, after = sorted([(interaction.first, interaction.last), (first, last)])
-        moments, gap = self.results.moments, self.times.iloc[after[0]] - self.times.iloc[before[1]]
-        is_near = gap.total_seconds() <= 60 * self.wearer.session.settings.summary.wear_gap_minutes
-        return is_near and not ((moments > before[1]) & (moments < after[0])).any()
 
-    def _details(self, interaction: Interaction) -> dict[str, str]:
-        """Its category and head count, as far as a coder gave them."""
-        details = {"category": str(interaction.category)} if interaction.has_coded_category else {}
-        return details | (
-            {"people": str(interaction.n_people)} if interaction.has_coded_count else {}
-        )
+def _between(day: Day, first: str, last: str) -> np.ndarray:
+    return day.times.between(*day.wearer.span(first, last)).to_numpy()
 
-    def _label(self, kind: str, value: str, first: int, last: int, *face: object) -> Label:
-        return Label(self.wearer.id, kind, value, *self.times.iloc[[first, last]], *face)
+
+def _usable_span(day: Day, first: str, last: str) -> tuple[int, int]:
+    """Positions of the first and last photo between these that can count as observed."""
+    usable = np.flatnonzero(_between(day, first, last) & day.is_usable)
+    if not len(usable):
+        raise EgolakeError("Those photos are too dark or blurred to count as observed time.")
+    return usable[0], usable[-1]
+
+
+def _one_interaction(
+    day: Day, start: int, end: int, joined: Collection[Interaction], details: dict[str, str]
+) -> list[Label]:
+    """Unbroken even across a gap, and apart from the neighbours that are not `joined`."""
+    said = {"interacting": "yes", "social_context": INTERACTING} | details
+    labels = [day.span_label(kind, value, start, end) for kind, value in said.items()]
+    if (inside := day.times.searchsorted(day.times.iloc[start], "right")) <= end:
+        labels.append(day.span_label("split", "no", inside, end))
+    observed, is_cut = day.results.observed, day.coded("split") == "yes"
+    edges = [(before, start) for before in observed[observed < start][-1:]]
+    edges += [(after, after) for after in observed[observed > end][:1]]
+    for beside, boundary in edges:
+        for it in day.interactions:
+            if it.first <= beside <= it.last and (it not in joined or is_cut[boundary]):
+                value = "no" if it in joined else "yes"
+                labels.append(day.span_label("split", value, boundary, boundary))
+    return labels
+
+
+def _touches(day: Day, interaction: Interaction, start: int, end: int) -> bool:
+    """Whether only unobserved photos, and no break in wear, lie between it and the span."""
+    (_, before), (after, _) = sorted([(interaction.first, interaction.last), (start, end)])
+    observed, gap = day.results.observed, day.times.iloc[after] - day.times.iloc[before]
+    is_near = gap.total_seconds() <= 60 * day.wearer.settings.summary.wear_gap_minutes
+    return is_near and not ((observed > before) & (observed < after)).any()

@@ -1,76 +1,67 @@
 """Stores labels and exclusions. They name times, photos and points, so they outlive any id.
 
-Each function that stores an entry returns the id by which it can be undone.
+An entry is all the rows that one action of a coder stores. They share their `entered_at`, and the
+least of their ids is the entry's.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Annotated
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from pydantic import Field
 
 from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import find_kind
-from egolake.review.wearer import Wearer
+from egolake.review.wearer import CodingSession, Wearer
 from egolake.study.exclusions import exclusion_rows, span_exclusion
 from egolake.study.labels.anchors import anchored
 from egolake.study.labels.rows import REVIEW, Label, label_rows
-from egolake.study.labels.spans import stretches
+
+Text = Annotated[str, Field(max_length=200)]
+"""A value that a coder may have typed."""
 
 
-def label_span(wearer: Wearer, kind: str, value: str, first: str, last: str) -> str:
-    """Labels the photos from `first` to `last`, which are photo ids."""
-    return store(wearer, on_photos(wearer, kind, value, times_from(wearer, first, last)))
-
-
-def exclude(wearer: Wearer, first: str, last: str) -> str:
-    times = times_from(wearer, first, last)
-    row = span_exclusion(wearer.id, times.iloc[0], times.iloc[-1], wearer.files)
-    # With an id of its own, undoing it cannot lift a participant's exclusion of the same span.
-    row["exclusion_id"] = digest(row["exclusion_id"], REVIEW)
-    wearer.lake.add("exclusions", exclusion_rows([row], REVIEW).assign(coder=wearer.session.coder))
-    return row["exclusion_id"]
-
-
-def on_photos(
-    wearer: Wearer, kind: str, value: str, times: pd.Series, chosen: ArrayLike | None = None
-) -> list[Label]:
-    """Labels for the chosen photos, or for all. They do not cover long gaps between photos."""
-    chosen = np.ones(len(times), bool) if chosen is None else np.asarray(chosen)
-    return [
-        Label(wearer.id, kind, value, run.iloc[0], run.iloc[-1])
-        for _, together in times[chosen].groupby(np.cumsum(~chosen)[chosen])
-        for run in stretches(together)
-    ]
-
-
-def store(wearer: Wearer, labels: list[Label]) -> str:
-    """Stores the labels as one entry. The id is empty if there are none."""
+def store(wearer: Wearer, labels: list[Label], session: CodingSession | None = None) -> str:
+    """Returns the entry's id, which is empty if there are no labels."""
     if not labels:
         return ""
-    rows = anchored(entry_rows(wearer, labels), wearer.photos.reset_index())
+    rows = anchored(entry_rows(session or wearer.session, labels), wearer.photos.reset_index())
     wearer.lake.add("labels", rows)
     return rows["label_id"].min()
 
 
-def entry_rows(wearer: Wearer, labels: list[Label]) -> pd.DataFrame:
+def entry_rows(session: CodingSession, labels: list[Label]) -> pd.DataFrame:
     """The labels as rows of one entry, with their values checked."""
-    kinds, clean = wearer.session.settings.label_kinds(), []
+    kinds, clean = session.settings.label_kinds(), []
     try:
         for label in labels:
             kind = find_kind(label.kind, kinds)
             value = kind.value(label.value)
-            clean.append(replace(label, kind=kind.name, value=value, coder=wearer.session.coder))
+            clean.append(replace(label, kind=kind.name, value=value, coder=session.coder))
     except ValueError as error:
         raise EgolakeError(f"The label's {error}.") from None
     rows = label_rows(clean, REVIEW)
-    # Rows that share an `entered_at` are one entry, and are undone together.
-    return rows.assign(entered_at=rows["entered_at"].max(), is_blind=wearer.session.is_blind)
+    return rows.assign(entered_at=rows["entered_at"].max(), is_blind=session.is_blind)
 
 
-def times_from(wearer: Wearer, first: str, last: str) -> pd.Series:
-    """The times of all photos from one to the other."""
-    start, end = sorted(wearer.photo(photo_id)["taken_at"] for photo_id in (first, last))
-    times = wearer.photos["taken_at"]
-    return times[times.between(start, end)]
+def exclude(wearer: Wearer, first: str, last: str) -> str:
+    """Withholds the photos from one id to the other: here at once, and in the next run."""
+    rows = span_exclusions(wearer.id, wearer.files, [wearer.span(first, last)], REVIEW)
+    wearer.lake.add("exclusions", rows.assign(coder=wearer.session.coder))
+    return rows["exclusion_id"].min()
+
+
+def span_exclusions(
+    participant_id: str, files: pd.DataFrame, spans: Iterable[Sequence[datetime]], source: str
+) -> pd.DataFrame:
+    """Rows of `exclusions` with new ids, so that undoing one lifts no other of the same span."""
+    rows, now = [], datetime.now(UTC).isoformat()
+    for start, end in spans:
+        # Copies of a picture decide its anchor, but the other days' photos do not.
+        pictures = files["content_id"][files["taken_at"].between(start, end)]
+        row = span_exclusion(participant_id, start, end, files[files["content_id"].isin(pictures)])
+        rows.append(row | {"exclusion_id": digest(row["exclusion_id"], source, now)})
+    return exclusion_rows(rows, source)

@@ -1,10 +1,13 @@
-"""A wearer's people as the page of people shows them: their time, faces and likely doubles."""
+"""A wearer's people as the People page lists them: their time, faces and likely duplicates."""
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveInt
 
 from egolake.core.runs import groups_of, unit_rows
-from egolake.review.wearer import Wearer, records, thumbnail
+from egolake.review.frames import records
+from egolake.review.people import face_tiles, relationships_in_use
+from egolake.review.wearer import Wearer
 from egolake.social.people.corrections import confirmed_faces, is_identified, locate, relationships
 from egolake.social.people.dissimilarity import cannot_link, evenly_sampled
 from egolake.social.people.recognition import Recognition
@@ -12,6 +15,31 @@ from egolake.social.people.recognition import Recognition
 TYPICAL_FACES, LEAST_ALIKE_FACES, SUGGESTIONS = 3, 8, 3
 SUGGESTED_WITHIN = 1.3
 """In units of the distance within which the run itself merges two face sets."""
+
+
+def list_people(wearer: Wearer, count: PositiveInt = 30, unidentified: bool = False) -> dict:
+    """The first `count` people. Unidentified face sets are listed last, if they are asked for."""
+    gallery = _gallery(wearer)
+    people = gallery.people
+    listed = people if unidentified else people[people["is_identified"]]
+    return {
+        "total": len(listed),
+        "unidentified_faces": int(people["faces"][~people["is_identified"]].sum()),
+        "relationships": relationships_in_use(wearer.lake),
+        "people": [
+            row | gallery.tiles(person)
+            for person, row in zip(listed.index, records(listed.head(count)), strict=False)
+        ],
+    }
+
+
+def list_faces(wearer: Wearer, person: str, count: PositiveInt) -> list[dict]:
+    gallery, current_id = _gallery(wearer), wearer.faces_of(person)["person_id"].iloc[0]
+    return gallery.least_alike(gallery.ids.get_loc(current_id), count)
+
+
+def _gallery(wearer: Wearer) -> "Gallery":
+    return wearer.cached("gallery", None, lambda: Gallery(wearer))
 
 
 class Gallery:
@@ -24,38 +52,22 @@ class Gallery:
         self.person_of, self.ids = pd.factorize(faces["person_id"])
         self.is_covered = faces["photo_id"].map(wearer.photos["is_covered"]).to_numpy(bool)
         self.members = groups_of(self.person_of)
-        self.corrections = locate(wearer.read("corrections"), faces)
+        self.corrections = locate(wearer.stored("corrections"), faces)
         self.people = self._people()
         if len(faces):
             self._compare_faces()
 
-    def listing(self, count: int, with_unidentified: bool) -> dict:
-        people = self.people
-        listed = people if with_unidentified else people[people["is_identified"]]
-        unidentified = people[~people["is_identified"]]
+    def tiles(self, person: int) -> dict[str, list[dict]]:
         return {
-            "total": len(listed),
-            "unidentified": {"sets": len(unidentified), "faces": int(unidentified["faces"].sum())},
-            "people": [
-                row
-                | {
-                    "typical": self._tiles(self._typical(person)),
-                    "least_alike": self.least_alike(row["id"], LEAST_ALIKE_FACES),
-                    "suggestions": self._suggestions(person),
-                }
-                for person, row in zip(listed.index, records(listed.head(count)), strict=False)
-            ],
+            "typical": self._tiles(self._typical(person)),
+            "least_alike": self.least_alike(person, LEAST_ALIKE_FACES),
+            "suggestions": self._suggestions(person),
         }
 
-    def least_alike(self, person_id: str, count: int) -> list[dict]:
-        """The person's other faces than the typical ones, the least like the rest first."""
-        current_id = person_id if person_id in self.ids else self._current_id(person_id)
-        person = self.ids.get_loc(current_id)
+    def least_alike(self, person: int, count: int) -> list[dict]:
+        """The person's faces other than the typical ones, the least like the rest first."""
         rest = np.setdiff1d(self.members[person], self._typical(person))
         return self._tiles(rest[np.argsort(self.likeness[rest], kind="stable")[:count]])
-
-    def _current_id(self, person_id: str) -> str:
-        return self.wearer.faces_of(person_id)["person_id"].iloc[0]
 
     def _people(self) -> pd.DataFrame:
         faces = self.faces.assign(is_identified=is_identified(self.faces))
@@ -81,7 +93,7 @@ class Gallery:
         parts = self.faces.assign(person=self.person_of).groupby(["stored_id", "person"]).size()
         parts = parts.sort_values(ascending=False, kind="stable").reset_index(name="faces")
         stored = parts.groupby("stored_id").agg(person=("person", "first"), faces=("faces", "sum"))
-        encounters = self.wearer.read("encounters", columns=["person_id", "minutes"])
+        encounters = self.wearer.read("encounters", ["person_id", "minutes"])
         minutes = encounters.groupby("person_id")["minutes"].sum()
         stored["minutes"] = minutes.reindex(stored.index, fill_value=0.0)
         stored = stored.sort_values(["minutes", "faces"], ascending=False, kind="stable")
@@ -97,11 +109,9 @@ class Gallery:
         self.apart = cannot_link(
             self.person_of, pd.factorize(faces["photo_id"])[0], self.corrections
         )
-        threshold = self.wearer.session.settings.people.threshold
-        is_mean = self.wearer.session.settings.people.dissimilarity == "mean"
-        self.reach = SUGGESTED_WITHIN * (
-            threshold if threshold and is_mean else known.thresholds.mean
-        )
+        settings = self.wearer.settings.people
+        threshold = settings.threshold if settings.dissimilarity == "mean" else None
+        self.max_distance = SUGGESTED_WITHIN * (threshold or known.thresholds.mean)
 
     def _typical(self, person: int) -> np.ndarray:
         """The clearest face of each of several days, spread over the study."""
@@ -119,7 +129,7 @@ class Gallery:
         """The most alike people who never share a photo with this one, and were not split off."""
         people = self.people.sort_index()
         distances = 1 - self.templates @ self.templates[person]
-        is_offered = (distances <= self.reach) & ~self.apart[[person]].toarray()[0]
+        is_offered = (distances <= self.max_distance) & ~self.apart[[person]].toarray()[0]
         is_offered &= (people["is_identified"] & (people["status"] == "person")).to_numpy()
         offered = np.flatnonzero(is_offered)
         return [
@@ -129,8 +139,4 @@ class Gallery:
         ]
 
     def _tiles(self, positions: np.ndarray) -> list[dict]:
-        def tile(face: pd.Series) -> dict:
-            time = f"{self.wearer.local(face['taken_at']):%d %b %H:%M}".lstrip("0")
-            return {"id": face["face_id"], "caption": time, "face": thumbnail(face)}
-
-        return [tile(face) for _, face in self.faces.iloc[positions].iterrows()]
+        return face_tiles(self.faces.iloc[positions], "face_id")

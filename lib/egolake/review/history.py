@@ -1,7 +1,6 @@
 """The entries that coders have made for a wearer: listing, describing and undoing them."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
 
@@ -25,7 +24,7 @@ MOST_PARTS = 3
 
 @dataclass(frozen=True)
 class Entry:
-    """The rows that one action of a coder stored."""
+    """What one action of a coder stored, in words."""
 
     id: str
     entered_at: pd.Timestamp
@@ -40,16 +39,12 @@ class Entry:
         return f"{self.text} ({self.about})" if self.about else self.text
 
 
-def entries_among(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
+def list_entries(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
     """The entries of these labels, and all corrections and exclusions, newest first."""
-    # A change to either table gives a new Wearer.
-    corrections, exclusions = (
-        wearer.keep(table, None, partial(wearer.read, table))
-        for table in ("corrections", "exclusions")
-    )
+    corrections, exclusions = wearer.stored("corrections"), wearer.stored("exclusions")
     if wearer.session.is_blind:
         exclusions = exclusions[wearer.session.is_own(exclusions)]
-    problems = wearer.keep("problems", None, lambda: unapplied(corrections, wearer.faces))
+    problems = wearer.cached("problems", None, lambda: unapplied(corrections, wearer.faces))
     reasons = dict(zip(problems["entered_at"], problems["reason"], strict=True))
     entries = [
         entry
@@ -60,26 +55,36 @@ def entries_among(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
     return sorted(entries, key=lambda it: (bool(it.problem), it.entered_at), reverse=True)
 
 
-def find(wearer: Wearer, entry_id: str) -> Entry:
-    return _entries(wearer, *rows_of(wearer, entry_id), {})[0]
+def saved(wearer: Wearer, entry_id: str) -> dict[str, str]:
+    """The reply to a change. It describes the stored rows, and not the request."""
+    if not entry_id:
+        return {"entry": "", "message": "Nothing to change."}
+    [entry] = _entries(wearer, *_rows_of(wearer, entry_id), {})
+    return {"entry": entry_id, "message": f"Saved: {entry}"}
 
 
-def rows_of(wearer: Wearer, entry_id: str) -> tuple[str, pd.DataFrame]:
-    """The entry's table, and its rows there."""
-    for table, column in ID_COLUMNS.items():
-        rows = _of_review(wearer.labels if table == "labels" else wearer.read(table))
-        entry = rows[rows["entered_at"].isin(rows["entered_at"][rows[column] == entry_id])]
-        if len(entry):
-            return table, entry
-    raise EgolakeError(f"{wearer.id} has no entry {entry_id} that can be undone.")
+def undo(wearer: Wearer, entry: str) -> dict[str, str]:
+    """Deletes one of this coder's entries, and says what that did."""
+    table, rows = delete_entry(wearer, entry)
+    if table == "exclusions":
+        times = wearer.files.dropna(subset="photo_id").set_index("photo_id")["taken_at"]
+        lifted = times.index[times.between(rows["started_at"].min(), rows["ended_at"].max())]
+        shown = Wearer(wearer.lake, wearer.id, wearer.session).photos.index
+        if hidden := len(lifted.difference(shown)):
+            return {
+                "message": f"The exclusion is lifted, but {hidden} of its photos are still hidden. "
+                "They come back with the next run, unless something else withholds them."
+            }
+    return {"message": f"Undone: {_entries(wearer, table, rows, {})[0]}"}
 
 
-def undo(wearer: Wearer, entry_id: str, anyones: bool = False) -> None:
-    """Deletes the entry's rows, so that whatever it overrode applies again."""
-    table, rows = rows_of(wearer, entry_id)
+def delete_entry(wearer: Wearer, entry_id: str, anyones: bool = False) -> tuple[str, pd.DataFrame]:
+    """Whatever the entry overrode then applies again. Returns its table and its rows."""
+    table, rows = _rows_of(wearer, entry_id)
     if not (anyones or wearer.session.is_own(rows).all()):
         raise EgolakeError("That entry is another coder's.")
     wearer.lake.remove(table, wearer.id, ID_COLUMNS[table], set(rows[ID_COLUMNS[table]]))
+    return table, rows
 
 
 def people_named(wearer: Wearer, rows: pd.DataFrame, column: str) -> dict[pd.Timestamp, list[str]]:
@@ -107,6 +112,15 @@ def describe(row: dict) -> str:
     if kind in ("category", "social_context"):
         return value.replace("_", " ")
     return f"head count {value}" if kind == "people" else f"{kind}: {value}"
+
+
+def _rows_of(wearer: Wearer, entry_id: str) -> tuple[str, pd.DataFrame]:
+    for table, column in ID_COLUMNS.items():
+        rows = _of_review(wearer.labels if table == "labels" else wearer.read(table))
+        entry = rows[rows["entered_at"].isin(rows["entered_at"][rows[column] == entry_id])]
+        if len(entry):
+            return table, entry
+    raise EgolakeError(f"{wearer.id} has no entry {entry_id} that can be undone.")
 
 
 def _entries(

@@ -1,93 +1,72 @@
 """Photos and faces for the page: upright, reduced, and held in memory only."""
 
 import io
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from flask import Blueprint, Response, current_app
+from flask import Response, current_app
 from PIL import Image
-from pydantic import BaseModel, BeforeValidator, FiniteFloat, Json, PositiveInt
+from pydantic import BeforeValidator, FiniteFloat, Json, PositiveInt
 from upath import UPath
 
 from egolake.core.boxes import BOX, corners
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.lake.store import Lake
-from egolake.review import blurring, pages
+from egolake.review import blurring
+from egolake.review.private_app import call
+from egolake.review.state import Review
 from egolake.review.wearer import Wearer
 from egolake.vision.decode import read_picture, thumbnail
 
 SIDES = {"small": 320, "large": 1600}
 FACE_SIDE = 160
-Box = tuple[int, int, PositiveInt, PositiveInt]
-
-routes = Blueprint("images", __name__)
-
-
-class PhotoQuery(BaseModel):
-    """Whether the coder has asked to see the photo, should it be covered."""
-
-    uncover: bool = False
+Box = Annotated[
+    tuple[int, int, PositiveInt, PositiveInt], BeforeValidator(lambda text: text.split(","))
+]
+"""A face's x, y, width and height in pixels."""
+Area = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+"""Left, top, right and bottom, as shares of the photo."""
 
 
-class ImageQuery(PhotoQuery):
-    """How a photo is to be shown."""
-
-    size: Literal["small", "large"] = "large"
-    box: Annotated[Box | None, BeforeValidator(lambda text: text.split(","))] = None
-    """A face's x, y, width and height, to show instead of the whole photo."""
-
-
-class PictureQuery(PhotoQuery):
-    """How a photo is to be blurred."""
-
-    more: Json[list[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]]] = []
-    """What the coder wants blurred as well: left, top, right and bottom, as shares of the photo."""
-
-
-@routes.get("/photo/<photo_id>")
-def photo(photo_id: str) -> Response:
-    """Every page gets its photos and faces here, so none can leave a sensitive one uncovered."""
-    shared = pages.review()
-    row = shared.wearers.picture(pages.query(pages.WearerQuery).participant, photo_id)
-    if row["is_covered"] and not pages.query(ImageQuery).uncover:
+def photo(review: Review, participant: str, photo_id: str, uncover: bool = False) -> Response:
+    """Every coder's page gets its photos and faces here, so none can omit a photo's cover."""
+    row = review.picture(participant, photo_id)
+    if row["is_covered"] and not uncover:
         return current_app.send_static_file("cover.svg")
-    return photo_response(shared.lake, row)
+    return call(reduced_photo, review.lake, row)
 
 
-@routes.get("/picture/<photo_id>")
-def picture(photo_id: str) -> Response:
-    jpeg = blurred_jpeg(pages.wearer(), photo_id, pages.query(PictureQuery))
-    return Response(jpeg, mimetype="image/jpeg")
+def reduced_photo(
+    lake: Lake, photo: pd.Series, size: Literal["small", "large"] = "large", box: Box | None = None
+) -> Response:
+    """Of a row of `photos` or of `files`. Given a `box`, it shows only that face."""
+    if box is None:
+        return _jpeg(thumbnail(*_source(lake, photo), side=SIDES[size]), 85)
+    picture = read_picture(*_source(lake, photo), side=600)
+    return _jpeg(_face(picture.image, picture.image.width / picture.width, box), 85)
 
 
-def photo_response(lake: Lake, photo: pd.Series) -> Response:
-    """`photo` is a row of `photos` or of `files`. The request's query says how to show it."""
-    query, source = pages.query(ImageQuery), _source(lake, photo)
-    if query.box is None:
-        image = thumbnail(*source, side=SIDES[query.size])
-    else:
-        picture = read_picture(*source, side=600)
-        image = _face(picture.image, picture.image.width / picture.width, query.box)
-    return Response(_jpeg(image, 85), mimetype="image/jpeg")
-
-
-def blurred_jpeg(wearer: Wearer, photo_id: str, query: PictureQuery) -> bytes:
+def blurred_photo(
+    wearer: Wearer, photo_id: str, uncover: bool = False, more: Json[Sequence[Area]] = ()
+) -> Response:
+    """`more` is what the coder wants blurred besides the faces and heads."""
     blurring.opencv()
-    photo = wearer.photo(photo_id)
-    if photo["is_covered"] and not query.uncover:
+    photo, settings = wearer.photo(photo_id), wearer.settings
+    if photo["is_covered"] and not uncover:
         raise EgolakeError("That photo is covered. Click it first, to see it.")
     image = thumbnail(*_source(wearer.lake, photo), side=blurring.LONGEST_SIDE)
 
-    def hidden() -> np.ndarray:
+    def detected() -> np.ndarray:
         known = wearer.lake.read("faces", wearer.id, ["photo_id", *BOX], photo["day"])
         boxes = corners(known.loc[known["photo_id"] == photo_id, BOX].to_numpy(float))
-        clear, settings = boxes / ([photo["width"], photo["height"]] * 2), wearer.session.settings
+        clear = boxes / ([photo["width"], photo["height"]] * 2)
         found = blurring.widened(np.vstack([clear, blurring.search(image, settings.vision)]))
         return np.vstack([found, blurring.heads(image, clear, settings.objects)])
 
-    return _jpeg(blurring.blurred(image, [*wearer.keep("blur", photo_id, hidden), *query.more]), 95)
+    return _jpeg(blurring.blurred(image, [*wearer.cached("blur", photo_id, detected), *more]), 95)
 
 
 def _source(lake: Lake, photo: pd.Series) -> tuple[UPath, int, float | None]:
@@ -95,10 +74,10 @@ def _source(lake: Lake, photo: pd.Series) -> tuple[UPath, int, float | None]:
     return locate(lake.photos_root) / photo["path"], int(photo["orientation"]), seconds
 
 
-def _jpeg(image: Image.Image, quality: int) -> bytes:
+def _jpeg(image: Image.Image, quality: int) -> Response:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=quality)
-    return buffer.getvalue()
+    return Response(buffer.getvalue(), mimetype="image/jpeg")
 
 
 def _face(image: Image.Image, scale: float, box: Box) -> Image.Image:

@@ -3,82 +3,66 @@
 from dataclasses import replace
 
 import pandas as pd
-from flask import request
-from pydantic import Field
 
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
-from egolake.review import entries, pages
-from egolake.review.results import coded_values
-from egolake.review.subjects import subject
-from egolake.review.wearer import CodingSession, Wearer, records
+from egolake.review import entries, subjects
+from egolake.review.day import coded_values
+from egolake.review.frames import records
+from egolake.review.results import DETAILS
+from egolake.review.state import Review
+from egolake.review.wearer import CodingSession, Wearer
+from egolake.study.labels.rows import Label
 
 NEIGHBOURS = 3
 """Photos shown before the moment, and after it."""
 NEAR = pd.Timedelta(minutes=10)
 """A photo further from the moment than this says little about it, and is not shown."""
-OF_INTERACTIONS = ("category", "people")
-"""Subjects that have no answer if the wearer is not interacting."""
-
-page = pages.Page("moments", link="Sampled moments", shows_models=False)
 
 
-@page.get("/api/moments")
-def sample() -> dict:
+def list_moments(review: Review, subject: str | None = None) -> dict:
     """One subject's moments, in the order in which they are to be coded."""
-    lake, session = pages.review().lake, pages.review().session
-    kinds = session.settings.label_kinds()
-    sizes = {kind: size for kind, size in sample_sizes(lake).items() if kind in kinds}
-    kind = request.args.get("subject") or next(iter(sizes), None)
-    if kind not in sizes:
-        return {"sizes": sizes, "subject": None, "moments": []}
-    moments = _with_progress(lake, replace(session, is_blind=True), kind)
+    settings = review.session.settings
+    sampled = [kind for kind in sampled_subjects(review.lake) if kind in settings.label_kinds()]
+    kind = subject or next(iter(sampled), None)
+    if kind not in sampled:
+        return {"subject": None}
+    moments = _with_progress(review.lake, replace(review.session, is_blind=True), kind)
     return {
-        "sizes": sizes,
-        "subject": subject(session, kind) | {"needs_interaction": kind in OF_INTERACTIONS},
+        "subjects": sampled,
+        "subject": subjects.subject(settings, kind) | {"needs_interaction": kind in DETAILS},
         "moments": records(moments[["participant_id", "photo_id", "coded"]]),
     }
 
 
-@page.get("/api/moment")
-def moment() -> dict:
+def photos_around(review: Review, participant: str, photo: str) -> dict:
     """The photo with those just before and after it. There are none if it is withheld or gone."""
-    if request.args["participant"] in pages.review().lake.withdrawn():
+    if participant in review.lake.withdrawn():
         return {"photos": []}
-    wearer, photo_id = pages.wearer(), request.args["photo"]
-    if photo_id not in wearer.photos.index:
+    photos = review.wearer(participant).photos
+    if photo not in photos.index:
         return {"photos": []}
-    at, taken_at = wearer.photos.index.get_loc(photo_id), wearer.photo(photo_id)["taken_at"]
-    photos = wearer.photos.iloc[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
+    at, moment = photos.index.get_loc(photo), photos.loc[photo]
+    offsets = photos["taken_at"][max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1] - moment["taken_at"]
     return {
-        "clock": f"{wearer.local(taken_at):%a %H:%M}",
+        "clock": f"{moment['local_time']:%a %H:%M}",
         "photos": [
-            {"id": other, "seconds": (time - taken_at).total_seconds()}
-            for other, time in photos["taken_at"].items()
-            if abs(time - taken_at) <= NEAR
+            {"id": other, "seconds": offset.total_seconds()}
+            for other, offset in offsets[offsets.abs() <= NEAR].items()
         ],
     }
 
 
-@page.change("moment")
-class AnswerMoment(pages.Change):
+def answer(wearer: Wearer, photo: str, kind: str, value: entries.Text) -> str:
     """Stores a blind label on the one photo of a sampled moment."""
-
-    photo: str
-    kind: str
-    value: str = Field(max_length=200)
-
-    def store(self, wearer: Wearer) -> str:
-        sampled = wearer.read("sampled_moments", columns=["photo_id"])["photo_id"]
-        if not sampled.eq(self.photo).any():
-            raise EgolakeError("That moment is no longer in the sample; reload the page.")
-        blind = pages.review().wearers.get(wearer.id, blind=True)
-        return entries.label_span(blind, self.kind, self.value, self.photo, self.photo)
+    if not wearer.stored("sampled_moments")["photo_id"].eq(photo).any():
+        raise EgolakeError("That moment is no longer in the sample; reload the page.")
+    label = Label(wearer.id, kind, value, *wearer.span(photo, photo))
+    return entries.store(wearer, [label], replace(wearer.session, is_blind=True))
 
 
-def sample_sizes(lake: Lake) -> dict[str, int]:
-    """The number of sampled moments, by subject."""
-    return lake.read("sampled_moments", columns=["subject"]).groupby("subject").size().to_dict()
+def sampled_subjects(lake: Lake) -> list[str]:
+    return sorted(set(lake.read("sampled_moments", columns=["subject"])["subject"]))
 
 
 def _with_progress(lake: Lake, session: CodingSession, kind: str) -> pd.DataFrame:
@@ -89,7 +73,7 @@ def _with_progress(lake: Lake, session: CodingSession, kind: str) -> pd.DataFram
     for participant_id, own in labels.groupby("participant_id"):
         times = moments["taken_at"][moments["participant_id"] == participant_id]
         is_coded = pd.notna(coded_values(times, own, kind))
-        if kind in OF_INTERACTIONS:
+        if kind in DETAILS:  # These have no answer if the wearer is not interacting.
             is_coded |= coded_values(times, own, "interacting") == "no"
         moments.loc[times.index, "coded"] = is_coded
     return moments.sort_values("position")

@@ -3,23 +3,24 @@
 It reads only what ingest recorded about the files, so held photos are listed and none is analysed.
 """
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
-from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 
-from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.words import counted
 from egolake.lake.store import Lake
 from egolake.nightly.freshness import current_exclusions, withheld_photos, withheld_version
+from egolake.review.cache import Cache
+from egolake.review.entries import span_exclusions
+from egolake.review.frames import equal_runs, local_times
+from egolake.review.wearer import day_start
 from egolake.study.cameras.listing import list_files
 from egolake.study.cameras.roles import Role, role_of
-from egolake.study.exclusions import excluded_files, exclusion_rows, span_exclusion, spans_over
+from egolake.study.exclusions import excluded_files, spans_over
 from egolake.study.timeline import FILE_COLUMNS
-from egolake.study.zones import local_day, stored_day_start
+from egolake.study.zones import local_days
 
 SOURCE = "participant"
 """Coders can undo only exclusions whose source is `review`."""
@@ -29,9 +30,7 @@ class OwnPhotos:
     """The photos that a participant may look through, and exclude or restore."""
 
     def __init__(self, lake: Lake, participant_id: str) -> None:
-        self.lake, self.id = lake, participant_id
-        self._at = lru_cache(maxsize=1)(self._read)
-        self._files_at = lru_cache(maxsize=1)(self._read_files)
+        self.lake, self.id, self._cached = lake, participant_id, Cache()
 
     @property
     def listed(self) -> pd.DataFrame:
@@ -44,18 +43,18 @@ class OwnPhotos:
             raise EgolakeError("That photo has been removed, or is not yours.")
         return listed.loc[photo_id]
 
-    def exclude(self, photo_ids: Collection[str]) -> list[str]:
+    def exclude(self, photos: Sequence[str]) -> list[str]:
         """Returns the ids of the photos that were not excluded before."""
         files, listed = self._current()
-        new = self._with_same_time(photo_ids)
+        new = self._with_same_time(photos)
         new = new[~listed["is_excluded"][new]]
         self._add_spans(files, files["photo_id"].isin(new))
         return list(new)
 
-    def restore(self, photo_ids: Collection[str]) -> list[str]:
+    def restore(self, photos: Sequence[str]) -> list[str]:
         """Takes the photos out of the participant's exclusions. Returns those that were in one."""
         files, listed = self._current()
-        back = self._with_same_time(photo_ids)
+        back = self._with_same_time(photos)
         back = back[listed["is_excluded"][back]]
         is_back = files["photo_id"].isin(back)
         lifted = set(files["own_spans"][is_back].explode())
@@ -65,7 +64,7 @@ class OwnPhotos:
         self.lake.remove("exclusions", self.id, "exclusion_id", lifted)
         return list(back)
 
-    def finish(self, last_day: date) -> pd.Series:
+    def finish(self, last_day: date) -> dict:
         """Records that they have looked through their photos up to this day. Returns the row."""
         offered = self.listed[self.listed["day"] <= last_day]
         if offered.empty:
@@ -78,7 +77,7 @@ class OwnPhotos:
             "n_excluded": int(offered["is_excluded"].sum()),
         }
         self.lake.add("participant_reviews", pd.DataFrame([row]))
-        return pd.Series(row)
+        return row
 
     def warnings(self) -> list[str]:
         """For the researcher: pictures that the participant will not be shown."""
@@ -100,11 +99,11 @@ class OwnPhotos:
     def _current(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         if self.id in self.lake.withdrawn():
             raise EgolakeError("You have withdrawn from the study, so no photos are shown.")
-        return self._at(withheld_version(self.lake))
+        return self._cached("listed", withheld_version(self.lake), self._read)
 
-    def _read(self, _version: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _read(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """All their timed photos, with the ids of the `own_spans` over each; and those to list."""
-        files = self._files_at(self.lake.version("files"))
+        files = self._cached("files", self.lake.version("files"), self._read_files)
         exclusions = current_exclusions(self.lake, self.id)
         is_own = exclusions["source"] == SOURCE
         files = files.assign(own_spans=spans_over(files, exclusions[is_own]))
@@ -112,39 +111,33 @@ class OwnPhotos:
         listed = files[is_listed].drop_duplicates("photo_id").set_index("photo_id")
         return files, listed.assign(is_excluded=listed["own_spans"].notna())
 
-    def _read_files(self, _version: int) -> pd.DataFrame:
+    def _read_files(self) -> pd.DataFrame:
         """Ingest gives a held photo no day, nor an orientation unless the file records one."""
         files = self.lake.read("files", self.id, [*FILE_COLUMNS, "orientation", "span_ids"])
         files = files[files["status"] != "duplicate"].dropna(subset=["photo_id", "taken_at"])
         files = files.sort_values(["taken_at", "photo_id"], ignore_index=True)
-        local = files["taken_at"] + pd.to_timedelta(files["utc_offset_minutes"], unit="min")
-        [start] = self.lake.read("participants", self.id, ["day_starts_at"])["day_starts_at"]
-        day_starts_at = stored_day_start(start)
+        starts_at = day_start(self.lake, self.id)
         # Photos from outside the study's dates may be those of the camera's previous wearer.
         is_outside = files["photo_id"].map(withheld_photos(self.lake, self.id)) == "outside_study"
         return files.assign(
-            local=local,
-            day=[local_day(at, day_starts_at) for at in pd.DatetimeIndex(local).to_pydatetime()],
+            local_time=local_times,
+            day=local_days(files["taken_at"], files["utc_offset_minutes"], starts_at),
             orientation=files["orientation"].fillna(1),
             is_theirs=files["status"].isin(["accepted", "held", "excluded"]) & ~is_outside,
         )
 
-    def _with_same_time(self, photo_ids: Collection[str]) -> pd.Index:
-        """An exclusion is a span of time, so it cannot part two photos of the same instant."""
+    def _with_same_time(self, photos: Sequence[str]) -> pd.Index:
+        """An exclusion is a span of time, so it cannot separate two photos of the same instant."""
         times = self.listed["taken_at"]
-        if not pd.Index(photo_ids).isin(times.index).all():
+        if not pd.Index(photos).isin(times.index).all():
             raise EgolakeError("Your photos have changed meanwhile. Please reload the page.")
-        return times.index[times.isin(times[list(photo_ids)])]
+        return times.index[times.isin(times[list(photos)])]
 
     def _add_spans(self, files: pd.DataFrame, chosen: pd.Series) -> None:
         """One exclusion for each run of consecutive chosen photos."""
-        rows, now = [], datetime.now(UTC).isoformat()
-        for _, times in files["taken_at"][chosen].groupby(np.cumsum(~chosen)[chosen]):
-            # Copies of a picture decide its anchor, but the other days' photos do not.
-            pictures = files["content_id"].isin(files["content_id"][times.index])
-            row = span_exclusion(self.id, times.iloc[0], times.iloc[-1], files[pictures])
-            rows.append(row | {"exclusion_id": digest(row["exclusion_id"], SOURCE, now)})
-        self.lake.add("exclusions", exclusion_rows(rows, SOURCE))
+        times = files["taken_at"]
+        spans = [times.iloc[ends] for is_chosen, *ends in equal_runs(chosen) if is_chosen]
+        self.lake.add("exclusions", span_exclusions(self.id, files, spans, SOURCE))
 
 
 def _is_picture(path: str) -> bool:

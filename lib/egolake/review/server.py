@@ -9,7 +9,7 @@ import waitress
 from flask import Flask
 
 from egolake.core.errors import EgolakeError
-from egolake.review.guard import MAX_REQUEST_BYTES
+from egolake.review.private_app import MAX_REQUEST_BYTES
 
 
 def listen(make_app: Callable[[str], Flask], port: int = 0) -> tuple[Any, str]:

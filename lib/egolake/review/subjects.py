@@ -10,9 +10,10 @@ from egolake.lifestyle.activity.groups import (
     without_group,
 )
 from egolake.lifestyle.activity.phrases import PHRASES
-from egolake.review.wearer import CodingSession, Wearer
+from egolake.nightly.settings import Settings
+from egolake.review.wearer import Wearer
 
-QUESTIONS = {
+PROMPTS = {
     "social_context": "Who is the wearer with?",
     "interacting": "Is the wearer interacting with someone?",
     "category": "Is the interaction formal or informal?",
@@ -45,19 +46,24 @@ NOTES = {"place": {"home": "Any dwelling"}}
 """For questions whose answers a study may change."""
 
 
-def subject(session: CodingSession, kind: str, activities: Iterable[str] = ()) -> dict[str, object]:
+def kinds_of_photos(settings: Settings) -> list[str]:
+    """The kinds of label for which every observed photo has an answer."""
+    return ["social_context", "activity", *settings.questions.asked()]
+
+
+def subject(settings: Settings, kind: str, activities: Iterable[str] = ()) -> dict[str, object]:
     """A kind of label as a page asks it. `activities` are further names that coders have used."""
     if kind == "activity":
-        answers = dict.fromkeys(sorted({*PHRASES, *session.settings.lifestyle.groups, *activities}))
+        answers = dict.fromkeys(sorted({*PHRASES, *settings.lifestyle.groups, *activities}))
     elif kind in DEFINITIONS:
         answers = {**DEFINITIONS[kind]}
     else:
         notes = NOTES.get(kind, {})
-        answers = {it: notes.get(it) for it in session.settings.label_kinds()[kind].answers}
+        answers = {it: notes.get(it) for it in settings.label_kinds()[kind].answers}
     return {
         "kind": kind,
         "title": kind.replace("_", " "),
-        "question": QUESTIONS.get(kind, f"Which answer to “{kind}” fits?"),
+        "question": PROMPTS.get(kind, f"Which answer to “{kind}” fits?"),
         "answers": [
             {"value": value, "text": without_group(value).replace("_", " "), "meaning": meaning}
             for value, meaning in answers.items()
@@ -67,7 +73,7 @@ def subject(session: CodingSession, kind: str, activities: Iterable[str] = ()) -
 
 def known_activity(wearer: Wearer, name: str) -> str | None:
     """The name to store, if the lifestyle score knows it or a coder has given it a group."""
-    if ActivityGroups(wearer.session.settings.lifestyle.groups).group(name):
+    if ActivityGroups(wearer.settings.lifestyle.groups).group(name):
         return name
     # Someone may have given it a group while coding another wearer.
     labels = wearer.lake.read("labels", columns=["kind", "value", "coder", "source", "is_blind"])
@@ -76,12 +82,16 @@ def known_activity(wearer: Wearer, name: str) -> str | None:
     return f"{name} ({given[name]})" if name in given else None
 
 
+def look_up_activity(wearer: Wearer, name: str) -> dict[str, str | None]:
+    return {"known": known_activity(wearer, name)}
+
+
 def used_activities(wearer: Wearer) -> set[str]:
     return set(wearer.labels["value"][wearer.labels["kind"] == "activity"])
 
 
 def activity_groups(wearer: Wearer) -> dict[str, str | None]:
     """The names to offer while a coder types, each with its group."""
-    own = wearer.session.settings.lifestyle.groups
+    own = wearer.settings.lifestyle.groups
     names, groups = {*PHRASES, *GROUPS, *own, *used_activities(wearer)}, ActivityGroups(own)
     return {without_group(name): groups.group(name) for name in sorted(names)}

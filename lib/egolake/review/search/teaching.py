@@ -1,10 +1,11 @@
 """Teaching a question: a screen of the photos that its model is least sure of, and their labels."""
 
-import secrets
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from flask import Blueprint, current_app, request
 from pydantic import BaseModel, Field
 
 from egolake.core.errors import EgolakeError
@@ -14,8 +15,11 @@ from egolake.lifestyle.questions.learning import SCREEN, learn, next_screen
 from egolake.lifestyle.questions.models import question_model
 from egolake.nightly.running.step_inputs import Reader
 from egolake.nightly.running.table_files import TableFiles
-from egolake.review import entries, history, pages
-from egolake.review.search.hits import shared_search, tiles
+from egolake.review.entries import Text, entry_rows
+from egolake.review.history import delete_entry
+from egolake.review.search.hits import tiles
+from egolake.review.state import Review
+from egolake.review.subjects import subject
 from egolake.review.wearer import Wearer
 from egolake.study.labels.anchors import anchored
 from egolake.study.labels.rows import Label
@@ -23,59 +27,42 @@ from egolake.study.labels.spans import label_at
 from egolake.training.validation_sample import ValidationSample
 from egolake.vision.search.embeddings import Score
 
-routes = Blueprint("teaching", __name__)
-
-
-class ScreenRequest(BaseModel):
-    """Which question to teach, and the photos that the coder could not answer."""
-
-    question: str
-    participant: str | None = None
-    skipped: list[str] = []
-
 
 class Answer(BaseModel):
     """What the coder says of one photo."""
 
     participant: str
     id: str
-    value: str = Field(max_length=200)
+    value: Text
 
 
-class Answers(BaseModel):
-    """One screen's answers."""
-
-    question: str
-    photos: list[Answer] = Field(max_length=SCREEN)
-
-
-class Undo(BaseModel):
-    """The entry that a screen made for each participant."""
-
-    entries: dict[str, str]
+def list_questions(review: Review) -> list[dict]:
+    """The study's own come first, since they are the likeliest to be taught."""
+    settings = review.session.settings
+    return [subject(settings, name) for name in reversed(settings.trainable_questions())]
 
 
-@routes.post("/api/teaching/screen")
-def screen() -> dict:
+def screen(
+    review: Review, question: str, participant: str | None = None, skipped: Sequence[str] = ()
+) -> dict:
     """It learns afresh from the stored labels, as `egolake train` will, and registers nothing."""
-    asked, lake = ScreenRequest.model_validate(request.get_json()), pages.review().lake
-    sample, model = ValidationSample.of(lake), _start(asked.question)
-    labels = lake.read("labels")
-    labels = labels[(labels["kind"] == asked.question) & labels["value"].isin(model.classes)]
+    index, model = review.search.index, _untrained_model(review, question)
+    sample, labels = ValidationSample.of(review.lake), review.lake.read("labels")
+    labels = labels[(labels["kind"] == question) & labels["value"].isin(model.classes)]
     by_participant = dict(list(labels.groupby("participant_id")))
-    taught = _taught(asked.question, by_participant, sample)
+    taught = _examples(review, question, by_participant, sample)
     answers = taught["answer"].tolist()
     model = learn(model, taught["embedding"].tolist(), answers)
 
     def best(score: Score, limit: int, chosen: list[str]) -> pd.DataFrame:
         def wanted(name: str, photos: pd.DataFrame) -> np.ndarray:
-            is_open = ~photos["photo_id"].isin([*asked.skipped, *chosen]).to_numpy()
+            is_open = ~photos["photo_id"].isin([*skipped, *chosen]).to_numpy()
             if name in by_participant:
                 times = photos["taken_at"].sort_values()
                 is_open &= label_at(times, by_participant[name])[photos.index].isna().to_numpy()
             return is_open & ~sample.is_near(name, photos)
 
-        return shared_search().index.best(score, limit, asked.participant, wanted)
+        return index.best(score, limit, participant, wanted)
 
     return {
         "photos": tiles(next_screen(model, answers, best), "guess"),
@@ -83,81 +70,58 @@ def screen() -> dict:
     }
 
 
-@routes.post("/api/teaching/answers")
-def store() -> dict:
-    """One commit, with an entry for each participant. These labels are never blind."""
-    given, shared = Answers.model_validate(request.get_json()), pages.review()
-    key = request.headers.get("Idempotency-Key") or secrets.token_hex()
-    with shared.write_lock:
-        if key not in shared.replies:
-            _start(given.question)
-            rows = [
-                _label_rows(
-                    name, given.question, [it for it in given.photos if it.participant == name]
-                )
-                for name in dict.fromkeys(it.participant for it in given.photos)
-            ]
-            if rows:
-                shared.lake.add("labels", pd.concat(rows))
-            shared.replies[key] = {
-                own["participant_id"].iloc[0]: own["label_id"].min() for own in rows
-            }
-        return {"entries": shared.replies[key]}
+def store_answers(
+    review: Review, question: str, photos: Annotated[list[Answer], Field(max_length=SCREEN)]
+) -> dict[str, str]:
+    """One commit, with an entry for each participant. Returns the entries' ids by participant."""
+    index, sample, rows = review.search.index, ValidationSample.of(review.lake), {}
+    _untrained_model(review, question)  # It refuses an unknown question.
+    for name in {answer.participant for answer in photos}:
+        values = {answer.id: answer.value for answer in photos if answer.participant == name}
+        shown = index.photos(name).sort_values("taken_at")
+        own = shown[shown["photo_id"].isin(values)]
+        if len(own) < len(values) or sample.is_near(name, own).any():
+            raise EgolakeError(
+                "One of these photos has been withheld or drawn for validation meanwhile; "
+                "reload the page."
+            )
+        labels = [
+            Label(name, question, values[photo.photo_id], photo.taken_at, photo.taken_at)
+            for photo in own.itertuples()
+        ]
+        on_those_days = shown[shown["day"].isin(own["day"])]
+        rows[name] = anchored(entry_rows(review.session, labels), on_those_days)
+    if rows:
+        review.lake.add("labels", pd.concat(rows.values()))
+    return {name: own["label_id"].min() for name, own in rows.items()}
 
 
-@routes.post("/api/teaching/undo")
-def undo() -> dict:
-    shared = pages.review()
-    with shared.write_lock:
-        for name, entry_id in Undo.model_validate(request.get_json()).entries.items():
-            wearer = Wearer(shared.lake, name, shared.session)
-            if wearer.labels["label_id"].eq(entry_id).any():
-                history.undo(wearer, entry_id)
+def undo_answers(review: Review, entries: dict[str, str]) -> dict:
+    """`entries` is the reply to `store_answers`."""
+    for name, entry_id in entries.items():
+        wearer = Wearer(review.lake, name, review.session)
+        if wearer.labels["label_id"].eq(entry_id).any():
+            delete_entry(wearer, entry_id)
     return {}
 
 
-def _label_rows(participant_id: str, question: str, answers: list[Answer]) -> pd.DataFrame:
-    shared, photos = pages.review(), shared_search().index.photos(participant_id)
-    own = (
-        photos.set_index("photo_id").reindex([answer.id for answer in answers]).dropna(subset="day")
-    )
-    if (
-        len(own) < len(answers)
-        or ValidationSample.of(shared.lake).is_near(participant_id, own).any()
-    ):
-        raise EgolakeError(
-            "Nothing was saved, since one of these photos has been withheld or drawn for "
-            "validation meanwhile; reload the page."
-        )
-    labels = [
-        Label(participant_id, question, answer.value, taken_at, taken_at)
-        for answer, taken_at in zip(answers, own["taken_at"], strict=True)
-    ]
-    rows = entries.entry_rows(Wearer(shared.lake, participant_id, shared.session), labels)
-    return anchored(rows, photos[photos["day"].isin(own["day"])].sort_values("taken_at"))
-
-
-def _start(question: str) -> PhraseModel:
-    settings = pages.review().session.settings
+def _untrained_model(review: Review, question: str) -> PhraseModel:
+    settings = review.session.settings
     if question not in settings.trainable_questions():
         raise EgolakeError(f"This study has no question {question} to teach.")
-    shared_search()  # Says so if the lake has no embeddings.
     return question_model(question, settings.questions.asked()[question], settings.context)
 
 
-def _taught(
-    question: str, labels: dict[str, pd.DataFrame], sample: ValidationSample
+def _examples(
+    review: Review, question: str, labels: dict[str, pd.DataFrame], sample: ValidationSample
 ) -> pd.DataFrame:
     """The labelled photos. Only the participants whose labels have changed are read again."""
-    lake, files = pages.review().lake, TableFiles(pages.review().lake)
-    kept, parts = current_app.extensions.setdefault("taught", {}), []
+    lake, files, parts = review.lake, TableFiles(review.lake), []
     version = lake.version("contexts"), lake.version("photos")
     for name, own in labels.items():
         own = sample.other_labels(name, own)
-        key = version, own["label_id"].tolist()
-        if kept.get((question, name), [None])[0] != key:
-            kept[question, name] = key, _labelled_photos(files.reader(name), own)
-        parts.append(kept[question, name][1])
+        read = partial(_labelled_photos, files.reader(name), own)
+        parts.append(review.cached((question, name), (version, own["label_id"].tolist()), read))
     parts = [part for part in parts if len(part)]
     return pd.concat(parts) if parts else pd.DataFrame(columns=examples.COLUMNS)
 

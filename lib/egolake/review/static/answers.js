@@ -1,6 +1,6 @@
 // What a coder says of photos, tracks and interactions. Only confirming moves the selection on.
 import { askChoice, askText } from "./dialogs.js";
-import { count, faceImage, request, say } from "./page.js";
+import { clamp, count, faceImage, request, say, words } from "./page.js";
 import { enter, where } from "./saving.js";
 import {
   indexOf,
@@ -38,7 +38,7 @@ function ofInteractions() {
 export const category = (value) => label("category", value, ofInteractions());
 
 /** The three social contexts that are not an interaction. */
-export const quietContexts = () =>
+export const otherContexts = () =>
   state.day.subjects[0].answers.filter(({ value }) => value !== "interacting");
 const asChoice = ({ value, text, meaning }) => ({ value, caption: text, note: meaning });
 
@@ -46,14 +46,14 @@ export async function socialContext() {
   const chosen = await askChoice({
     title: "The wearer is not interacting. Who is near?",
     hint: "Arrows choose, Enter saves. It applies to the selected photos.",
-    choices: quietContexts().map(asChoice),
+    choices: otherContexts().map(asChoice),
   });
   if (chosen) await label("social_context", chosen.value);
 }
 
-export async function agree() {
-  if (!state.item) throw new Error("Select a question first.");
-  await enter("confirm", { item: state.item.id });
+export async function confirm() {
+  if (!state.item) throw new Error("First select a track, an interaction or an event.");
+  if (!(await enter("confirm", { item: state.item.id }))) say("Already answered, and kept.");
   selectItem(nextUnanswered());
 }
 
@@ -117,7 +117,7 @@ export async function exclude() {
 async function edit(path, item, body, first = item.first, last = item.last) {
   await enter(path, { interaction: item?.id, ...body });
   const now = itemsOf("interaction").find((it) => it.first <= last && first <= it.last);
-  if (now) selectItem(now, Math.max(now.first, Math.min(state.cursor, now.last)));
+  if (now) selectItem(now, clamp(state.cursor, now.first, now.last));
 }
 
 function interaction(item = interactionAt(state.cursor)) {
@@ -200,12 +200,16 @@ export async function finish() {
     caption: "not interacting",
     note: "Without saying who was near",
   };
-  const choices = [...(blind ? [] : [shown]), plain, ...quietContexts().map(asChoice)];
+  const choices = [...(blind ? [] : [shown]), plain, ...otherContexts().map(asChoice)];
   const overrides = " Every answer but the first removes the interactions that you have not coded.";
   const chosen = await askChoice({
     title: `Finish the day. The ${count(progress.uncoded, "uncoded photo")}:`,
     hint: `Only for a day that you have looked through.${blind ? "" : overrides}`,
     choices: choices.map((choice, index) => ({ ...choice, checked: !index })),
   });
-  if (chosen) await enter("finish", { rest: chosen.value });
+  if (!chosen) return;
+  const entry = await enter("finish", { rest: chosen.value });
+  const saved = entry ? `Saved: the uncoded photos are ${words(chosen.value)}.` : "Nothing to change.";
+  const interactions = count(itemsOf("interaction").length, "interaction");
+  say(`${saved} The day has ${interactions} and is ${state.day.progress.done ? "done" : "not done yet"}.`);
 }

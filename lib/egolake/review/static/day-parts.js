@@ -1,10 +1,21 @@
 // What the grid and the timeline of a day have in common.
-import { address, byId, dayName, el, percent, signature } from "./page.js";
+import { address, byId, dayName, el, percent } from "./page.js";
 import { undo } from "./saving.js";
-import { actionButton } from "./turns.js";
+import { actionButton } from "./queue.js";
 import { VirtualList } from "./virtual-list.js";
 
 export const codedShare = ({ usable, uncoded }) => (usable ? 1 - uncoded / usable : 0);
+
+const GAP_SECONDS = 600;
+export const followsGap = (photos, index) =>
+  index > 0 && photos[index].time - photos[index - 1].time > GAP_SECONDS;
+
+/** Where a photo begins, on an axis of all the day's photos. */
+export const across = (day, index) => `${(100 * index) / day.photos.length}%`;
+export const spanStyle = (day, { first, last }) => ({
+  left: across(day, first),
+  width: across(day, last + 1 - first),
+});
 
 /** A question mark follows whatever no coder has said. */
 export function interactionDetails({ answer, guess, count, counted }) {
@@ -16,7 +27,8 @@ export function drawDayHeader(day, path) {
   const link = (page, date) => address(page, { participant: day.participant, day: date });
   byId("title").textContent = `${day.participant} · ${dayName(day.day)}`;
   const coded = `${percent(codedShare(day.progress))} coded`;
-  byId("coder").textContent = [signature(day), coded].filter(Boolean).join(" · ");
+  const session = [day.coder && `Coding as ${day.coder}`, day.blind && "blind"].filter(Boolean).join(", ");
+  byId("coder").textContent = [session, coded].filter(Boolean).join(" · ");
   document.body.classList.toggle("blind", day.blind);
   for (const way of ["previous", "next"])
     Object.assign(byId(way), { hidden: !day[way], href: link(path, day[way]) });
@@ -26,7 +38,7 @@ export function drawDayHeader(day, path) {
 /** The entries that have been made, each of the coder's own with an Undo button. */
 export class HistoryList extends VirtualList {
   constructor(frame) {
-    const button = ({ id, own }) => own && actionButton(() => undo(id), "Undo");
+    const button = ({ id, is_own: isOwn }) => isOwn && actionButton(() => undo(id), "Undo");
     super(frame, {
       size: 46,
       build: (entry) => el("div", { className: "row" }, el("div"), button(entry)),

@@ -1,26 +1,26 @@
 // The keys and clicks of a day's timeline page.
 import * as answers from "./answers.js";
 import { enlarge } from "./enlarge.js";
-import { drawHeader } from "./header.js";
-import { byId, el, isDialogOpen } from "./page.js";
-import { mark, merge, split } from "./people.js";
+import { watchLake } from "./freshness.js";
+import { byId, el, keyHint, onKey } from "./page.js";
+import { mark, merge, split } from "./corrections.js";
 import { savePicture } from "./picture.js";
 import { load, undo, where } from "./saving.js";
 import * as selection from "./selection.js";
-import { actionButton, busy, inTurn } from "./turns.js";
-import { View } from "./view.js";
+import { actionButton, busy, enqueue } from "./queue.js";
+import { TimelineView } from "./timeline-view.js";
 
 const { state, selectItem, selectPhoto, onceSaved, stillThere } = selection;
 
 selection.drawWith(
-  new View(state, {
+  new TimelineView(state, {
     onItem: (id) => onceSaved(() => selectItem(stillThere(id))),
     onPerson: (id) => onceSaved(() => selection.selectPerson(id)),
     onPhoto: (index, extend) => onceSaved(() => selectPhoto(index, extend)),
     onFace: (number, cursor) => onceSaved(() => selection.selectFace(number, cursor)),
     onPeek: (cursor) => busy() || selection.select({ cursor }),
     onMove: (id, first, last) => onceSaved(() => answers.move(stillThere(id), first, last)),
-    onEnlarge: () => inTurn(enlargeShown),
+    onEnlarge: () => enqueue(enlargeShown),
   }),
 );
 
@@ -34,7 +34,7 @@ const enlargeShown = () => enlarge(state.day.photos, state.day.photos.indexOf(sh
 /** Each has its key, its name, its action, and whether it needs the models' answers. */
 const COMMANDS = {
   Answer: [
-    ["Enter", "right as shown", answers.agree, true],
+    ["Enter", "right as shown", answers.confirm, true],
     ["y", "interacting", () => answers.interacting("yes")],
     ["n", "not", () => answers.interacting("no")],
     ["l", "who is near", answers.socialContext],
@@ -70,12 +70,9 @@ const COMMANDS = {
 };
 const offered = (commands) => commands.filter(([, , , needs]) => !(needs && state.day.blind));
 
-function command(key) {
-  const name = key.length === 1 ? key.toLowerCase() : key;
-  return offered(Object.values(COMMANDS).flat()).find(([each]) => each === name)?.[2];
-}
+const command = (key) => offered(Object.values(COMMANDS).flat()).find(([each]) => each === key)?.[2];
 
-function movement({ key, shiftKey }) {
+function movement(key, shiftKey) {
   const photos = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10 }[key];
   if (photos) return () => selectPhoto(state.cursor + photos, shiftKey);
   if (key === "Home") return () => selectPhoto(0, shiftKey);
@@ -86,32 +83,30 @@ function movement({ key, shiftKey }) {
   return null;
 }
 
-document.addEventListener("keydown", (event) => {
-  const { key } = event;
-  if (!state.day || isDialogOpen() || event.ctrlKey || event.metaKey || event.altKey) return;
+onKey((key, event) => {
+  if (!state.day) return;
   if (key === "Enter" && !busy() && event.target.matches("a, button")) return;
-  const action = command(key) ?? movement(event);
+  const action = command(key) ?? movement(key, event.shiftKey);
   const mayBeText = busy() && (key.length === 1 || ["Backspace", "Enter", "Escape"].includes(key));
   if (!action && !mayBeText) return;
   event.preventDefault();
-  // A key held down moves, but does not answer one question after another.
-  if (!(event.repeat && (command(key) || busy()))) inTurn(action ?? (() => {}), key);
+  // A key held down moves, but does not answer one item after another.
+  if (!(event.repeat && (command(key) || busy()))) enqueue(action ?? (() => {}), event.key);
 });
 
 function drawKeys() {
   const group = (name, nodes) => nodes.length > 0 && el("div", {}, el("b", {}, name), ...nodes);
-  const hint = (keys, text) => el("span", {}, el("kbd", {}, keys), text);
   const button = ([key, text, action]) => actionButton(action, el("kbd", {}, key), text);
   const groups = Object.entries(COMMANDS).map(([name, all]) =>
     group(name, offered(all).map(button)),
   );
-  const moves = [hint("↑ ↓", "question"), hint("← →", "photo"), hint("Shift ← →", "select a span")];
-  if (!state.day.blind) moves.push(hint("1–9", "face"));
+  const moves = [keyHint("↑ ↓", "item"), keyHint("← →", "photo"), keyHint("Shift ← →", "select a span")];
+  if (!state.day.blind) moves.push(keyHint("1–9", "face"));
   byId("keys").append(...groups.filter(Boolean), group("Move", moves));
 }
 
-inTurn(async () => {
-  drawHeader({ onWithheld: () => inTurn(load) });
+enqueue(async () => {
+  watchLake(() => enqueue(load));
   await load();
   drawKeys();
   selectItem(selection.nextUnanswered() ?? state.day.items[0]);

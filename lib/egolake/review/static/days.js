@@ -1,6 +1,7 @@
 // The list of days.
-import { drawHeader } from "./header.js";
+import { watchLake } from "./freshness.js";
 import { address, byId, dayName, el, percent, request, say } from "./page.js";
+import { enqueue } from "./queue.js";
 
 const MOST_ROWS = 500;
 
@@ -22,24 +23,22 @@ function row({ participant_id: participant, day, sampled, n_photos, coded, label
 }
 
 /** The sample comes before any other work, since seeing the models' answers first would bias it. */
-function suggest(days, moments) {
+function suggest(days, hasMoments) {
   const { participant_id: participant, day } = days.find((it) => it.sampled && it.coded !== 1) ?? {};
   const links = [
-    Object.keys(moments).length > 0 && el("a", { href: "moments" }, "Code the sampled moments"),
+    hasMoments && el("a", { href: "moments" }, "Code the sampled moments"),
     day && el("a", { href: address("grid", { participant, day }) }, "Code the next sampled day"),
   ].filter(Boolean);
   byId("next").replaceChildren(el("b", {}, "Start here:"), ...links);
   byId("next").hidden = !links.length;
 }
 
-try {
-  drawHeader().then(({ blind }) => document.body.classList.toggle("blind", blind));
+watchLake();
+enqueue(async () => {
   say("Loading…", "waiting");
-  const { days, moments } = await request("days");
-  suggest(days, moments);
+  const { days, has_moments: hasMoments } = await request("days");
+  suggest(days, hasMoments);
   const filter = byId("participant");
-  const participants = [...new Set(days.map((day) => day.participant_id))].sort();
-  filter.append(...participants.map((id) => el("option", { value: id }, id)));
   filter.onchange = () => {
     const chosen = days.filter((day) => [day.participant_id, ""].includes(filter.value));
     byId("days").replaceChildren(...chosen.slice(0, MOST_ROWS).map(row));
@@ -48,6 +47,4 @@ try {
   };
   filter.onchange();
   if (!days.length) say("This lake has no days yet: run `egolake run` first.");
-} catch (error) {
-  say(error.message, "error");
-}
+});

@@ -1,6 +1,6 @@
-// The questions that need more than one key. Each resolves to null when it is dismissed.
-import { byId, el, STATUSES } from "./page.js";
-import { dropWaiting, nextKey } from "./turns.js";
+// The answers that need more than one key. Each resolves to null when it is dismissed.
+import { byId, el, option, STATUSES } from "./page.js";
+import { dropWaiting, nextKey } from "./queue.js";
 
 /** Keys that were typed ahead go to `press`, unless the coder could not foresee the question. */
 export function ask({ title, hint, content, answer, press, action = "Save", unforeseen }) {
@@ -31,7 +31,7 @@ export function askText({ title, hint, offers = [], buttons = [], pattern = ".*\
   const input = el("input", { name: "text", required: true, autocomplete: "off", pattern });
   input.setAttribute("list", "offers");
   input.setAttribute("aria-label", title);
-  const options = offers.map(([value, note]) => el("option", { value }, note));
+  const options = offers.map((offer) => option(...offer));
   const press = (key) => {
     if (key === "Backspace") input.value = input.value.slice(0, -1);
     else if (key.length === 1) input.value += key;
@@ -59,12 +59,7 @@ export function askChoice({ choices, several = false, reference = null, ...quest
     el("label", {}, image, el("span", {}, inputs[index], caption), el("small", {}, note ?? "")),
   );
   const grid = el("div", { className: choices[0].image ? "choices" : "options" }, ...tiles);
-  let at = several
-    ? 0
-    : Math.max(
-        0,
-        inputs.findIndex((input) => input.checked),
-      );
+  let at = several ? 0 : Math.max(inputs.findIndex((input) => input.checked), 0);
   inputs[at].autofocus = true;
   grid.addEventListener("focusin", (event) => (at = inputs.indexOf(event.target)));
 

@@ -15,7 +15,7 @@ export function enlarge(photos, index) {
   function show(at) {
     if (!photos[at]) return;
     index = at;
-    Object.assign(image, { src: photoAddress({ ...photos[at], box: null }), alt: "Enlarged photo" });
+    Object.assign(image, { src: photoAddress(photos[at]), alt: "Enlarged photo" });
     caption.textContent = photos[at].caption ?? "";
   }
 

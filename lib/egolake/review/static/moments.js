@@ -1,8 +1,8 @@
 // Sampled moments, one at a time. One click or key answers each.
 import { enlarge } from "./enlarge.js";
-import { drawHeader } from "./header.js";
-import { byId, count, el, isDialogOpen, photoAddress, request, say, words } from "./page.js";
-import { busy, inTurn } from "./turns.js";
+import { watchLake } from "./freshness.js";
+import { byId, count, el, onKey, option, photoAddress, request, save, say, words } from "./page.js";
+import { enqueue, unlessBusy } from "./queue.js";
 
 const KEYS = "123456789abcdefghijklmopqrtvwxz";
 
@@ -89,7 +89,7 @@ function drawProgress() {
 async function answer(kind, value) {
   const moment = sample.moments[at];
   const { participant, photo } = where(moment);
-  const { entry, message } = await request("moment", { participant }, { photo, kind, value });
+  const { entry, message } = await save("moment", { participant }, { photo, kind, value });
   moment.coded = true;
   steps.push({ index: at, entry });
   say(message);
@@ -105,7 +105,7 @@ function skip() {
 async function back() {
   const { index, entry } = steps.at(-1);
   const moment = sample.moments[index];
-  say(entry ? (await request("undo", where(moment), { entry })).message : "");
+  say(entry ? (await save("undo", where(moment), { entry })).message : "");
   steps.pop();
   moment.coded = false;
   await showFrom(index);
@@ -113,7 +113,7 @@ async function back() {
 
 /** Nothing is queued, since a key that is typed ahead would answer for a photo not yet seen. */
 function button(key, action, text, meaning = null) {
-  const onclick = () => busy() || inTurn(action);
+  const onclick = unlessBusy(action);
   const label = el("b", {}, key && el("kbd", {}, key), text);
   const node = el("button", { className: "answer", onclick }, label, meaning && el("small", {}, meaning));
   actions.set(key, node);
@@ -135,22 +135,19 @@ function drawAnswers() {
   byId("answers").replaceChildren(list, button("s", skip, "cannot tell: skip"));
 }
 
-document.addEventListener("keydown", ({ key, repeat, ctrlKey, metaKey, altKey }) => {
-  const node = actions.get(key.toLowerCase());
-  if (!(repeat || ctrlKey || metaKey || altKey || isDialogOpen()) && node?.checkVisibility())
-    node.click();
+onKey((key, { repeat }) => {
+  if (!repeat && actions.get(key)?.checkVisibility()) actions.get(key).click();
 });
 
-inTurn(async () => {
-  drawHeader();
+watchLake();
+enqueue(async () => {
   sample = await request("moments", new URLSearchParams(location.search));
   if (!sample.subject) {
     byId("question").textContent = "No moments have been sampled.";
     byId("hint").textContent = "Draw some with “egolake sample --moments 400”, then reload this page.";
     return;
   }
-  const option = (kind) => el("option", { value: kind }, words(kind));
-  byId("subject").append(...Object.keys(sample.sizes).map(option));
+  byId("subject").append(...sample.subjects.map((kind) => option(kind, words(kind))));
   byId("subject").value = sample.subject.kind;
   byId("subject").onchange = ({ target }) => (location.search = new URLSearchParams({ subject: target.value }));
   byId("choice").hidden = byId("subject").length < 2;

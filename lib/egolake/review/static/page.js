@@ -11,6 +11,9 @@ export function el(tag, { style = {}, dataset = {}, ...properties } = {}, ...chi
   return node;
 }
 
+export const option = (value, text = value) => el("option", { value }, text);
+export const keyHint = (keys, text) => el("span", {}, el("kbd", {}, keys), text);
+
 export const classes = (flags) =>
   Object.keys(flags)
     .filter((name) => flags[name])
@@ -22,8 +25,7 @@ export const STATUSES = {
   not_a_person: "not a person",
   wearer: "the wearer",
 };
-export const signature = ({ coder, blind }) =>
-  [coder && `Coding as ${coder}`, blind && "blind"].filter(Boolean).join(", ");
+export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 export const words = (value) => value.replaceAll("_", " ");
 export const address = (path, query) => `${path}?${new URLSearchParams(query)}`;
 
@@ -39,7 +41,7 @@ export function say(text, tone = "") {
   Object.assign(byId("message"), { textContent: text, title: text, className: tone });
 }
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 const PAUSES_MS = [200, 1000, 2000, 4000, 8000];
 
 /** Asks until a reply comes. The key lets the server know a repeat from a new entry. */
@@ -53,7 +55,7 @@ export async function request(path, query = {}, body = undefined) {
     if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
     let response, answer;
     try {
-      const signal = AbortSignal.timeout(PATIENCE_MS);
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
       response = await fetch(address(`api/${path}`, query), { ...options, signal });
       answer = await response.json();
     } catch {
@@ -68,13 +70,22 @@ export async function request(path, query = {}, body = undefined) {
   throw new Error("egolake review does not answer. Is it still running?");
 }
 
+/** A request that changes the lake. Its error says whether anything was stored. */
+export async function save(path, query, body) {
+  say("Saving…", "waiting");
+  return request(path, query, body).catch((error) => {
+    const outcome = error.isRefusal ? "Not saved." : "It is not known if this was saved.";
+    throw Object.assign(error, { message: `${outcome} ${error.message}` });
+  });
+}
+
 /** The ids of the sensitive photos that the coder has clicked on this page. */
 const uncovered = new Set();
 export const uncovering = (id) => (uncovered.has(id) ? { uncover: true } : {});
 
 /** `size` is small or large. With a `box`, it is the address of that face. */
-export const photoAddress = ({ participant, id, box, standIn }, size = "large") =>
-  standIn ??
+export const photoAddress = ({ participant, id, box, placeholder }, size = "large") =>
+  placeholder ??
   address(`photo/${id}`, { participant, ...(box ? { box } : { size }), ...uncovering(id) });
 
 /** The server sends cover.svg in place of a sensitive photo. Only its size tells the page so. */
@@ -156,3 +167,11 @@ document.addEventListener("mousedown", (event) => {
 });
 
 export const isDialogOpen = () => document.querySelector("dialog[open]") !== null;
+
+/** The handler gets a letter in lower case. Dialogs and the browser keep their own keys. */
+export function onKey(handle) {
+  document.addEventListener("keydown", (event) => {
+    if (isDialogOpen() || event.ctrlKey || event.metaKey || event.altKey) return;
+    handle(event.key.length === 1 ? event.key.toLowerCase() : event.key, event);
+  });
+}

@@ -1,8 +1,8 @@
 // A participant looks through their own photos, and removes any that they wish.
 import { ask } from "./dialogs.js";
-import { PhotoGrid } from "./grid.js";
-import { byId, count, dayName, el, request, say } from "./page.js";
-import { busy, inTurn } from "./turns.js";
+import { byId, count, dayName, option, request, save, say } from "./page.js";
+import { PhotoGrid } from "./photo-grid.js";
+import { enqueue, unlessBusy } from "./queue.js";
 
 const OPPOSITE = { exclude: "restore", restore: "exclude" };
 
@@ -42,18 +42,15 @@ function drawButtons() {
 }
 
 async function load(wanted = day) {
-  const listing = await request("days");
-  days = listing.days;
+  days = await request("days");
   const isOther = wanted !== day;
   day = (days.find((it) => it.day === wanted) ?? days[0])?.day;
   photos = day ? await request("photos", { day }) : [];
   for (const photo of photos)
-    Object.assign(photo, { participant: "", standIn: photo.excluded ? "static/removed.svg" : null });
+    Object.assign(photo, { participant: "", placeholder: photo.excluded ? "static/removed.svg" : null });
   opened.add(day);
-  const option = (it, index) =>
-    el("option", { value: it.day }, `Day ${index + 1} of ${days.length}: ${dayName(it.day)}`);
-  byId("who").textContent = listing.participant;
-  byId("day").replaceChildren(...days.map(option));
+  const title = (it, index) => `Day ${index + 1} of ${days.length}: ${dayName(it.day)}`;
+  byId("day").replaceChildren(...days.map((it, index) => option(it.day, title(it, index))));
   byId("day").value = day;
   byId("previous").disabled = position() <= 0;
   byId("next").disabled = position() === days.length - 1;
@@ -65,8 +62,7 @@ async function load(wanted = day) {
 }
 
 async function send(action, ids, onDay = day) {
-  say("Saving…", "waiting");
-  await request(action, {}, { photos: ids });
+  await save(action, {}, { photos: ids });
   const before = total("excluded");
   await load(onDay);
   const number = count(Math.abs(total("excluded") - before), "photo");
@@ -118,7 +114,8 @@ async function finish() {
     action: "Yes, I have finished",
   });
   if (!isSure) return;
-  await request("finish", {}, { day: days.at(-1).day });
+  await save("finish", {}, { day: days.at(-1).day });
+  say("");
   byId("summary").textContent = summary;
   showThanks(true);
 }
@@ -140,7 +137,7 @@ const ACTIONS = {
   finish,
   again: () => showThanks(false),
 };
-for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = () => busy() || inTurn(action);
+for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = unlessBusy(action);
 for (const id of ["previous", "next"]) byId(id).dataset.repeats = "";
-byId("day").onchange = ({ target: { value } }) => inTurn(() => goTo(value));
-inTurn(load);
+byId("day").onchange = ({ target: { value } }) => enqueue(() => goTo(value));
+enqueue(load);

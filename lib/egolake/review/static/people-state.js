@@ -1,15 +1,16 @@
-// The people on the page of people, what is ticked, and the entries that change them.
+// The people on the People page, what is ticked, and the entries that change them.
 import { askStatus, askText } from "./dialogs.js";
-import { request, say } from "./page.js";
+import { Entries } from "./entries.js";
+import { byId, clamp, request } from "./page.js";
 
 const MORE_PEOPLE = 30;
 const MORE_FACES = 100;
 
 export const state = {
-  participant: new URLSearchParams(location.search).get("participant"),
+  participant: new URLSearchParams(location.search).get("participant") ?? byId("participant").value,
   count: MORE_PEOPLE,
   unidentified: false,
-  listing: { people: [], total: 0, relationships: [], unidentified: {} },
+  listing: { people: [], total: 0, relationships: [], unidentified_faces: 0 },
   /** The place of the current person in the list, and of the tile that has the keyboard. */
   at: 0,
   tile: -1,
@@ -27,7 +28,7 @@ export const ticksFor = (tile) => (isSuggestion(tile) ? state.ticked : state.fac
 export const toggle = (ticks, id) => ticks.delete(id) || ticks.add(id);
 
 export function goTo(at) {
-  at = Math.max(0, Math.min(at, state.listing.people.length - 1));
+  at = clamp(at, 0, state.listing.people.length - 1);
   if (at !== state.at) Object.assign(state, { at, tile: -1, faces: new Set() });
 }
 
@@ -46,11 +47,11 @@ export async function load(merged = []) {
   });
   for (const person of listing.people.filter(({ id }) => state.opened.has(id))) {
     const query = { participant, person: person.id, count: state.opened.get(person.id) };
-    person.least_alike = await request("faces", query);
+    person.least_alike = await request("people/faces", query);
   }
   const at = listing.people.findIndex(({ id }) => id === current()?.id || merged.includes(id));
   state.listing = listing;
-  state.at = Math.max(0, Math.min(at < 0 ? state.at : at, listing.people.length - 1));
+  state.at = clamp(at < 0 ? state.at : at, 0, listing.people.length - 1);
 }
 
 export async function showMorePeople() {
@@ -65,37 +66,14 @@ export async function showMoreFaces() {
   await load();
 }
 
-const ownKey = () => `entries on the people of ${state.participant}`;
-const ownEntries = () => JSON.parse(sessionStorage.getItem(ownKey()) ?? "[]");
-const remember = (ids) => sessionStorage.setItem(ownKey(), JSON.stringify(ids));
+const entries = new Entries({ participant: state.participant }, (saved) => {
+  if (saved) Object.assign(state, { tile: -1, faces: new Set(), ticked: new Set() });
+  return load(saved?.people);
+});
 
-async function enter(path, body) {
-  say("Saving…", "waiting");
-  const { entry, message } = await request(path, { participant: state.participant }, body).catch(
-    (error) => {
-      const outcome = error.isRefusal ? "Not saved." : "It is not known if this was saved.";
-      throw Object.assign(error, { message: `${outcome} ${error.message}` });
-    },
-  );
-  if (entry) remember([...ownEntries(), entry]);
-  Object.assign(state, { tile: -1, faces: new Set(), ticked: new Set() });
-  await load(body.people);
-  say(message);
-}
-
-export async function undo() {
-  const entries = ownEntries();
-  if (!entries.length) throw new Error("This tab has entered nothing for this participant.");
-  const entry = entries.pop();
-  remember(entries);
-  await enter("undo", { entry }).catch((error) => {
-    if (!error.isRefusal) remember([...entries, entry]);
-    throw error;
-  });
-}
-
-export const mark = (kind) => enter("mark", { kind, person: current().id });
-export const relate = (value) => enter("relationship", { person: current().id, value });
+export const undo = () => entries.undo();
+export const mark = (status) => entries.enter("mark", { status, person: current().id });
+export const relate = (value) => entries.enter("people/relationship", { person: current().id, value });
 
 export async function relateInOtherWords() {
   const value = await askText({
@@ -106,10 +84,12 @@ export async function relateInOtherWords() {
   if (value) await relate(value);
 }
 
-/** `path` is split for the ticked faces alone, or split-days for all the faces of their days. */
-export async function takeOut(path) {
+/** Splits off the ticked faces or, with `wholeDays`, all the person's faces on their days. */
+export async function takeOut(wholeDays) {
   if (!state.faces.size) throw new Error("First tick the faces that show someone else.");
-  await enter(path, { person: current().id, others: [...state.faces] });
+  const ticked = tilesOf(current()).filter(({ id }) => state.faces.has(id));
+  const days = wholeDays ? ticked.map(({ day }) => day) : [];
+  await entries.enter("split", { person: current().id, others: [...state.faces], days });
 }
 
 export async function merge() {
@@ -119,5 +99,5 @@ export async function merge() {
   const statusOf = (id) => state.listing.people.find((it) => it.id === id)?.status ?? "person";
   const merged = people.map((id) => ({ id, status: statusOf(id) }));
   const agreed = new Set(people.map(statusOf)).size === 1 ? {} : await askStatus(...merged);
-  if (agreed) await enter("merge", { people, status: agreed.status });
+  if (agreed) await entries.enter("merge", { people, status: agreed.status });
 }

@@ -2,7 +2,7 @@
 import { enlarge } from "./enlarge.js";
 import { address, byId, count, dayName, el, request, words } from "./page.js";
 import { card, cards, dayLink, fill, hidden, select, where } from "./search-parts.js";
-import { actionButton } from "./turns.js";
+import { actionButton } from "./queue.js";
 
 const ACROSS = 8;
 const minutesText = (minutes) => `${Math.round(minutes).toLocaleString("en-GB")} min`;
@@ -22,7 +22,8 @@ function boutRow({ participant, day, minutes, photos }, hasMinutes) {
   );
 }
 
-export async function showBouts(query, { kinds }) {
+export async function showBouts(query) {
+  const kinds = await request("search/kinds");
   const { kind, day } = query;
   const hasMinutes = kind !== "person";
   const kindField = el("label", {}, "Subject ", select({ name: "kind" }, kinds.map((it) => [it, words(it)]), kind));

@@ -2,7 +2,7 @@
 import { enlarge } from "./enlarge.js";
 import { address, el, photoAddress, request, say } from "./page.js";
 import { card, cards, dayLink, fill, hidden, when, where } from "./search-parts.js";
-import { actionButton } from "./turns.js";
+import { actionButton } from "./queue.js";
 
 const FIRST = 40;
 const MOST = 1000;
@@ -37,7 +37,7 @@ export async function showHits(query) {
 
   async function show(limit) {
     say("Searching…", "waiting");
-    const { photos } = await request("search", { ...query, limit });
+    const photos = await request("search", { ...query, limit });
     say("");
     const shown = photos.map((photo, index) => {
       photo.caption = `${where(photo)} · score ${photo.score.toFixed(3)}`;

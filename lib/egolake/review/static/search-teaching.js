@@ -1,8 +1,8 @@
 // Teaching a question: the coder clicks the wrong answers on a screen, and confirms the rest.
 import { enlarge } from "./enlarge.js";
-import { count, el, isCover, isDialogOpen, request, say, words } from "./page.js";
+import { count, el, isCover, onKey, request, save, say, words } from "./page.js";
 import { card, cards, fill, select, where } from "./search-parts.js";
-import { busy, inTurn } from "./turns.js";
+import { unlessBusy } from "./queue.js";
 
 const SKIP = "";
 const ENOUGH = 50;
@@ -31,7 +31,7 @@ function askedCard(photo, photos, answers) {
   return node;
 }
 
-export async function showTeaching({ question, participant }, { questions }) {
+export async function showTeaching({ question, participant }, questions) {
   const options = questions.map(({ kind, title }) => [kind, title]);
   fill("fields", el("label", {}, "Question ", select({ name: "question" }, options, question)));
   const { answers, title } = questions.find(({ kind }) => kind === question) ?? {};
@@ -41,14 +41,13 @@ export async function showTeaching({ question, participant }, { questions }) {
   let photos = [];
 
   // Nothing is queued, since a second press would confirm photos that the coder has not seen.
-  const button = (action, text, className = "") =>
-    el("button", { className, onclick: () => busy() || inTurn(action) }, text);
+  const button = (action, text, className = "") => el("button", { className, onclick: unlessBusy(action) }, text);
 
   async function show() {
     photos = [];
     fill("found");
     fill("actions");
-    const screen = await request("teaching/screen", {}, { question, participant, skipped });
+    const screen = await request("search/screen", {}, { question, participant, skipped });
     photos = answers.flatMap(({ value }) => screen.photos.filter(({ guess }) => guess === value));
     for (const photo of photos) photo.caption = where(photo);
     const groups = answers.flatMap(({ value, text }) => {
@@ -77,8 +76,7 @@ export async function showTeaching({ question, participant }, { questions }) {
     const isSeen = (image) => image.naturalWidth > 0 && !isCover(image);
     const imageOf = ({ id }) => document.querySelector(`[data-photo="${id}"] img`);
     const given = photos.filter((photo) => photo.value !== SKIP && isSeen(imageOf(photo)));
-    say("Saving…", "waiting");
-    const { entries } = await request("teaching/answers", {}, { question, photos: given });
+    const entries = await save("search/answers", {}, { question, photos: given });
     skipped.push(...photos.filter((photo) => !given.includes(photo)).map(({ id }) => id));
     saved.push(entries);
     const corrected = given.filter(({ value, guess }) => value !== guess).length;
@@ -87,15 +85,15 @@ export async function showTeaching({ question, participant }, { questions }) {
   }
 
   async function undo() {
-    await request("teaching/undo", {}, { entries: saved.at(-1) });
+    await save("search/undo", {}, { entries: saved.at(-1) });
     saved.pop();
     say("The last screen's labels are deleted.");
     await show();
   }
 
-  document.addEventListener("keydown", ({ key, repeat, target }) => {
+  onKey((key, { repeat, target }) => {
     const main = document.querySelector("#actions .main");
-    if (key !== "Enter" || repeat || target !== document.body || isDialogOpen() || !main) return;
+    if (key !== "Enter" || repeat || target !== document.body || !main) return;
     // The button comes after the last photo, so that none is confirmed without having been in view.
     if (main.getBoundingClientRect().top < innerHeight) main.click();
     else main.scrollIntoView();

@@ -1,21 +1,21 @@
 // The search page. Its address holds the whole query, so any view can be linked to.
-import { drawHeader } from "./header.js";
+import { watchLake } from "./freshness.js";
 import { address, byId, el, request } from "./page.js";
 import { showBouts } from "./search-bouts.js";
 import { showHits } from "./search-hits.js";
 import { showTeaching } from "./search-teaching.js";
-import { inTurn } from "./turns.js";
+import { enqueue } from "./queue.js";
 
 const query = Object.fromEntries([...new URLSearchParams(location.search)].filter(([, value]) => value));
 const form = byId("controls");
 
-inTurn(async () => {
-  drawHeader();
-  const choices = await request("search/choices");
+watchLake();
+enqueue(async () => {
+  const questions = await request("search/questions");
   const views = [
     { text: "Search", show: showHits, start: {} },
-    { text: "Photos behind a number", show: showBouts, start: { kind: choices.kinds[0] } },
-    { text: "Teach", show: showTeaching, start: { question: choices.questions[0].kind } },
+    { text: "Photos behind a number", show: showBouts, start: { kind: "activity" } },
+    { text: "Teach", show: showTeaching, start: { question: questions[0].kind } },
   ];
   const view = views[query.question ? 2 : query.kind ? 1 : 0];
   const whose = query.participant ? { participant: query.participant } : {};
@@ -24,7 +24,6 @@ inTurn(async () => {
     if (text === view.text) link.ariaCurrent = "page";
     byId("views").append(link);
   }
-  form.participant.append(...choices.participants.map((id) => el("option", { value: id }, id)));
   form.participant.value = query.participant ?? "";
   form.onchange = ({ target }) => {
     if (target.tagName !== "SELECT") return;
@@ -33,5 +32,5 @@ inTurn(async () => {
       form.elements.value?.remove();
     form.submit();
   };
-  await view.show(query, choices);
+  await view.show(query, questions);
 });

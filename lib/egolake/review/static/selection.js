@@ -1,5 +1,6 @@
 // The day that is shown, and what is selected in it.
-import { inTurn } from "./turns.js";
+import { clamp } from "./page.js";
+import { enqueue } from "./queue.js";
 
 /**
  * `first` to `last` are the selected photos, `cursor` the one shown, `anchor` where Shift began.
@@ -51,7 +52,7 @@ export function selectSpan(anchor, cursor) {
 
 /** Within the selected item this only changes the photo shown. */
 export function selectPhoto(index, extend = false) {
-  const cursor = Math.max(0, Math.min(index, state.day.photos.length - 1));
+  const cursor = clamp(index, 0, state.day.photos.length - 1);
   if (!extend && state.item && state.first <= cursor && cursor <= state.last) {
     select({ cursor, anchor: cursor });
   } else selectSpan(extend ? state.anchor : cursor, cursor);
@@ -102,10 +103,10 @@ export function show(day) {
   view.drawDay();
 }
 
-/** For a click that names a photo by its position, which is void if the photos change meanwhile. */
+/** For a click that names a photo by its position, which is refused if the photos change meanwhile. */
 export function onceSaved(action) {
   const before = state.day;
-  inTurn(() => {
+  enqueue(() => {
     if (state.day.photos.length !== before.photos.length) throw new Error("The photos changed.");
     return action();
   });

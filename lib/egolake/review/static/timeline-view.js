@@ -1,19 +1,18 @@
 // Draws the timeline page: a day and what is selected in it. It changes nothing.
 import { drawDayHeader, HistoryList } from "./day-parts.js";
-import { byId, classes, count, discard, el, faceImage } from "./page.js";
-import { percent, photoAddress, STATUSES } from "./page.js";
-import { drawTimeline, markTimeline } from "./timeline.js";
+import { byId, classes, count, discard, el, faceImage, percent, photoAddress, STATUSES } from "./page.js";
+import { drawTimeline, markTimeline } from "./timeline-lanes.js";
 import { VirtualList } from "./virtual-list.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#7f3c8d"];
-const oddity = (person) => (person?.status === "person" ? null : STATUSES[person?.status]);
-const QUESTION = {
+const unusualStatus = (person) => (person?.status === "person" ? null : STATUSES[person?.status]);
+const PROMPTS = {
   track: (item) => `Is ${item.person ?? "this face"} interacting?`,
   interaction: () => "Formal or informal?",
   event: () => "Which activity?",
 };
 
-export class View {
+export class TimelineView {
   constructor(state, actions) {
     Object.assign(this, { state, actions });
     const row = (onclick) => (entry) =>
@@ -21,7 +20,7 @@ export class View {
     this.queue = new VirtualList(byId("queue"), {
       size: 52,
       build: row(actions.onItem),
-      update: (node, item) => this.fillQuestion(node, item),
+      update: (node, item) => this.fillItem(node, item),
     });
     this.people = new VirtualList(byId("people"), {
       size: 56,
@@ -58,7 +57,7 @@ export class View {
     return clock(first) === clock(last) ? clock(first) : `${clock(first)}–${clock(last)}`;
   }
 
-  verdict(item) {
+  answerText(item) {
     const { people } = this.state.day;
     const heads = item.count ? `, with ${item.count}${item.counted ? "" : "?"}` : "";
     if (item.awaits_run) return "the next run redoes it";
@@ -67,7 +66,7 @@ export class View {
     const certainty = item.certainty !== null && item.certainty < 0.5 ? "(unsure)" : percent(item.certainty);
     if (item.guess !== null) return `model: ${item.guess} ${certainty}${heads}`;
     if (item.kind === "interaction") return `no category yet${heads}`;
-    return oddity(people.find(({ id }) => id === item.person)) ?? "no model";
+    return unusualStatus(people.find(({ id }) => id === item.person)) ?? "no model";
   }
 
   isUnscored({ kind, answer }) {
@@ -80,7 +79,7 @@ export class View {
     const answered = day.items.filter((item) => item.answer !== null).length;
     byId("progress").textContent = `${answered}/${day.items.length}`;
     drawTimeline(day, {
-      describe: (item) => `${this.clocks(item)} ${QUESTION[item.kind](item)} ${this.verdict(item)}`,
+      describe: (item) => `${this.clocks(item)} ${PROMPTS[item.kind](item)} ${this.answerText(item)}`,
       colour: (person) => this.colour(person),
       ...this.actions,
     });
@@ -103,9 +102,9 @@ export class View {
     this.people.reveal(day.people.findIndex(({ id }) => id === person));
     this.strip.reveal(cursor);
     const facts = [this.clocks(this.state), count(last + 1 - first, "photo")];
-    if (item) facts.push(this.verdict(item), item.kind === "interaction" && item.people.join(", "));
+    if (item) facts.push(this.answerText(item), item.kind === "interaction" && item.people.join(", "));
     const start = day.photos.find(({ id }) => id === this.state.start);
-    const title = item ? QUESTION[item.kind](item) : "Selected";
+    const title = item ? PROMPTS[item.kind](item) : "Selected";
     byId("prompt").replaceChildren(
       el("b", {}, start ? `New interaction from ${start.clock}: press e at its end` : title),
       el("span", {}, facts.filter(Boolean).join(" · ")),
@@ -149,21 +148,21 @@ export class View {
     figure.append(...boxes, el("figcaption", {}, caption));
   }
 
-  fillQuestion(node, item) {
+  fillItem(node, item) {
     node.classList.toggle("selected", item === this.state.item);
     node.classList.toggle("answered", item.answer !== null && !this.isUnscored(item));
     node.dataset.item = item.id;
-    const question = QUESTION[item.kind](item);
-    const facts = `${this.clocks(item)} · ${this.verdict(item)}`;
-    if (node.textContent === question + facts) return;
-    node.replaceChildren(el("div", {}, el("b", {}, question), el("small", {}, facts)));
+    const prompt = PROMPTS[item.kind](item);
+    const facts = `${this.clocks(item)} · ${this.answerText(item)}`;
+    if (node.textContent === prompt + facts) return;
+    node.replaceChildren(el("div", {}, el("b", {}, prompt), el("small", {}, facts)));
   }
 
   fillPerson(node, person) {
     node.classList.toggle("selected", person.id === this.state.person);
     node.style.setProperty("--person", this.colour(person.id));
     node.dataset.person = person.id;
-    const facts = person.pending ?? oddity(person) ?? `faces: ${person.faces}`;
+    const facts = person.pending ?? unusualStatus(person) ?? `faces: ${person.faces}`;
     const shown = JSON.stringify([facts, person.face]);
     if (node.dataset.shown === shown) return;
     node.dataset.shown = shown;

@@ -1,4 +1,4 @@
-// Keys and clicks are handled in turn, so that a key typed during a save acts on its result.
+// Keys and clicks are handled one at a time, so that a key typed during a save acts on its result.
 import { byId, count, el, isDialogOpen, say } from "./page.js";
 
 const queue = [];
@@ -6,7 +6,7 @@ let isBusy = false;
 let running = null;
 
 /** `key` is given if a key asked for it, since a dialog that opens first takes the key instead. */
-export async function inTurn(action, key = null) {
+export async function enqueue(action, key = null) {
   queue.push({ action, key });
   showWaiting();
   if (isBusy) return;
@@ -26,10 +26,13 @@ export async function inTurn(action, key = null) {
 
 export const busy = () => isBusy;
 
+/** A click handler for an action that must not be queued, since the coder has to see the page first. */
+export const unlessBusy = (action) => () => isBusy || enqueue(action);
+
 /** A button that ignores further clicks until its action has been carried out. */
 export function actionButton(action, ...content) {
   const onclick = () => {
-    if (!queue.some((it) => it.action === action) && running !== action) inTurn(action);
+    if (!queue.some((it) => it.action === action) && running !== action) enqueue(action);
   };
   return el("button", { onclick }, ...content);
 }

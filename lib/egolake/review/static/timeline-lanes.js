@@ -1,17 +1,18 @@
-// The day at a glance. Its axis is photos, not clock time, so non-wear takes no room.
-import { interactionDetails } from "./day-parts.js";
-import { byId, classes, drag, el, words } from "./page.js";
+// The lanes of a day's timeline. Its axis is photos, not clock time, so non-wear takes no room.
+import { across, followsGap, interactionDetails, spanStyle } from "./day-parts.js";
+import { byId, clamp, classes, drag, el, words } from "./page.js";
+import { itemsOf } from "./selection.js";
 
-const GAP_SECONDS = 600;
 const TICK_PIXELS = 70;
 
 export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, onMove }) {
-  const at = (index) => `${(100 * index) / day.photos.length}%`;
-  const place = ({ first, last }) => ({ left: at(first), width: at(last + 1 - first) });
+  const place = (span) => spanStyle(day, span);
+  const mark = (className, index, ...content) =>
+    el("span", { className, style: { left: across(day, index) } }, ...content);
   const photoUnder = ({ clientX }) => {
     const { left, width } = byId("axis").getBoundingClientRect();
     const index = Math.floor(((clientX - left) / width) * day.photos.length);
-    return Math.max(0, Math.min(index, day.photos.length - 1));
+    return clamp(index, 0, day.photos.length - 1);
   };
   const bar = (item, style, ...content) =>
     el(
@@ -35,8 +36,6 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     el("span", { className: "name" }, name),
     el("div", { className: "lane", ...properties }, ...nodes),
   ];
-  const ofKind = (kind) =>
-    day.items.filter((item) => item.kind === kind).sort((a, b) => a.first - b.first);
 
   const handle = (item, end) => {
     const span = { first: item.first, last: item.last };
@@ -56,35 +55,24 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     node.onclick = (event) => isMoved() && event.stopPropagation();
     return node;
   };
-  const interactions = ofKind("interaction").map((item) => {
+  const interactions = itemsOf("interaction").map((item) => {
     const text = `${item.source === "coder" ? "✎ " : ""}${interactionDetails(item)}`;
     return bar(item, {}, text, handle(item, "first"), handle(item, "last"));
   });
   const models = day.models.map((span) => el("span", { className: "own", style: place(span) }));
 
   const rowEnds = [];
-  const tracks = ofKind("track").map((item) => {
+  const tracks = itemsOf("track").map((item) => {
     const free = rowEnds.findIndex((end) => end < item.first);
     const row = free < 0 ? rowEnds.length : free;
     rowEnds[row] = item.last;
     return bar(item, { "--row": row, "--person": colour(item.person) });
   });
-  const ticks = tickIndices(day.photos).map((index) =>
-    el(
-      "span",
-      {
-        className: "tick",
-        style: { left: at(index) },
-      },
-      day.photos[index].clock.slice(0, 5),
-    ),
-  );
+  const ticks = tickIndices(day.photos).map((index) => mark("tick", index, day.photos[index].clock.slice(0, 5)));
   const gaps = [...day.photos.keys()]
     .filter((index) => followsGap(day.photos, index))
-    .map((index) => el("span", { className: "gap", style: { left: at(index) } }));
-  const exclusions = day.excluded.map(({ before, text }) =>
-    el("span", { className: "excluded", style: { left: at(before) }, title: text }),
-  );
+    .map((index) => mark("gap", index));
+  const exclusions = day.excluded.map(({ before, text }) => Object.assign(mark("excluded", before), { title: text }));
   const labels = day.labels.flatMap((spans, row) =>
     spans.map(({ text, unscored, ...span }) => {
       const title = unscored ? `${text} (no score)` : text;
@@ -97,7 +85,7 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
     onPhoto(photoUnder(event), event.shiftKey);
     drag(event, { onMove: (moved) => onPhoto(photoUnder(moved), true) });
   };
-  const events = ofKind("event").map((item) => bar(item, {}, item.answer ?? item.guess ?? ""));
+  const events = itemsOf("event").map((item) => bar(item, {}, item.answer ?? item.guess ?? ""));
   const contexts = day.subjects[0].runs.map(({ value, coded, ...span }) =>
     el(
       "span",
@@ -110,16 +98,10 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
       words(value),
     ),
   );
+  const axis = [el("span", { id: "range" }), ...ticks, ...gaps, el("span", { id: "cursor" })];
   const rows = (number) => ({ "--rows": number });
   byId("timeline").replaceChildren(
-    ...lane(
-      "Photos",
-      [el("span", { id: "range" }), ...ticks, ...gaps, el("span", { id: "cursor" })],
-      {
-        id: "axis",
-        onpointerdown: selectByDragging,
-      },
-    ),
+    ...lane("Photos", axis, { id: "axis", onpointerdown: selectByDragging }),
     ...(day.blind ? [] : lane("Events", events)),
     ...lane("Context", contexts, { id: "contexts", onpointerdown: selectByDragging }),
     ...lane("Interactions", [...interactions, ...models], { id: "interactions" }),
@@ -134,18 +116,14 @@ export function drawTimeline(day, { describe, colour, onItem, onPhoto, onPeek, o
 }
 
 export function markTimeline(day, { first, last, cursor, item, person }) {
-  const at = (index) => `${(100 * index) / day.photos.length}%`;
-  Object.assign(byId("range").style, { left: at(first), width: at(last + 1 - first) });
-  byId("cursor").style.left = at(cursor + 0.5);
+  Object.assign(byId("range").style, spanStyle(day, { first, last }));
+  byId("cursor").style.left = across(day, cursor + 0.5);
   const theirs = new Set(day.items.filter((it) => it.person === person).map((it) => it.id));
   for (const bar of byId("timeline").querySelectorAll("[data-item]")) {
     bar.classList.toggle("selected", bar.dataset.item === item?.id);
     bar.classList.toggle("theirs", person !== null && theirs.has(bar.dataset.item));
   }
 }
-
-const followsGap = (photos, index) =>
-  index > 0 && photos[index].time - photos[index - 1].time > GAP_SECONDS;
 
 /** The first photo after each gap, then evenly spaced ones, while their labels fit. */
 function tickIndices(photos) {
