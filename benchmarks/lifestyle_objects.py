@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from egolake.lifestyle.activity.start import from_phrases
+from egolake.lifestyle.activity.starter_model import from_phrases
 from egolake.lifestyle.objects.detector import load_detector
 from egolake.lifestyle.objects.settings import ObjectsSettings
 from egolake.lifestyle.phrase_head import fit_head

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.lake.store import Lake
-from egolake.lifestyle.naming import READS, Day
+from egolake.lifestyle.day import READS, Day
 from egolake.lifestyle.phrase_model import PhraseModel
 from egolake.lifestyle.settings import LifestyleSettings
 from egolake.nightly.run import run_nightly

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from egolake.cohesion.fusion import balanced_rows, fuse, grid_search
-from egolake.cohesion.svr import fit_branches
+from egolake.cohesion.fusion import fuse, grid_search
+from egolake.cohesion.svr import balanced_rows, fit_branches
 
 
 @pytest.mark.parametrize("weights", [(0.5, 0.3, 0.2), (0, 0.85, 0.15), (0, 0, 1), (0.25, 0.75)])
@@ -40,7 +40,7 @@ def test_a_branch_that_can_only_memorise_gets_no_weight():
     telling[:5] = np.nan
     features = {"scene": random.normal(size=(150, 400)), "face": telling}
 
-    regressions, weights = fit_branches(features, truth, ["a"] * 150, (0.1, 100), 0.3, 0)
+    regressions, weights = fit_branches(features, truth, ["a"] * 150, (0.1, 100), 0.3, 0, {})
 
     assert weights[1] > 0.9
     assert regressions["face"].predict(np.full(8, 2.0)) == pytest.approx(2, abs=0.15)

@@ -40,7 +40,7 @@ class Known:
 
     def called(self, name):
         assert name == "blazepose"
-        return self
+        return self.find
 
     def find(self, image, faces):
         return self.people
@@ -77,7 +77,7 @@ def test_a_file_in_torchvisions_format_loads_and_runs(tmp_path):
     state |= {name: value + 1 for name, value in state.items() if "running_var" in name}
     torch.save(state, tmp_path / "model.pth")
     finder = keypoint_rcnn.load(tmp_path)
-    assert finder.find(Image.new("RGB", (640, 64)), NO_FACES).shape == (0, 17, 2)
+    assert finder(Image.new("RGB", (640, 64)), NO_FACES).shape == (0, 17, 2)
 
 
 def test_a_damaged_file_is_named(tmp_path):
@@ -102,7 +102,7 @@ def test_blazepose_finds_the_body_below_each_face(shared_data):
     faces = boxes[boxes["file"] == THREE_STANDING].sort_values("h", ascending=False, kind="stable")
     x, y, width, height = (faces := faces[["x", "y", "w", "h"]].to_numpy(float)).T
     photo = Image.open(shared_data / "group_photos" / THREE_STANDING).convert("RGB")
-    across, down = blazepose.load(None).find(photo, faces).T
+    across, down = blazepose.load(None)(photo, faces).T
     assert across[0] == pytest.approx(x + width / 2, abs=width.min() / 2)
     assert (across[5] - across[6] > width).all()  # Their left shoulders are on the right.
     assert (down[[5, 6]] - y) / height == pytest.approx(np.full((2, 3), 1.4), abs=0.5)
@@ -111,7 +111,7 @@ def test_blazepose_finds_the_body_below_each_face(shared_data):
 
 def test_blazepose_finds_nobody_in_a_blank_photo():
     faces = np.array([[100.0, 20, 20, 25], [-50, -50, 400, 400]])
-    assert blazepose.load(None).find(BLANK(), faces).shape == (0, 17, 2)
+    assert blazepose.load(None)(BLANK(), faces).shape == (0, 17, 2)
 
 
 @pytest.mark.parametrize("member", [str(blazepose.MEMBER), "another.tflite", None])

@@ -20,7 +20,7 @@ def answers(model, embeddings):
     return "".join(model.classes[best] for best in model.probabilities(embeddings).argmax(axis=1))
 
 
-@pytest.mark.parametrize("start", [START, START.otherwise("c", 0.02)])
+@pytest.mark.parametrize("start", [START, START.with_default("c", 0.02)])
 def test_it_corrects_the_phrases_and_keeps_a_class_that_has_no_photos(start):
     a, b, misread = [(0, 0.1)], [(2, 0.1)], [(3, 0.06), (9, 0.4)]
     labelled = np.vstack([photos(30, *look) for look in (a, b, misread)])

@@ -4,10 +4,10 @@ import pytest
 from scipy.special import expit
 
 from egolake.lifestyle.activity.groups import ActivityGroups
+from egolake.lifestyle.day import stretches
 from egolake.lifestyle.fluents import expected_fluent, fluent
 from egolake.lifestyle.score import score_day
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.lifestyle.stretches import stretches
 from egolake.study.labels.spans import label_at
 
 START = pd.Timestamp("2025-05-15 08:00", tz="UTC")

@@ -12,7 +12,7 @@ from egolake.lifestyle.activity.groups import ActivityGroups
 from egolake.lifestyle.activity.model import ActivityPredictor
 from egolake.lifestyle.activity.network import ActivityNetwork
 from egolake.lifestyle.activity.phrases import PHRASES
-from egolake.lifestyle.activity.start import starter
+from egolake.lifestyle.activity.starter_model import starter
 from egolake.lifestyle.movement import movement
 from egolake.lifestyle.questions.models import question_model
 from egolake.lifestyle.questions.phrases import BUILT_IN

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from egolake.lifestyle.activity.start import from_phrases
+from egolake.lifestyle.activity.starter_model import from_phrases
 from egolake.lifestyle.phrase_head import fit_head
 from egolake.lifestyle.phrase_model import PhraseModel
 from egolake.lifestyle.questions.models import SHIPPED, built_in_from_phrases

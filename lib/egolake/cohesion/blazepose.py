@@ -4,7 +4,8 @@ import hashlib
 import subprocess
 import sys
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -29,48 +30,42 @@ BODY_SPAN, HIPS_BELOW = 9.75, 3.3
 COCO_ROWS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
 
 
-@dataclass(frozen=True)
-class BlazePose:
-    """Finds one person in a crop, so it is run once for each face."""
-
-    network: Network
-
-    def find(self, image: Image.Image, faces: np.ndarray) -> np.ndarray:
-        """[people, 17, 2] in the image's pixels, the largest face first; NaN where not seen."""
-        faces = faces[np.argsort(-faces[:, 3], kind="stable")]
-        people = [
-            self._body(image, face, np.delete(faces, at, axis=0)) for at, face in enumerate(faces)
-        ]
-        return np.reshape([each for each in people if each is not None], (-1, KEYPOINTS, 2))
-
-    def _body(self, image: Image.Image, face: np.ndarray, others: np.ndarray) -> np.ndarray | None:
-        x, y, width, height = face
-        span = BODY_SPAN * height
-        corner = np.array([x + (width - span) / 2, y + HIPS_BELOW * height - span / 2])
-        # The network follows the head that it sees, so the others are hidden.
-        pen = ImageDraw.Draw(alone := image.copy())
-        for box in corners(others):
-            pen.rectangle(box.tolist(), "black")
-        step = max(1, round(span / SIDE))
-        extent = (np.concatenate([corner, corner + span]) / step).tolist()
-        crop = alone.reduce(step).transform(
-            (SIDE, SIDE), Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR
-        )
-        [[landmarks, [is_body]]] = self.network.run([crop])
-        # Each row is x, y, depth, and the logits of being visible and of being in the crop.
-        rows = landmarks.reshape(-1, 5)[COCO_ROWS]
-        points = corner + rows[:, :2] * span / SIDE
-        is_own = (np.abs(points[0] - face[:2] - face[2:] / 2) <= face[2:] * 0.75).all()
-        if is_body < 0.5 or not is_own:
-            return None
-        is_seen = (rows[:, 3] > 0) & ((points >= 0) & (points < image.size)).all(axis=1)
-        return np.where(is_seen[:, None], points, np.nan)
+def load(folder: Path | None) -> Callable[[Image.Image, np.ndarray], np.ndarray]:
+    model = _converted(folder) if folder else cached(f"blazepose-{SHA256[:12]}.onnx", _downloaded)
+    return partial(_find, Network(model))
 
 
-def load(folder: Path | None) -> BlazePose:
-    if folder:
-        return BlazePose(Network(_converted(folder)))
-    return BlazePose(Network(cached(f"blazepose-{SHA256[:12]}.onnx", _downloaded)))
+def _find(network: Network, image: Image.Image, faces: np.ndarray) -> np.ndarray:
+    """BlazePose finds one person in a crop, so it is run for each face, the largest first."""
+    faces = faces[np.argsort(-faces[:, 3], kind="stable")]
+    people = [_body(network, image, face, np.delete(faces, at, 0)) for at, face in enumerate(faces)]
+    return np.reshape([each for each in people if each is not None], (-1, KEYPOINTS, 2))
+
+
+def _body(
+    network: Network, image: Image.Image, face: np.ndarray, others: np.ndarray
+) -> np.ndarray | None:
+    x, y, width, height = face
+    span = BODY_SPAN * height
+    corner = np.array([x + (width - span) / 2, y + HIPS_BELOW * height - span / 2])
+    # The network follows the head that it sees, so the others are hidden.
+    pen = ImageDraw.Draw(alone := image.copy())
+    for box in corners(others):
+        pen.rectangle(box.tolist(), "black")
+    step = max(1, round(span / SIDE))
+    extent = (np.concatenate([corner, corner + span]) / step).tolist()
+    crop = alone.reduce(step).transform(
+        (SIDE, SIDE), Image.Transform.EXTENT, extent, Image.Resampling.BILINEAR
+    )
+    [[landmarks, [is_body]]] = network.run([crop])
+    # Each row is x, y, depth, and the logits of being visible and of being in the crop.
+    rows = landmarks.reshape(-1, 5)[COCO_ROWS]
+    points = corner + rows[:, :2] * span / SIDE
+    is_own = (np.abs(points[0] - face[:2] - face[2:] / 2) <= face[2:] * 0.75).all()
+    if is_body < 0.5 or not is_own:
+        return None
+    is_seen = (rows[:, 3] > 0) & ((points >= 0) & (points < image.size)).all(axis=1)
+    return np.where(is_seen[:, None], points, np.nan)
 
 
 def _downloaded() -> bytes:

@@ -25,11 +25,3 @@ def grid_search(predictions: np.ndarray, truth: np.ndarray) -> np.ndarray:
         if sum(steps) <= total
     ]
     return min(grid, key=lambda weights: np.mean((fuse(predictions, weights) - truth) ** 2))
-
-
-def balanced_rows(levels: np.ndarray, drop: float, seed: int) -> np.ndarray:
-    """Positions of the rows that stay when a share of the commonest level is dropped."""
-    values, counts = np.unique(levels, return_counts=True)
-    commonest = np.flatnonzero(levels == values[counts.argmax()])
-    dropped = np.random.default_rng(seed).choice(commonest, int(drop * len(commonest)), False)
-    return np.delete(np.arange(len(levels)), dropped)

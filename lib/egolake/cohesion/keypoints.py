@@ -1,8 +1,8 @@
 """The models that find people's keypoints, by their names in the settings."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -14,12 +14,9 @@ INPUT_NAMES = {BLAZEPOSE: "blazepose_keypoints", KEYPOINT_RCNN: "keypoints"}
 """They place joints differently, so a cohesion model reads only those that it was trained on."""
 DECODED_SIDE = 640
 
-
-class KeypointFinder(Protocol):
-    """Finds the 17 keypoints of COCO for the people in a photo."""
-
-    def find(self, image: Image.Image, faces: np.ndarray) -> np.ndarray:
-        """[people, 17, 2], NaN where not seen. `faces` has a row of x, y, width and height each."""
+KeypointFinder = Callable[[Image.Image, np.ndarray], np.ndarray]
+"""From a photo and its faces' x, y, width and height, COCO's keypoints in pixels: [people, 17, 2],
+NaN where not seen."""
 
 
 @cache

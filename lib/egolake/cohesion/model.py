@@ -17,6 +17,7 @@ from egolake.vision.expression import EXPRESSIONS
 from egolake.vision.network import Network
 
 HIGHEST = 3
+"""The top of the cohesion scale."""
 BRANCHES = ("context", "scene", "face", "skeleton")
 STORED = {"context": "context", "face": "expressions"}
 """The branches that open no photo, and the input of each."""
@@ -25,7 +26,7 @@ STORED = {"context": "context", "face": "expressions"}
 def branch_features(
     photo: Series, backbones: Mapping[str, Network], finder: str
 ) -> dict[str, np.ndarray]:
-    """Of the branches that have something to go on."""
+    """The features of each branch whose input this photo has."""
     features = {branch: photo[name][0] for branch, name in STORED.items() if name in photo}
     images = {}
     if "scene" in backbones and np.isfinite(pixels := photo.get("picture", np.array(np.nan))).all():
@@ -85,23 +86,17 @@ class CohesionPredictor:
         Expressions alone say too little of a group, so a photo with neither a context nor a scene
         score has no fusion, and its prediction is the mean.
         """
-        described = (branch_features(photo, self._networks, self.finder) for photo in series)
-        found = pd.DataFrame(
-            [
-                [
-                    regression.predict(features[name]) if name in features else np.nan
-                    for name, regression in self.regressions.items()
-                ]
-                for features in described
-            ],
-            columns=list(self.regressions),
-            dtype=float,
-        ).round(6)
+        rows = [
+            {
+                name: each.predict(own[name])
+                for name, each in self.regressions.items()
+                if name in own
+            }
+            for own in (branch_features(photo, self._networks, self.finder) for photo in series)
+        ]
+        found = pd.DataFrame(rows, range(len(rows)), list(self.regressions), float).round(6)
         scores = found[found.filter(["context", "scene"]).notna().any(axis=1)]
-        for name, weights in {
-            "average": np.ones(scores.shape[1]),
-            "grid": self.grid_weights,
-        }.items():
+        for name, weights in (("average", np.ones(scores.shape[1])), ("grid", self.grid_weights)):
             found[name] = pd.Series(fuse(scores.to_numpy(), weights), scores.index)
         return found.assign(mean=self.mean, prediction=found[self.fusion].fillna(self.mean))
 

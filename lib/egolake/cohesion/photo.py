@@ -29,7 +29,7 @@ def stored_features(
 class GroupPhoto(Mapping[str, np.ndarray]):
     """Stored features, and a picture and keypoints that are made only when a model reads them.
 
-    Training keeps examples on disk, where no picture may be.
+    Training stores its examples in the lake, which must never hold a picture.
     """
 
     stored: Series
@@ -55,7 +55,7 @@ class GroupPhoto(Mapping[str, np.ndarray]):
 
     def _keypoints(self, finder: str) -> np.ndarray:
         image = self.open()
-        people = self.finder_named(finder).find(image, self.faces * image.width)[:MOST_PEOPLE]
+        people = self.finder_named(finder)(image, self.faces * image.width)[:MOST_PEOPLE]
         keypoints = np.full((MOST_PEOPLE, KEYPOINTS, 2), np.nan, np.float32)
         keypoints[: len(people)] = in_unit_square(people, *image.size)
         return keypoints.reshape(1, -1)

@@ -22,7 +22,7 @@ from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 FEWEST_FACES = 2
 """A photo with fewer is never opened, since the paper's branches are made for photos of groups."""
 PEOPLE_IN_VIEW = ["together", "meeting", "someone"]
-PEOPLE_FROM = 0.5
+LEAST_PEOPLE_PROBABILITY = 0.5
 """The summed probability of those classes from which a photo shows the wearer's group."""
 FEATURE_READS = {
     "photos": ("photo_id", "taken_at", "is_usable", "n_faces", "width", *PICTURE_COLUMNS),
@@ -56,8 +56,10 @@ def run(work: Work) -> Frames:
 
 def _groups(photos: pd.DataFrame, surroundings: pd.DataFrame) -> pd.DataFrame:
     worn = surroundings[surroundings["is_worn"].astype(bool)]
-    peopled = worn["photo_id"][worn[PEOPLE_IN_VIEW].astype(float).sum(axis=1) >= PEOPLE_FROM]
-    return photos[photos["photo_id"].isin(peopled) | (photos["n_faces"] >= FEWEST_FACES)]
+    with_people = worn["photo_id"][
+        worn[PEOPLE_IN_VIEW].astype(float).sum(axis=1) >= LEAST_PEOPLE_PROBABILITY
+    ]
+    return photos[photos["photo_id"].isin(with_people) | (photos["n_faces"] >= FEWEST_FACES)]
 
 
 def _model_scores(groups: pd.DataFrame, work: Work) -> pd.DataFrame:

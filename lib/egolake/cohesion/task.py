@@ -34,8 +34,13 @@ from egolake.vision.settings import VisionSettings
 
 FEWEST_PHOTOS, MOST_PHOTOS = 10, 20_000
 PARTS = 8
+"""Images with no participant or split are divided into this many units to hold out."""
 COMPARED = (*BRANCHES, "average", "grid", "mean")
-NEEDS = {"face": "have faces' expressions", "scene": "show two faces", "skeleton": "show a body"}
+BRANCH_NEEDS = {
+    "face": "have faces' expressions",
+    "scene": "show two faces",
+    "skeleton": "show a body",
+}
 
 log = logging.getLogger(__name__)
 
@@ -119,14 +124,14 @@ class Cohesion(Task):
         backbones = self._backbones(configuration, job) if configuration.opens_photos else {}
         networks = {name: Network(model) for name, model in backbones.items()}
         finder = self.settings.of(CohesionSettings).keypoints or BLAZEPOSE
-        described, truth, participants = zip(
+        by_photo, truth, participants = zip(
             *(
                 (branch_features(one.features, networks, finder), one.label, one.participant_id)
                 for one in train.sample(MOST_PHOTOS)
             ),
             strict=True,
         )
-        features = _by_branch(described)
+        features = _by_branch(by_photo)
         if not features.keys() & {"context", "scene"}:
             raise EgolakeError(
                 "This configuration needs the image-text model; switch context.enabled on, or "
@@ -143,7 +148,7 @@ class Cohesion(Task):
         )
         for name in ("face", *backbones):
             if name not in regressions:
-                log.warning(f"The {name} branch is left out: too few photos {NEEDS[name]}.")
+                log.warning(f"The {name} branch is left out: too few photos {BRANCH_NEEDS[name]}.")
         job.tables["grid_weights"] = pd.DataFrame({"weight": grid_weights}, list(regressions))
         used = {name: model for name, model in backbones.items() if name in regressions}
         mean = float(np.mean(truth))
@@ -210,10 +215,10 @@ class Cohesion(Task):
         return backbones | {"scene": fine_tuned(scene, chosen.valence, options, job)}
 
 
-def _by_branch(described: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+def _by_branch(by_photo: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
     features = {}
     for name in BRANCHES:
-        if some := [photo[name] for photo in described if name in photo]:
+        if some := [photo[name] for photo in by_photo if name in photo]:
             missing = np.full_like(some[0], np.nan)
-            features[name] = np.stack([photo.get(name, missing) for photo in described])
+            features[name] = np.stack([photo.get(name, missing) for photo in by_photo])
     return features

@@ -14,11 +14,6 @@ UNSEEN_RELIEFS = 0.5
 """Added to the count of reliefs (Jeffreys' prior), since a day that shows none may hide one."""
 
 
-def stretch_numbers(seconds: np.ndarray, max_gap: float) -> np.ndarray:
-    """For each photo, the number of its unbroken stretch, from 0."""
-    return np.cumsum(np.diff(seconds, prepend=seconds[:1]) > max_gap)
-
-
 def fluent(
     seconds: np.ndarray, relieving: np.ndarray, onset_hours: float, hidden_gap: float = np.inf
 ) -> np.ndarray:
@@ -49,9 +44,9 @@ def expected_fluent(
             ago, hidden = _hidden_ends(gap, relieving[first - 1], starting, ending)
             ends = np.append(ends, seconds[first] - ago)
             chances = np.append(chances * (1 - hidden.sum()), hidden)
-        unsure = rows[~np.logical_or.accumulate(relieving[rows])]
-        values[unsure] = expit((seconds[unsure, None] - ends) / 3600 - onset_hours) @ chances
-        if len(unsure) < len(rows):
+        uncertain = rows[~np.logical_or.accumulate(relieving[rows])]
+        values[uncertain] = expit((seconds[uncertain, None] - ends) / 3600 - onset_hours) @ chances
+        if len(uncertain) < len(rows):
             ends, chances = seconds[rows[relieving[rows]][-1:]], np.ones(1)
     return values
 

@@ -47,7 +47,7 @@ class PhraseModel:
         same, vectors = np.eye(len(answers.names)), SHARPNESS * answers.vectors
         return cls(answers.names, vectors, same[answers.class_of], change_cost * (same - 1))
 
-    def otherwise(self, name: str, cosine: float) -> "PhraseModel":
+    def with_default(self, name: str, cosine: float) -> "PhraseModel":
         """Makes `name` the class of photos whose cosine to every phrase is below `cosine`."""
         return replace(
             self,

@@ -29,8 +29,8 @@ def score_day(
     seconds = seconds_of(photos["taken_at"][known])
     scored = pd.DataFrame(index=photos.index[known])
     worst, best = scored.copy(), scored.copy()
-    scored["stretch"] = fluents.stretch_numbers(seconds, max_gap)
-    # The wearer was up before the camera was. Clocks that start at 0 would favour short days.
+    scored["stretch"] = np.cumsum(np.diff(seconds, prepend=seconds[:1]) > max_gap)
+    # The wearer was awake before the first photo. Starting there at 0 would favour short days.
     times = np.append(seconds[:1] - settings.unseen_start_hours * 3600, seconds)
     for name in FLUENTS if len(seconds) else ():
         rule = getattr(settings, name)

@@ -18,10 +18,10 @@ from egolake.lifestyle.activity.groups import ActivityGroups, class_name
 from egolake.lifestyle.activity.model import ANSWERS, ActivityPredictor, network_input
 from egolake.lifestyle.activity.network import PADDING, ActivityNetwork
 from egolake.lifestyle.activity.phrases import PHRASES
-from egolake.lifestyle.activity.start import starter, with_study_classes
+from egolake.lifestyle.activity.starter_model import starter, with_study_classes
+from egolake.lifestyle.day import FEATURE_COLUMNS, day_features, stretches, usable_in_order
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel
 from egolake.lifestyle.settings import LifestyleSettings
-from egolake.lifestyle.stretches import FEATURE_COLUMNS, day_features, stretches, usable_in_order
 from egolake.lifestyle.ticks import SECONDS, TICK_SECONDS, Ticks
 from egolake.study.labels.spans import label_at
 from egolake.study.settings import IngestSettings

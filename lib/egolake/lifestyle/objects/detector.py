@@ -12,7 +12,7 @@ from egolake.vision.weights import hub_folder, load_pretrained
 
 SIDE = 480
 """The shortest side that DETR was trained on."""
-FOUND_FROM, SURE_FROM = 0.7, 0.9
+LEAST_SCORE, CONFIDENT_SCORE = 0.7, 0.9
 SAME_OBJECT = 0.7
 """Two boxes that overlap by this share are taken for one object."""
 
@@ -31,7 +31,7 @@ class ObjectDetector:
         scores = found.logits[0].softmax(-1)[:, :-1].numpy()  # The last class is "no object".
         best, weights = scores.max(axis=0), scores.sum(axis=1)
         state = weights @ found.last_hidden_state[0].numpy() / max(1, weights.sum())
-        names = [self.network.config.id2label[kind] for kind in np.flatnonzero(best >= FOUND_FROM)]
+        names = [self.network.config.id2label[kind] for kind in np.flatnonzero(best >= LEAST_SCORE)]
         return sorted(names), np.concatenate([best, state], dtype=np.float32)
 
     def boxes(self, image: Image.Image, name: str, least_score: float) -> np.ndarray:
@@ -44,10 +44,10 @@ class ObjectDetector:
         kept = nms(boxes, scores, SAME_OBJECT)
         kept = kept[scores[kept] >= least_score]
         boxes, scores, areas = boxes[kept], scores[kept], box_area(boxes[kept])
-        # An unsure box that holds a surer one is only a looser box around the same object.
+        # A low-scoring box that contains a better one is a loose box around the same object.
         iou = box_iou(boxes, boxes)
         held = iou * (areas[:, None] + areas) / (1 + iou) / areas
-        is_loose = (held.tril(-1) > SAME_OBJECT).any(dim=1) & (scores < SURE_FROM)
+        is_loose = (held.tril(-1) > SAME_OBJECT).any(dim=1) & (scores < CONFIDENT_SCORE)
         return boxes[~is_loose].numpy()
 
     def _run(self, image: Image.Image, side: int) -> Any:

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from egolake.lifestyle.stretches import FEATURE_COLUMNS, usable_in_order
+from egolake.lifestyle.day import FEATURE_COLUMNS, usable_in_order
 from egolake.study.labels.spans import label_at
 from egolake.vision.context.step import photo_contexts
 

@@ -10,6 +10,7 @@ from egolake.lifestyle.phrase_model import PhraseModel
 from egolake.vision.search.embeddings import Score
 
 SCREEN = 20
+"""How many photos are shown to a coder at once."""
 LIKELIEST = 5
 """How many of a screen's photos are the likeliest of the answer that has the fewest labels."""
 MOST_PHOTOS = 5000
@@ -33,20 +34,22 @@ def learn(
 def next_screen(model: PhraseModel, answers: Sequence[str], best: Best) -> pd.DataFrame:
     """The photos to ask about, each with the model's `guess`. `answers` are the labels so far.
 
-    Most are those with the smallest margin between two answers. Alone, that can miss a rare thing
-    for several screens while the phrases put the boundary in the wrong place.
+    Most are those with the smallest margin between two answers. Margin sampling alone can miss
+    a rare answer for several screens, while the phrases put the boundary in the wrong place.
     """
-    scarcest = int(np.argmin([answers.count(name) for name in model.classes]))
+    rarest = int(np.argmin([answers.count(name) for name in model.classes]))
 
-    def log_chances(embeddings: np.ndarray) -> np.ndarray:
+    def log_probabilities(embeddings: np.ndarray) -> np.ndarray:
         return np.log(model.probabilities(embeddings.astype(float)) + 1e-300)
 
-    def doubt(embeddings: np.ndarray) -> np.ndarray:
-        second, first = np.sort(log_chances(embeddings), axis=1)[:, -2:].T
+    def negative_margin(embeddings: np.ndarray) -> np.ndarray:
+        second, first = np.sort(log_probabilities(embeddings), axis=1)[:, -2:].T
         return second - first
 
-    likeliest = best(lambda embeddings: log_chances(embeddings)[:, scarcest], LIKELIEST, [])
-    doubtful = best(doubt, SCREEN - len(likeliest), likeliest["photo_id"].tolist())
-    photos = pd.concat([likeliest, doubtful], ignore_index=True) if len(doubtful) else likeliest
-    guesses = [model.classes[log_chances(each[None]).argmax()] for each in photos["embedding"]]
+    likeliest = best(lambda embeddings: log_probabilities(embeddings)[:, rarest], LIKELIEST, [])
+    uncertain = best(negative_margin, SCREEN - len(likeliest), likeliest["photo_id"].tolist())
+    photos = pd.concat([likeliest, uncertain], ignore_index=True) if len(uncertain) else likeliest
+    guesses = [
+        model.classes[log_probabilities(each[None]).argmax()] for each in photos["embedding"]
+    ]
     return photos.assign(guess=guesses)

@@ -74,6 +74,5 @@ def from_phrases(question: Question, context: ContextSettings) -> PhraseModel:
     if (rest := default_answer(question)) is None:
         return PhraseModel.of(phrase_classifier(context, question), CHANGE_COST)
     phrases = question | {rest: [each for each in question[rest] if not NEGATION.search(each)]}
-    return PhraseModel.of(phrase_classifier(context, phrases), CHANGE_COST).otherwise(
-        rest, POOR_MATCH
-    )
+    model = PhraseModel.of(phrase_classifier(context, phrases), CHANGE_COST)
+    return model.with_default(rest, POOR_MATCH)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
-from egolake.lifestyle.naming import READS, Day
+from egolake.lifestyle.day import READS, Day
 from egolake.lifestyle.questions.models import QuestionModel, question_model
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.vision.context.settings import ContextSettings
@@ -31,7 +31,7 @@ def run(work: Work) -> Frames:
     day, labels, parts = Day(work.tables, MAX_GAP_MINUTES), work.tables["labels"], []
     for question in work.settings.asked():
         model, version = work.tools.get(question, (None, None))
-        photos = day.named(labels[labels["kind"] == question], model)
+        photos = day.classify(labels[labels["kind"] == question], model)
         photos = photos.assign(
             question=question, model_version=np.nan if version is None else version
         )

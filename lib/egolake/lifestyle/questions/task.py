@@ -13,13 +13,13 @@ from pydantic import PositiveFloat
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
 from egolake.core.step import Work
+from egolake.lifestyle.day import FEATURE_COLUMNS
 from egolake.lifestyle.phrase_head import PENALTY
 from egolake.lifestyle.phrase_model import CONTEXT, PhraseModel
 from egolake.lifestyle.questions.examples import PHOTO_COLUMNS, labelled_photos
 from egolake.lifestyle.questions.learning import MOST_PHOTOS, learn
 from egolake.lifestyle.questions.models import FOLD, QuestionModel, default_answer, question_model
 from egolake.lifestyle.questions.settings import QuestionsSettings
-from egolake.lifestyle.stretches import FEATURE_COLUMNS
 from egolake.training.examples import Dataset, Example
 from egolake.training.predictor import Scorer
 from egolake.training.task import Configuration, Task, TrainingJob
