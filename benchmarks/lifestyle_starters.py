@@ -60,7 +60,7 @@ def outcomes(
             is_test = recording == "frames" or held_out.is_held_out_day(recording, day)
             for (kind, labeller), own in all_labels.groupby(["kind", "labeller"]):
                 if kind in models:
-                    rows = photos.named(own[:0], models[kind])
+                    rows = photos.classify(own[:0], models[kind])
                     rows = rows.assign(truth=label_at(rows["taken_at"], own), is_test=is_test)
                     yield rows.assign(kind=kind, labeller=labeller).dropna(subset="truth")
 

@@ -36,7 +36,7 @@ def _load_pyfunc(bundle: str) -> "SeriesModel":
     from egolake.nightly import catalogue  # noqa: F401  Registers the saved models' classes.
     from egolake.training.registry.wrapper import SeriesModel
 
-    return SeriesModel.load(Path(bundle))
+    return SeriesModel(Path(bundle))
 
 
 def register(spark: "SparkSession", lake: str | os.PathLike[str], schema: str = "egolake") -> None:

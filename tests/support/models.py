@@ -8,17 +8,18 @@ from importlib import metadata
 import numpy as np
 
 from egolake.core.locations import cache_dir
+from egolake.training.registry.local import sqlite_uri
 from egolake.training.registry.models import Registry
 from egolake.training.registry.versions import Lineage
 
 
 def empty_registry(database):
     """Copies an empty MLflow database to that path. Making one takes seconds, so it is cached."""
-    from egolake.training.registry.tracking import Tracking, sqlite_uri
+    from egolake.training.registry.tracking import Tracking
 
     empty = cache_dir() / f"empty-mlflow-{metadata.version('mlflow')}.db"
     if not empty.exists():
-        Tracking(sqlite_uri(database), "unused", None).listings()
+        Tracking(sqlite_uri(database), "unused", None).models()
         shutil.copyfile(database, draft := empty.with_suffix(f".{os.getpid()}"))
         draft.replace(empty)
     shutil.copyfile(empty, database)

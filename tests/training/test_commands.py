@@ -14,8 +14,8 @@ from support.series import QUICK, series_rows, write_series
 
 from egolake.lake.erasure import erase
 from egolake.lake.store import Lake
+from egolake.training.registry.local import sqlite_uri
 from egolake.training.registry.models import Registry
-from egolake.training.registry.tracking import sqlite_uri
 
 REPOSITORY = Path(__file__).parents[2]
 MANUAL = (REPOSITORY / "docs" / "training.md").read_text("utf-8").replace("\\\n", "")
@@ -73,7 +73,7 @@ assert model.metadata.signature.inputs.input_names() == ["series_id", "step", "d
 rows = [("near", 150.0, 5)] + [("far", 900.0, 5)] * 300
 print(model.predict(pd.DataFrame(rows, columns=["series_id", "distance_cm", "yaw"])).to_json())
 model = mlflow.pyfunc.load_model("models:/egolake-category@champion")
-inputs = model._model_impl._predictor.inputs
+inputs = model._model_impl.predictor.inputs
 ones = {name: [[1] * given.width] * 2 for name, given in inputs.items()}
 assert len(model.predict(pd.DataFrame({"series_id": [7, 7], **ones}))) == 1
 """

@@ -19,11 +19,13 @@ from support.series import QUICK
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.migrations import open_lake
+from egolake.nightly.migrations.saved_models import migrate_models
 from egolake.nightly.settings import Settings
 from egolake.nightly.tasks import TASKS
-from egolake.training.registry import format_1, models
+from egolake.training.registry import models, wrapper
+from egolake.training.registry.local import sqlite_uri
 from egolake.training.registry.models import STARTERS, Registry, change_registry
-from egolake.training.registry.tracking import STABLE_NAMES, Tracking, sqlite_uri
+from egolake.training.registry.tracking import Tracking
 
 RELEASED = Path(__file__).parents[1] / "lake" / "released" / "format-1.tar.xz"
 STEPS = pd.DataFrame({"series_id": 7, "distance_cm": [110, 120], "yaw": [5, -20]})
@@ -112,7 +114,10 @@ def test_format_1_models_are_migrated_once_even_if_that_is_killed(tmp_path, monk
     with pytest.raises(EgolakeError, match="another release"):
         registry.load(registry.champion("detection"))
     with monkeypatch.context() as patch:
-        patch.setattr(Tracking, "mark_stable_names", lambda *_: sys.exit())
+        move = os.replace
+        patch.setattr(
+            os, "replace", lambda a, b: sys.exit() if "requirements" in str(b) else move(a, b)
+        )
         with pytest.raises(SystemExit):
             open_lake(lake)
     open_lake(lake)
@@ -126,7 +131,9 @@ def test_format_1_models_are_migrated_once_even_if_that_is_killed(tmp_path, monk
     assert model.predict(STEPS)["prediction"].tolist() == [1]
     assert not any("egolake" in file.read_text() for file in lake.rglob("requirements.txt"))
 
-    monkeypatch.setattr(format_1, "rewrite", lambda _: pytest.fail("migrated again"))
+    with monkeypatch.context() as patch:
+        patch.setattr(wrapper, "save_model", lambda *_: pytest.fail("migrated again"))
+        migrate_models(Lake.open(lake))
     registry.ensure_starters()
     for task in ("detection", "activity", "cohesion"):
         assert registry.champion(task).identity == before[task][1].identity
@@ -325,11 +332,10 @@ def test_two_studies_on_one_mlflow_server(server, series_file, egolake, tmp_path
     )
     client = ours._tracking._client
     client.log_artifacts(ours.version("detection", 1).run_id, old, "model")
-    client.delete_registered_model_tag("egolake-detection", STABLE_NAMES)
     with pytest.raises(EgolakeError, match="another release"):
         ours.load(ours.champion("detection"))
     monkeypatch.delenv("MLFLOW_TRACKING_URI")
-    Registry.of(Lake.open(tmp_path / "lake").root, Settings()).ensure_starters()
+    migrate_models(Lake.open(tmp_path / "lake"))
     assert load_model(uri, "detection@champion", monkeypatch).predict(STEPS)["prediction"][0] == 1
     assert not (tmp_path / "lake" / "mlflow").exists()
     stop()

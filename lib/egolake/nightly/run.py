@@ -21,8 +21,9 @@ from egolake.nightly.checks.audit import audit
 from egolake.nightly.checks.duplicate_photos import OwnershipCheck
 from egolake.nightly.checks.losses import accept_losses, check_entries, find_losses, manual_tables
 from egolake.nightly.extensions import Extensions
-from egolake.nightly.migrations import open_lake
+from egolake.nightly.migrations import awaits_first_run, open_lake
 from egolake.nightly.migrations.format_3 import drop_outdated_tables
+from egolake.nightly.migrations.saved_models import migrate_models
 from egolake.nightly.planning.guards import (
     check_lake_outside_photos,
     check_still_held,
@@ -69,6 +70,8 @@ def run_nightly(
         read_study()  # A mistyped folder must leave no lake.
     else:
         drop_outdated_tables(open_lake(lake.root))
+        if awaits_first_run(lake):
+            migrate_models(lake)
     lake = Lake.create(lake.root)
     summary = summary or Summary()
     summary.versions["egolake"] = __version__

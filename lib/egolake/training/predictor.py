@@ -97,7 +97,10 @@ def load_predictor(path: Path) -> Any:
             case {"kind": name}:
                 raise EgolakeError(f"The model has a {name}, which is not a model of this egolake.")
             case dict():
-                raise EgolakeError("The model was saved by another release of egolake.")
+                raise EgolakeError(
+                    "The model was saved by another release of egolake; upgrade egolake, and let "
+                    "`egolake run` upgrade the lake that it was trained in."
+                )
             case list():
                 return tuple(build(item) for item in layout)
         return layout

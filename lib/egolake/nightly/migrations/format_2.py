@@ -11,12 +11,11 @@ from egolake.lake.parquet import DamagedFile
 from egolake.lake.receipts import Receipts
 from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
-from egolake.nightly import catalogue  # noqa: F401  It registers the classes of saved models.
 from egolake.nightly.checks.audit import trust_stored_rows
+from egolake.nightly.migrations.saved_models import migrate_models
 from egolake.nightly.running.table_files import TableFiles
 from egolake.social.company import step as company
 from egolake.study.labels.spans import label_at
-from egolake.training.registry.models import migrate_models
 from egolake.vision.settings import content_of
 from egolake.vision.signals import signals_ids
 

@@ -1,8 +1,7 @@
 """The registry that a lake keeps in its own folder."""
 
 import shutil
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from upath import UPath
 
 from egolake.core.digest import file_digest
 from egolake.lake.storage import write_document
-from egolake.training.registry.versions import Listing
+from egolake.training.registry.versions import ModelRecord
 
 URI_COLUMNS = (
     ("experiments", "artifact_location"),
@@ -24,12 +23,18 @@ URI_COLUMNS = (
 """Where MLflow's database holds the absolute addresses of files."""
 
 
+def sqlite_uri(database: Path) -> str:
+    from sqlalchemy import URL
+
+    return URL.create("sqlite", database=str(database)).render_as_string()
+
+
 class Index(BaseModel):
     """A cached listing of a registry, since importing MLflow takes longer than an idle run."""
 
     database_digest: str
     root: Path
-    models: dict[str, Listing]
+    models: dict[str, ModelRecord]
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class LocalStore:
                 return index
         return None
 
-    def keep_index(self, database_digest: str, models: dict[str, Listing]) -> None:
+    def save_index(self, database_digest: str, models: dict[str, ModelRecord]) -> None:
         index = Index(database_digest=database_digest, root=self.root, models=models)
         with self._lock():
             write_document(UPath(self._index_file), index.model_dump_json())
@@ -77,20 +82,24 @@ class LocalStore:
     def relocate(self) -> None:
         """MLflow keeps absolute paths, which would lead a copied lake back to the original.
 
-        Its client cannot change them, so they are updated in SQL, in one transaction.
+        Its client cannot change them, so SQLAlchemy updates them, in one transaction.
         """
         index = self.index()
         if (index and index.root == self.root) or not self.database.exists():
             return
-        with self._lock(), closing(sqlite3.connect(self.database, timeout=60)) as stored:
-            stored.create_function("relocated", 1, lambda uri: uri and self.relocated(uri))
-            with stored:
-                for table, column in URI_COLUMNS:
-                    new = f"relocated({column})"
-                    stored.execute(f"UPDATE {table} SET {column} = {new} WHERE {column} != {new}")
+        import sqlalchemy as sql
+
+        options = {"poolclass": sql.NullPool, "connect_args": {"timeout": 60}}
+        with self._lock():
+            with sql.create_engine(sqlite_uri(self.database), **options).begin() as connection:
+                for table_name, name in URI_COLUMNS:
+                    table = sql.table(table_name, column := sql.column(name, sql.String))
+                    for uri in set(connection.scalars(sql.select(column))):
+                        if uri and (moved := self.relocated(uri)) != uri:
+                            connection.execute(table.update().where(column == uri), {name: moved})
             database_digest = file_digest(self.database)
         if index:
-            self.keep_index(database_digest, index.models)
+            self.save_index(database_digest, index.models)
 
     @property
     def _index_file(self) -> Path:

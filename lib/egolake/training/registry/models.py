@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -19,22 +19,20 @@ from egolake.core.digest import digest, file_digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import cache_dir
 from egolake.core.settings import Sections
-from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
 from egolake.training.predictor import Predictor, load_predictor
 from egolake.training.registry.address import TO_CHANGE, Address, given_uri, lake_uri, sqlite_file
-from egolake.training.registry.local import LocalStore
+from egolake.training.registry.local import LocalStore, sqlite_uri
 from egolake.training.registry.versions import (
-    BUNDLE,
     BUNDLE_IN_MODEL,
     CHAMPION,
     DECISION,
     LINEAGE,
     WEIGHTS,
     Lineage,
-    Listed,
-    Listing,
+    ModelRecord,
     ModelVersion,
+    VersionRecord,
     write_bundle,
 )
 from egolake.training.settings import TrainingSettings
@@ -76,6 +74,7 @@ class Registry:
                 "A lake on object storage cannot hold the model registry; set "
                 "MLFLOW_TRACKING_URI to an MLflow server or to sqlite:////a/local/file.db."
             )
+        self._database = self._local.database if self._local else sqlite_file(self._uri)
 
     @classmethod
     def of(cls, lake_root: UPath, settings: Sections) -> "Registry":
@@ -85,12 +84,12 @@ class Registry:
         return registry
 
     def model_name(self, task: str) -> str:
-        """A question's name may have characters that MLflow, or `_listings`, gives a meaning."""
+        """A question's name may have characters that MLflow, or `_records`, gives a meaning."""
         return f"{self.name}-{quote(task, safe=' ').replace('-', '%2D')}"
 
     def tasks(self) -> list[str]:
         """Those that have a version."""
-        return list(self._listings())
+        return list(self._records())
 
     def ensure_starters(self) -> None:
         """Makes this release's starter the champion of each task that has no study-trained one."""
@@ -105,18 +104,18 @@ class Registry:
                 address.remember(self._lake.root)
 
     def champion(self, task: str) -> ModelVersion | None:
-        number = self._listing(task).champion
+        number = self._record(task).champion
         return None if number is None else self.version(task, number)
 
     def version(self, task: str, number: int) -> ModelVersion:
-        for listed in self._listing(task).versions:
-            if listed.version == number:
-                return self._describe(task, listed)
+        for record in self._record(task).versions:
+            if record.version == number:
+                return self._with_lineage(task, record)
         raise EgolakeError(f"The registry has no version {number} of the {task} model.")
 
     def versions(self, task: str) -> list[ModelVersion]:
         """Oldest first."""
-        return [self._describe(task, listed) for listed in self._listing(task).versions]
+        return [self._with_lineage(task, record) for record in self._record(task).versions]
 
     def load(self, version: ModelVersion) -> Any:
         """The predictor: plain NumPy, to be pickled and sent to executors."""
@@ -129,8 +128,8 @@ class Registry:
 
     def register(self, predictor: Predictor, lineage: Lineage, run: "Run") -> ModelVersion:
         with tempfile.TemporaryDirectory() as folder:
-            write_bundle(Path(folder) / BUNDLE, predictor, lineage)
-            return self._register(Path(folder) / BUNDLE, lineage, run)
+            write_bundle(Path(folder), predictor, lineage)
+            return self._register(Path(folder), lineage, run)
 
     def record_decision(self, version: ModelVersion, reason: str) -> None:
         key = f"{DECISION}{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
@@ -139,27 +138,20 @@ class Registry:
     def set_champion(self, version: ModelVersion) -> None:
         self._tracking.set_alias(self.model_name(version.task), CHAMPION, version.version)
 
-    def migrate(self) -> None:
-        """Rewrites models of format 1 with stable class names. It is safe to repeat."""
-        for task, listing in self._listings().items():
-            if listing.has_stable_names:
-                continue
-            from egolake.training.registry import format_1
-
-            done = 0
-            for listed in listing.versions:
-                # One that is lost or out of reach must not stop the others; it is tried again.
-                with suppress(EgolakeError), self._fetched(task, listed, "") as folder:
-                    format_1.rewrite(folder)
-                    if not listed.source.startswith("file:"):
-                        self._tracking.upload(listed.run_id, folder)
-                    done += 1
-            if done == len(listing.versions):
-                self._tracking.mark_stable_names(self.model_name(task))
+    def rewrite_models(self, rewrite: Callable[[Path], bool]) -> None:
+        """`rewrite` gets each version's MLflow folder, and returns whether it changed it."""
+        if self._local:
+            self._local.relocate()
+        for task, model in self._records().items():
+            for record in model.versions:
+                # A version whose files are lost must not stop the others.
+                with suppress(EgolakeError), self._fetched(task, record, "") as folder:
+                    if rewrite(folder) and not record.source.startswith("file:"):
+                        self._tracking.upload(record.run_id, folder)
 
     def _check_not_lost(self, lake: Lake) -> None:
-        database = self._local.database if self._local else sqlite_file(self._uri)
-        if (database is None or database.exists()) and self._listings():
+        # Asked for its models, MLflow would create a missing database.
+        if (not self._database or self._database.exists()) and self._records():
             return
         if known := Address.remembered(lake.root):
             had_models = known.has_models
@@ -175,24 +167,21 @@ class Registry:
     def _bring_up_to_date(self) -> None:
         if self._local:
             self._local.relocate()
-        self.migrate()
         for task in STARTERS:
-            self._offer_starter(task)
+            self._promote_new_starter(task)
         if self._local and not self._local.index():
             # Taken first, so that a change made meanwhile leaves the index out of date.
             database_digest = file_digest(self._local.database)
-            self._local.keep_index(database_digest, self._tracking.listings())
+            self._local.save_index(database_digest, self._tracking.models())
 
-    def _offer_starter(self, task: str) -> None:
-        """Promotes a new starter only once, so that a study can roll back to an earlier one."""
+    def _promote_new_starter(self, task: str) -> None:
+        """Each starter is promoted only once, so that a study can roll back to an earlier one."""
         shipped = Lineage.model_validate_json((STARTERS[task] / LINEAGE).read_bytes())
         champion = self.champion(task)
-        # Such a champion stays in the registry, but this release cannot compute its features.
-        is_usable = champion is not None and champion.inputs_version >= shipped.inputs_version
-        if (
-            champion
-            and is_usable
-            and (not champion.is_starter or champion.weights_digest == shipped.weights_digest)
+        if champion and champion.inputs_version < shipped.inputs_version:
+            champion = None  # It stays in the registry, but its features are no longer computed.
+        if champion and (
+            not champion.is_starter or champion.weights_digest == shipped.weights_digest
         ):
             return
         # A killed attempt may have registered it without making it champion.
@@ -201,17 +190,10 @@ class Registry:
             with self.run(f"{task} starter") as run:
                 run.log_parameters(shipped.configuration)
                 run.log_metrics(shipped.metrics)
-                starter = self._register_starter(shipped, run)
-        if not (is_usable and starter.decisions):
+                starter = self._register(STARTERS[task], shipped, run)
+        if not (champion and starter.decisions):
             self.set_champion(starter)
             self.record_decision(starter, "promoted: it is the newest starter")
-
-    def _register_starter(self, shipped: Lineage, run: "Run") -> ModelVersion:
-        with tempfile.TemporaryDirectory() as folder:
-            (bundle := Path(folder) / BUNDLE).mkdir()
-            for name in (WEIGHTS, LINEAGE):
-                (bundle / name).write_bytes((STARTERS[shipped.task] / name).read_bytes())
-            return self._register(bundle, shipped, run)
 
     def _register(self, bundle: Path, lineage: Lineage, run: "Run") -> ModelVersion:
         description = f"Configuration {lineage.configuration_name}"
@@ -230,49 +212,46 @@ class Registry:
                 template.copy_from(LocalStore(Path(folder)))
         return template
 
-    def _listing(self, task: str) -> Listing:
-        if self._local:
-            return self._listings().get(task, Listing())
-        return self._tracking.listing(self.model_name(task))
+    def _record(self, task: str) -> ModelRecord:
+        return self._records(task).get(task, ModelRecord())
 
-    def _listings(self) -> dict[str, Listing]:
-        """By task."""
+    def _records(self, task: str = "") -> dict[str, ModelRecord]:
+        """By task. If one task is named, the others may be left out."""
         if self._local and not self._local.database.exists():
             return {}
         index = self._local.index() if self._local else None
-        listings = index.models if index else self._tracking.listings(self.model_name(""))
-        by_name = ((name.rpartition("-"), listing) for name, listing in listings.items())
-        return {unquote(task): own for (study, _, task), own in by_name if study == self.name}
+        models = index.models if index else self._tracking.models(self.model_name(task))
+        by_name = ((name.rpartition("-"), record) for name, record in models.items())
+        return {unquote(own): record for (study, _, own), record in by_name if study == self.name}
 
     @cached_property
     def _tracking(self) -> "Tracking":
-        from egolake.training.registry.tracking import Tracking, sqlite_uri
+        from egolake.training.registry.tracking import Tracking
 
-        if self._local:
-            artifacts = (self._local.artifacts / self.name).as_uri()
-            return Tracking(sqlite_uri(self._local.database), self.name, artifacts, self._local)
+        if not self._database:
+            return Tracking(self._uri, self.name, None)
         # Left to itself, MLflow would put a SQLite registry's models under the working directory.
-        database = sqlite_file(self._uri)
-        beside = (database.parent / "artifacts" / self.name).as_uri() if database else None
-        return Tracking(self._uri, self.name, beside)
+        artifacts = (self._database.parent / "artifacts" / self.name).as_uri()
+        uri = sqlite_uri(self._database) if self._local else self._uri
+        return Tracking(uri, self.name, artifacts, self._local)
 
-    def _describe(self, task: str, listed: Listed) -> ModelVersion:
-        with self._fetched(task, listed, f"{BUNDLE_IN_MODEL}/{LINEAGE}") as path:
-            return ModelVersion(**listed.model_dump(), **json.loads(path.read_bytes()))
+    def _with_lineage(self, task: str, record: VersionRecord) -> ModelVersion:
+        with self._fetched(task, record, f"{BUNDLE_IN_MODEL}/{LINEAGE}") as path:
+            return ModelVersion(**record.model_dump(), **json.loads(path.read_bytes()))
 
     @contextmanager
-    def _fetched(self, task: str, listed: Listed, name: str) -> Iterator[Path]:
+    def _fetched(self, task: str, record: VersionRecord, name: str) -> Iterator[Path]:
         """A local path to one file of the version or, for an empty name, to its whole folder."""
-        uri = f"{listed.source}/{name}"
+        uri = f"{record.source}/{name}"
         uri = (self._local.relocated(uri) if self._local else uri).rstrip("/")
         if not uri.startswith("file:"):
-            with self._tracking.downloaded(uri) as path:
-                yield path
+            with tempfile.TemporaryDirectory() as folder:
+                yield self._tracking.download(uri, folder)
         elif (path := Path(url2pathname(urlsplit(uri).path))).exists():
             yield path
         else:
             raise EgolakeError(
-                f"Version {listed.version} of the {task} model has lost its file {path}."
+                f"Version {record.version} of the {task} model has lost its file {path}."
             )
 
 
@@ -280,17 +259,3 @@ def change_registry(lake: Lake, settings: Sections) -> None:
     """From now on the lake uses the registry that the environment and the settings name."""
     address = Address.of(lake.root, given_uri(), settings.of(TrainingSettings).registry_name)
     address.model_copy(update={"has_models": False}).remember(lake.root)
-
-
-def migrate_models(lake: Lake) -> None:
-    """A registry that is out of reach now is migrated by the first run or training that uses it."""
-    if lake.is_temporary_copy:  # Its registry may be elsewhere, and is the real lake's.
-        return
-    # The whole of the last settings may no longer hold, as when a file that they name has moved.
-    settings = (read_json(lake.root / "inputs.json") or {}).get("settings", {})
-    name = TrainingSettings(**settings.get("training", {})).registry_name
-    with suppress(EgolakeError):
-        registry = Registry(str(lake.root), name)
-        if registry._local:
-            registry._local.relocate()
-        registry.migrate()

@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,22 +13,14 @@ from typing import Any
 
 import pandas as pd
 from mlflow.entities import LifecycleStage, Metric, Param
-from mlflow.entities.model_registry import ModelVersion, RegisteredModel
+from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
-from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 import mlflow
 from egolake.core.errors import EgolakeError
 from egolake.training.registry.local import LocalStore
-from egolake.training.registry.versions import CHAMPION, DECISION, Listed, Listing
-
-STABLE_NAMES = "egolake.stable_names"
-"""A tag on each registered model whose versions need no migration."""
-
-
-def sqlite_uri(database: Path) -> str:
-    return URL.create("sqlite", database=str(database)).render_as_string()
+from egolake.training.registry.versions import CHAMPION, DECISION, ModelRecord, VersionRecord
 
 
 @contextmanager
@@ -98,13 +89,13 @@ def _new_run(client: mlflow.MlflowClient, experiment: str, name: str, parent: st
 class Tracking:
     """MLflow's client, with its errors turned into plain messages."""
 
+    @_plain_errors()
     def __init__(
         self, uri: str, experiment: str, artifacts: str | None, local: LocalStore | None = None
     ) -> None:
         self._uri, self._experiment = uri, experiment
         self._artifacts, self._local = artifacts, local
-        with _plain_errors():
-            self._client = mlflow.MlflowClient(uri, uri)
+        self._client = mlflow.MlflowClient(uri, uri)
 
     @contextmanager
     def run(self, name: str, resume: bool) -> Iterator[Run]:
@@ -120,49 +111,43 @@ class Tracking:
             return Run(self._client, outer)
         return _new_run(self._client, experiment, name, outer)
 
+    @_plain_errors()
     def register(self, name: str, bundle: Path, run: Run, description: str) -> int:
         from egolake.training.registry.wrapper import save_model
 
-        with tempfile.TemporaryDirectory() as folder, _plain_errors():
+        with tempfile.TemporaryDirectory() as folder:
             save_model(bundle, Path(folder) / "model")
             self.upload(run.id, Path(folder) / "model")
-            if not self._client.search_registered_models(f"name = '{name}'"):
-                self._client.create_registered_model(name, {STABLE_NAMES: "true"})
-            source = f"{self._client.get_run(run.id).info.artifact_uri}/model"
-            made = self._client.create_model_version(name, source, run.id, description=description)
-            return int(made.version)
+        if not self._client.search_registered_models(f"name = '{name}'"):
+            self._client.create_registered_model(name)
+        source = f"{self._client.get_run(run.id).info.artifact_uri}/model"
+        made = self._client.create_model_version(name, source, run.id, description=description)
+        return int(made.version)
 
+    @_plain_errors()
     def upload(self, run_id: str, model: Path) -> None:
-        with _plain_errors():
-            self._client.log_artifacts(run_id, str(model), "model")
+        self._client.log_artifacts(run_id, str(model), "model")
 
-    def listing(self, name: str) -> Listing:
-        return self._search(f"name = '{name}'").get(name, Listing())
+    @_plain_errors()
+    def models(self, prefix: str = "") -> dict[str, ModelRecord]:
+        """At least those whose names start with the prefix, by name."""
+        found = self._client.search_registered_models(f"name LIKE '{prefix}%'", max_results=1000)
+        return {model.name: self._record(model.name) for model in found}
 
-    def listings(self, prefix: str = "") -> dict[str, Listing]:
-        return self._search(f"name LIKE '{prefix}%'")
-
-    def _search(self, condition: str) -> dict[str, Listing]:
-        with _plain_errors():
-            found = self._client.search_registered_models(condition, max_results=1000)
-            # Some stores leave aliases out of search results.
-            models = [self._client.get_registered_model(model.name) for model in found]
-            return {model.name: self._listing(model) for model in models}
-
-    def _listing(self, model: RegisteredModel) -> Listing:
+    def _record(self, name: str) -> ModelRecord:
         versions = [
-            Listed(
+            VersionRecord(
                 version=int(one.version),
                 source=self._location(one),
                 run_id=one.run_id or "",
                 decisions=tuple(v for k, v in sorted(one.tags.items()) if k.startswith(DECISION)),
             )
-            for one in self._client.search_model_versions(f"name = '{model.name}'")
+            for one in self._client.search_model_versions(f"name = '{name}'")
         ]
-        return Listing(
-            versions=tuple(sorted(versions, key=lambda listed: listed.version)),
-            champion=model.aliases.get(CHAMPION),
-            has_stable_names=STABLE_NAMES in model.tags,
+        return ModelRecord(
+            versions=tuple(sorted(versions, key=lambda record: record.version)),
+            # Some stores leave aliases out of search results.
+            champion=self._client.get_registered_model(name).aliases.get(CHAMPION),
         )
 
     def _location(self, version: ModelVersion) -> str:
@@ -171,29 +156,18 @@ class Tracking:
             return self._client.get_model_version_download_uri(version.name, version.version)
         return version.source or ""
 
-    def mark_stable_names(self, name: str) -> None:
-        with _plain_errors():
-            self._client.set_registered_model_tag(name, STABLE_NAMES, "true")
-
+    @_plain_errors()
     def set_alias(self, name: str, alias: str, number: int) -> None:
-        with _plain_errors():
-            self._client.set_registered_model_alias(name, alias, str(number))
+        self._client.set_registered_model_alias(name, alias, str(number))
 
+    @_plain_errors()
     def tag_version(self, name: str, number: int, key: str, value: str) -> None:
-        with _plain_errors():
-            self._client.set_model_version_tag(name, str(number), key, value)
+        self._client.set_model_version_tag(name, str(number), key, value)
 
-    @contextmanager
-    def downloaded(self, uri: str) -> Iterator[Path]:
-        folder = tempfile.mkdtemp()
-        try:
-            with _plain_errors():
-                path = mlflow.artifacts.download_artifacts(
-                    uri, dst_path=folder, tracking_uri=self._uri, registry_uri=self._uri
-                )
-            yield Path(path)
-        finally:
-            shutil.rmtree(folder)
+    @_plain_errors()
+    def download(self, uri: str, folder: str) -> Path:
+        options = {"tracking_uri": self._uri, "registry_uri": self._uri}
+        return Path(mlflow.artifacts.download_artifacts(uri, dst_path=folder, **options))
 
     @cached_property
     def _experiment_id(self) -> str:

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from egolake.core.digest import digest
 from egolake.core.settings import Section
@@ -31,7 +31,7 @@ class Lineage(Section):
     configuration: dict[str, Any]
     seed: int = 0
     participants: tuple[str, ...] = ()
-    """Those it was trained on."""
+    """The participants that it was trained on."""
     held_out: tuple[str, ...] = ()
     unvalidated: tuple[str, ...] | None = None
     """Those whom validation must leave out, if they are fewer than those it was trained on."""
@@ -46,7 +46,7 @@ class Lineage(Section):
     """On the held-out participants."""
     is_starter: bool = False
     weights_digest: str = ""
-    """Of the file as it was first saved."""
+    """The SHA-256 of the weights file as it was first saved."""
 
     @property
     def left_out_of_validation(self) -> tuple[str, ...]:
@@ -55,7 +55,7 @@ class Lineage(Section):
         return self.participants if self.unvalidated is None else self.unvalidated
 
 
-class Listed(Section):
+class VersionRecord(Section):
     """What MLflow's registry records of a version."""
 
     version: int
@@ -65,15 +65,14 @@ class Listed(Section):
     """Oldest first, each as `promoted: reason` or `refused: reason`."""
 
 
-class Listing(Section):
+class ModelRecord(BaseModel):
     """A registered model's versions, and which is the champion."""
 
-    versions: tuple[Listed, ...] = ()
+    versions: tuple[VersionRecord, ...] = ()
     champion: int | None = None
-    has_stable_names: bool = True
 
 
-class ModelVersion(Lineage, Listed):
+class ModelVersion(Lineage, VersionRecord):
     """A registered version with its lineage."""
 
     @property
@@ -99,7 +98,6 @@ class ModelVersion(Lineage, Listed):
 def write_bundle(folder: Path, predictor: Predictor, lineage: Lineage) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     save_predictor(predictor, folder / WEIGHTS)
-    with (folder / WEIGHTS).open("rb") as file:
-        weights_digest = hashlib.file_digest(file, "sha256").hexdigest()
+    weights_digest = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
     lineage = lineage.model_copy(update={"weights_digest": weights_digest})
     (folder / LINEAGE).write_text(lineage.model_dump_json(indent=2) + "\n", "utf-8")
