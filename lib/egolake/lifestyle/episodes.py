@@ -15,6 +15,18 @@ LONGEST_INTERRUPTION_MINUTES = 3
 MEALS = ("eating", "drinking")
 """Groups of activities that drinking and talking do not interrupt."""
 TALKING = ("socialising", "socializing", "talking")
+READS = {
+    "moments": (
+        "photo_id",
+        "taken_at",
+        "utc_offset_minutes",
+        "minutes",
+        "interaction_id",
+        "social_context",
+    ),
+    "activities": ("photo_id", "activity", "activity_group"),
+    "answers": ("photo_id", "question", "answer"),
+}
 
 
 @dataclass(frozen=True)
@@ -114,18 +126,7 @@ STEP = Step(
     name="episodes",
     version=1,
     grain="day",
-    reads={
-        "moments": (
-            "photo_id",
-            "taken_at",
-            "utc_offset_minutes",
-            "minutes",
-            "interaction_id",
-            "social_context",
-        ),
-        "activities": ("photo_id", "activity", "activity_group"),
-        "answers": ("photo_id", "question", "answer"),
-    },
+    reads=READS,
     writes=("episodes",),
     run=run,
     # Like the lifestyle step, it runs only where a model or a coder names activities.

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
+from egolake.lifestyle.episodes import READS
 
 CONTEXTS = ("accompanied", "among_others", "alone")
 """The social contexts besides `interacting`, whose time is `social_minutes`."""
@@ -62,19 +63,7 @@ STEP = Step(
     name="totals",
     version=1,
     grain="day",
-    reads={
-        "moments": (
-            "day",
-            "photo_id",
-            "taken_at",
-            "utc_offset_minutes",
-            "minutes",
-            "interaction_id",
-            "social_context",
-        ),
-        "activities": ("photo_id", "activity", "activity_group"),
-        "answers": ("photo_id", "question", "answer"),
-    },
+    reads=READS | {"moments": ("day", *READS["moments"])},
     writes=("daily_totals", "hourly_totals"),
     run=run,
 )

@@ -1,4 +1,4 @@
-"""The two uses that training makes of Spark: parallel trials, and data-parallel training."""
+"""Data-parallel training: runs a function in Spark tasks that form one torch process group."""
 
 import os
 import socket
@@ -17,10 +17,6 @@ from egolake.lake.spark import context, is_local
 # Spark's own TorchDistributor asks for the same consent under this name.
 IGNORE_SSL = "pytorch.spark.distributor.ignoreSsl"
 DYNAMIC_ALLOCATION = "spark.dynamicAllocation.enabled"
-
-
-def map_in_parallel(function: Callable, items: Sequence) -> list:
-    return context().parallelize(items, len(items)).map(function).collect()
 
 
 def run_distributed(workers: int, function: Callable, *arguments: Any) -> Any:

@@ -34,15 +34,15 @@ class Search:
 
 def candidates(base: Configuration, search: Search, seed: int) -> list[dict[str, Any]]:
     """The hyperparameters that each trial changes."""
-    space = base.grid if search.method == "grid" else base.ranges
-    key = "grid" if search.method == "grid" else "ranges"
-    count = math.prod(map(len, space.values())) if search.method == "grid" else search.trials
+    is_grid = search.method == "grid"
+    space = getattr(base, key := "grid" if is_grid else "ranges")
+    count = math.prod(map(len, space.values())) if is_grid else search.trials
     if not space or not 0 < count <= MOST_TRIALS:
         raise EgolakeError(
             f"{search.method.capitalize()} search needs `{key}` in the configuration, and 1 to "
             f"{MOST_TRIALS} trials."
         )
-    if search.method == "grid":
+    if is_grid:
         return [dict(zip(space, row, strict=True)) for row in itertools.product(*space.values())]
     random = np.random.default_rng(seed)
 
@@ -60,13 +60,14 @@ def best_configuration(
     task: Task, data: Dataset, base: Configuration, search: Search, job: TrainingJob, parent: "Run"
 ) -> Configuration:
     """One Spark task fits each fold of each trial; the driver logs each trial as a nested run."""
-    from egolake.training.cluster import map_in_parallel
+    from egolake.lake.spark import context
 
     splits = trainable_folds(data, FOLDS, "a search, besides those held out,")
     changes = candidates(base, search, job.seed)
     trials = [parse_configuration(task, base.model_dump() | change) for change in changes]
     fits = [(trial, *split) for trial in trials for split in splits]
-    results = map_in_parallel(partial(_fit_fold, task, replace(job, workers=1, quiet=True)), fits)
+    fit = partial(_fit_fold, task, replace(job, workers=1, quiet=True))
+    results = context().parallelize(fits, len(fits)).map(fit).collect()
     name, scores = task.primary_metric, {}
     for number, change in enumerate(changes):
         own = results[number * len(splits) : (number + 1) * len(splits)]

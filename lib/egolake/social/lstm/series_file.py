@@ -38,7 +38,7 @@ def signal(
 def labelled_series(
     sheet: Sheet, features: Mapping[str, np.ndarray], labels: Mapping[str, int]
 ) -> Iterator[Example]:
-    """The same examples whatever the order of the rows. A series' id is its participant's own."""
+    """The same examples whatever the order of the rows. Participants may reuse a series' id."""
     rows = pd.DataFrame(
         {
             "participant_id": sheet.text("participant_id", required=True),
@@ -62,13 +62,6 @@ def labelled_series(
         if (wrong := continues & is_wrong).any():
             line = wrong.idxmax()
             raise sheet.error(line, f"{column}: series {rows.at[line, 'series_id']} {problem}")
-    starts = np.flatnonzero(~continues)
-    firsts = rows.iloc[starts]
-    for participant_id, label, positions in zip(
-        firsts["participant_id"],
-        firsts["label"],
-        np.split(rows["position"].to_numpy(), starts[1:]),
-        strict=True,
-    ):
-        series = {name: values[positions] for name, values in features.items()}
-        yield Example(participant_id, series, label)
+    for steps in np.split(rows.to_records(), np.flatnonzero(~continues)[1:]):
+        series = {name: values[steps.position] for name, values in features.items()}
+        yield Example(steps.participant_id[0], series, int(steps.label[0]))
