@@ -138,6 +138,7 @@ def test_a_series_model_improves_on_its_classifier_and_stays_out_of_the_job(lake
     ("row", "message"),
     [
         ("a,2025-05-15,eating,eating", "line 2: time has a date but no time"),
+        ("A,2025-05-15 09:00,eating,eating", "A and a differ only in letter case"),
         ("a,2025-05-15 09:00,eating,NA", "has both activity and cnn_prediction"),
     ],
 )

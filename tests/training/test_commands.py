@@ -14,8 +14,9 @@ from support.series import QUICK, series_rows, write_series
 
 from egolake.lake.erasure import erase
 from egolake.lake.store import Lake
+from egolake.social.detection.task import Detection
 from egolake.training.registry.local import sqlite_uri
-from egolake.training.registry.models import Registry
+from egolake.training.registry.models import Registry, load_starter
 
 REPOSITORY = Path(__file__).parents[2]
 MANUAL = (REPOSITORY / "docs" / "training.md").read_text("utf-8").replace("\\\n", "")
@@ -157,6 +158,23 @@ def test_a_model_trained_on_someone_who_withdrew_is_refused(trained_lake, egolak
     assert champion(trained_lake) == 1
 
 
+def test_someone_who_withdraws_during_training_is_in_no_version(
+    trained_lake, series_file, egolake, monkeypatch
+):
+    lake = Lake.open(trained_lake)
+
+    def withdraw_meanwhile(task, train, *rest):
+        with lake.lock():
+            erase(lake, train.participants[0].upper())
+        return load_starter("detection")
+
+    monkeypatch.setattr(Detection, "fit", withdraw_meanwhile)
+    monkeypatch.setattr(Detection, "baselines", lambda *_: {})
+    failed = egolake("train", "detection", "--series", series_file, "--lake", trained_lake)
+    assert "withdrew meanwhile" in failed.err
+    assert newest(trained_lake).version == 2
+
+
 def test_a_study_can_raise_a_threshold(trained_lake, egolake, tmp_path):
     (config := tmp_path / "study.yaml").write_text(
         "training: {thresholds: {detection: {kappa: 1.1}}}"
@@ -177,6 +195,11 @@ def test_a_study_can_raise_a_threshold(trained_lake, egolake, tmp_path):
         ),
         (lambda rows: rows.assign(distance_cm="NaN"), [], "line 2: distance_cm is empty or NaN"),
         (lambda rows: rows.drop(columns="label"), [], "no column label"),
+        (
+            lambda rows: rows.replace({"participant_id": {"simulated-1": "Simulated-2"}}),
+            [],
+            "differ only in letter case",
+        ),
         (lambda rows: rows[:0], [], "no rows"),
         (lambda rows: rows.drop(columns="roll"), ["--configuration", "SID2"], "uses roll"),
         (lambda rows: rows, ["--configuration", "SID9"], "one of compact"),

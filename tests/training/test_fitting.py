@@ -196,7 +196,6 @@ def test_a_series_file_as_a_spreadsheet_saves_it_gives_the_same_series(tmp_path)
         ("a,p1,1,100,5,maybe", "line 3: label is 'maybe'"),
         ("a,p1,1,-4,5,1", "line 3: distance_cm is '-4', outside"),
         ("a,p1,1,100,inf,1", "line 3: yaw"),
-        ("b,P1,0,100,5,1", "differ only in letter case"),
         ("a,p1,1,1.2,5,1\na,p1,2,1.3,5,1", "metres"),
     ],
 )

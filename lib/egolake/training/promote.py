@@ -42,7 +42,7 @@ class Promotion:
         self._is_champion = self._champion_number == self.candidate.version
         self.blocker = source.mismatch(self.candidate)
         """Why the candidate cannot be promoted even with --force. Empty if it can be."""
-        if any(map(source.has_withdrawn, self.candidate.participants)):
+        if source.withdrawn_among(self.candidate.participants):
             self.blocker = "it was trained on a participant who has since withdrawn; train again"
         is_comparable = champion and not self._is_champion and not source.mismatch(champion)
         self.to_beat = champion if is_comparable else None

@@ -1,10 +1,11 @@
 """Reads a task's examples from the lake or from files."""
 
 import logging
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 import pandas as pd
 from upath import UPath
@@ -60,9 +61,10 @@ class ExampleSource:
             examples = Dataset.write(self._lake_examples(labels, versions), folder)
             yield LabelledData(examples, folder, versions, blind)
 
-    def has_withdrawn(self, participant_id: str) -> bool:
+    def withdrawn_among(self, participants: Iterable[str]) -> list[str]:
         """In any letter case, since a file's ids are typed apart from the folders' names."""
-        return participant_id.casefold() in self._withdrawn
+        withdrawn = {name.casefold() for name in self.lake.withdrawn()}
+        return [name for name in participants if name.casefold() in withdrawn]
 
     def extractors(self) -> dict[str, str]:
         """The feature extractors, by role, that made the examples."""
@@ -91,19 +93,21 @@ class ExampleSource:
             if current.get(role) != used
         )
 
-    @cached_property
-    def _withdrawn(self) -> set[str]:
-        return {participant_id.casefold() for participant_id in self.lake.withdrawn()}
-
     def _file_examples(self, left_out: Collection[str]) -> Iterator[Example]:
         task = self.task
         if task.file_option not in self.files:
             rest = f" or from --{task.file_option}" if task.file_option else "'s labels alone"
             raise EgolakeError(f"The {task.name} model is trained from the lake{rest}.")
-        for example in task.file_examples(self.files):
-            name = example.participant_id
-            if name not in left_out and not self.has_withdrawn(name):
-                yield example
+        spellings = {name.casefold(): name for name in self.lake.participants()}
+        for name, own in groupby(task.file_examples(self.files), attrgetter("participant_id")):
+            # Under two spellings, one person could be both trained on and tested on.
+            if (known := spellings.setdefault(name.casefold(), name)) != name:
+                raise EgolakeError(
+                    f"The participants {name} and {known} differ only in letter case; spell each "
+                    "one way in the file, and as the lake does."
+                )
+            if name not in left_out and not self.withdrawn_among([name]):
+                yield from own
 
     def _labels(
         self, version: int, left_out: Collection[str], sample: ValidationSample | None

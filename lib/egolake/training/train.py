@@ -78,7 +78,7 @@ def train(
                 },
             )
             _log(run, lineage, evaluation, job, training.n_labels)
-            if gone := source.lake.withdrawn() & set(data.examples.participants):
+            if gone := source.withdrawn_among(data.examples.participants):
                 raise EgolakeError(f"Participant {min(gone)} withdrew meanwhile; train again.")
             return registry.register(predictor, lineage, run), evaluation
 

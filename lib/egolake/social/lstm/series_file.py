@@ -48,12 +48,6 @@ def labelled_series(
             "position": np.arange(len(sheet)),
         }
     ).sort_values(["participant_id", "series_id", "step"], kind="stable")
-    spellings = pd.Series(rows["participant_id"].unique())
-    if (clash := spellings[spellings.str.casefold().duplicated(keep=False)]).any():
-        raise EgolakeError(
-            f"{sheet.name} has the participants {' and '.join(clash)}, which differ only in "
-            "letter case; spell each one way."
-        )
     continues = rows.duplicated(["participant_id", "series_id"])
     for column, is_wrong, problem in (
         ("step", rows["step"].diff() == 0, "has this step twice"),
