@@ -133,6 +133,13 @@ def test_a_wheel_that_pip_cannot_get_says_what_to_do(tmp_path, monkeypatch):
         blazepose.load(None)
 
 
+def test_a_configuration_that_opens_no_photo_needs_no_keypoint_weights(tmp_path):
+    task = find_task("cohesion", Settings(cohesion={"keypoints_folder": tmp_path}))
+    task.require_weights(CohesionConfiguration(opens_photos=False))
+    with pytest.raises(EgolakeError, match="keypoints: null"):
+        task.require_weights(CohesionConfiguration())
+
+
 def test_a_model_that_names_no_finder_reads_keypoint_rcnns_skeletons():
     """As the released versions were saved."""
     model = CohesionPredictor({}, {"scene": b"", "skeleton": b""}, np.ones(2), "grid", 1.5)

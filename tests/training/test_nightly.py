@@ -139,7 +139,9 @@ def test_the_gate_and_the_dry_run_give_the_minutes_that_the_night_then_does(
     assert (minutes["found"], minutes["added"]) == pytest.approx((sums[True], sums[False]))
 
 
-def test_a_model_of_other_extractors_is_refused(demo_lake, demo_photos, egolake, tmp_path):
+def test_training_and_the_gate_need_the_lake_s_own_features(
+    demo_lake, demo_photos, egolake, tmp_path
+):
     option = ["--lake", demo_lake.root]
     assert "no labels of kind interacting" in egolake("train", "detection", *option).err
     egolake("labels", truth_of(demo_photos).write_labels(tmp_path / "labels.csv"), *option)
@@ -148,6 +150,11 @@ def test_a_model_of_other_extractors_is_refused(demo_lake, demo_photos, egolake,
         "detector",
         "pose",
     }
+
+    # This lake has no image-text scores. The starter's weights stand in for those by default.
+    assert egolake("train", "company", *option, *QUICK).code == 0
+    from_scratch = egolake("train", "company", *option, *QUICK, "--configuration", "starter")
+    assert "choose another --configuration" in from_scratch.err
 
     settings = demo_lake.last_settings(Settings)
     vision = settings.vision.model_copy(update={"detector_size": 320})

@@ -80,8 +80,8 @@ class Cohesion(Task):
     primary_metric = "mse"
     lower_is_better = ("mse", "mae")
 
-    def require_weights(self) -> None:
-        if name := self.settings.of(CohesionSettings).keypoints:
+    def require_weights(self, configuration: CohesionConfiguration) -> None:
+        if configuration.opens_photos and (name := self.settings.of(CohesionSettings).keypoints):
             try:
                 self._finder_named(name)
             except EgolakeError as error:

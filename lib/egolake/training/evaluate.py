@@ -81,7 +81,7 @@ def cross_validate(
 ) -> Evaluation:
     """Trains with each participant (or fifth of them) held out in turn, and registers nothing."""
     task = source.task
-    task.require_weights()
+    task.require_weights(configuration)
     with source.read() as data:
         job = TrainingJob(data.folder, seed)
         splits = (

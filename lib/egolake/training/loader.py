@@ -43,7 +43,11 @@ class RowFiles:
 def write_rows(rows: Iterable[Mapping[str, Any]], job: TrainingJob) -> RowFiles:
     """Writes the rows, with floats in 32 bits. Pad series, so that each column has one shape."""
     rows = iter(rows)
-    first = next(rows)
+    if (first := next(rows, None)) is None:
+        raise EgolakeError(
+            "No labelled example has all the features that this configuration learns from; choose "
+            "another --configuration."
+        )
     shapes = {name: np.shape(value) for name, value in first.items()}
     row_bytes = 4 * sum(int(np.prod(shape)) for shape in shapes.values())
     group_rows = max(1, min(ROW_GROUP_ROWS, ROW_GROUP_BYTES // row_bytes))

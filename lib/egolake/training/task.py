@@ -82,7 +82,7 @@ class Task(ABC):
     def file_examples(self, files: Files) -> Iterator[Example]:
         raise NotImplementedError
 
-    def require_weights(self) -> None:  # noqa: B027  Most tasks need none.
+    def require_weights(self, configuration: Any) -> None:  # noqa: B027  Most need none.
         """Raises if a pretrained network is unavailable. It is called before examples are read."""
 
     @abstractmethod

@@ -38,7 +38,7 @@ def train(
 ) -> tuple[ModelVersion, Evaluation]:
     """The labels of the validation sample are left out, unless `use_sample`."""
     task = source.task
-    task.require_weights()
+    task.require_weights(configuration)
     registry = open_registry(source)
     sample = None if use_sample else ValidationSample.of(source.lake)
     with source.read(sample=sample) as data:
