@@ -233,12 +233,12 @@ def test_a_lake_keeps_to_its_registry(trained_lake, tmp_path, monkeypatch):
     with pytest.raises(EgolakeError, match="registry_name back"):
         newest(Settings(training={"registry_name": "other"}))
     shutil.copytree(trained_lake / "mlflow", tmp_path / "mlflow")
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow/mlflow.db")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow/mlflow.db?timeout=30")
     Registry(str(tmp_path)).ensure_starters()
     with pytest.raises(EgolakeError, match="are in the lake's mlflow folder, but"):
         newest()
     change_registry(lake, Settings())
-    assert newest() == 2
+    assert newest() == newest() == 2
 
     monkeypatch.delenv("MLFLOW_TRACKING_URI")  # As under cron.
     shutil.rmtree(trained_lake / "mlflow")
