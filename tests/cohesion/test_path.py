@@ -7,7 +7,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
-from support.nightly import run_in_process
+import torch
+from support.nightly import quick_settings, run_in_process
 from upath import UPath
 
 from egolake.cli import main
@@ -19,7 +20,6 @@ from egolake.core.errors import EgolakeError
 from egolake.demo.pictures import compose
 from egolake.demo.staging import Scene, stage_day, write_participants
 from egolake.lake.store import Lake
-from egolake.nightly.settings import Settings
 from egolake.training.optimise import NetworkConfiguration
 from egolake.training.task import TrainingJob
 from egolake.vision import weights
@@ -30,7 +30,7 @@ DAY = date(2025, 5, 15)
 LEVELS = {"cafe": 3, "office": 0}
 NO_SKELETONS = "{context: {enabled: false}, cohesion: {keypoints: null}}"
 NO_WEIGHTS = NO_SKELETONS.replace("keypoints: null", "keypoints_folder: .")
-SCENES = [Scene("09:00", 5, "cafe", "AB"), Scene("11:00", 5, "office", "CD")]
+SCENES = [Scene("09:00", 3, "cafe", "AB"), Scene("11:00", 3, "office", "CD")]
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,8 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cohesion")
     write_participants(folder / "photos", [{"participant_id": name} for name in "abcd"])
     for name in "abcd":
-        stage_day(folder / "photos", name, DAY, [*SCENES, Scene("13:00", 1, "cafe", "A")])
+        stage_day(folder / "photos", name, DAY, SCENES)
+    stage_day(folder / "photos", "d", DAY, [Scene("13:00", 1, "cafe", "A")])  # Not a group.
     run_in_process(folder / "photos", folder / "lake")
     return folder
 
@@ -49,9 +50,9 @@ def lake(study, tmp_path):
 
 
 @pytest.fixture
-def egolake(lake, tmp_path):
+def egolake(tmp_path):
     (tmp_path / "study.yaml").write_text(NO_SKELETONS)
-    options = ["--lake", lake.root, "--config", tmp_path / "study.yaml"]
+    options = ["--lake", tmp_path / "lake", "--config", tmp_path / "study.yaml"]
     return lambda *arguments: main([str(each) for each in (*arguments, *options)])
 
 
@@ -82,7 +83,7 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeyp
     monkeypatch.setattr(Cohesion, "fit", watched)
     (tmp_path / "study.yaml").write_text(NO_SKELETONS)
     assert egolake("train", "cohesion") == 0
-    # All 30 examples take less room than one picture would.
+    # All 18 examples take less room than one picture would.
     assert 0 < written[0] < SIDE * SIDE * 3
 
     # A model without skeletons needs no weights for them.
@@ -99,23 +100,23 @@ def test_from_labels_in_the_lake(study, lake, egolake, tmp_path, capsys, monkeyp
     run_in_process(study / "photos", lake)
     labelled = lake.read("cohesion", "a").sort_values("taken_at")
     assert (
-        labelled[["source", "score"]].to_numpy().tolist() == [["label", 3]] * 5 + [["label", 0]] * 5
+        labelled[["source", "score"]].to_numpy().tolist() == [["label", 3]] * 3 + [["label", 0]] * 3
     )
     assert (labelled["model_score"] - labelled["score"]).abs().between(0, 0.9).all()
     capsys.readouterr()
     assert egolake("validate") == 0
     assert "For group cohesion, the bias was" in " ".join(capsys.readouterr().out.split())
     found = lake.read("cohesion", "d").sort_values("taken_at")
-    assert found["score"].tolist() == pytest.approx([3] * 5 + [0] * 5, abs=0.9)
+    assert found["score"].tolist() == pytest.approx([3] * 3 + [0] * 3, abs=0.9)
     assert found["face_score"].notna().all()
     assert found["skeleton_score"].isna().all()
     means = lake.read("interactions", "d").sort_values("started_at")["cohesion"]
-    assert means.tolist() == pytest.approx([found["score"][:5].mean(), found["score"][5:].mean()])
+    assert means.tolist() == pytest.approx([found["score"][:3].mean(), found["score"][3:].mean()])
 
 
 def stage_folder(folder):
     random, rows = np.random.default_rng(0), []
-    for split, count in (("Train", 7), ("Val", 3)):
+    for split, count in (("Train", 5), ("Val", 2)):
         (folder / split).mkdir(parents=True)
         for place, level in LEVELS.items():
             for number in range(count):
@@ -126,7 +127,7 @@ def stage_folder(folder):
     return folder
 
 
-def test_from_a_folder_and_with_expressions_off_at_night(study, lake, egolake, tmp_path, capsys):
+def test_from_a_folder_and_with_expressions_off_at_night(egolake, tmp_path, capsys):
     assert egolake("train", "cohesion", "--images", stage_folder(tmp_path / "gaf")) == 0
     assert "held out val" in capsys.readouterr().err
     assert egolake("promote", "cohesion") == 0
@@ -136,10 +137,8 @@ def test_from_a_folder_and_with_expressions_off_at_night(study, lake, egolake, t
     stage_day(
         photos, "e", DAY, [Scene("09:00", 1, "cafe", "AB"), Scene("09:01", 1, "office", "AB")]
     )
-    private = lake.last_settings(Settings).model_copy(
-        update={"vision": VisionSettings(expressions=False)}
-    )
-    run_in_process(photos, lake, private, allow_emptied=True)
+    lake = Lake.open(tmp_path / "lake")
+    run_in_process(photos, lake, quick_settings(vision={"expressions": False}))
     found = lake.read("cohesion", "e").sort_values("taken_at")
     assert found["face_score"].isna().all()
     assert found["score"].tolist() == pytest.approx([3, 0], abs=0.9)
@@ -160,16 +159,17 @@ def test_fine_tuning_lowers_the_valence_error_and_changes_the_features(tmp_path,
         sizes.extend(file.stat().st_size for file in tmp_path.glob("*.parquet"))
         return forward(network, batch)
 
+    picture = picture.resize((160, 160))
+    [[before]] = Network(weights.scene(VisionSettings())).run([picture])
     monkeypatch.setattr(ValenceRegressor, "forward", watched)
+    # The export to ONNX takes ten seconds, and has its own tests.
+    monkeypatch.setattr(weights, "to_onnx", lambda network, channels, side: network)
 
     tuned = fine_tuned(VisionSettings(), tmp_path / "valence.csv", options, job)
 
     assert max(sizes) < 2000, "no picture is written to disk"
     assert job.curves["valence_loss"][-1] < job.curves["valence_loss"][0] / 2
-    before, after = (
-        Network(model).run([picture.resize((160, 160))])[0][0]
-        for model in (weights.scene(VisionSettings()), tuned)
-    )
+    [after] = tuned(torch.tensor(np.asarray(picture)).permute(2, 0, 1)[None].float()).detach()
     assert 0.5 < np.corrcoef(before, after)[0, 1] < 0.9999
 
 

@@ -118,7 +118,10 @@ def test_an_upgrade_can_be_killed_after_any_write(released, monkeypatch):
 
 
 def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
+    # The registry is out of reach during the upgrade, so the run has to migrate its models.
+    elsewhere = (released / "lake" / "mlflow").rename(released / "mlflow")
     lake = open_lake(released / "lake")
+    elsewhere.rename(released / "lake" / "mlflow")
     stored = lake.last_settings(Settings).model_dump()
     settings = Settings(**stored | {"context": {"enabled": False}, "ingest": {"timezone": "UTC"}})
     faces = lake.read("faces").set_index("face_id").embedding.map(tuple)

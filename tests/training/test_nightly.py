@@ -91,7 +91,7 @@ def test_labels_train_promote_nightly_and_roll_back(
     assert snapshot(lake) == original
 
 
-def test_the_gate_and_the_dry_run_give_the_minutes_that_the_night_then_does(
+def test_the_gate_and_the_dry_run_give_the_minutes_of_the_next_run(
     demo_lake, demo_photos, series_file, egolake, tmp_path
 ):
     """A model from a study where people talk from afar wins on its windows, and takes this
@@ -99,9 +99,9 @@ def test_the_gate_and_the_dry_run_give_the_minutes_that_the_night_then_does(
     lake, option = demo_lake, ["--lake", demo_lake.root]
     settings = lake.last_settings(Settings)
     labels = pd.read_csv(path := truth_of(demo_photos).write_labels(tmp_path / "labels.csv"))
-    # Two are left uncoded, so that their published minutes are the models'.
-    uncoded = ["p01", "p02"]
-    labels[~labels["participant_id"].isin(uncoded)].to_csv(path, index=False)
+    # The others are left uncoded, so that their published minutes are the models'.
+    coded = ["p03", "p04"]
+    labels[labels["participant_id"].isin(coded)].to_csv(path, index=False)
     assert egolake("labels", path, *option).code == 0
     run_in_process(demo_photos, lake.root, settings)
     assert egolake("train", "detection", "--series", series_file, *option, *QUICK).code == 0
@@ -127,7 +127,7 @@ def test_the_gate_and_the_dry_run_give_the_minutes_that_the_night_then_does(
     }.items():
         shown = re.search(rf"^{name} +(\S+) +(\S+)", dry.out, re.MULTILINE).groups()
         assert shown == tuple(f"{days[column].sum():,.0f}" for days in (before, after))
-    moments = lake.read("moments").query("participant_id not in @uncoded")
+    moments = lake.read("moments").query("participant_id in @coded")
     sums = {True: 0.0, False: 0.0}
     for span in truth_of(demo_photos).spans:
         if span.scene.talking or span.scene.bystanders or span.scene.passing:
