@@ -5,6 +5,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -158,18 +159,21 @@ def test_a_model_trained_on_someone_who_withdrew_is_refused(trained_lake, egolak
     assert champion(trained_lake) == 1
 
 
+@pytest.mark.parametrize("when", ["fit", "baselines"])
 def test_someone_who_withdraws_during_training_is_in_no_version(
-    trained_lake, series_file, egolake, monkeypatch
+    when, trained_lake, series_file, egolake, monkeypatch
 ):
-    lake = Lake.open(trained_lake)
+    """Before the examples have been read for the last time, and after."""
+    lake, results = Lake.open(trained_lake), {"fit": load_starter("detection"), "baselines": {}}
 
-    def withdraw_meanwhile(task, train, *rest):
-        with lake.lock():
-            erase(lake, train.participants[0].upper())
-        return load_starter("detection")
+    def stand_in(name, train, *_):
+        if name == when:
+            with lake.lock():
+                erase(lake, train.participants[0].upper())
+        return results[name]
 
-    monkeypatch.setattr(Detection, "fit", withdraw_meanwhile)
-    monkeypatch.setattr(Detection, "baselines", lambda *_: {})
+    for name in results:
+        monkeypatch.setattr(Detection, name, staticmethod(partial(stand_in, name)))
     failed = egolake("train", "detection", "--series", series_file, "--lake", trained_lake)
     assert "withdrew meanwhile" in failed.err
     assert newest(trained_lake).version == 2

@@ -52,14 +52,14 @@ class ExampleSource:
         The examples stay in the lake's scratch folder for the length of the block.
         """
         with self.lake.working_folder("training") as folder:
-            if self.files:
-                yield LabelledData(Dataset.write(self._file_examples(left_out), folder), folder)
-                return
-            versions = {table: self.lake.version(table) for table in ("labels", *self.task.reads)}
-            labels = self._labels(versions["labels"], left_out, sample)
-            blind = [name for name, own in labels.items() if own["is_blind"].ne(False).any()]
-            examples = Dataset.write(self._lake_examples(labels, versions), folder)
-            yield LabelledData(examples, folder, versions, blind)
+            try:
+                yield self._stored(folder, left_out, sample)
+            except FileNotFoundError:
+                if folder.parent.exists():
+                    raise
+                raise EgolakeError(
+                    "A participant withdrew meanwhile, so the examples were deleted; try again."
+                ) from None
 
     def withdrawn_among(self, participants: Iterable[str]) -> list[str]:
         """In any letter case, since a file's ids are typed apart from the folders' names."""
@@ -92,6 +92,17 @@ class ExampleSource:
             for role, used in version.extractors.items()
             if current.get(role) != used
         )
+
+    def _stored(
+        self, folder: UPath, left_out: Collection[str], sample: ValidationSample | None
+    ) -> LabelledData:
+        if self.files:
+            return LabelledData(Dataset.write(self._file_examples(left_out), folder), folder)
+        versions = {table: self.lake.version(table) for table in ("labels", *self.task.reads)}
+        labels = self._labels(versions["labels"], left_out, sample)
+        blind = [name for name, own in labels.items() if own["is_blind"].ne(False).any()]
+        examples = Dataset.write(self._lake_examples(labels, versions), folder)
+        return LabelledData(examples, folder, versions, blind)
 
     def _file_examples(self, left_out: Collection[str]) -> Iterator[Example]:
         task = self.task
