@@ -47,7 +47,7 @@ def _rewrite(model: Path) -> bool:
         if "class" not in json.loads(layout := stored["layout"].tobytes()):
             return False
         renamed = json.dumps(json.loads(layout, object_hook=_renamed))
-        arrays = dict(stored, layout=np.frombuffer(renamed.encode(), np.uint8))
+        arrays: dict[str, Any] = dict(stored, layout=np.frombuffer(renamed.encode(), np.uint8))
     from egolake.training.registry.wrapper import save_model  # MLflow takes seconds to import.
 
     with tempfile.TemporaryDirectory(dir=model.parent) as folder:
