@@ -17,7 +17,7 @@ from egolake.lake.store import Lake
 from egolake.review.entries import Text
 from egolake.review.frames import face_points, largest_faces, with_positions
 from egolake.review.wearer import Wearer
-from egolake.social.people.corrections import face_runs, is_identified
+from egolake.social.people.corrections import is_identified, track_groups
 from egolake.social.people.dissimilarity import evenly_sampled
 from egolake.social.people.relationships import RELATIONSHIPS, relationship_word
 
@@ -43,7 +43,7 @@ def mark(wearer: Wearer, person: str, status: Status, track: str | None = None) 
     whole, chosen = wearer.faces_of(person), _chosen(wearer, person, track)
     others = wearer.faces.drop(whole.index)
     others = others[others["status"] != status]
-    others = _by_likeness(wearer, others.assign(run=face_runs(others)), chosen, "run")
+    others = _by_likeness(wearer, others.assign(run=track_groups(others)), chosen, "run")
     rest = whole.drop(chosen.index)
     apart = pd.concat([rest[rest["status"] != status], others.head(NEAREST_TRACKS)])
     return _store(wearer, {status: pd.concat([chosen.assign(side=0), apart.assign(side=1)])})
@@ -182,7 +182,7 @@ def _store(wearer: Wearer, faces_by_kind: dict[str, pd.DataFrame], value: str | 
 
 def _named_faces(faces: pd.DataFrame, kind: str) -> pd.DataFrame:
     """A few faces of each track, and every face that is taken out or whose track is cut in two."""
-    faces = faces.assign(run=face_runs(faces))
+    faces = faces.assign(run=track_groups(faces))
     tracks = faces.groupby("run")
     position, size = tracks.cumcount(), tracks["side"].transform("size")
     is_cut = tracks["side"].transform("nunique") > 1

@@ -66,11 +66,11 @@ def locate(corrections: pd.DataFrame, faces: pd.DataFrame) -> list[Correction]:
     if corrections.empty:
         return []
     hits = faces_under(corrections, faces[["photo_id", *BOX]].assign(face=np.arange(len(faces))))
-    runs, days = face_runs(faces), pd.factorize(faces["day"], sort=True)[0]
+    groups, days = track_groups(faces), pd.factorize(faces["day"], sort=True)[0]
     located = []
     for (_, name, kind), own in hits.groupby(["entered_at", "correction_id", "kind"]):
         named, sides = own["face"].to_numpy(), own["side"].to_numpy()
-        tracked_faces = np.flatnonzero(np.isin(runs, runs[named[sides == 0]]))
+        tracked_faces = np.flatnonzero(np.isin(groups, groups[named[sides == 0]]))
         tracked_faces = np.setdiff1d(tracked_faces, named[sides > 0])
         is_earlier, value = days <= days[named].max(), own["value"].iat[0]
         located.append(Correction(kind, named, sides, tracked_faces, is_earlier, name, value))
@@ -198,12 +198,12 @@ def clusters_after_corrections(
     run. An unidentified face set is a cluster of its own.
     """
     cluster_of = pd.factorize(individuals(person_faces))[0]
-    runs = face_runs(person_faces)
+    groups = track_groups(person_faces)
     for correction in corrections:
         for anchors, sides in correction.conflicts(cluster_of):
-            side_of_run = np.full(len(runs), np.bincount(sides).argmax())
-            side_of_run[runs[anchors]] = sides
-            side_of = side_of_run[runs]
+            side_of_group = np.full(len(groups), np.bincount(sides).argmax())
+            side_of_group[groups[anchors]] = sides
+            side_of = side_of_group[groups]
             side_of[anchors] = sides
             is_own = cluster_of == cluster_of[anchors[0]]
             cluster_of[is_own] = cluster_of.max() + 1 + side_of[is_own]
@@ -223,10 +223,12 @@ def is_identified(person_faces: pd.DataFrame) -> np.ndarray:
     return (individuals(person_faces) != person_faces["face_set_id"]).to_numpy()
 
 
-def face_runs(faces: pd.DataFrame) -> np.ndarray:
+def track_groups(faces: pd.DataFrame) -> np.ndarray:
     """Numbers the groups of faces that share a track and, if they have one yet, a face set."""
-    runs = faces.filter(["face_set_id"]).assign(track_id=faces["track_id"].fillna(faces["face_id"]))
-    return runs.groupby(list(runs), dropna=False, sort=False).ngroup().to_numpy()
+    groups = faces.filter(["face_set_id"]).assign(
+        track_id=faces["track_id"].fillna(faces["face_id"])
+    )
+    return groups.groupby(list(groups), dropna=False, sort=False).ngroup().to_numpy()
 
 
 def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataFrame:
