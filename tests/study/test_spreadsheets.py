@@ -213,6 +213,11 @@ def test_part_of_a_date_is_never_completed_by_a_guess(read, text):
         column(read, text).datetimes("x")
 
 
+def test_a_year_of_two_digits_is_never_far_in_the_future(read):
+    dates = column(read, "14/03/62", "14-Mar-62", "14/03/24", "14/03/2062").datetimes("x")
+    assert [each.year for each in dates] == [1962, 1962, 2024, 2062]
+
+
 def test_day_and_month_are_told_apart_by_the_sheet_or_the_setting_or_not_at_all(read):
     assert column(read, "01/02/2024", "13/02/2024").datetimes("x")[2] == date(2024, 2, 1)
     assert column(read, "01/02/2024", "01/13/2024").datetimes("x")[2] == date(2024, 1, 2)

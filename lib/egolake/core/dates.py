@@ -73,6 +73,9 @@ def parse_datetime(text: str, order: DateOrder | None = None) -> date | datetime
         when = date.min
     if when.year not in YEARS:
         raise ValueError(f"{text!r} is not a date such as 2024-01-31 or 2024-01-31 14:30")
+    # A year of two digits that is far in the future is of the last century, as in a date of birth.
+    if when.year > date.today().year + 10 and not re.search(r"\d{4}", plain):
+        return when.replace(year=when.year - 100)
     return when
 
 
