@@ -218,3 +218,16 @@ def test_a_day_start_that_is_no_time_of_day_is_refused(study, written):
     study.put("participants.csv", f"id,day_starts_at\np1,{written}\n")
     with pytest.raises(EgolakeError, match=r"line 2: .* is not a time of day"):
         study.load()
+
+
+@pytest.mark.parametrize(
+    "written", ["März", "./märz/", "p1/März", r"D:\study\p1\März", "/Volumes/study/p1/März"]
+)
+def test_a_correction_and_a_manifest_find_their_folder_however_it_is_written(study, written):
+    study.put("p1/Ma\u0308rz/20240314_100000.jpg")  # As a Mac stores the name.
+    study.put("p1/Ma\u0308rz 2/20240314_120000.jpg")
+    study.put("clock_corrections.csv", f"id,folder,add_seconds\np1,{written},60\n")
+    study.put("p1/manifest.csv", f"path,orientation\n{written},3\n")
+    photos = study.ingest().dropna(subset="taken_at").sort_values("taken_at")
+    assert times(photos) == ["2024-03-14 10:01:00", "2024-03-14 12:00:00"]
+    assert photos.orientation.tolist() == [3, 1]

@@ -13,7 +13,7 @@ from egolake.core.runs import split_at_gaps
 from egolake.study.cameras.stamp import Stamp, TimeSource
 from egolake.study.cameras.written_times import written_time
 from egolake.study.participant import ClockCorrection, Participant
-from egolake.study.paths import folders_of
+from egolake.study.paths import folders_of, path_key
 from egolake.study.zones import Zones
 
 FIRST_WEARABLE_CAMERAS = date(2004, 1, 1)
@@ -157,14 +157,14 @@ def _is_next_number(one: str, following: str) -> bool:
 
 
 def _applies(correction: ClockCorrection, path: str, wall: datetime) -> bool:
-    inside, name = f"{path.partition('/')[2]}/".lower(), path.rpartition("/")[2]
+    participant_id, name = path.partition("/")[0], path.rpartition("/")[2]
     first, own, last = (
         _natural_order(re.sub(r"\.\w+$", "", each or name))
         for each in (correction.first_file, name, correction.last_file)
     )
     return (
         (correction.start or wall) <= wall <= (correction.end or wall)
-        and (not correction.folder or inside.startswith(f"{correction.folder.lower()}/"))
+        and f"{path_key(path)}/".startswith(path_key(f"{participant_id}/{correction.folder}") + "/")
         and first <= own <= last
     )
 

@@ -14,6 +14,7 @@ from egolake.study.exclusions import FileFinder, exclusion_rows, typed_exclusion
 from egolake.study.folder import StudyFolder
 from egolake.study.holds import check_holds_have_folders
 from egolake.study.participant import ClockCorrection, Participant, matching_id
+from egolake.study.paths import from_participant
 from egolake.study.roster import ID_ALIASES, read_roster
 from egolake.study.settings import IngestSettings
 from egolake.study.zones import Zones, end_of, start_of
@@ -137,7 +138,7 @@ def _add_zone_changes(study: dict[str, Participant], sheet: Sheet) -> None:
 def _add_corrections(study: dict[str, Participant], sheet: Sheet) -> None:
     for row in sheet.records(
         _known_ids(sheet, study),
-        sheet.text("folder").str.replace("\\", "/").str.strip("/"),
+        sheet.text("folder"),
         *(sheet.text(name).str.replace(r".*[/\\]", "", regex=True) for name in _FILE_RANGE),
         sheet.numbers("add_seconds", within=(-2e9, 2e9)),
         *map(sheet.datetimes, ("start", "end", "camera_time", "true_time")),
@@ -145,8 +146,9 @@ def _add_corrections(study: dict[str, Participant], sheet: Sheet) -> None:
         participant, is_reset = study[row.participant_id], row.add_seconds is None
         if {bool(row.camera_time), bool(row.true_time)} != {is_reset}:
             raise sheet.error(row.line, "give either add_seconds, or camera_time and true_time")
+        folder = from_participant(row.folder, row.participant_id).strip("/")
         correction = ClockCorrection(
-            folder=row.folder.removeprefix(f"{row.participant_id}/"),
+            folder=folder.removeprefix(f"{row.participant_id}/"),
             first_file=row.first_file,
             last_file=row.last_file,
             start=row.start and start_of(row.start).replace(tzinfo=None),

@@ -61,6 +61,12 @@ def path_key(path: str) -> str:
     return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/").lower())
 
 
+def from_participant(written: str, participant_id: str) -> str:
+    """Cuts an absolute path, as a file manager copies it, before the participant's folder."""
+    above = rf"^(?:[a-z]:)?/(?:.*?/)?(?={re.escape(participant_id)}/)"
+    return re.sub(above, "", written.replace("\\", "/"), flags=re.I)
+
+
 def folders_of(paths: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """`pd.factorize` of the paths' folders: a code for each path, and the distinct folders."""
     return pd.factorize(np.array([path.rpartition("/")[0] for path in paths.tolist()], object))

@@ -11,7 +11,7 @@ from upath import UPath
 from egolake.core.dates import DateOrder
 from egolake.core.spreadsheets import choose_table, read_sheet
 from egolake.study.cameras.stamp import Stamp, TimeSource
-from egolake.study.paths import path_key, prefixes
+from egolake.study.paths import from_participant, path_key, prefixes
 
 FRAME_INTERVALS = (0.01, 86400)
 """The shortest and the longest time between the frames of a time-lapse, in seconds."""
@@ -84,7 +84,8 @@ def _read(photos_root: str, path: str, order: DateOrder | None) -> dict[str, Man
                 "6 for a quarter turn clockwise, 8 for one anticlockwise",
             )
         stamp = row.taken_at and Stamp(row.taken_at.replace(microsecond=0), TimeSource.MANIFEST)
-        orientation, key = row.orientation and int(row.orientation), path_key(row.path)
+        orientation = row.orientation and int(row.orientation)
+        key = path_key(from_participant(row.path, participant))
         entry = ManifestRow(stamp, orientation, row.frame_interval_seconds)
         if entries.setdefault(path_key(f"{folder}/{key}"), entry) != entry:
             raise sheet.error(row.line, f"{row.path} has an earlier row that differs")
