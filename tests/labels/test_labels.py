@@ -265,7 +265,7 @@ def test_two_coders_are_both_kept_and_replace_removes_only_ones_own(lake, labels
 
 
 @pytest.mark.parametrize("names", ["abc", "aba", "aaa"])
-def test_yes_no_yes_leaves_yes(lake, labels, names):
+def test_the_latest_import_applies_even_if_it_repeats_an_earlier_one(lake, labels, names):
     for name, value in zip(names, ["yes", "no", "yes"], strict=True):
         labels(OWN + lunch(value), name=f"{name}.csv")
         assert per_photo(lake, "007", "interacting")[0] == value

@@ -67,7 +67,7 @@ def test_a_narrative_photo_is_turned_upright_once(study, x, y, code, turn, repai
     assert np.abs(np.asarray(shown, float) - np.asarray(upright)).mean() < 10
 
 
-def test_a_damaged_sidecar_costs_no_photo(study):
+def test_a_photo_is_accepted_although_its_sidecar_is_damaged(study):
     study.put("p1/2014/07/20/100000.jpg")
     study.put("p1/2014/07/20/meta/100000.json", '{"acc_data": {"sam')
     files = study.ingest()

@@ -111,7 +111,7 @@ def test_an_unchanged_videos_frames_are_kept_unless_some_are_lost(study, monkeyp
     pd.testing.assert_frame_equal(study.ingest(previous=files[::-1]), files)
 
 
-def test_any_history_ends_as_a_rebuild_would(study):
+def test_incremental_ingest_equals_a_fresh_one_after_random_changes(study):
     choose = random.Random(0).choice
     days = [f"p1/{card}/2014/07/20" for card in "ab"]
     logged = "B00000003_21I88H_20140720_121239"

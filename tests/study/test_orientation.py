@@ -103,7 +103,7 @@ def test_a_camera_put_on_again_at_midday_is_followed():
     assert found == [1] * 600 + [6] * 600
 
 
-def test_an_upright_card_costs_few_looks_and_strays_turn_nothing():
+def test_an_upright_card_opens_few_photos_and_a_few_wrong_votes_rotate_nothing():
     found, tried = orientations([a_day(1)] * 10)
     assert (np.unique(found).tolist(), tried < 0.05 * 6000) == ([1], True)
     assert np.unique(orientations([([8] + [0] * 99) * 3])[0]).tolist() == [1]

@@ -90,7 +90,7 @@ LATER = ["a/20240314_100105", "b/20240314_100115"]
         ([*(f"20240314_100{m}00_0" for m in range(6)), "20240314_100200_1"], ""),
     ],
 )
-def test_photos_that_pile_up_or_alternate_are_kept_with_a_warning(study, names, warning):
+def test_photos_that_share_a_second_or_alternate_are_kept_with_a_warning(study, names, warning):
     for name in names:
         study.put(f"p1/{name}.jpg")
     files = study.ingest()

@@ -65,7 +65,7 @@ def test_the_frame_is_the_one_at_that_time_in_any_order(tmp_path, format, codec)
         number_at(path, 9)
 
 
-def test_a_frame_stays_on_show_through_a_pause_and_a_new_file_is_noticed(tmp_path):
+def test_a_frame_is_shown_throughout_a_pause_and_a_new_file_is_noticed(tmp_path):
     path = tmp_path / "video.mp4"
     path.write_bytes(numbered("mp4", "libx264", [*range(50), *range(500, 550)]))
     assert [number_at(path, seconds) for seconds in (10, 20.4, 1)] == [49, 60, 25]
@@ -141,7 +141,7 @@ CREATED = {"creation_time": "2024-03-14T16:00:00Z"}
         ("walk.mp4", {**CREATED, "make": "GoPro"}, None),
     ],
 )
-def test_a_video_starts_when_it_surely_says_so(study, name, tags, start):
+def test_a_videos_own_start_time_is_used_only_if_it_is_reliable(study, name, tags, start):
     study.put(f"p1/{name}", video(10, rate=1, sound=True, tags=tags))
     [file] = study.ingest(timezone="America/New_York").itertuples()
     assert (start or "no start time") in (file.reason or f"{file.taken_at:%H:%M:%S}")

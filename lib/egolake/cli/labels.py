@@ -10,7 +10,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.study.labels.files import read_label_file
 from egolake.study.labels.importing import match_labels
-from egolake.study.labels.mapping import Mapping
+from egolake.study.labels.mapping import AnnotationMapping
 from egolake.study.labels.storing import store_labels
 
 
@@ -43,7 +43,7 @@ def run(args: Namespace, settings: Settings) -> int:
     except ValueError as error:
         raise EgolakeError(f"--coder-timezone {error}.") from None
     kinds = settings.label_kinds()
-    mapping = Mapping(args.mapping, kinds) if args.mapping else None
+    mapping = AnnotationMapping(args.mapping, kinds) if args.mapping else None
     order = args.date_order or settings.ingest.date_order
     file = read_label_file(args.file, mapping, order, kinds)
     if not file.rows:

@@ -1,1 +1,1 @@
-"""What every package needs, and no subject owns."""
+"""Code that all packages share."""

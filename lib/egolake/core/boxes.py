@@ -1,4 +1,4 @@
-"""Boxes in a photo: how far two overlap, and which one holds a point."""
+"""Boxes in a photo: how much two overlap, and which one holds a point."""
 
 import numpy as np
 import pandas as pd

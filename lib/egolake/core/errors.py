@@ -2,4 +2,4 @@
 
 
 class EgolakeError(Exception):
-    """Something the user can put right. Commands print the message alone and exit non-zero."""
+    """A problem that the user can fix. Commands print the message alone and exit non-zero."""

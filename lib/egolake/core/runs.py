@@ -1,4 +1,4 @@
-"""Times and vectors as arrays, and cutting them into consecutive runs."""
+"""Helpers for arrays: times in seconds, runs without gaps, groups, and unit vectors."""
 
 from collections.abc import Callable
 

@@ -28,6 +28,7 @@ class Sections(Section):
 
 
 def explain(error: ValidationError, kind: type[Sections]) -> str:
+    """The first mistake in the settings, as a sentence for the user."""
     first = error.errors()[0]
     name = ".".join(map(str, first["loc"]))
     if first["type"] == "model_type":

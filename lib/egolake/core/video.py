@@ -26,7 +26,7 @@ class _Timed(NamedTuple):
 class Video:
     """An open video, from which frames are decoded by their time. Raises PyAV's errors.
 
-    It decodes on from the last frame where that is quicker than seeking to a key frame.
+    It continues from the last decoded frame if that is quicker than seeking to a key frame.
     """
 
     _shown: _Timed
@@ -39,7 +39,7 @@ class Video:
         self._origin = self._shown.seconds
 
     def frame_at(self, seconds: float) -> Any:
-        """The frame on show `seconds` after the first."""
+        """The frame that is shown `seconds` after the first."""
         wanted = self._origin + seconds + _ROUNDING_SECONDS
         if not 0 <= wanted - self._shown.seconds <= self._near_seconds:
             self._seek(wanted)
@@ -114,7 +114,7 @@ def _decoded(container: Any, stream: Any) -> Iterator[_Timed]:
     """From the next key frame on. A damaged packet is passed over, as a player does."""
     import av
 
-    # These number their frames as stored, which is not the order in which they are shown.
+    # These containers number frames as stored, which is not the order in which they are shown.
     is_numbered = container.format.name in ("avi", "asf")
     numbers: list[int] = []
     has_key = False

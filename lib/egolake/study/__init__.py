@@ -1,1 +1,1 @@
-"""What a study brings: its cards, its own files and its coders' labels."""
+"""Reads a study's inputs: its cameras' cards, its tables and its coders' labels."""

@@ -141,12 +141,12 @@ def spans_over(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
 
 def follow_exclusions(
     exclusions: pd.DataFrame, files: pd.DataFrame, timeline: Timeline
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, list[Widening]]:
     """One participant's exclusions, each with all the pictures that it covers now added to it.
 
     No later change of a time or a path can then bring one of them back into the analysis.
     """
-    rows = exclusions.to_dict("records")
+    rows, widened = exclusions.to_dict("records"), []
     pictures = _pictures_under(files, exclusions.path.dropna())
     for row in rows:
         if pd.notna(row["path"]):
@@ -157,16 +157,9 @@ def follow_exclusions(
             anchors = [new for old in _anchors(row, files) for new in timeline.renewed(old)]
             added = sorted(_in_span(row, timeline) - _anchored(anchors, timeline))
             row["anchors"] = write_anchors([*anchors, *map(timeline.anchor, added)])
-    return pd.DataFrame(rows, columns=exclusions.columns)
-
-
-def widenings(exclusions: pd.DataFrame, timeline: Timeline) -> list[Widening]:
-    found = []
-    for span in exclusions.dropna(subset=["started_at", "anchors"]).to_dict("records"):
-        added = _in_span(span, timeline) - _anchored(read_anchors(span["anchors"]), timeline)
-        if photos := int(timeline.is_retimed[list(added)].sum()):
-            found.append(Widening(span["participant_id"], span["exclusion_id"], photos))
-    return found
+            if moved_in := int(timeline.is_retimed[added].sum()):
+                widened.append(Widening(row["participant_id"], row["exclusion_id"], moved_in))
+    return pd.DataFrame(rows, columns=exclusions.columns), widened
 
 
 def _in_span(span: Row, timeline: Timeline) -> set[int]:

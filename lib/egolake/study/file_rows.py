@@ -1,4 +1,4 @@
-"""The first half of ingest: a row for each file, from what it and the files beside it say.
+"""The first half of ingest: a row for each file, from its own metadata and its neighbours'.
 
 A file's earlier row is used again while nothing that it was made from has changed, so a new card
 costs little more among many earlier ones than alone.
@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.digest import digest
-from egolake.study.cameras.cards import Cards, Item
+from egolake.study.cameras.cards import CardReader, Item
 from egolake.study.cameras.header import READER_VERSION, Header
 from egolake.study.cameras.lenses import focal_length
-from egolake.study.cameras.listing import Listed, list_files
+from egolake.study.cameras.listing import ListedFile, list_files
 from egolake.study.cameras.roles import LOG_NAMES, MANIFEST_NAMES, SIDECAR_SUFFIXES
 from egolake.study.clock import CameraClock
 from egolake.study.overlaps import OVERLAP_WARNINGS
@@ -43,19 +43,19 @@ def read_folder(
 ) -> pd.DataFrame:
     """In order of path. A photo with a time is `accepted`; `previous` are the last run's rows."""
     listed = pd.DataFrame(
-        list_files(photos_root, participant.participant_id), columns=Listed._fields
+        list_files(photos_root, participant.participant_id), columns=ListedFile._fields
     )
     # These change often, and only the second half of ingest uses them.
     details = participant.model_dump(exclude={"on_hold", "reviewed_until", "study_end"})
-    recipe = digest(VERSION, READER_VERSION, details, settings.model_dump())
+    settings_id = digest(VERSION, READER_VERSION, details, settings.model_dump())
     positions = pd.Index(listed.path)
     # Where each earlier row's file is in the listing; -1 if it is gone.
     at = positions.get_indexer(previous.path)
-    listed["reading_id"], earlier, frames = _unchanged(listed, previous, at, recipe)
+    listed["reading_id"], earlier, frames = _unchanged(listed, previous, at, settings_id)
     to_read = listed[earlier < 0]
-    files = list(map(Listed._make, to_read[list(Listed._fields)].itertuples(index=False)))
+    files = list(map(ListedFile._make, to_read[list(ListedFile._fields)].itertuples(index=False)))
     headers = _known_headers(previous[np.isin(at, to_read.index)])
-    cards = Cards(photos_root, files, listed.path.tolist(), headers, settings, participant)
+    cards = CardReader(photos_root, files, listed.path.tolist(), headers, settings, participant)
     items = list(cards.items(previous.path.take(frames).value_counts().to_dict()))
     clock = CameraClock(participant, {i.file.path: i.stamps[0] for i in items if i.stamps})
     reading_ids = dict(zip(to_read.path, to_read.reading_id, strict=True))
@@ -79,15 +79,15 @@ def _joined(rows: list[dict[str, Any]], kept: pd.DataFrame, positions: np.ndarra
 
 
 def _unchanged(
-    listed: pd.DataFrame, previous: pd.DataFrame, at: np.ndarray, recipe: str
+    listed: pd.DataFrame, previous: pd.DataFrame, at: np.ndarray, settings_id: str
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each file's `reading_id`, and the position of its earlier row if that still holds, else -1.
 
     The third array has the earlier rows of unchanged videos. Those are looked at again, since a
     new file can show that one is a preview, but their frames can be kept.
 
-    The id digests all that a row is made from besides the file itself: `recipe`, every manifest,
-    the camera logs in its folder or above, and the sidecars in its folder or its `meta` folder.
+    The id digests all that a row is made from besides the file itself: the settings, every
+    manifest, the camera logs in its folder or above, and the sidecars in its folder or in `meta`.
     """
     lower = listed.path.astype("string[pyarrow]").str.lower()
     codes, folders = folders_of(listed.path)
@@ -102,7 +102,7 @@ def _unchanged(
 
     (is_manifest, manifests), (is_log, logs) = digests(MANIFEST_NAMES), digests(LOG_NAMES)
     is_sidecar, sidecars = digests(SIDECAR_SUFFIXES)
-    shared = digest(recipe, sorted(manifests.values()), bool(logs))
+    shared = digest(settings_id, sorted(manifests.values()), bool(logs))
     ids = np.array(
         [digest(shared, sidecars.get(f), list(map(logs.get, prefixes(f)))) for f in folders], object
     )[codes]
@@ -125,13 +125,13 @@ def _undo_checks(rows: pd.DataFrame) -> None:
     rows["warning"] = rows.warning.where(~rows.warning.isin(OVERLAP_WARNINGS), None)
 
 
-def _known_headers(previous: pd.DataFrame) -> dict[Listed, Header]:
+def _known_headers(previous: pd.DataFrame) -> dict[ListedFile, Header]:
     known = {}
     for row in previous[previous.header.notna()].itertuples():
         is_timed_photo = pd.notna(row.photo_id) and pd.isna(row.video_seconds)
         was_usable = row.status == "metadata" or (is_timed_photo and row.status != "outside_study")
         if header := Header.from_stored(row.header, was_usable):
-            known[Listed(row.path, row.size_bytes, row.change_token)] = header
+            known[ListedFile(row.path, row.size_bytes, row.change_token)] = header
     return known
 
 
@@ -140,7 +140,7 @@ def _row(
 ) -> dict[str, Any]:
     path, header = item.file.path, item.header
     is_reusable = item.is_reusable and path not in clock.timed_by_neighbours
-    row = item.file._asdict() | {
+    row: dict[str, Any] = item.file._asdict() | {
         "status": item.status,
         "reason": item.reason,
         "camera": item.camera,

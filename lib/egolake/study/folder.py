@@ -44,7 +44,7 @@ class StudyFolder:
         chosen = choose_table(self.root, found) if found else None
         for name in self.files:
             # Going on without it could analyse photos that it holds or excludes.
-            if name not in found and _is_meant_as(name, stem, original=chosen):
+            if name not in found and _is_misnamed(name, stem, original=chosen):
                 fix = f"save it as {stem}.csv or {stem}.xlsx, or move it away"
                 if found:
                     fix = f"put its rows in {chosen} and move it away"
@@ -96,7 +96,7 @@ class StudyFolder:
         return any(_CARD.fullmatch(f"{name}/{inner}") for inner in folders + files)
 
 
-def _is_meant_as(name: str, stem: str, original: str | None) -> bool:
+def _is_misnamed(name: str, stem: str, original: str | None) -> bool:
     """Whether a file is one of the study's tables under another name, such as `exclusions (1).csv`.
 
     Beside the `original`, only a file of its own format counts as another version of it.

@@ -1,7 +1,7 @@
 """Keeps the lake's labels, corrections, samples and exclusions on their photos.
 
 A run does this twice. Before ingest, it records which pictures the new entries were made on. After
-ingest, it brings the entries to those pictures' new times and ids.
+ingest, it updates the entries with those pictures' new times and ids.
 """
 
 from collections.abc import Collection
@@ -15,7 +15,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.contracts import Contract, contracts
 from egolake.lake.failures import plain_failures
 from egolake.lake.store import Lake
-from egolake.study.exclusions import Widening, follow_exclusions, widenings
+from egolake.study.exclusions import Widening, follow_exclusions
 from egolake.study.labels.anchors import follow_labels, whole_label_id
 from egolake.study.timeline import (
     FILE_COLUMNS,
@@ -66,8 +66,8 @@ def follow_photos(
         for table in (table for table in tables if name in read_entries[table]):
             old = read_entries[table][name]()
             if table == "exclusions":
-                new = follow_exclusions(old, files, timeline)
-                followed.widened += widenings(old, timeline)
+                new, widened = follow_exclusions(old, files, timeline)
+                followed.widened += widened
             else:
                 new = _follow_named_photos(old, timeline)
             if table == "labels":

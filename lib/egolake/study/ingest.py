@@ -95,7 +95,7 @@ def _mark_excluded(files: pd.DataFrame, exclusions: pd.DataFrame, previous: pd.D
     if exclusions.empty:
         return
     # A dry run has not stored which pictures the exclusions covered before.
-    exclusions = follow_exclusions(exclusions, previous, Timeline(previous))
+    exclusions, _ = follow_exclusions(exclusions, previous, Timeline(previous))
     files["span_ids"] = spans_over(files, exclusions)
     may_be_analysed = files.status.isin(["accepted", "rejected"])
     for rows, reason in (

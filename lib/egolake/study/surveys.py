@@ -1,4 +1,4 @@
-"""What survey tools add to an export, which is then used as participants.csv."""
+"""Removes the rows and columns that a survey tool adds to a participants.csv that it exports."""
 
 import logging
 import re
@@ -9,14 +9,14 @@ import pandas as pd
 from egolake.core.spreadsheets import Sheet
 
 # Qualtrics and SurveyMonkey. Several of these would identify the wearer in an export.
-_BOOKKEEPING = {
+_RESPONSE_COLUMNS = {
     *("startdate", "enddate", "recordeddate", "finished", "progress", "status", "userlanguage"),
     *("durationinseconds", "responseid", "respondentid", "collectorid", "distributionchannel"),
     *("ipaddress", "locationlatitude", "locationlongitude", "externalreference", "emailaddress"),
     *("recipientfirstname", "recipientlastname", "recipientemail", "firstname", "lastname"),
 }
 _FURTHER_HEADER = re.compile(r'{"ImportId"|Start Date$|Open-Ended Response$')
-_SURE_SIGNS = {"responseid", "respondentid", "recordeddate", "durationinseconds"}
+_ONLY_IN_SURVEYS = {"responseid", "respondentid", "recordeddate", "durationinseconds"}
 _REDCAP_ROWS = {"redcap_event_name", "redcap_repeat_instance", "event_name", "repeat_instance"}
 
 log = logging.getLogger(__name__)
@@ -32,10 +32,12 @@ def without_survey_parts(sheet: Sheet) -> Sheet:
     # A study starts on a day; a response starts at a time.
     starts = [rows[name] for name in rows if names[name] == "startdate"]
     is_timed = any(cells.str.contains(r":(?:0[1-9]|[1-5]\d)").any() for cells in starts)
-    is_named = "StartDate" in sheet.headings.values() or _SURE_SIGNS & set(names.values())
+    is_named = "StartDate" in sheet.headings.values() or _ONLY_IN_SURVEYS & set(names.values())
     if not (headers or is_timed or is_named):
         return sheet
-    dropped = [name for name in rows if names[name] in _BOOKKEEPING and name != "participant_id"]
+    dropped = [
+        name for name in rows if names[name] in _RESPONSE_COLUMNS and name != "participant_id"
+    ]
     if dropped:
         log.warning(
             f"{sheet.name} looks like a survey's export, so these are left out: "
@@ -45,7 +47,7 @@ def without_survey_parts(sheet: Sheet) -> Sheet:
 
 
 def without_repeated_measures(sheet: Sheet, own: list[str]) -> Sheet:
-    """REDCap gives a row for each event. Of the `own` columns, keeps what is true throughout."""
+    """REDCap gives a row for each event. Of the `own` columns, keeps those that never vary."""
     if not _REDCAP_ROWS & set(sheet.rows):
         return sheet
     values = sheet.rows[own].replace("", pd.NA).groupby(sheet.rows["participant_id"]).nunique()

@@ -19,7 +19,7 @@ _GPS = (
     "its GPS time and its camera's time are in different time zones. Correct the participant's "
     "timezone, list travel in timezones.csv, or give a camera_timezone"
 )
-_UNBROKEN_WEAR = timedelta(minutes=15)
+_LONGEST_PAUSE_IN_WEAR = timedelta(minutes=15)
 _ZONE_STEP = timedelta(minutes=30)
 
 
@@ -75,7 +75,7 @@ def _differences(one: Stamp, other: Stamp, *zones: Zones) -> list[timedelta]:
 def describe_warnings(files: pd.DataFrame) -> list[str]:
     """A sentence for each thing to check in the times of one participant's accepted photos."""
     photos = files.loc[files.status == "accepted", ["path", "taken_at", "day", "warning"]]
-    return _cut_wear(photos) + [
+    return _wear_across_days(photos) + [
         f"Check the times of {paths.iloc[0]}"
         + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
         + f": {warning}."
@@ -83,10 +83,10 @@ def describe_warnings(files: pd.DataFrame) -> list[str]:
     ]
 
 
-def _cut_wear(photos: pd.DataFrame) -> list[str]:
+def _wear_across_days(photos: pd.DataFrame) -> list[str]:
     """For a participant, such as a night worker, most of whose days begin or end during wear."""
     days = photos.groupby("day").taken_at.agg(["min", "max", "idxmin"])
-    is_cut = days["min"] - days["max"].shift() <= _UNBROKEN_WEAR
+    is_cut = days["min"] - days["max"].shift() <= _LONGEST_PAUSE_IN_WEAR
     if (is_cut | is_cut.shift(-1, fill_value=False)).mean() > 0.5:
         first = photos.path[days["idxmin"][is_cut].iloc[0]]
         return [

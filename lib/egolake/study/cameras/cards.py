@@ -3,7 +3,7 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache, cached_property, partial
@@ -14,7 +14,7 @@ from egolake.core.camera_names import profile_name
 from egolake.study.cameras import autographer, narrative, sensecam, video
 from egolake.study.cameras.header import Header
 from egolake.study.cameras.lenses import PROFILES
-from egolake.study.cameras.listing import UNOPENABLE, Listed
+from egolake.study.cameras.listing import UNOPENABLE, ListedFile
 from egolake.study.cameras.manifest import ManifestRow, Manifests
 from egolake.study.cameras.opening import opened, read_headers
 from egolake.study.cameras.roles import Role, role_of
@@ -34,7 +34,10 @@ _NO_SPEED = (
 _LONGEST_CLIP_SECONDS = 6
 _GOPRO_VIDEO = re.compile(r"g[hxp]\d{6}|gopr\d{4}", re.I)
 _SIDECARS = (Role.NARRATIVE_SIDECAR, Role.TIME_SIDECAR)
-_LOG_READERS = {Role.AUTOGRAPHER_LOG: autographer.read_log, Role.SENSECAM_LOG: sensecam.read_log}
+_LOG_READERS: dict[Role, Callable[[Iterable[str]], dict[str, Any]]] = {
+    Role.AUTOGRAPHER_LOG: autographer.read_log,
+    Role.SENSECAM_LOG: sensecam.read_log,
+}
 _STATUS = {
     Role.PREVIEW: "preview",
     Role.UNSUPPORTED: "rejected",
@@ -47,7 +50,7 @@ _STATUS = {
 class Item:
     """A delivered file, or one sampled frame of a video."""
 
-    file: Listed
+    file: ListedFile
     status: str
     reason: str | None = None
     header: Header | None = None
@@ -56,13 +59,13 @@ class Item:
     """Its time from each source that has one. The first is the most trusted, and is used."""
     orientation: int | None = None
     is_reusable: bool = False
-    """Whether it follows from this file, the manifests, and the logs and sidecars around it."""
+    """Whether it depends only on this file, the manifests, and the logs and sidecars near it."""
     video_seconds: float | None = None
     elapsed: timedelta = timedelta(0)
     """Real time from the video's start, which its stamp gives, to this frame."""
 
 
-class Cards:
+class CardReader:
     """Recognises the camera and reads the camera time of each of a participant's files.
 
     `files` must include every manifest and camera log, and the sidecars of its photos. `all_paths`
@@ -72,9 +75,9 @@ class Cards:
     def __init__(
         self,
         photos_root: str,
-        files: Sequence[Listed],
+        files: Sequence[ListedFile],
         all_paths: Sequence[str],
-        known: Mapping[Listed, Header],
+        known: Mapping[ListedFile, Header],
         settings: IngestSettings,
         participant: Participant,
     ) -> None:
@@ -83,15 +86,15 @@ class Cards:
         self._profile = profile_name(participant.camera)
         self._frame_interval = participant.frame_interval_seconds
         self._roles = {file: role_of(file.path) for file in files}
-        readable = self._with(Role.PICTURE, Role.VIDEO, Role.OTHER, *_SIDECARS)
+        readable = self._files_with(Role.PICTURE, Role.VIDEO, Role.OTHER, *_SIDECARS)
         self._headers = read_headers(photos_root, readable, known)
         self._narrative_sidecars = {
             file.path.lower(): self._headers[file.path]
-            for file in self._with(Role.NARRATIVE_SIDECAR)
+            for file in self._files_with(Role.NARRATIVE_SIDECAR)
         }
         self._sidecar_times = {
             described_path(file.path): time
-            for file in self._with(Role.TIME_SIDECAR)
+            for file in self._files_with(Role.TIME_SIDECAR)
             if (time := self._headers[file.path].time)
         }
         self._manifests = Manifests(photos_root, self._openable(Role.MANIFEST), settings.date_order)
@@ -128,14 +131,14 @@ class Cards:
             else:
                 yield self._photo(file, header)
 
-    def _with(self, *roles: Role) -> list[Listed]:
+    def _files_with(self, *roles: Role) -> list[ListedFile]:
         return [file for file, role in self._roles.items() if role in roles]
 
     def _openable(self, role: Role) -> list[str]:
-        return [file.path for file in self._with(role) if file.change_token not in UNOPENABLE]
+        return [file.path for file in self._files_with(role) if file.change_token not in UNOPENABLE]
 
-    def _photo(self, file: Listed, header: Header) -> Item:
-        camera, stamps, entry = self._describe(file.path, header)
+    def _photo(self, file: ListedFile, header: Header) -> Item:
+        camera, stamps, manifest = self._describe(file.path, header)
         if not stamps:
             reason = _NOT_LOGGED if camera in ("sensecam", "revue") else _NO_TIME
             return Item(file, "rejected", reason, header, camera)
@@ -143,15 +146,15 @@ class Cards:
         if camera.startswith("narrative"):
             sidecar = self._narrative_sidecars.get(narrative.sidecar_path(file.path))
             orientation = narrative.orientation(header, sidecar)
-        return self._accepted(file, camera, stamps, entry.orientation or orientation)
+        return self._accepted(file, camera, stamps, manifest.orientation or orientation)
 
-    def _frames(self, file: Listed, header: Header, kept: int) -> list[Item]:
-        camera, stamps, entry = self._describe(file.path, header)
-        interval = entry.frame_interval_seconds or (
+    def _frames(self, file: ListedFile, header: Header, kept: int) -> list[Item]:
+        camera, stamps, manifest = self._describe(file.path, header)
+        interval = manifest.frame_interval_seconds or (
             None if header.has_sound else self._frame_interval
         )
         # A row that only gives a video's orientation says nothing of its speed.
-        is_listed = entry.stamp or self._manifests.own_row(file.path) == ManifestRow()
+        is_listed = manifest.stamp or self._manifests.own_row(file.path) == ManifestRow()
         is_known_camera = camera in PROFILES or self._named_camera == "video"
         camera = "video" if camera == "unknown" else camera
         if not stamps or not (interval or is_listed or header.has_sound or is_known_camera):
@@ -164,11 +167,11 @@ class Cards:
             return []
         # A time-lapse may have been saved hours after its start, so its other times mean nothing.
         stamps = stamps[:1] if interval else stamps
-        start = self._accepted(file, camera, stamps, entry.orientation or header.orientation)
+        start = self._accepted(file, camera, stamps, manifest.orientation or header.orientation)
         return [replace(start, video_seconds=at, elapsed=elapsed) for at, elapsed in frames]
 
     def _accepted(
-        self, file: Listed, camera: str, stamps: list[Stamp], orientation: int | None
+        self, file: ListedFile, camera: str, stamps: list[Stamp], orientation: int | None
     ) -> Item:
         header, key = self._headers[file.path], autographer.log_key(file.path.rpartition("/")[2])
         item = Item(file, "accepted", None, header, camera, stamps, orientation, is_reusable=True)
@@ -180,9 +183,9 @@ class Cards:
         return item
 
     def _describe(self, path: str, header: Header) -> tuple[str, list[Stamp], ManifestRow]:
-        """The file's camera, its stamps and its manifest entry, whose time replaces all others."""
-        (camera, stamps), entry = self._recognise(path, header), self._manifests.entry(path)
-        return camera, [entry.stamp] if entry.stamp else stamps, entry
+        """The file's camera, its stamps and its manifest row, whose time replaces all others."""
+        (camera, stamps), manifest = self._recognise(path, header), self._manifests.merged_row(path)
+        return camera, [manifest.stamp] if manifest.stamp else stamps, manifest
 
     def _recognise(self, path: str, header: Header) -> tuple[str, list[Stamp]]:
         name = path.rpartition("/")[2]
@@ -254,7 +257,7 @@ class Cards:
     def _proxies(self) -> dict[str, str]:
         """For each video that starts and ends with one of a higher resolution, that one's path."""
         by_start = defaultdict(list)
-        for path in (file.path for file in self._with(Role.VIDEO)):
+        for path in (file.path for file in self._files_with(Role.VIDEO)):
             header = self._headers[path]
             if not header.problem and (stamps := self._describe(path, header)[1]):
                 by_start[stamps[0].wall].append(

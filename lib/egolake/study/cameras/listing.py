@@ -19,7 +19,7 @@ BAD_NAME = "its name is not UTF-8; rename it"
 UNOPENABLE = (BROKEN_LINK, NOT_A_FILE, BAD_NAME)
 """Change tokens of entries that must not be opened; each is also the reason."""
 
-# Storage systems mark their own folders with a sign, which a participant's id may have too: #12.
+# Storage systems start their own folders' names with a symbol, but so may an id such as #12.
 _SYSTEM_NAME = re.compile(
     r"[.@$~].*|[#_].*(recycle|snapshot|trash|macosx|gsdata).*"
     r"|(network )?(recycle[rd]?|trash(es|box|can)?|wastebasket)([ ._]?(bin|folder))?( ?\d)?"
@@ -29,13 +29,14 @@ _SYSTEM_NAME = re.compile(
 )
 
 
-class Listed(NamedTuple):
+class ListedFile(NamedTuple):
     """One file in a directory listing."""
 
     path: str
     """Under the photo folder, starting with the participant's folder."""
     size_bytes: int
     change_token: str
+    """Changes when the file does: its times on a disk, or its ETag on object storage."""
 
 
 def is_system_name(name: str) -> bool:
@@ -58,7 +59,7 @@ def list_folder(photos_root: str, folder: str = "") -> tuple[list[str], list[str
     try:
         if "file" in files.protocol:
             with os.scandir(path) as entries:
-                # A dead link with no suffix was a folder, which `list_files` will complain of.
+                # A dead link with no suffix was a folder, and `list_files` will report it.
                 found = {e.name: e.is_dir() or not (e.is_file() or "." in e.name) for e in entries}
         else:
             files.invalidate_cache()
@@ -76,7 +77,7 @@ def list_folder(photos_root: str, folder: str = "") -> tuple[list[str], list[str
     return [name for name in names if found[name]], [name for name in names if not found[name]]
 
 
-def list_files(photos_root: str, participant_id: str) -> list[Listed]:
+def list_files(photos_root: str, participant_id: str) -> list[ListedFile]:
     """Every file of one participant, sorted; none if they have no folder yet."""
     files, root = storage(photos_root)
     try:
@@ -87,7 +88,7 @@ def list_files(photos_root: str, participant_id: str) -> list[Listed]:
     except OSError as error:
         raise _cannot_list(error.filename or f"{photos_root}/{participant_id}", error) from None
     return sorted(
-        Listed(path[len(root) + 1 :], entry["size"], _remote_token(entry))
+        ListedFile(path[len(root) + 1 :], entry["size"], _remote_token(entry))
         for path, entry in found.items()
         if entry["type"] == "file" and not path.endswith("/")
     )
@@ -101,7 +102,7 @@ def _cannot_list(path: str, error: OSError) -> EgolakeError:
     return EgolakeError(f"Cannot list {path}: {error.strerror or error}.")
 
 
-def _walk(root: str, participant_id: str) -> list[Listed]:
+def _walk(root: str, participant_id: str) -> list[ListedFile]:
     # A link that leads back up would bring in the other participants' photos.
     real = Path(root).resolve()
     seen = {_identity(os.stat(folder)) for folder in (real, *real.parents)}
@@ -155,9 +156,9 @@ def _identity(status: os.stat_result) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def _listed(path: str, size: int, token: str) -> Listed:
+def _listed(path: str, size: int, token: str) -> ListedFile:
     if not path.isascii():
         readable = os.fsencode(path).decode("utf-8", "backslashreplace")
         if readable != path:
-            return Listed(readable, size, BAD_NAME)
-    return Listed(path, size, token)
+            return ListedFile(readable, size, BAD_NAME)
+    return ListedFile(path, size, token)

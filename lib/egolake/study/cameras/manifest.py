@@ -30,7 +30,7 @@ class ManifestRow(NamedTuple):
     orientation: int | None = None
     frame_interval_seconds: float | None = None
 
-    def over(self, other: "ManifestRow") -> "ManifestRow":
+    def filled_from(self, other: "ManifestRow") -> "ManifestRow":
         """With the other row's cells where its own are empty."""
         return ManifestRow._make(own or theirs for own, theirs in zip(self, other, strict=True))
 
@@ -43,19 +43,19 @@ class Manifests:
         for folder in dict.fromkeys(map(posixpath.dirname, paths)):
             path = choose_table(photos_root, [p for p in paths if posixpath.dirname(p) == folder])
             for key, row in _read(photos_root, path, order).items():
-                self._rows[key] = row.over(self._rows.get(key, row))
+                self._rows[key] = row.filled_from(self._rows.get(key, row))
 
     def own_row(self, path: str) -> ManifestRow | None:
         """The row that names this very file."""
         return self._rows.get(path_key(path)) if self._rows else None
 
-    def entry(self, path: str) -> ManifestRow:
+    def merged_row(self, path: str) -> ManifestRow:
         """The file's own row, filled in from its folders' rows. A folder's time does not apply."""
-        entry = self.own_row(path) or ManifestRow()
+        merged = self.own_row(path) or ManifestRow()
         for folder in reversed(prefixes(path_key(path))[:-1]) if self._rows else ():
             if row := self._rows.get(folder):
-                entry = entry.over(row._replace(stamp=None))
-        return entry
+                merged = merged.filled_from(row._replace(stamp=None))
+        return merged
 
 
 def _read(photos_root: str, path: str, order: DateOrder | None) -> dict[str, ManifestRow]:
@@ -68,7 +68,7 @@ def _read(photos_root: str, path: str, order: DateOrder | None) -> dict[str, Man
     is_meant_for_times = any(re.search("time|date|taken|when", name) for name in sheet.rows)
     if is_meant_for_times or not any(name in sheet for name in optional):
         sheet.require("path", "taken_at")
-    entries: dict[str, ManifestRow] = {}
+    by_key: dict[str, ManifestRow] = {}
     for row in sheet.records(
         sheet.text("path", required=True),
         sheet.datetimes("taken_at"),
@@ -86,9 +86,9 @@ def _read(photos_root: str, path: str, order: DateOrder | None) -> dict[str, Man
         stamp = row.taken_at and Stamp(row.taken_at.replace(microsecond=0), TimeSource.MANIFEST)
         orientation = row.orientation and int(row.orientation)
         key = path_key(from_participant(row.path, participant))
-        entry = ManifestRow(stamp, orientation, row.frame_interval_seconds)
-        if entries.setdefault(path_key(f"{folder}/{key}"), entry) != entry:
+        given = ManifestRow(stamp, orientation, row.frame_interval_seconds)
+        if by_key.setdefault(path_key(f"{folder}/{key}"), given) != given:
             raise sheet.error(row.line, f"{row.path} has an earlier row that differs")
         if f"{key}/".startswith(f"{participant}/"):
-            entries.setdefault(key, entry)
-    return entries
+            by_key.setdefault(key, given)
+    return by_key

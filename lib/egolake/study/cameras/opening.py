@@ -12,7 +12,7 @@ from typing import IO
 from egolake.core.errors import EgolakeError
 from egolake.core.video import READ_OPTIONS
 from egolake.study.cameras.header import Header
-from egolake.study.cameras.listing import UNOPENABLE, Listed, storage
+from egolake.study.cameras.listing import UNOPENABLE, ListedFile, storage
 from egolake.study.cameras.narrative import read_sidecar
 from egolake.study.cameras.pictures import read_picture
 from egolake.study.cameras.roles import Role, role_of
@@ -46,7 +46,7 @@ def opened(photos_root: str, path: str, **options: object) -> Iterator[IO[bytes]
 
 
 def read_headers(
-    photos_root: str, files: Sequence[Listed], known: Mapping[Listed, Header]
+    photos_root: str, files: Sequence[ListedFile], known: Mapping[ListedFile, Header]
 ) -> dict[str, Header]:
     """By path, for pictures, videos, sidecars and files of no known kind."""
     headers = {file.path: known[file] for file in files if file in known}
@@ -62,7 +62,7 @@ def read_headers(
     return headers
 
 
-def _read(photos_root: str, file: Listed) -> Header:
+def _read(photos_root: str, file: ListedFile) -> Header:
     role = role_of(file.path)
     if role is Role.OTHER:
         return Header(problem=_UNKNOWN_KIND if _holds_pictures(photos_root, file) else None)
@@ -79,7 +79,7 @@ def _read(photos_root: str, file: Listed) -> Header:
         return _SIDECAR_READERS.get(role, read_picture)(source.read())
 
 
-def _holds_pictures(photos_root: str, file: Listed) -> bool:
+def _holds_pictures(photos_root: str, file: ListedFile) -> bool:
     if file.size_bytes:
         # Someone's notes, which may be locked, must not stop the run.
         with suppress(EgolakeError), opened(photos_root, file.path, **READ_OPTIONS) as source:

@@ -1,1 +1,1 @@
-"""Coders' labels: their files, and the photos that they speak of."""
+"""Coders' labels: importing them, and keeping them on their photos."""

@@ -10,7 +10,7 @@ from egolake.core.dates import DateOrder
 from egolake.core.errors import EgolakeError
 from egolake.core.label_kinds import LabelKinds, find_kind
 from egolake.core.spreadsheets import Sheet, read_sheet
-from egolake.study.labels.mapping import Mapping, coded_value
+from egolake.study.labels.mapping import AnnotationMapping, coded_value
 from egolake.study.labels.rows import span_text
 from egolake.study.load import ALIASES
 from egolake.study.zones import end_of, start_of
@@ -66,7 +66,7 @@ class LabelFile:
 
 
 def read_label_file(
-    path: Path, mapping: Mapping | None, order: DateOrder | None, kinds: LabelKinds
+    path: Path, mapping: AnnotationMapping | None, order: DateOrder | None, kinds: LabelKinds
 ) -> LabelFile:
     def check_header(header: list[str]) -> None:
         """Checked first, or another tool's file would be refused for its commas or its quotes."""
@@ -122,7 +122,9 @@ def _own_rows(sheet: Sheet, kinds: LabelKinds) -> Iterator[WrittenRow]:
         yield WrittenRow(row.line, row.participant_id, start, end, row.coder, values, photo, point)
 
 
-def _browser_rows(sheet: Sheet, mapping: Mapping, is_doherty: bool) -> Iterator[WrittenRow]:
+def _browser_rows(
+    sheet: Sheet, mapping: AnnotationMapping, is_doherty: bool
+) -> Iterator[WrittenRow]:
     further = [name for name in sheet.rows if name.startswith("column_")]
     participants = sheet.text("participant_id")
     for line, participant, is_followed, start, end, coder, source, *cells in zip(

@@ -30,7 +30,7 @@ class _Rule(NamedTuple):
     value: str
 
 
-class Mapping:
+class AnnotationMapping:
     """The rules of a mapping file, which turn a browser's annotations into labels.
 
     A rule covers its annotation and all below it; `*` stands for any text.

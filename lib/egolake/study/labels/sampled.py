@@ -7,8 +7,8 @@ from egolake.core.runs import seconds_of
 from egolake.study.labels.spans import UNSEEN_SECONDS
 
 MOMENT_SECONDS = 60
-"""A label that is longer than this says more than what happens at one moment."""
-CUT = "split"
+"""A label that is longer than this is not the answer for one sampled moment."""
+SPLIT = "split"
 """This kind of label marks a boundary, so it is always short and never answers a moment."""
 
 
@@ -23,7 +23,9 @@ def is_moment_label(labels: pd.DataFrame, sampled_moments: pd.DataFrame) -> np.n
     starts, ends = seconds_of(labels["started_at"]), seconds_of(labels["ended_at"])
     times = seconds_of(sampled_moments["taken_at"])
     is_answer = labels["point_x"].isna() & labels["is_blind"].isin([True])
-    is_short = (is_answer & (labels["kind"] != CUT)).to_numpy() & (ends - starts <= MOMENT_SECONDS)
+    is_short = (is_answer & (labels["kind"] != SPLIT)).to_numpy() & (
+        ends - starts <= MOMENT_SECONDS
+    )
     found = is_short & _overlaps(starts, ends, times, times)
     for own in labels.fillna({"coder": ""}).groupby(["kind", "source", "coder"]).indices.values():
         others = own[is_short[own] & ~found[own]]

@@ -19,8 +19,11 @@ def stretches(times: pd.Series) -> list[pd.Series]:
 
 
 def label_at(times: pd.Series, labels: pd.DataFrame) -> pd.Series:
-    """The `value` at each of the sorted times, or None. Ends are inclusive; the latest entered
-    label holds, and among those entered together the one that starts last, then the shortest."""
+    """The `value` at each of the sorted times, or None. Both ends of a label are included.
+
+    The label that was entered last applies. Among those entered together, it is the one that starts
+    last, and then the shortest.
+    """
     values = np.full(len(times), None, object)
     if len(times) and len(labels):
         ordered = labels.sort_values(
