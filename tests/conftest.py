@@ -63,6 +63,17 @@ def demo_lake(finished_demo_lake, tmp_path):
 
 
 @pytest.fixture(scope="session")
+def created_lake(tmp_path_factory):
+    return Lake.create(tmp_path_factory.mktemp("created")).root.path
+
+
+@pytest.fixture
+def new_lake(created_lake, tmp_path):
+    """An empty lake. Copying one is much quicker than creating its tables."""
+    return Lake(shutil.copytree(created_lake, tmp_path / "lake"))
+
+
+@pytest.fixture(scope="session")
 def small_study(tmp_path_factory):
     """Fifteen photos of two wearers, and their lake. Shared by all tests: only read them."""
     from support.nightly import run_in_process

@@ -9,7 +9,6 @@ from support.lakes import FIRST, ODD_ID, SECOND
 from support.nightly import run_in_process
 
 from egolake.cli import main
-from egolake.lake.store import Lake
 from egolake.study import following
 from egolake.study.exclusions import excluded_files
 from egolake.study.following import anchored_tables, follow_photos
@@ -160,14 +159,9 @@ class Wearer:
         return sorted(names.where(files.video_seconds.isna(), files.video_seconds))
 
 
-@pytest.fixture(scope="module")
-def empty_lake(tmp_path_factory):
-    return Lake.create(tmp_path_factory.mktemp("empty")).root.path
-
-
 @pytest.fixture
-def wearer(tmp_path, empty_lake):
-    return Wearer(tmp_path, Lake(shutil.copytree(empty_lake, tmp_path / "lake")))
+def wearer(tmp_path, new_lake):
+    return Wearer(tmp_path, new_lake)
 
 
 def test_a_label_is_cut_when_one_of_its_cards_moves_and_joins_when_it_is_back(wearer):

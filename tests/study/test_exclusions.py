@@ -22,8 +22,8 @@ def _four_photos(study):
 
 
 @pytest.fixture
-def lake(study, tmp_path):
-    return study.lake(tmp_path / "lake")
+def lake(study, new_lake):
+    return study.fill(new_lake)
 
 
 @pytest.fixture
