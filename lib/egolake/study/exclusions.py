@@ -154,7 +154,7 @@ def follow_exclusions(
         elif len(timeline):
             if pd.isna(row["anchors"]) and row["source"] != REVIEW:  # Of an earlier release.
                 row["written_span"] = timeline.local_span(row["started_at"], row["ended_at"])
-            anchors = [new for old in _anchors(row, files) for new in timeline.renewed(old)]
+            anchors = list(timeline.renewed(_anchors(row, files)))
             added = sorted(_in_span(row, timeline) - _anchored(anchors, timeline))
             row["anchors"] = write_anchors([*anchors, *map(timeline.anchor, added)])
             if moved_in := int(timeline.is_retimed[added].sum()):

@@ -7,7 +7,7 @@ manifest is added.
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -145,10 +145,11 @@ class Timeline:
             return [same[number]] if len(same) == count else []
         return same
 
-    def renewed(self, anchor: Anchor) -> list[Anchor]:
-        """The anchor with its photo's present id and picture, ready for the next change."""
-        found = [] if anchor.video_seconds is not None else self.find(anchor)
-        return [self.anchor(at, anchor.time) for at in found] or [anchor]
+    def renewed(self, anchors: Iterable[Anchor]) -> Iterator[Anchor]:
+        """The anchors with their photos' present ids and pictures, ready for the next change."""
+        for anchor in anchors:
+            found = [] if anchor.video_seconds is not None else self.find(anchor)
+            yield from [self.anchor(at, anchor.time) for at in found] or [anchor]
 
     def compare_with(
         self, analysed: pd.DataFrame, content_ids: Callable[[set[str]], Mapping[str, str]]

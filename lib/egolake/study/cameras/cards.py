@@ -13,7 +13,7 @@ from typing import Any
 from egolake.core.camera_names import profile_name
 from egolake.study.cameras import autographer, narrative, sensecam, video
 from egolake.study.cameras.header import Header
-from egolake.study.cameras.lenses import PROFILES
+from egolake.study.cameras.lenses import FIELDS_OF_VIEW
 from egolake.study.cameras.listing import UNOPENABLE, ListedFile
 from egolake.study.cameras.manifest import ManifestRow, Manifests
 from egolake.study.cameras.opening import opened, read_headers
@@ -155,7 +155,7 @@ class CardReader:
         )
         # A row that only gives a video's orientation says nothing of its speed.
         is_listed = manifest.stamp or self._manifests.own_row(file.path) == ManifestRow()
-        is_known_camera = camera in PROFILES or self._named_camera == "video"
+        is_known_camera = camera in FIELDS_OF_VIEW or self._named_camera == "video"
         camera = "video" if camera == "unknown" else camera
         if not stamps or not (interval or is_listed or header.has_sound or is_known_camera):
             return [Item(file, "rejected", _NO_SPEED if stamps else _NO_START, header, camera)]
@@ -202,7 +202,8 @@ class CardReader:
                 camera, stamp = log[name.lower()]
                 return camera, [stamp]
         may_be_logged = sensor_logs or self._profile in ("sensecam", "revue")
-        if sensecam.has_card_layout(path) or (sensecam.is_numbered(name) and may_be_logged):
+        is_numbered = sensecam.NUMBERED_NAME.fullmatch(name)
+        if sensecam.CARD_PATH.fullmatch(path) or (is_numbered and may_be_logged):
             return "revue" if self._profile == "revue" else "sensecam", []
         made_by = profile_name(header.make)
         # A phone's photos, sorted by a script, can have a Narrative's paths in local time.

@@ -1,28 +1,20 @@
 """Each camera's field of view, and from it the focal length in pixels."""
 
 import math
-from typing import NamedTuple
 
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 _FISHEYE_FROM_DEGREES = 110
 _ASSUMED_DEGREES = 80
-
-
-class Profile(NamedTuple):
-    """The optics of a known wearable camera."""
-
-    diagonal_degrees: float
-    frame: tuple[int, int] | None = None
-    """The sensor's size, for a camera whose software crops photos to level them."""
-
-
-PROFILES = {
-    "narrative": Profile(70, (2592, 1944)),
-    "narrative2": Profile(86, (3264, 2448)),
-    "autographer": Profile(136),
-    "sensecam": Profile(119),
-    "revue": Profile(130),
+FIELDS_OF_VIEW = {
+    "narrative": 70,
+    "narrative2": 86,
+    "autographer": 136,
+    "sensecam": 119,
+    "revue": 130,
 }
+"""Of the known wearable cameras, in degrees along the diagonal."""
+_SENSOR_SIZES = {"narrative": (2592, 1944), "narrative2": (3264, 2448)}
+"""Of the cameras whose software crops photos to level them."""
 
 
 def focal_length(
@@ -32,12 +24,11 @@ def focal_length(
     field_of_view: float | None = None,
 ) -> tuple[float, str]:
     """Pixels, for a photo of this size, and where the figure came from."""
-    profile = PROFILES.get(camera)
-    diagonal = _uncropped_diagonal(size, profile.frame if profile else None)
+    diagonal = _uncropped_diagonal(size, _SENSOR_SIZES.get(camera))
     if field_of_view:
         return _from_angle(field_of_view, diagonal), "participants.csv"
-    if profile:
-        return _from_angle(profile.diagonal_degrees, diagonal), "profile"
+    if camera in FIELDS_OF_VIEW:
+        return _from_angle(FIELDS_OF_VIEW[camera], diagonal), "profile"
     if focal_35mm:
         return focal_35mm / _FILM_DIAGONAL_MM * diagonal, "exif"
     return _from_angle(_ASSUMED_DEGREES, diagonal), "assumed"

@@ -7,18 +7,10 @@ from datetime import timedelta
 from egolake.study.cameras.stamp import Stamp, TimeSource, wall_time
 
 LOG_NAME = "sensor.csv"
-
-_CARD_PATH = re.compile(r".*/h\d\d/m\d{4}/\d{8}\.jpg", re.I)
-_COUNTER = re.compile(r"\d{8}\.jpg", re.I)
-_BACK_MEANS_MIDNIGHT = timedelta(hours=1)
-
-
-def has_card_layout(path: str) -> bool:
-    return bool(_CARD_PATH.fullmatch(path))
-
-
-def is_numbered(name: str) -> bool:
-    return bool(_COUNTER.fullmatch(name))
+CARD_PATH = re.compile(r".*/h\d\d/m\d{4}/\d{8}\.jpg", re.I)
+NUMBERED_NAME = re.compile(r"\d{8}\.jpg", re.I)
+_MIDNIGHT_STEP = timedelta(hours=1)
+"""A SenseCam logs no date with a photo. A time that steps back by more has passed midnight."""
 
 
 def read_log(lines: Iterable[str]) -> dict[str, tuple[str, Stamp]]:
@@ -42,6 +34,6 @@ def read_log(lines: Iterable[str]) -> dict[str, tuple[str, Stamp]]:
         elif clock and len(cells) > 3:
             wall = wall_time(*clock.date().isoformat().split("-"), *cells[:3])
             if wall:
-                clock = wall + timedelta(days=clock - wall > _BACK_MEANS_MIDNIGHT)
+                clock = wall + timedelta(days=clock - wall > _MIDNIGHT_STEP)
                 photos[cells[3].lower()] = "sensecam", Stamp(clock, TimeSource.CAMERA_LOG)
     return photos

@@ -134,7 +134,7 @@ def _followed(pieces: list[Row], timeline: Timeline) -> list[Row]:
 def _members(anchors: list[Anchor], timeline: Timeline) -> tuple[list[_Member], list[Anchor]]:
     """The anchors' photos, and the anchors whose photos are gone or have no time."""
     members, missing = [], []
-    for anchor in (new for old in anchors for new in timeline.renewed(old)):
+    for anchor in timeline.renewed(anchors):
         found = [at for at in timeline.find(anchor) if timeline.times[at] != NO_TIME]
         members += [_Member(at, anchor, int(timeline.times[at]) - anchor.time) for at in found]
         missing += [] if found else [anchor]

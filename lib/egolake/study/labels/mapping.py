@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -39,7 +40,7 @@ class AnnotationMapping:
     def __init__(self, path: Path, kinds: LabelKinds) -> None:
         sheet = read_sheet(path, ["annotation", "kind", "value"], aliases={"label": "annotation"})
         self._rules: dict[tuple[str, str], _Rule] = {}
-        self._matching: dict[str, list[_Rule]] = {}
+        self._rules_for = cache(self._find_rules)
         for row in sheet.records(
             sheet.text("annotation", required=True).map(_tidy),
             sheet.text("kind", required=True),
@@ -63,16 +64,14 @@ class AnnotationMapping:
         longest = {rule.kind: rule.value for rule in rules}
         return {kind: value for kind, value in longest.items() if value}
 
-    def _rules_for(self, annotation: str) -> list[_Rule]:
+    def _find_rules(self, annotation: str) -> list[_Rule]:
         """`leisure;unknown` matches the rules for `leisure`, but not the catch-all rule `*`."""
-        if annotation not in self._matching:
-            seen = "".join(f"{level};" for level in _levels_seen(annotation))
-            self._matching[annotation] = [
-                rule
-                for rule in (self._rules.values() if seen not in ("", "root;") else ())
-                if rule.pattern.match(seen) and (rule.length or _is_fully_coded(annotation))
-            ]
-        return self._matching[annotation]
+        seen = "".join(f"{level};" for level in _levels_seen(annotation))
+        return [
+            rule
+            for rule in (self._rules.values() if seen not in ("", "root;") else ())
+            if rule.pattern.match(seen) and (rule.length or _is_fully_coded(annotation))
+        ]
 
 
 def coded_value(kind: LabelKind, written: str) -> str:
