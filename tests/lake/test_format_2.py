@@ -64,6 +64,8 @@ def test_it_opens_whole(released):
     for table in json.loads((released / "rows.json").read_text()):
         assert_rows_as_released(lake, released, table)
     assert lake.withdrawn() == {"gone"}
+    state = read_state(lake.root)
+    assert (state.registry["name"], state.has_models) == ("egolake", True)
     settings = lake.last_settings(Settings)  # They were stored with summary.absence_minutes.
     assert settings.summary.valid_day_hours == 0.1
     assert list(settings.questions.asked()["drink"]) == ["yes", "no"]
@@ -81,7 +83,7 @@ def test_what_its_killed_commands_left_is_still_dealt_with(tmp_path):
     lake = open_lake(tmp_path / "lake")
     assert read_state(lake.root).running == killed
     assert not draft.exists()
-    assert not {"running.json", "drafts", "upkeep.json"} & set(names_in(lake.root))
+    assert not {"running.json", "drafts", "upkeep.json", "registry.json"} & set(names_in(lake.root))
 
 
 def test_the_views_that_read_totals_are_whole_before_any_run(released):

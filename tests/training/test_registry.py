@@ -261,7 +261,7 @@ def test_a_lake_does_not_keep_its_registrys_password(tmp_path, monkeypatch):
     lake = Lake.create(tmp_path / "lake")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "postgresql://ann:secret@db.invalid/models")
     change_registry(lake, Settings())
-    assert "secret@" not in (tmp_path / "lake" / "registry.json").read_text()
+    assert "secret@" not in (tmp_path / "lake" / "lake.json").read_text()
     monkeypatch.delenv("MLFLOW_TRACKING_URI")
     with pytest.raises(EgolakeError, match=r"in postgresql://db\.invalid/models; set MLFLOW"):
         Registry.of(lake.root, Settings())

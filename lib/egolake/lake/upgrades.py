@@ -31,6 +31,7 @@ MIGRATIONS = (
     "totals-3",
     "company",
     "markers-3",
+    "registry-3",
 )
 """The keys of the functions in `nightly.migrations`. lake.json has them, so they never change."""
 

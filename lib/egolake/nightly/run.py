@@ -68,10 +68,9 @@ def run_nightly(
     read_study = cache(partial(load_study, str(photos_root), settings.ingest))
     if not lake.exists():
         read_study()  # A mistyped folder must leave no lake.
-    else:
-        drop_outdated_tables(open_lake(lake.root))
-        if awaits_first_run(lake):
-            migrate_models(lake)
+    elif awaits_first_run(open_lake(lake.root)):
+        drop_outdated_tables(lake)
+        migrate_models(lake)
     lake = Lake.create(lake.root)
     summary = summary or Summary()
     summary.versions["egolake"] = __version__
@@ -102,7 +101,7 @@ class _Run:
         anchored = [table for table in anchored_tables() if table not in losses]
         self._follow_photos(anchored)
         registry = Registry.of(lake.root, inputs.settings)
-        registry.ensure_starters()
+        registry.ensure_starters(has_lock=True)
         champions = Champions(registry, inputs.settings)
         self.plan.models = champions.identities()
         summary.versions |= champions.versions()

@@ -20,7 +20,6 @@ from egolake.lifestyle import totals
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.checks.audit import trust_stored_rows
 from egolake.nightly.extensions import drop_table
-from egolake.nightly.migrations import awaits_first_run
 from egolake.nightly.running.history import SUCCESSFUL, past_runs
 from egolake.nightly.running.step_inputs import read_inputs
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles
@@ -54,8 +53,7 @@ def complete_receipts(lake: Lake) -> None:
         table_files.rename_spark_files(table for step in steps for table in step.writes)
         for own in of_format_1:
             trust_stored_rows(table_files, steps, own)
-    runs = past_runs(lake) if lake.table("runs").exists() else pd.DataFrame({"outcome": []})
-    good = runs[runs.outcome.isin(SUCCESSFUL)]
+    good = _successful_runs(lake)
     for table in ("labels", "corrections", "exclusions"):
         if len(good) and lake.table(table).exists():
             rows = lake.read_intact(table)
@@ -88,6 +86,17 @@ def move_upkeep_to_receipts(lake: Lake) -> None:
 def clear_scratch(lake: Lake) -> None:
     """Format 1 kept its working copies directly in scratch/, and a killed command left them."""
     temporary_files.clear_even_in_use(lake.root)
+
+
+def move_registry_address(lake: Lake) -> None:
+    """Format 2 kept it in registry.json. Format 1 kept none, but any run of it used models."""
+    path = lake.root / "registry.json"
+    if address := read_json(path):
+        has_models = address.pop("has_models")
+        update_state(lake.root, registry=address, has_models=has_models)
+    elif not read_state(lake.root).registry:
+        update_state(lake.root, has_models=not _successful_runs(lake).empty)
+    path.unlink(missing_ok=True)
 
 
 def remove_marker_files(lake: Lake) -> None:
@@ -131,8 +140,6 @@ def drop_outdated_tables(lake: Lake) -> None:
 
     The first run calls it, not the upgrade, so that the earlier results stay readable until then.
     """
-    if not awaits_first_run(lake):
-        return
     with lake.lock():
         receipts = lake.receipts.load()
         derived = {table for own in receipts.values() for table in own.rows}
@@ -146,6 +153,11 @@ def drop_outdated_tables(lake: Lake) -> None:
         update_state(lake.root, tables=[table for table in made if table not in removed])
 
 
+def _successful_runs(lake: Lake) -> pd.DataFrame:
+    runs = past_runs(lake) if lake.table("runs").exists() else pd.DataFrame({"outcome": []})
+    return runs[runs.outcome.isin(SUCCESSFUL)]
+
+
 MIGRATIONS: dict[str, Callable[[Lake], None]] = {
     "settings-3": update_settings,
     "receipts-3": complete_receipts,
@@ -153,4 +165,5 @@ MIGRATIONS: dict[str, Callable[[Lake], None]] = {
     "upkeep-3": move_upkeep_to_receipts,
     "totals-3": store_totals,
     "markers-3": remove_marker_files,
+    "registry-3": move_registry_address,
 }

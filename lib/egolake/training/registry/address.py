@@ -8,21 +8,20 @@ from pydantic import BaseModel
 from upath import UPath
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.storage import read_json, write_json
+from egolake.lake.state import is_lake, read_state
 from egolake.training.registry.local import LocalStore
 
 TO_CHANGE = "`egolake run --change-registry` rescores the study with other champions."
 
 
 class Address(BaseModel):
-    """Where a lake's registry is, as stored in LAKE/registry.json."""
+    """Where a lake's registry is, as stored in its lake.json."""
 
     uri: str
     """Empty for the lake's own folder."""
     name: str
     has_secrets: bool = False
     """Whether `uri` was given with a password or options, which are not kept."""
-    has_models: bool = True
 
     @classmethod
     def of(cls, lake_root: UPath, uri: str, name: str) -> "Address":
@@ -35,14 +34,6 @@ class Address(BaseModel):
             return cls(uri=uri, name=name)
         return cls(uri=plain.geturl(), name=name, has_secrets=True)
 
-    @classmethod
-    def remembered(cls, lake_root: UPath) -> "Address | None":
-        document = read_json(lake_root / "registry.json")
-        return cls(**document) if document else None
-
-    def remember(self, lake_root: UPath) -> None:
-        write_json(lake_root / "registry.json", self.model_dump())
-
     def __str__(self) -> str:
         return self.uri or "the lake's mlflow folder"
 
@@ -53,9 +44,10 @@ def given_uri() -> str:
 
 def lake_uri(lake_root: UPath, name: str) -> str:
     """MLFLOW_TRACKING_URI or, where it is not set, the address that the lake remembers."""
-    uri, known = given_uri(), Address.remembered(lake_root)
-    if known is None:
+    uri = given_uri()
+    if not (is_lake(lake_root) and (stored := read_state(lake_root).registry)):
         return uri
+    known = Address(**stored)
     if name != known.name:
         raise EgolakeError(
             f"This lake's models are registered as {known.name}, not {name}; change "

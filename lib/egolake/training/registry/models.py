@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib import metadata
@@ -19,6 +19,7 @@ from egolake.core.digest import digest, file_digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import cache_dir
 from egolake.core.settings import Sections
+from egolake.lake.state import read_state, update_state
 from egolake.lake.store import Lake
 from egolake.training.predictor import Predictor, load_predictor
 from egolake.training.registry.address import TO_CHANGE, Address, given_uri, lake_uri, sqlite_file
@@ -91,17 +92,22 @@ class Registry:
         """Those that have a version."""
         return list(self._records())
 
-    def ensure_starters(self) -> None:
-        """Makes this release's starter the champion of each task that has no study-trained one."""
+    def ensure_starters(self, has_lock: bool = False) -> None:
+        """Makes this release's starter the champion of each task that has no study-trained one.
+
+        The first time, it records the registry in the lake, for which it needs the lake's lock.
+        """
         if self._lake:
             self._check_not_lost(self._lake)
         if self._local and not self._local.database.exists():
             self._local.copy_from(self._template())
         self._bring_up_to_date()
-        if self._lake:
-            address = Address.of(self._lake.root, self._uri, self.name)
-            if address != Address.remembered(self._lake.root):
-                address.remember(self._lake.root)
+        if lake := self._lake:
+            address = Address.of(lake.root, self._uri, self.name).model_dump()
+            state = read_state(lake.root)
+            if state.registry != address or not state.has_models:
+                with nullcontext() if has_lock else lake.lock():
+                    update_state(lake.root, registry=address, has_models=True)
 
     def champion(self, task: str) -> ModelVersion | None:
         number = self._record(task).champion
@@ -153,11 +159,7 @@ class Registry:
         # Asked for its models, MLflow would create a missing database.
         if (not self._database or self._database.exists()) and self._records():
             return
-        if known := Address.remembered(lake.root):
-            had_models = known.has_models
-        else:
-            had_models = "succeeded" in set(lake.read("runs", columns=["outcome"])["outcome"])
-        if had_models:
+        if read_state(lake.root).has_models:
             raise EgolakeError(
                 f"The models that this lake has used are not in "
                 f"{Address.of(lake.root, self._uri, self.name)}; restore that registry, or set "
@@ -258,4 +260,5 @@ class Registry:
 def change_registry(lake: Lake, settings: Sections) -> None:
     """From now on the lake uses the registry that the environment and the settings name."""
     address = Address.of(lake.root, given_uri(), settings.of(TrainingSettings).registry_name)
-    address.model_copy(update={"has_models": False}).remember(lake.root)
+    with lake.lock():
+        update_state(lake.root, registry=address.model_dump(), has_models=False)
