@@ -14,8 +14,3 @@ def worked_lake(tmp_path_factory):
 def cohort(worked_lake):
     """Fails where a query would need Spark."""
     return Cohort(worked_lake, engine="local")
-
-
-@pytest.fixture(scope="session")
-def spark_cohort(spark, worked_lake):
-    return Cohort(worked_lake, engine="spark")

@@ -36,6 +36,10 @@ WITH a_view AS (SELECT * FROM wear_summary)
 SELECT participant_id, usable_hours AS hours -- it's all days;
 FROM a_view WHERE participant_id <> '--';
 """
+NEEDED = """
+    participants participant_days wear_periods moments activities answers interactions encounters
+    hourly_totals wear_summary time_of_day epochs epoch_moments epoch_answers epoch_people
+"""
 
 
 def add_own_view(lake, name="a_view", text=OWN_VIEW):
@@ -44,16 +48,23 @@ def add_own_view(lake, name="a_view", text=OWN_VIEW):
     (folder / f"{name}.sql").write_text(text, "utf-8")
 
 
-@pytest.fixture
-def lake(tmp_path):
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
     attributes = {ONEIL: {"arm": "walking", "age": "71", "odd": "x"}}
-    lake = worked.build(tmp_path / "it's a lake", {ONEIL: [Day(0)], "other": [Day(0)]}, attributes)
+    lake = worked.build(
+        tmp_path_factory.mktemp("built") / "lake", {ONEIL: [Day(0)], "other": [Day(0)]}, attributes
+    )
     people = lake.read("participants")
     lake.replace(
         "participants", [ONEIL, "other"], people.assign(headings=[{"odd": ODD_HEADING}] * 2)
     )
     add_own_view(lake)
     return lake
+
+
+@pytest.fixture
+def lake(built, tmp_path):
+    return Lake.open(shutil.copytree(built.root.path, tmp_path / "it's a lake"))
 
 
 def printed(capsys, lake, *options):
@@ -101,7 +112,11 @@ def test_a_plain_spark_sql_shell_knows_everything_by_name(capsys, lake, tmp_path
         "spark.ui.enabled": "false",
         "spark.sql.shuffle.partitions": "1",
         "spark.databricks.delta.snapshotPartitions": "1",
-        "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1",
+        "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        "spark.hadoop.javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true",
+        # The tables have a few rows, so generating code for them would take longer than it saves.
+        "spark.sql.codegen.wholeStage": "false",
+        "spark.sql.adaptive.enabled": "false",
     }
     home = Path(pyspark.__file__).parent
     shell = subprocess.run(
@@ -125,8 +140,15 @@ def test_a_plain_spark_sql_shell_knows_everything_by_name(capsys, lake, tmp_path
 
 @pytest.mark.spark
 def test_a_registered_session_agrees_in_any_zone_and_follows_later_nights(
-    spark, cohort, tmp_path, lake
+    spark, cohort, tmp_path, lake, monkeypatch
 ):
+    def needed_statements(lake, schema):
+        """The shell's test runs them all, and each takes Spark about half a second."""
+        unread = {*contracts(), *views()} - set(NEEDED.split())
+        created = r"CREATE (?:TABLE IF NOT EXISTS|OR REPLACE VIEW) `(\w+)`"
+        return [s for s in statements(lake, schema) if not unread & set(re.findall(created, s))]
+
+    monkeypatch.setattr("egolake.results.catalog.statements", needed_statements)
     full = Lake.open(shutil.copytree(cohort.lake.root.path, tmp_path / "full"))
     add_own_view(full)
     theirs = spark.newSession()

@@ -8,10 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from results import worked
-from results.cookbook import QUERIES, with_its_files
+from results.cookbook import FILES, QUERIES, with_its_files
 from results.worked import Day, rows
 
 from egolake.core.errors import EgolakeError
+from egolake.results.catalog import inputs_first
 from egolake.results.cohort import Cohort
 from egolake.results.engines import local
 from egolake.results.views import views
@@ -167,18 +168,42 @@ def assert_same(ours, sparks, is_sorted):
     assert differences == []
 
 
-@pytest.mark.parametrize("name", views())
+@pytest.fixture(scope="module")
+def with_files(cohort, tmp_path_factory):
+    every_file = " ".join(f"FROM {name} " for name in FILES)
+    return with_its_files(cohort, every_file, tmp_path_factory.mktemp("files"))
+
+
+@pytest.fixture(scope="module")
+def spark_cohort(spark, with_files):
+    """Spark computes each large table and view once, and later queries read its result."""
+    cohort = replace(with_files, engine="spark")
+    for name in ("moments", "activities", "answers", "people"):
+        keep_result(cohort, name)
+    return cohort
+
+
+def keep_result(cohort, name):
+    cohort.spark_sql(f"FROM {name}").localCheckpoint().createOrReplaceTempView(name)
+
+
+def test_the_deepest_view_is_the_same_in_one_plan(spark, cohort):
+    query = "SELECT * FROM group_differences"
+    assert_same(cohort.arrow(query), replace(cohort, engine="spark").arrow(query), is_sorted=False)
+
+
+@pytest.mark.parametrize("name", list(inputs_first(views())))
 def test_a_view_is_the_same(cohort, spark_cohort, name):
     query = f"SELECT * FROM {name}"
     ours = cohort.arrow(query)
     assert len(ours), "worked.py gives this view no rows to compare"
+    keep_result(spark_cohort, name)
     assert_same(ours, spark_cohort.arrow(query), is_sorted=False)
 
 
 @pytest.mark.parametrize("question", QUERIES)
-def test_a_cookbook_query_is_the_same(cohort, spark_cohort, question, tmp_path):
-    query = QUERIES[question]
-    ours, sparks = (with_its_files(c, query, tmp_path).arrow(query) for c in (cohort, spark_cohort))
+def test_a_cookbook_query_is_the_same(with_files, spark_cohort, question):
+    ours, sparks = (each.arrow(QUERIES[question]) for each in (with_files, spark_cohort))
     assert_same(ours, sparks, is_sorted=True)
 
 

@@ -40,7 +40,7 @@ def statements(lake: Lake, schema: str) -> list[str]:
             _without_comments(function.sql).replace("TEMPORARY FUNCTION", "FUNCTION", 1)
             for function in functions().values()
         ),
-        *(_create_view(name, defined[name]) for name in _inputs_first(defined)),
+        *(_create_view(name, defined[name]) for name in inputs_first(defined)),
     ]
 
 
@@ -100,7 +100,8 @@ def _without_comments(sql: str) -> str:
     return "\n".join(line.rstrip() for line in bare.splitlines() if line.strip())
 
 
-def _inputs_first(defined: Mapping[str, View]) -> Iterator[str]:
+def inputs_first(defined: Mapping[str, View]) -> Iterator[str]:
+    """The views' names, each after those of the views that it reads."""
     waiting = dict(defined)
 
     def after_its_inputs(name: str) -> Iterator[str]:
