@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -32,7 +33,9 @@ def spss_names(names: Iterable[str]) -> list[str]:
 
 def write_spss(sheet: Sheet, rows: pa.Table, path: Path) -> None:
     names = spss_names(rows.column_names)
-    columns, answers, missing, formats = {}, {}, {}, {}
+    columns, formats = {}, {}
+    answers: dict[str, Any] = {}
+    missing: dict[str, Any] = {}
     for name, column in zip(names, rows.columns, strict=True):
         if column.type == pa.bool_():
             answers[name] = {0: "no", 1: "yes"}

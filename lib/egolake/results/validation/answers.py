@@ -87,10 +87,10 @@ class Answers:
                     continue
                 answered = moments.assign(model=self._model(name, subject, moments))
                 for coder, theirs in [(None, labels), *coders]:
-                    if subject.label_kind in set(theirs["kind"]):
-                        rows = self._with_labels(subject, answered, theirs)
-                        parts[subject.name, coder] += [rows] if len(rows) else []
-        return {key: pd.concat(own, ignore_index=True) for key, own in parts.items() if own}
+                    is_asked = subject.label_kind in set(theirs["kind"])
+                    if is_asked and len(rows := self._with_labels(subject, answered, theirs)):
+                        parts[subject.name, coder].append(rows)
+        return {key: pd.concat(own, ignore_index=True) for key, own in parts.items()}
 
     def _read(self, participant_id: str, table: str, columns: list[str]) -> pd.DataFrame:
         if (key := (table, *columns)) not in self._readers:

@@ -43,9 +43,9 @@ class DaySample:
         is_drawn = is_among(days, drawn)
         is_coded = is_drawn & (share >= LEAST_CODED)
         is_used = random_part(is_coded, LEAST_CODED)
+        has_changed = not is_drawn.head(_size_of(drawn)).all()
         counts = SampleCounts(
-            *(int(each.sum()) for each in (is_drawn, is_coded, is_used)),
-            needs_new_draw=not is_drawn.head(_size_of(drawn)).all(),
+            int(is_drawn.sum()), int(is_coded.sum()), int(is_used.sum()), has_changed
         )
         used = rows[is_among(rows, days[is_used])]
         return cls(days.assign(coded_share=share.where(is_used)), used, counts)

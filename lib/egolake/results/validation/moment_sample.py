@@ -46,7 +46,9 @@ class MomentSample:
         if len(used) < min(FEWEST_MOMENTS, LEAST_CODED * len(drawn)):
             used = used.head(0)
         counts = SampleCounts(
-            *(len(drawn), int(is_coded.sum()), len(used)),
+            n_drawn=len(drawn),
+            n_coded=int(is_coded.sum()),
+            n_used=len(used),
             needs_new_draw=bool((n_valid_days > MOST_GROWTH * drawn["n_valid_days"]).any()),
             n_skipped=max(used.index + 1, default=0) - len(used),
         )
