@@ -113,7 +113,7 @@ def what_to_quote(findings: Findings) -> Iterator[str]:
     other = number(plain["mean"], 1)
     if reason := corrected["no_interval_reason"]:
         yield (
-            f"Neither is ready to publish. Corrected for the models' error, the mean is "
+            f"No figure is ready to publish yet. Corrected for the models' error, the mean is "
             f"{number(corrected['mean'], 1)} in place of {other}, but it has no confidence "
             f"interval, because {reason}."
         )
