@@ -17,6 +17,7 @@ from egolake.results.dictionary import describe, listing
 from egolake.results.engines.sources import Sources
 from egolake.results.identifiers import identifying_columns
 from egolake.results.progress import waiting
+from egolake.results.prompts import minutes_before, prompt_times
 from egolake.results.study_columns import headings, without_keys
 from egolake.results.views import EPOCH_SECONDS, functions, views
 
@@ -109,11 +110,12 @@ class Cohort:
 
         `time` names the column of the prompts' times, if the file has several columns of times.
         """
-        from egolake.results.prompts import before_prompts
         from egolake.results.user_tables import read_user_table
 
         prompts = read_user_table(path, self.lake.participants(), date_order)
-        rows = pd.concat([to_pandas(prompts), before_prompts(self, prompts, minutes, time)], axis=1)
+        times = prompt_times(prompts, time)
+        sql = replace(self.pinned(), joined={"prompt_times": times.drop_null()}).sql
+        rows = pd.concat([to_pandas(prompts), minutes_before(sql, times, minutes)], axis=1)
         return rows.set_axis(_distinct(list(rows.columns)), axis=1)
 
     def with_csv(

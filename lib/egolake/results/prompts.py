@@ -1,16 +1,12 @@
 """What happened in the minutes before each row of a file of survey prompts."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from egolake.core.errors import EgolakeError
-
-if TYPE_CHECKING:
-    from egolake.results.cohort import Cohort
 
 MAX_MINUTES = 7 * 24 * 60
 
@@ -74,34 +70,32 @@ GROUP BY prompt, question
 """
 
 
-def before_prompts(
-    cohort: "Cohort", prompts: pa.Table, minutes: float, time_column: str | None
-) -> pd.DataFrame:
-    """One row for each prompt, in their order, with only the new columns."""
-    if not 0 < minutes <= MAX_MINUTES:
-        raise EgolakeError(f"The minutes before a prompt must be over 0 and at most {MAX_MINUTES}.")
+def prompt_times(prompts: pa.Table, time_column: str | None) -> pa.Table:
+    """Each `prompt`'s number, participant and time, which is local unless it has a time zone."""
     if "participant_id" not in prompts.column_names:
         raise EgolakeError("The file of prompts needs a column participant_id.")
     times = prompts[_time_column(prompts, time_column)]
-    numbered = pa.table(
-        {
-            "prompt": np.arange(len(prompts)),
-            "participant_id": prompts["participant_id"],
-            "at_us": times.cast(pa.int64()),
-        }
-    )
-    cohort = replace(cohort.pinned(), joined={"prompt_times": numbered.drop_null()})
-    longest = cohort.sql("SELECT coalesce(max(minutes), 0) AS minutes FROM moments")["minutes"][0]
+    columns = np.arange(len(prompts)), prompts["participant_id"], times.cast(pa.int64())
+    return pa.table([*columns, times], ["prompt", "participant_id", "at_us", "at"])
+
+
+def minutes_before(
+    sql: Callable[..., pd.DataFrame], times: pa.Table, minutes: float
+) -> pd.DataFrame:
+    """A row for each prompt, in their order. `sql` knows the times as the table `prompt_times`."""
+    if not 0 < minutes <= MAX_MINUTES:
+        raise EgolakeError(f"The minutes before a prompt must be over 0 and at most {MAX_MINUTES}.")
+    longest = sql("SELECT coalesce(max(minutes), 0) AS minutes FROM moments")["minutes"][0]
     lengths = {"length_us": round(minutes * 6e7), "longest_us": round(float(longest) * 6e7)}
-    seen = _SEEN.format(ends=_UTC_ENDS if times.type.tz else _LOCAL_ENDS)
+    seen = _SEEN.format(ends=_UTC_ENDS if times["at"].type.tz else _LOCAL_ENDS)
     company, people, answers = (
-        cohort.sql(seen + query, **lengths) for query in (_COMPANY, _PEOPLE, _MAIN_ANSWERS)
+        sql(seen + query, **lengths) for query in (_COMPANY, _PEOPLE, _MAIN_ANSWERS)
     )
     # Every question of the study gets a column, whether or not these minutes hold an answer.
-    asked = cohort.sql("SELECT DISTINCT question FROM daily_totals ORDER BY question")["question"]
+    asked = sql("SELECT DISTINCT question FROM daily_totals ORDER BY question")["question"]
     main = answers.pivot(index="prompt", columns="question", values="answer").reindex(columns=asked)
     parts = [company.set_index("prompt"), people.set_index("prompt"), main.astype(object)]
-    found = pd.concat([part.reindex(range(len(prompts))) for part in parts], axis=1)
+    found = pd.concat([part.reindex(range(len(times))) for part in parts], axis=1)
     return found.fillna({"observed_minutes": 0}).rename_axis(index=None, columns=None)
 
 

@@ -56,7 +56,7 @@ class Evidence:
 
     def rows(self, basis: Basis | None) -> pd.DataFrame:
         samples = {Basis.MOMENTS: self.moments.rows, Basis.DAYS: self.days.rows}
-        return samples[basis] if basis in samples else self.picked
+        return samples.get(basis or Basis.PICKED, self.picked)
 
 
 class StudyCheck:
