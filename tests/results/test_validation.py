@@ -194,6 +194,16 @@ def test_counts_categories_activities_and_questions(lake, run):
     assert one(checks, subject="setting", answer="outdoors")["bias_minutes"] == -30
 
 
+def test_results_from_before_there_were_moments_are_not_scored_as_all_missed(small_study, tmp_path):
+    lake = Lake.open(shutil.copytree(small_study[1].root.path, tmp_path / "lake"))
+    days = lake.read("participant_days", columns=["participant_id", "day"]).to_numpy()
+    code(lake, days, [("interacting", "yes", 0, 24)])
+    assert "interacting" in validate(Cohort(lake), Settings()).main
+    lake.replace("moments", lake.participants(), pd.DataFrame())
+    assert validate(Cohort(lake), Settings()).checks == []
+    assert main(["sample", "--width", "30", "--lake", str(lake.root)]) == 1
+
+
 def test_a_break_in_wear_ends_a_coders_interaction_as_it_does_the_models(tmp_path):
     days = {"p": [Day(0, [Talk(9, 60, "a")], 2, start=8)]}
     lake = worked.build(tmp_path / "lake", days)

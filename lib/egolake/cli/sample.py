@@ -12,6 +12,7 @@ from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.text import as_table
 from egolake.results.progress import waiting
+from egolake.results.provenance import predates_moments
 from egolake.results.validation.day_sample import USUAL_DAYS, draw_days
 from egolake.results.validation.evidence import StudyCheck
 from egolake.results.validation.moment_sample import MOST_MOMENTS, USUAL_MOMENTS, draw_moments
@@ -56,6 +57,8 @@ def run(args: Namespace, settings: Settings) -> int:
     _check_numbers(args)
     lake = Lake.open(args.lake)
     check_freshness(lake).require("draw the sample", allow_behind=True)
+    if args.width and predates_moments(lake):
+        raise EgolakeError("--width needs results of this release; run `egolake run` first.")
     wants_moments = args.moments or (args.subject and not args.width)
     wants_days = args.days or not (wants_moments or args.width)
     # Without the lock, a participant could be erased between the reading and the drawing.

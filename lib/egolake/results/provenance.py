@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from egolake.core.errors import EgolakeError
 from egolake.core.settings import Sections
+from egolake.lake.store import Lake
 from egolake.nightly.tasks import TASKS
 from egolake.results.cohort import Cohort
 from egolake.training.registry.models import Registry
@@ -36,6 +37,11 @@ def models_used(cohort: Cohort, settings: Sections) -> list[ModelUsed]:
     used = cohort.sql(f"{' UNION '.join(columns)} ORDER BY 1, 2, 3").dropna()
     registry = Registry.of(cohort.lake.root, settings)
     return [_describe(registry, row.task, int(row.number)) for row in used.itertuples()]
+
+
+def predates_moments(lake: Lake) -> bool:
+    """Whether release 0.1.0 made the results. It stored observed time, but no `moments`."""
+    return bool(lake.table("wear_periods").files()) and not lake.table("moments").files()
 
 
 def _describe(registry: Registry, task: str, number: int) -> ModelUsed:

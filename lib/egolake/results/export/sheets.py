@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from egolake.lake.contracts import contracts
 from egolake.results.cohort import Cohort
+from egolake.results.provenance import predates_moments
 from egolake.results.sql_text import identifier
 from egolake.results.study_columns import study_columns
 from egolake.results.views import views
@@ -57,9 +58,8 @@ class Sheet:
 def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
     """One at a time, so that only one is in memory."""
     yield _participants(cohort)
-    # Release 0.1.0 stored no moments, so until the next run its time use would be all missing.
-    is_old = cohort.lake.table("wear_periods").files() and not cohort.lake.table("moments").files()
-    for name, order in (_SOCIAL if is_old else _SOCIAL | _TIME_USE).items():
+    tables = _SOCIAL if predates_moments(cohort.lake) else _SOCIAL | _TIME_USE
+    for name, order in tables.items():
         yield _sheet(cohort, name, order)
 
 

@@ -11,6 +11,7 @@ from egolake.core.boxes import BOX
 from egolake.lake.contracts import contracts
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
+from egolake.results.provenance import predates_moments
 from egolake.results.validation.sampling import is_among
 from egolake.results.validation.subjects import INTERACTING, Subject, all_subjects
 from egolake.social.interactions.bouts import NO_INTERACTION
@@ -78,6 +79,8 @@ class Answers:
 
     @cached_property
     def _coded(self) -> dict[tuple[str, str | None], pd.DataFrame]:
+        if predates_moments(self._cohort.lake):  # Every photo would be taken for non-wear.
+            return {}
         parts = defaultdict(list)
         for name, labels in self.labels.groupby("participant_id"):
             moments, kinds = self._moments_with_non_wear(name, labels), set(labels["kind"])
