@@ -1,12 +1,13 @@
 import shutil
 import threading
-from functools import partial
+from functools import lru_cache, partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 from support.reviewing import session_of
 from waitress import wasyncore
 
+from egolake.review import images
 from egolake.review.app import create_app
 from egolake.review.server import listen
 
@@ -15,6 +16,8 @@ UNUSED_FEATURES = (
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
     "DialMediaRouteProvider,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate"
 )
+# Every test's pages show the same photos, and no test that serves them changes a file.
+cached_thumbnail = lru_cache(maxsize=100)(images.thumbnail)
 
 
 @pytest.fixture
@@ -23,8 +26,9 @@ def client(demo_lake):
 
 
 @pytest.fixture
-def serve(demo_lake):
+def serve(demo_lake, monkeypatch):
     """Starts `egolake review` for a coder, or another application, and gives its link."""
+    monkeypatch.setattr(images, "thumbnail", cached_thumbnail)
     running = []
 
     def serve(coder=None, is_blind=False, make_app=None):
@@ -60,7 +64,7 @@ def chromium():
 
 @pytest.fixture
 def browser(chromium):
-    """Opens one more. A script error, or a request that leaves this machine, fails the test."""
+    """Opens a page. A script error, or a request that leaves this machine, fails the test."""
     pages, faults = [], []
     ours = ("http://127.0.0.1:", "blob:")
 

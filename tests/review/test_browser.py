@@ -1,4 +1,4 @@
-"""From a key or a click in Chromium to the tables, and on to the next night's results."""
+"""From a key or a click in Chromium to the tables, and on to the next run's results."""
 
 from datetime import date
 
@@ -26,6 +26,15 @@ from egolake.nightly.settings import Settings
 def test_edits_are_seen_at_once_and_the_next_run_makes_them_the_results(page, link, demo_lake):
     models = stored(demo_lake, THURSDAY, "model_interactions", ["category"])
     open_day(page, link, THURSDAY)
+    activity = "<b>fixing</b> a bike"
+    press(page, "Home", "Shift+PageDown")
+    open_dialog(page, "a")
+    expect(page.locator("option[value=transport]")).to_have_text("sedentary")
+    page.keyboard.type(f"{activity.upper()}\n")
+    expect(page.locator("dialog")).to_contain_text("Which group is it in?", timeout=30_000)
+    press(page, "m", "Enter")
+    expect(page.locator("#timeline .label")).to_have_text(activity)
+
     bars = page.locator("#timeline .interaction")
     bars.first.click()
     press(page, "n")
@@ -66,6 +75,8 @@ def test_edits_are_seen_at_once_and_the_next_run_makes_them_the_results(page, li
     assert added[2] in people_at(demo_lake, THURSDAY, "09:35")
     assert stored(demo_lake, THURSDAY, "model_interactions", ["category"]) == models
     assert set(demo_lake.read("answers").query("source == 'label'").answer) == {"outdoors"}
+    found = demo_lake.read("activities", "p01")[["activity", "activity_group"]]
+    assert found.to_numpy().tolist() == [[activity, "moving"]] * 11
 
 
 def test_a_blind_coder_codes_a_whole_day(serve, browser, demo_lake):
@@ -95,7 +106,7 @@ def test_a_blind_coder_codes_a_whole_day(serve, browser, demo_lake):
     assert answers.to_numpy().tolist() == [["green space", "yes"]] * 3
 
 
-def test_of_two_browsers_each_undoes_its_own_and_neither_edits_unseen(link, browser, demo_lake):
+def test_two_tabs_undo_only_their_own_entries_and_a_stale_edit_is_refused(link, browser, demo_lake):
     first, second = browser(), browser()
     for page in (first, second):
         open_day(page, link, THURSDAY)
@@ -112,13 +123,25 @@ def test_of_two_browsers_each_undoes_its_own_and_neither_edits_unseen(link, brow
     assert (len(demo_lake.read("labels")), len(demo_lake.read("exclusions"))) == (0, 1)
 
 
-def test_one_click_leads_from_an_interaction_to_its_photos(page, link, demo_lake):
+def test_clicks_lead_to_an_interaction_s_photos_on_pages_that_fit_a_phone(page, link, demo_lake):
+    def assert_fits_a_phone():
+        expect(page.locator("#timeline .bar, .tile, #days a").first).to_be_visible(timeout=30_000)
+        expect(page.locator("html")).to_have_js_property("scrollWidth", 360)
+
+    page.set_viewport_size({"width": 360, "height": 640})
     page.goto(link)
+    settle(page)
+    expect(page.locator("main")).to_contain_text(
+        "not covered: the image-text model is switched off"
+    )
+    assert_fits_a_phone()
     page.select_option("#participant", "p01")
     page.get_by_role("link", name="Thu, 15 May 2025").click()
     settle(page)
+    assert_fits_a_phone()
     page.get_by_role("link", name="Timeline").click()
     settle(page)
+    assert_fits_a_phone()
     page.click("#timeline .interaction[data-value=informal]")
 
     first = photo_at(demo_lake, THURSDAY, "13:50")
@@ -128,8 +151,13 @@ def test_one_click_leads_from_an_interaction_to_its_photos(page, link, demo_lake
     expect(page.locator(f".thumb.selected[data-photo='{first}']")).to_contain_text("13:50:00")
     expect(page.locator(".box")).to_contain_text(people_at(demo_lake, THURSDAY, "13:50"))
 
+    page.goto(link[:-1] + "old/day")
+    expect(page.locator("body")).to_have_text(
+        "This link is out of date. Open the one that egolake review last printed."
+    )
 
-def test_keys_typed_ahead_answer_the_least_certain_questions_in_turn(page, link, demo_lake):
+
+def test_keys_typed_ahead_answer_the_least_certain_items_in_turn(page, link, demo_lake):
     items = page.request.get(f"{link}api/day?participant=p01&day={THURSDAY}").json()["items"]
     certainties = [item["certainty"] for item in items if item["kind"] != "event"]
     assert certainties == sorted(certainties)
@@ -161,8 +189,16 @@ def test_the_latest_answer_holds_and_undo_brings_back_the_one_before(page, link,
     lunch.click()
     press(page, "Enter")
     expect(lunch).to_have_attribute("data-value", "formal")
-    page.click("#timeline .track[data-value=yes] >> nth=0")
-    press(page, "n")
+    page.click("#timeline .interaction >> nth=0")
+    press(page, "2", "n")
+    on_faces = demo_lake.read("labels").dropna(subset="photo_id")
+    assert set(zip(on_faces.kind, on_faces.value, strict=True)) == {("interacting", "no")}
+    faces = demo_lake.read("faces", "p01")
+    for label in on_faces.itertuples():
+        right = faces[faces.photo_id == label.photo_id].sort_values("x").iloc[1]
+        assert right.x < label.point_x < right.x + right.width
+        assert right.y < label.point_y < right.y + right.height
+    expect(page.locator("#timeline .track.answered")).to_have_count(1)
     page.click("#timeline .track.answered")
     press(page, "Enter")
     expect(page.locator("#timeline .track.answered")).to_have_attribute("data-value", "no")
@@ -172,36 +208,6 @@ def test_the_latest_answer_holds_and_undo_brings_back_the_one_before(page, link,
     press(page, "u", "u", "u")
     expect(lunch).to_have_attribute("data-value", "informal")
     assert len(demo_lake.read("labels")) == 2
-
-
-def test_a_label_on_one_of_two_faces_points_into_that_face(page, link, demo_lake):
-    open_day(page, link, THURSDAY)
-    page.click("#timeline .interaction[data-value=formal]")
-    press(page, "2", "n")
-
-    label = demo_lake.read("labels").iloc[0]
-    assert (label.kind, label.value) == ("interacting", "no")
-    faces = demo_lake.read("faces", "p01")
-    right = faces[faces.photo_id == label.photo_id].sort_values("x").iloc[1]
-    assert right.x < label.point_x < right.x + right.width
-    assert right.y < label.point_y < right.y + right.height
-    expect(page.locator("#timeline .track.answered")).to_have_count(1)
-
-
-def test_a_new_activity_gets_a_group_stays_text_and_reaches_the_score(page, link, demo_lake):
-    name = "<b>fixing</b> a bike"
-    open_day(page, link, THURSDAY)
-    press(page, "Home", "Shift+PageDown")
-    open_dialog(page, "a")
-    expect(page.locator("option[value=transport]")).to_have_text("sedentary")
-    page.keyboard.type(f"{name.upper()}\n")
-    expect(page.locator("dialog")).to_contain_text("Which group is it in?", timeout=30_000)
-    press(page, "m", "Enter")
-
-    expect(page.locator("#timeline .label")).to_have_text(name)
-    night(demo_lake)
-    found = demo_lake.read("activities", "p01")
-    assert found[["activity", "activity_group"]].to_numpy().tolist() == [[name, "moving"]] * 11
 
 
 def test_an_excluded_span_vanishes_at_once_and_is_not_observed_time(page, link, demo_lake):
@@ -225,29 +231,47 @@ def test_an_excluded_span_vanishes_at_once_and_is_not_observed_time(page, link, 
     pd.testing.assert_series_equal(thursday(), before)
 
 
-def test_a_marked_person_is_no_contact_until_marked_real(page, link, demo_lake):
-    (friend,) = people_at(demo_lake, THURSDAY, "13:50")
+def test_a_mark_and_a_split_hold_until_they_are_reversed(page, link, demo_lake):
+    def colleague_on_both_days():
+        return people_at(demo_lake, THURSDAY, "09:35")[0], people_at(demo_lake, FRIDAY, "10:05")[0]
+
+    (friend,), (colleague, again) = (
+        people_at(demo_lake, THURSDAY, "13:50"),
+        colleague_on_both_days(),
+    )
+    assert colleague == again
     open_day(page, link, THURSDAY)
     choose_person(page, friend)
     open_dialog(page, "w")
     expect(page.locator("label:has(:checked)")).to_contain_text("on 3 days, in 3 interactions")
     press(page, "Enter")
-
     expect(page.locator("#people .pending")).to_have_count(1)
+    choose_person(page, colleague)
+    answer(page, "s", "ArrowRight", "Space")
+
     night(demo_lake)
     assert demo_lake.read("people").set_index("person_id").status[friend] == "wearer"
     assert friend not in set(demo_lake.read("encounters").person_id)
+    one, other = colleague_on_both_days()
+    assert one != other
 
-    page.reload()
-    settle(page)
+    open_day(page, link, THURSDAY)
     expect(page.locator("#people .pending")).to_have_count(0)
+    choose_person(page, one)
+    open_dialog(page, "m")
+    beside = people_at(demo_lake, THURSDAY, "09:35")[1]
+    expect(page.locator("dialog .choices")).not_to_contain_text(beside)
+    press(page, "Enter")
+    expect(page.locator("#people .pending")).to_have_text("next run: merged")
     choose_person(page, friend)
     open_dialog(page, "m")
     page.keyboard.press("Enter")
     expect(page.locator("dialog")).to_contain_text(f"{friend} is the wearer.")
     press(page, "Escape")
     answer(page, "r")
+
     night(demo_lake)
+    assert len(set(colleague_on_both_days())) == 1
     assert (demo_lake.read("encounters").person_id == friend).sum() == 3
 
 
@@ -268,31 +292,6 @@ def test_a_mark_after_a_split_covers_only_what_was_split_off(page, link, demo_la
     assert (demo_lake.read("encounters").person_id == friend).sum() == 3
 
 
-def test_split_and_merge_again_by_keyboard(page, link, demo_lake):
-    def colleague_on_both_days():
-        return people_at(demo_lake, THURSDAY, "09:35")[0], people_at(demo_lake, FRIDAY, "10:05")[0]
-
-    colleague, again = colleague_on_both_days()
-    assert colleague == again
-    open_day(page, link, THURSDAY)
-    choose_person(page, colleague)
-    open_dialog(page, "s")
-    press(page, "ArrowRight", "Space", "Enter")
-    night(demo_lake)
-    one, other = colleague_on_both_days()
-    assert one != other
-
-    open_day(page, link, THURSDAY)
-    choose_person(page, one)
-    open_dialog(page, "m")
-    beside = people_at(demo_lake, THURSDAY, "09:35")[1]
-    expect(page.locator("dialog .choices")).not_to_contain_text(beside)
-    press(page, "Enter")
-    expect(page.locator("#people .pending")).to_have_text("next run: merged")
-    night(demo_lake)
-    assert len(set(colleague_on_both_days())) == 1
-
-
 def test_a_dismissed_or_refused_entry_stores_nothing(page, link, demo_lake):
     open_day(page, link, SATURDAY)
     open_dialog(page, "a")
@@ -304,50 +303,31 @@ def test_a_dismissed_or_refused_entry_stores_nothing(page, link, demo_lake):
     assert demo_lake.read("labels").empty
 
 
-def test_keys_typed_during_a_slow_save_are_carried_out_in_order(page, link, demo_lake):
+def test_a_lost_or_slow_reply_stores_each_entry_once_and_in_order(page, link, demo_lake):
+    def lose_the_reply(route):
+        lost.append(route.fetch().status)
+        route.abort()
+
+    held, lost = [], []
     open_day(page, link, THURSDAY)
-    held = []
-    page.route("**/api/label?*", lambda route: held.append(route), times=1)
+    page.route("**/api/label?*", lose_the_reply, times=2)
+    page.route("**/api/day?*", lose_the_reply, times=1)
     page.click("#timeline .interaction[data-value=informal]")
+    page.route("**/api/label?*", lambda route: held.append(route), times=1)
     with page.expect_request("**/api/label?*"):
         page.keyboard.press("f")
     page.keyboard.type("aeating\ni")
     expect(page.locator("#message")).to_have_text("Saving…")
     expect(page.locator("#waiting")).to_have_text("9 keys waiting")
-    held[0].continue_()
+    held[0].fallback()
     settle(page)
 
+    assert lost == [200] * 3
+    expect(page.locator("#message")).to_contain_text("Saved: informal")
     labels = demo_lake.read("labels").sort_values("entered_at")
     assert list(labels.value) == ["formal", "eating", "informal"]
     assert set(labels.started_at) == {madrid(THURSDAY, "13:50")}
     assert demo_lake.read("exclusions").empty
-
-
-def test_an_entry_whose_reply_is_lost_is_stored_once_and_called_saved(page, link, demo_lake):
-    def lose_the_reply(route):
-        route.fetch()
-        route.abort()
-
-    open_day(page, link, THURSDAY)
-    page.route("**/api/label?*", lose_the_reply, times=2)
-    page.route("**/api/day?*", lose_the_reply, times=1)
-    page.click("#timeline .interaction[data-value=informal]")
-    press(page, "f")
-    expect(page.locator("#message")).to_contain_text("Saved: formal")
-    assert len(demo_lake.read("labels")) == 1
-
-
-def test_the_page_fits_a_phone_and_an_old_link_gets_a_sentence(page, link):
-    page.set_viewport_size({"width": 360, "height": 640})
-    where = f"?participant=p01&day={THURSDAY}"
-    for address in (f"{link}day{where}", f"{link}grid{where}", link):
-        page.goto(address)
-        expect(page.locator("#timeline .bar, .tile, #days a").first).to_be_visible(timeout=30_000)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.goto(link[:-1] + "old/day")
-    expect(page.locator("body")).to_have_text(
-        "This link is out of date. Open the one that egolake review last printed."
-    )
 
 
 def test_the_picture_that_is_saved_is_the_one_shown_with_what_was_dragged(page, link, monkeypatch):

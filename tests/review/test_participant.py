@@ -86,6 +86,10 @@ def test_their_application_has_no_results_and_nobody_else_s_photos(demo_lake):
     assert client.post("/token/api/restore", json={"photos": [first]}).status_code == 409
     assert client.get(f"/token/photo/{second}").status_code == 409
 
+    for _ in range(2):
+        client.post("/token/api/finish", json={"day": str(day)}, headers={"Idempotency-Key": "1"})
+    assert len(demo_lake.read("participant_reviews")) == 1
+
     coder = create_app(demo_lake, "token", session_of(demo_lake)).test_client()
     assert coder.get(f"/token/photo/{second}?participant=p01").status_code == 409
     entry = demo_lake.read("exclusions").query("source == 'participant'").exclusion_id.item()

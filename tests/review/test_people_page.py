@@ -68,6 +68,10 @@ def test_sorting_people_with_the_mouse_and_the_keys(page, link, demo_lake):
     click(third, "button:has-text('Merge with 1')")
     press(page, "o", *"niece", "Enter", "4", "z")
     expect(page.locator("#message")).to_contain_text("Undone: colleague")
+    click(friend, ".face-tile >> nth=1")
+    press(page, "d")
+    expect(page.locator(f"[data-person='{friend}'] h2")).to_contain_text("on 2 days")
+    press(page, "z")
 
     before = demo_lake.read("people").set_index("person_id")
     night(demo_lake)

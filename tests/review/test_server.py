@@ -271,7 +271,7 @@ def test_a_portrait_has_no_answer_to_confirm(client, demo_lake):
     assert (guesses[portrait], guesses[colleague]) == (None, "yes")
 
 
-def test_days_come_least_certain_first_and_sink_once_labelled(client, demo_lake):
+def test_days_come_least_certain_first_and_last_once_labelled(client, demo_lake):
     days = get(client, "api/days").json["days"]
     certainties = [day["certainty"] for day in days if day["certainty"] is not None]
     assert len(days) == 15

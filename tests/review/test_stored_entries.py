@@ -1,4 +1,4 @@
-"""Review stores what the coder said and nothing else, and tells the truth about it."""
+"""Review stores what the coder entered and nothing else, and its messages say what was stored."""
 
 import shutil
 
@@ -53,7 +53,7 @@ def test_begin_and_end_away_from_an_interaction_make_a_new_one(page, link, demo_
     assert (new[:2], others) == (("09:04", "09:08"), [MEETING, LUNCH])
 
 
-def test_agreeing_with_every_question_changes_no_result(page, link, demo_lake):
+def test_confirming_every_item_changes_no_result(page, link, demo_lake):
     def results():
         contexts = demo_lake.read("moments", "p01").social_context.tolist()
         encounters = stored(demo_lake, THURSDAY, "encounters", ["person_id", "minutes"])
@@ -75,7 +75,7 @@ def test_agreeing_with_every_question_changes_no_result(page, link, demo_lake):
     assert results() == before
 
 
-def test_finishing_does_not_confirm_an_interaction_with_someone_marked_unreal(
+def test_finishing_does_not_confirm_an_interaction_with_someone_marked_not_a_person(
     page, link, demo_lake
 ):
     open_day(page, link, THURSDAY)
@@ -103,7 +103,7 @@ def test_a_whole_day_can_be_excluded_and_that_is_what_undo_undoes(page, link, de
     assert (len(demo_lake.read("labels")), len(demo_lake.read("exclusions"))) == (1, 0)
 
 
-def test_a_slip_is_no_drag_and_a_double_click_acts_once(page, link, demo_lake):
+def test_a_tiny_drag_is_a_click_and_a_double_click_acts_once(page, link, demo_lake):
     open_day(page, link, THURSDAY)
     box = bar(page, 1).bounding_box()
     page.mouse.move(box["x"] + 0.5, box["y"] + 9)
@@ -123,7 +123,7 @@ def test_a_slip_is_no_drag_and_a_double_click_acts_once(page, link, demo_lake):
     assert (len(demo_lake.read("labels")), len(demo_lake.read("exclusions"))) == (1, 1)
 
 
-def test_agreeing_leaves_two_blind_coders_answers_as_they_were(serve, browser, demo_lake):
+def test_confirming_leaves_two_blind_coders_answers_as_they_were(serve, browser, demo_lake):
     page = browser()
     for coder, details in [("Ana", "informal, with 1"), ("Ben", "formal, with 3")]:
         open_day(page, serve(coder, is_blind=True), THURSDAY, view="grid")
@@ -147,7 +147,7 @@ def test_agreeing_leaves_two_blind_coders_answers_as_they_were(serve, browser, d
     assert is_apart.all()
 
 
-def test_a_category_needs_an_interaction_and_a_guess_stays_the_models(page, link, demo_lake):
+def test_a_category_needs_an_interaction_and_the_head_count_stays_the_models(page, link, demo_lake):
     open_day(page, link, THURSDAY)
     go_to(page, demo_lake, "09:04", until="09:08")
     press(page, "f")
