@@ -1,5 +1,6 @@
 from datetime import date
 
+import pandas as pd
 import pytest
 from support.nightly import run_in_process
 
@@ -68,6 +69,9 @@ def test_ids_that_both_have_a_row_stay_two_people(study):
         ("participants.xls", "PK", "save it as participants.csv"),
         ("timezones.csv", "participant_id,start,timezone\n8,2024-01-31,UTC", "'8' has no folder"),
         ("clock_corrections.csv", "participant_id,add_seconds\n07,", "give either add_seconds"),
+        ("clock_corrections.csv", "id,Card,add_seconds\n07,2,60", "'Card', which is not read"),
+        ("clock_corrections.csv", "id,foldr,add_seconds\n07,a,60", "rename it to folder"),
+        ("clock_corrections.csv", "id,first photo,add_seconds\n07,a.jpg,60", "'first photo'"),
         ("exclusions.csv", "participant_id,start\n07,2024-01-31", "both a start and an end"),
         ("exclusions.csv", "id,start,end\n07,2024-01-31,2024-01-30", "end is before start"),
         ("manifest.csv", "path,taken_at\n", "in the folder of each participant"),
@@ -79,6 +83,13 @@ def test_a_bad_study_file_is_refused_with_its_cause(study, name, text, message):
     study.put(name, text)
     with pytest.raises(EgolakeError, match=message):
         study.ingest("07")
+
+
+def test_remarks_beside_a_clock_correction_are_ignored(study):
+    study.put(f"p1/{PHOTO}")
+    [before] = study.ingest("p1").taken_at
+    study.put("clock_corrections.csv", "id,add_seconds,why,note date,card\np1,60,slow,May,\n")
+    assert study.ingest("p1").taken_at.tolist() == [before + pd.Timedelta(minutes=1)]
 
 
 def test_totals_are_no_participant_in_any_file_but_a_folder_named_sum_is(study):

@@ -3,12 +3,15 @@
 import logging
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from difflib import get_close_matches
 from functools import cache
 
 import pandas as pd
 
 from egolake.core.dates import DateOrder, zone_name
+from egolake.core.errors import EgolakeError
 from egolake.core.spreadsheets import Sheet
+from egolake.core.words import listed
 from egolake.study.cameras.manifest import PATH_ALIASES
 from egolake.study.exclusions import FileFinder, exclusion_rows, typed_exclusion
 from egolake.study.folder import StudyFolder
@@ -25,6 +28,8 @@ ALIASES = {
     **dict.fromkeys(("ended_at", "end_time", "to", "until"), "end"),
 }
 _FILE_RANGE = ("first_file", "last_file")
+_LIMITS = ("folder", *_FILE_RANGE, "start", "end")
+_OTHER_WORDS_FOR_LIMITS = ("card", "directory", "path", "file", "photo", "image", "day", "date")
 
 log = logging.getLogger(__name__)
 
@@ -135,7 +140,21 @@ def _add_zone_changes(study: dict[str, Participant], sheet: Sheet) -> None:
         study[name] = study[name].model_copy(update={"timezone_changes": tuple(changes)})
 
 
+def _refuse_misnamed_limits(sheet: Sheet) -> None:
+    """If such a column were ignored, a row would change the times of all of a wearer's photos."""
+    words = [*_LIMITS, *_OTHER_WORDS_FOR_LIMITS]
+    for column in sheet.headings.keys() - {"participant_id", *ClockCorrection.model_fields}:
+        is_similar = any(get_close_matches(word, words, cutoff=0.8) for word in column.split("_"))
+        if is_similar and not column.startswith("note") and sheet.text(column).any():
+            raise EgolakeError(
+                f"{sheet.name} has a column {sheet.headings[column]!r}, which is not read. If it "
+                f"limits a row to some photos, rename it to {listed(_LIMITS)}. If not, start its "
+                "name with `note`."
+            )
+
+
 def _add_corrections(study: dict[str, Participant], sheet: Sheet) -> None:
+    _refuse_misnamed_limits(sheet)
     for row in sheet.records(
         _known_ids(sheet, study),
         sheet.text("folder"),
