@@ -25,7 +25,7 @@ def found(heading, cells, allowed=()):
         *("Address line 1", "Postcode", "ZIP", "IP address", "NHS number", "MRN", "Notes"),
     ],
 )
-def test_a_heading_gives_it_away(heading):
+def test_an_identifying_heading_is_found(heading):
     assert found(heading, SHARED)
 
 
@@ -73,7 +73,7 @@ def test_an_ordinary_heading_is_kept(heading):
         (["", ""], False),
     ],
 )
-def test_the_cells_give_it_away_under_any_heading(cells, is_identifying):
+def test_identifying_cells_are_found_under_any_heading(cells, is_identifying):
     assert bool(found("q7", cells)) == is_identifying
 
 

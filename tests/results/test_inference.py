@@ -77,7 +77,7 @@ def test_equal_weights_from_separate_people_give_clopper_and_pearsons_interval()
         ("whole days missed", "days", 20, 300),
     ],
 )
-def test_intervals_cover(scenario, design, size, n_participants):
+def test_95_percent_intervals_contain_the_true_value(scenario, design, size, n_participants):
     found = trials(SCENARIOS[scenario], n_participants, design, size, 150)
     assert found["given"].min() > 0.9
     # 150 trials of a true 95% fall below this once in 300 times.

@@ -137,7 +137,7 @@ def test_cohort_page_shows_the_flow_the_groups_and_who_needs_a_look(page, site):
     assert "No day was valid" in text(page, "#pattern")
 
 
-def test_participant_page_has_table_5_and_a_shape_for_each_category(page, site):
+def test_participant_page_has_the_papers_social_pattern_and_a_shape_for_each_category(page, site):
     visit(page, site, "paper")
     assert "Everyone 100 0.83 2.50 0.25 0.75 0.88 24.0" in text(page, "#pattern")
     assert "ana 5 0.03 0.13 0.20 0.80 0.82 24.0" in text(page, "#pattern")

@@ -245,7 +245,7 @@ def test_a_studys_own_question_is_checked_and_corrected_in_arms_with_few_coded_d
     assert "450.0 not coded" in run("validate")
 
 
-def test_two_coders_stand_beside_the_model_and_the_later_one_holds(lake, run):
+def test_two_coders_are_compared_with_each_other_and_the_model_and_the_later_label_holds(lake, run):
     code(lake, mondays(IDS[:2]), talk_until(11), "Ann", is_blind=None)
     code(lake, mondays(IDS[:1]), talk_until(10), "Bo")
     found = run("validate", "--format", "json")
@@ -415,6 +415,15 @@ def test_days_coded_for_interacting_alone_do_not_replace_the_moments_of_head_cou
     assert (check.basis, check.n_moments) == ("sampled_moments", 40)
 
 
+def test_a_participant_without_activities_does_not_stop_their_check(lake, run):
+    lake.replace("activities", IDS[:1], pd.DataFrame())
+    run("sample", "--moments", "33", "--for", "activity", "--seed", "1")
+    code_moments(lake, moments(lake, "activity"), lambda _: [("activity", "screen", 8, 16)])
+    found = validate(Cohort(lake), Settings())
+    assert found.main["activity"].n_participants == 11
+    assert {"activity=eating", "activity=screen"} <= set(found.means["measure"])
+
+
 def test_with_no_valid_day_moments_of_short_days_give_agreement_but_no_means(lake, run):
     lake.replace("participant_days", IDS, lake.read("participant_days").assign(is_valid=False))
     assert "There is no valid day" in run("sample", status=1)
@@ -444,7 +453,7 @@ def test_all_four_social_contexts_are_checked_and_they_say_who_is_interacting(la
         assert mean["ci_low"] < truth < mean["ci_high"] < truth + 60, answer
 
 
-def test_moments_picked_from_the_sample_do_not_count_and_nor_does_an_outgrown_sample(lake, run):
+def test_moments_coded_out_of_turn_do_not_count_and_new_days_remove_the_intervals(lake, run):
     days = lake.read("participant_days")
     lake.replace("participant_days", IDS, days[days["participant_id"].isin(IDS[:6])])
     run("sample", "--moments", "120", "--seed", "1")
@@ -465,7 +474,7 @@ def test_moments_picked_from_the_sample_do_not_count_and_nor_does_an_outgrown_sa
     assert found["corrected_means"][0]["ci_low"] is not None
 
 
-def test_agreeing_with_the_model_on_show_or_on_picked_days_does_not_flatter_it(lake, run):
+def test_labels_that_are_not_blind_or_not_sampled_do_not_raise_the_agreement(lake, run):
     run("sample", "--days", "12", "--seed", "1")
     sample = drawn(lake)
     as_shown = [*talk_until(10), ("interacting", "yes", 14, 14 + 1 / 6)]

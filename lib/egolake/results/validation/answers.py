@@ -146,7 +146,7 @@ class Answers:
         rows = moments.loc[said.index].assign(coder=said, is_blindness_unknown=False)
         if (is_old := own["is_blind"].isna()).any():
             rows["is_blindness_unknown"] = label_at(rows["taken_at"], own.assign(value=is_old))
-        # Interactions are not counted on single sampled moments, so those save the numbering.
+        # Interactions are not counted on single sampled moments, so they need no numbers.
         if subject.name == INTERACTING and (
             is_among(rows, self.drawn_days).any()
             or not is_among(rows, self.drawn_moments, PHOTO).all()
@@ -155,14 +155,13 @@ class Answers:
         return rows.reindex(columns=_CODED)
 
     def _numbered(self, moments: pd.DataFrame, labels: pd.DataFrame) -> pd.Series:
-        """The interactions as a run numbers them, but a break in wear ends one, as the models'."""
+        """The coder's interactions, as a run numbers them. A break in wear also ends one."""
         starts = self._read(moments["participant_id"][0], "wear_periods", ["started_at"])
         periods = starts["started_at"].sort_values().searchsorted(moments["taken_at"], "right")
         model = pd.factorize(moments["model_interaction_id"])[0]
         model = np.where(model < 0, NO_INTERACTION, model)
-        numbers = Coded(labels, moments.assign(period=periods), _NO_FACES).numbers(
-            model, _NO_PEOPLE
-        )
+        coded = Coded(labels, moments.assign(period=periods), _NO_FACES)
+        numbers = coded.numbers(model, _NO_PEOPLE)
         is_new = (np.diff(numbers, prepend=-2) != 0) | (np.diff(periods, prepend=-1) != 0)
         return pd.Series(is_new.cumsum())
 
