@@ -197,12 +197,13 @@ def test_nothing_stale_or_withheld_is_released_and_a_query_warns(study, tmp_path
     assert "photos that are now excluded" in caplog.text
 
 
-def test_a_damaged_file_behind_a_view_is_not_released(lake, tmp_path):
-    file = Path(max(lake.table("moments").files(), key=lambda file: file.size_bytes).path)
+@pytest.mark.parametrize("table", ["moments", "episodes", "people"])
+def test_a_damaged_file_behind_a_view_is_not_released(lake, tmp_path, table):
+    file = Path(max(lake.table(table).files(), key=lambda file: file.size_bytes).path)
     content = bytearray(file.read_bytes())
-    content[1000:1100] = bytes(100)
+    content[30:130] = bytes(100)
     file.write_bytes(content)
-    with pytest.raises(EgolakeError, match="table moments is damaged"):
+    with pytest.raises(EgolakeError, match=f"table {table} is damaged"):
         write_release(Cohort(lake), tmp_path / "v1")
 
 

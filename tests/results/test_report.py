@@ -23,6 +23,7 @@ from egolake.results.findings import gather
 from egolake.results.provenance import ModelUsed, models_used
 from egolake.results.report.rendering import page_of
 from egolake.results.report.site import write_pages, write_report
+from egolake.results.report.summary import is_doubtful
 from egolake.results.validation.agreement import Check
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.means import DIFFERENCES, MEANS
@@ -384,6 +385,13 @@ def test_the_check_the_corrected_means_and_the_gates_refusal_are_stated(page, fi
     assert "accuracy was 0.81 (0.70 to 0.90)" in text(page, "#validation")
     assert "usable hour 6.4 (5.1 to 7.7) 4.5 5 9 days" in text(page, "#validation")
     assert "walking minus control +3.0 (+0.5 to +5.5)" in text(page, ".comparison")
+
+
+@pytest.mark.parametrize(("kappa", "is_weak"), [(0.594, True), (0.597, False)])
+def test_a_kappa_is_judged_as_it_is_printed(findings, kappa, is_weak):
+    check = Check("interacting", 5, 9, 3, {"kappa": Figure(kappa)}, Basis.MOMENTS, 380)
+    validation = replace(findings.validation, checks=[check])
+    assert is_doubtful(replace(findings, validation=validation)) == is_weak
 
 
 def test_typed_headings_and_a_blank_cell_go_through_a_run_to_a_read_only_lakes_report(

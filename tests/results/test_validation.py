@@ -15,12 +15,14 @@ from support.nightly import run_in_process
 from egolake.cli import main
 from egolake.lake.store import Lake
 from egolake.nightly import catalogue  # noqa: F401  It names the classes of saved models.
+from egolake.nightly.checks.losses import find_losses
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.methods import methods
 from egolake.results.findings import gather
 from egolake.results.validation.check import validate
+from egolake.results.validation.evidence import StudyCheck
 from egolake.results.validation.statement import paragraphs
 from egolake.study.labels.sampled import is_moment_label
 from egolake.training.registry.models import Registry
@@ -202,6 +204,28 @@ def test_results_from_before_there_were_moments_are_not_scored_as_all_missed(sma
     lake.replace("moments", lake.participants(), pd.DataFrame())
     assert validate(Cohort(lake), Settings()).checks == []
     assert main(["sample", "--width", "30", "--lake", str(lake.root)]) == 1
+
+
+def test_nobody_can_be_erased_between_the_reading_of_days_and_the_draw(lake, run, monkeypatch):
+    def read_then_erase(*arguments):
+        study = StudyCheck(*arguments)
+        monkeypatch.undo()
+        assert main(["erase", IDS[0], "--yes", "--lake", str(lake.root)]) == 1
+        return study
+
+    monkeypatch.setattr("egolake.cli.sample.StudyCheck", read_then_erase)
+    assert "Another egolake command" in run("sample", "--days", "1")
+    assert not lake.withdrawn()
+
+
+def test_a_restored_earlier_sample_is_noticed(lake, run, tmp_path):
+    run("sample", "--moments", "20")
+    earlier = shutil.copytree(lake.uri("sampled_moments"), tmp_path / "backup")
+    run("sample", "--moments", "40")
+    assert not find_losses(lake, ["sampled_moments"])
+    shutil.rmtree(lake.uri("sampled_moments"))
+    earlier.rename(lake.uri("sampled_moments"))
+    assert "has lost entries" in find_losses(lake, ["sampled_moments"])["sampled_moments"]
 
 
 def test_a_break_in_wear_ends_a_coders_interaction_as_it_does_the_models(tmp_path):
