@@ -7,7 +7,7 @@ from datetime import date
 from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
-from egolake.review import history, people
+from egolake.review import entries, people
 from egolake.review.wearer import CodingSession, Wearer
 from egolake.social.people.relationships import RELATIONSHIPS, relationship_word
 from egolake.study.labels.importing import known_coders
@@ -59,7 +59,7 @@ def run(args: Namespace, settings: Settings) -> int:
     lake, subject = Lake.open(args.lake), args.ids[0]
     if args.action == "undo":
         wearer = _wearer(lake, "corrections", "correction_id", args)
-        history.delete_entry(wearer, subject, anyones=True)
+        entries.delete_entry(wearer, subject, anyones=True)
     else:
         print(_correct(_wearer(lake, "people", "person_id", args), args))
     print("Stored. The next `egolake run` updates the results.", file=sys.stderr)

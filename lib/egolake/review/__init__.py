@@ -1,1 +1,1 @@
-"""Checking and correcting the results against the photos."""
+"""The web pages on which coders label photos, and participants look through their own."""

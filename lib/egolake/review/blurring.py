@@ -55,7 +55,7 @@ def search(image: Image.Image, settings: VisionSettings) -> np.ndarray:
 
 
 def heads(image: Image.Image, faces: np.ndarray, settings: ObjectsSettings) -> np.ndarray:
-    """Boxes over the top of every person to whom none of these clear faces belongs."""
+    """Boxes over the top of every person who has none of these detected faces."""
     return tops_without_face(_person_detector(settings).boxes(image, "person", PERSON_SCORE), faces)
 
 

@@ -30,6 +30,7 @@ def list_days(review: Review) -> dict:
     models = stored[["n_interactions"]].assign(certainty=pd.Series(certainty).groupby(DAY).min())
     models = models[~(review.session.is_blind | models.index.isin(list(review.blind_days())))]
     days = days.join(models).assign(drawn=drawn).join(_progress(review))
+    # A sampled day is handled once it is fully coded, and another once it has any label.
     days = days.assign(
         sampled=days["drawn"].notna(),
         is_handled=np.where(days["drawn"].notna(), days["coded"] == 1, days["labels"] > 0),

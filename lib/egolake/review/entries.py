@@ -1,7 +1,7 @@
-"""Stores labels and exclusions. They name times, photos and points, so they outlive any id.
+"""Stores and deletes coders' entries.
 
-An entry is all the rows that one action of a coder stores. They share their `entered_at`, and the
-least of their ids is the entry's.
+An entry is all the rows that one action stores. They share their `entered_at`, and the least of
+their ids is the entry's. They name times, photos and points, and so outlive the pipeline's ids.
 """
 
 from collections.abc import Iterable, Sequence
@@ -20,12 +20,13 @@ from egolake.study.exclusions import exclusion_rows, span_exclusion
 from egolake.study.labels.anchors import anchored
 from egolake.study.labels.rows import REVIEW, Label, label_rows
 
+ID_COLUMNS = {"labels": "label_id", "corrections": "correction_id", "exclusions": "exclusion_id"}
 Text = Annotated[str, Field(max_length=200)]
 """A value that a coder may have typed."""
 
 
 def store(wearer: Wearer, labels: list[Label], session: CodingSession | None = None) -> str:
-    """Returns the entry's id, which is empty if there are no labels."""
+    """Stores labels, by default in the wearer's session. The id is empty if there are none."""
     if not labels:
         return ""
     rows = anchored(entry_rows(session or wearer.session, labels), wearer.photos.reset_index())
@@ -65,3 +66,27 @@ def span_exclusions(
         row = span_exclusion(participant_id, start, end, files[files["content_id"].isin(pictures)])
         rows.append(row | {"exclusion_id": digest(row["exclusion_id"], source, now)})
     return exclusion_rows(rows, source)
+
+
+def delete_entry(wearer: Wearer, entry_id: str, anyones: bool = False) -> tuple[str, pd.DataFrame]:
+    """Whatever the entry overrode then applies again. Returns its table and its rows."""
+    table, rows = find_entry(wearer, entry_id)
+    if not (anyones or wearer.session.is_own(rows).all()):
+        raise EgolakeError("That entry is another coder's.")
+    wearer.lake.remove(table, wearer.id, ID_COLUMNS[table], set(rows[ID_COLUMNS[table]]))
+    return table, rows
+
+
+def find_entry(wearer: Wearer, entry_id: str) -> tuple[str, pd.DataFrame]:
+    """The entry's table, and its rows there."""
+    for table, column in ID_COLUMNS.items():
+        rows = made_in_review(wearer.labels if table == "labels" else wearer.read(table))
+        entry = rows[rows["entered_at"].isin(rows["entered_at"][rows[column] == entry_id])]
+        if len(entry):
+            return table, entry
+    raise EgolakeError(f"{wearer.id} has no entry {entry_id} that can be undone.")
+
+
+def made_in_review(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without imported labels and the study's own exclusions, which a coder cannot undo."""
+    return rows[rows["source"] == REVIEW] if "source" in rows else rows

@@ -1,18 +1,16 @@
-"""The entries that coders have made for a wearer: listing, describing and undoing them."""
+"""Describes coders' entries in words: for a day's list of them, and after a save or an undo."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
 from egolake.core.boxes import BOX, faces_under
-from egolake.core.errors import EgolakeError
 from egolake.lifestyle.activity.groups import without_group
+from egolake.review.entries import ID_COLUMNS, delete_entry, find_entry, made_in_review
 from egolake.review.people import STATUS_NAMES
 from egolake.review.wearer import Wearer
 from egolake.social.people.corrections import unapplied
-from egolake.study.labels.rows import REVIEW
 
-ID_COLUMNS = {"labels": "label_id", "corrections": "correction_id", "exclusions": "exclusion_id"}
 CORRECTION_NAMES = {**STATUS_NAMES, "merge": "merged", "split": "split"}
 YES_NO_NAMES = {
     "interacting": ("interacting", "not interacting"),
@@ -49,7 +47,7 @@ def list_entries(wearer: Wearer, labels: pd.DataFrame) -> list[Entry]:
     entries = [
         entry
         for table, rows in zip(ID_COLUMNS, (labels, corrections, exclusions), strict=True)
-        for entry in _entries(wearer, table, _of_review(rows), reasons)
+        for entry in _described(wearer, table, made_in_review(rows), reasons)
     ]
     # Corrections that no longer apply come first, or nobody would see them.
     return sorted(entries, key=lambda it: (bool(it.problem), it.entered_at), reverse=True)
@@ -59,7 +57,7 @@ def saved(wearer: Wearer, entry_id: str) -> dict[str, str]:
     """The reply to a change. It describes the stored rows, and not the request."""
     if not entry_id:
         return {"entry": "", "message": "Nothing to change."}
-    [entry] = _entries(wearer, *_rows_of(wearer, entry_id), {})
+    [entry] = _described(wearer, *find_entry(wearer, entry_id), {})
     return {"entry": entry_id, "message": f"Saved: {entry}"}
 
 
@@ -75,16 +73,7 @@ def undo(wearer: Wearer, entry: str) -> dict[str, str]:
                 "message": f"The exclusion is lifted, but {hidden} of its photos are still hidden. "
                 "They come back with the next run, unless something else withholds them."
             }
-    return {"message": f"Undone: {_entries(wearer, table, rows, {})[0]}"}
-
-
-def delete_entry(wearer: Wearer, entry_id: str, anyones: bool = False) -> tuple[str, pd.DataFrame]:
-    """Whatever the entry overrode then applies again. Returns its table and its rows."""
-    table, rows = _rows_of(wearer, entry_id)
-    if not (anyones or wearer.session.is_own(rows).all()):
-        raise EgolakeError("That entry is another coder's.")
-    wearer.lake.remove(table, wearer.id, ID_COLUMNS[table], set(rows[ID_COLUMNS[table]]))
-    return table, rows
+    return {"message": f"Undone: {_described(wearer, table, rows, {})[0]}"}
 
 
 def people_named(wearer: Wearer, rows: pd.DataFrame, column: str) -> dict[pd.Timestamp, list[str]]:
@@ -114,16 +103,7 @@ def describe(row: dict) -> str:
     return f"head count {value}" if kind == "people" else f"{kind}: {value}"
 
 
-def _rows_of(wearer: Wearer, entry_id: str) -> tuple[str, pd.DataFrame]:
-    for table, column in ID_COLUMNS.items():
-        rows = _of_review(wearer.labels if table == "labels" else wearer.read(table))
-        entry = rows[rows["entered_at"].isin(rows["entered_at"][rows[column] == entry_id])]
-        if len(entry):
-            return table, entry
-    raise EgolakeError(f"{wearer.id} has no entry {entry_id} that can be undone.")
-
-
-def _entries(
+def _described(
     wearer: Wearer, table: str, rows: pd.DataFrame, problems: dict[pd.Timestamp, str]
 ) -> list[Entry]:
     people = people_named(wearer, rows, "stored_id") if "photo_id" in rows else {}
@@ -145,11 +125,6 @@ def _entries(
     return entries
 
 
-def _of_review(rows: pd.DataFrame) -> pd.DataFrame:
-    """Imported labels and the study's own exclusions cannot be undone in review."""
-    return rows[rows["source"] == REVIEW] if "source" in rows else rows
-
-
 def _summary(wearer: Wearer, rows: list[dict]) -> tuple[str, str | None]:
     """What the rows say, and when. A time range is given only for what holds throughout it."""
     if "correction_id" in rows[0]:
@@ -161,6 +136,7 @@ def _summary(wearer: Wearer, rows: list[dict]) -> tuple[str, str | None]:
         spans.setdefault(describe(row), set()).add((row["started_at"], row["ended_at"]))
     if not spans:
         return "cut in two", f"{day} {start:%H:%M}"
+    # Answers that cover the same spans are named together.
     parts: dict[frozenset, list[str]] = {}
     for text, own in spans.items():
         parts.setdefault(frozenset(own), []).append(text)

@@ -88,10 +88,10 @@ class OwnPhotos:
                 f"{counted(new, 'file')} of {self.id} arrived after the last run and cannot be "
                 "shown. To include them, put the participant on hold and run `egolake run` first."
             )
-        aside = files["path"][files["status"].isin(["rejected", "outside_study"])]
-        if n_aside := sum(map(_is_picture, set(aside))):
+        left_out = files["path"][files["status"].isin(["rejected", "outside_study"])]
+        if n_left_out := sum(map(_is_picture, set(left_out))):
             found.append(
-                f"{counted(n_aside, 'file')} of {self.id} cannot be shown, being rejected or "
+                f"{counted(n_left_out, 'file')} of {self.id} cannot be shown, being rejected or "
                 "outside the study's dates. If you correct their times later, repeat this review."
             )
         return found

@@ -43,7 +43,7 @@ DEFINITIONS = {
 }
 """The answers of the built-in kinds of label, each with what it means."""
 NOTES = {"place": {"home": "Any dwelling"}}
-"""For questions whose answers a study may change."""
+"""What some answers mean, for the questions whose answers a study may change."""
 
 
 def kinds_of_photos(settings: Settings) -> list[str]:

@@ -1,4 +1,4 @@
-"""Teaching a question: a screen of the photos that its model is least sure of, and their labels."""
+"""Teaching a question by active learning: a screen of uncertain photos, and the coder's answers."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,8 +15,7 @@ from egolake.lifestyle.questions.learning import SCREEN, learn, next_screen
 from egolake.lifestyle.questions.models import question_model
 from egolake.nightly.running.step_inputs import Reader
 from egolake.nightly.running.table_files import TableFiles
-from egolake.review.entries import Text, entry_rows
-from egolake.review.history import delete_entry
+from egolake.review.entries import Text, delete_entry, entry_rows
 from egolake.review.search.hits import tiles
 from egolake.review.state import Review
 from egolake.review.subjects import subject
