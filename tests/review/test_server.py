@@ -280,6 +280,9 @@ def test_days_come_least_certain_first_and_last_once_labelled(client, demo_lake)
     post(client, "label", {"kind": "category", "value": "formal", **lunch(demo_lake)})
     last = get(client, "api/days").json["days"][-1]
     assert (last["participant_id"], last["day"], last["labels"]) == ("p01", THURSDAY, 1)
+    post(client, "label", {"kind": "interacting", "value": "yes", **lunch(demo_lake)})
+    last = get(client, "api/days").json["days"][-1]
+    assert (last["labels"], last["coded"]) == (2, 26 / 82)
 
 
 def test_sampled_days_come_first_as_drawn_until_this_coder_has_finished_them(demo_lake):

@@ -1,17 +1,23 @@
 """The first page: the days that a coder chooses from."""
 
 from dataclasses import replace
+from datetime import date
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from egolake.lake.store import Lake
+from egolake.nightly.running.step_inputs import Reader
+from egolake.nightly.running.table_files import TableFiles
 from egolake.review.day import coded_values
 from egolake.review.frames import records, with_positions
 from egolake.review.items import category_certainty
 from egolake.review.moments import sampled_subjects
 from egolake.review.state import Review
+from egolake.review.wearer import CodingSession
 from egolake.study.labels.rows import REVIEW
+from egolake.study.labels.spans import label_at
 
 DAY = ["participant_id", "day"]
 
@@ -44,20 +50,29 @@ def list_days(review: Review) -> dict:
 
 def _progress(review: Review) -> pd.DataFrame:
     """For each day with labels, their number and the share of its usable photos that is coded."""
-    lake, session, blind_days = review.lake, review.session, review.blind_days()
-    rows, blind = [], replace(session, is_blind=True)
-    read_photos = lake.readers("photos", ["day", "taken_at", "is_usable"])
-    for participant_id, read_labels in lake.readers("labels").items():
-        if participant_id not in read_photos:
-            continue
-        labels = read_labels()
-        for day, photos in read_photos[participant_id]().sort_values("taken_at").groupby("day"):
-            viewer = blind if (participant_id, day) in blind_days else session
-            if len(own := with_positions(viewer.visible("labels", labels), photos)):
-                coded = coded_values(photos["taken_at"][photos["is_usable"]], own, "interacting")
-                share = pd.notna(coded).mean() if len(coded) else 0.0
-                rows.append((participant_id, day, len(own), share))
+    files, blind_days, rows = TableFiles(review.lake), review.blind_days(), []
+    sample_version = review.lake.version("sampled_days")
+    for name, labels in files.of("labels").items():
+        # A coder comes back here after every day, when only one wearer's labels have changed.
+        key = labels, files.of("photos").get(name), sample_version
+        make = partial(_wearer_progress, name, files.reader(name), review.session, blind_days)
+        rows += review.cached(("progress", name), key, make)
     return pd.DataFrame(rows, columns=[*DAY, "labels", "coded"]).set_index(DAY)
+
+
+def _wearer_progress(
+    participant_id: str, read: Reader, session: CodingSession, blind_days: set[tuple[str, date]]
+) -> list[tuple]:
+    labels, rows = read("labels"), []
+    photos = read("photos", ["day", "taken_at", "is_usable"]).sort_values("taken_at")
+    labelled_days = photos["day"][label_at(photos["taken_at"], labels).notna()]
+    for day, own_photos in photos[photos["day"].isin(labelled_days)].groupby("day"):
+        viewer = replace(session, is_blind=True) if (participant_id, day) in blind_days else session
+        if len(own := with_positions(viewer.visible("labels", labels), own_photos)):
+            times = own_photos["taken_at"][own_photos["is_usable"]]
+            share = pd.notna(coded_values(times, own, "interacting")).mean() if len(times) else 0.0
+            rows.append((participant_id, day, len(own), share))
+    return rows
 
 
 def _days_with_exclusions(lake: Lake) -> pd.MultiIndex:
