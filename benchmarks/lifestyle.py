@@ -11,7 +11,7 @@ import pandas as pd
 from upath import UPath
 
 from egolake.core.runs import seconds_of
-from egolake.lifestyle.activity.task import PhotoByPhoto
+from egolake.lifestyle.activity.task import CLASSIFIER_ALONE
 from egolake.lifestyle.score import FLUENTS, score_day
 from egolake.lifestyle.settings import LifestyleSettings
 from egolake.nightly.catalogue import find_task
@@ -83,7 +83,7 @@ def activities(data: Path, folder: Path) -> None:
     parts = defaultdict(list)
     for day in days.participants:
         train, test = days.without([day]), days.only([day])
-        scorers = {"cnn_prediction alone": PhotoByPhoto()}
+        scorers = {"cnn_prediction alone": CLASSIFIER_ALONE}
         scorers["BiLSTM-CRF"] = model = task.fit(train, find_configuration(task, None)[1], job)
         silenced = model.weights | {"output.weight": 0 * model.weights["output.weight"]}
         scorers["the CRF with the BiLSTM silenced"] = replace(model, weights=silenced)

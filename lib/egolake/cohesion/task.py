@@ -3,7 +3,6 @@
 import logging
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -24,7 +23,7 @@ from egolake.core.step import Work
 from egolake.training.examples import Dataset, Example
 from egolake.training.metrics import Metrics
 from egolake.training.optimise import NetworkConfiguration
-from egolake.training.predictor import Scorer, Series
+from egolake.training.predictor import Baseline, Scorer
 from egolake.training.registry.models import load_starter
 from egolake.training.task import Configuration, Files, Task, TrainingJob
 from egolake.vision import weights
@@ -58,16 +57,6 @@ class CohesionConfiguration(Configuration):
     valence_epochs: int = Field(5, ge=1)
     valence_learning_rate: PositiveFloat = 0.0001
     valence_batch_size: int = Field(16, ge=1)
-
-
-@dataclass(frozen=True)
-class Mean:
-    """The baseline that gives every photo the same score."""
-
-    score: float
-
-    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
-        return pd.DataFrame({"prediction": self.score, "mean": self.score}, range(len(series)))
 
 
 class Cohesion(Task):
@@ -149,7 +138,6 @@ class Cohesion(Task):
         for name in ("face", *backbones):
             if name not in regressions:
                 log.warning(f"The {name} branch is left out: too few photos {BRANCH_NEEDS[name]}.")
-        job.tables["grid_weights"] = pd.DataFrame({"weight": grid_weights}, list(regressions))
         used = {name: model for name, model in backbones.items() if name in regressions}
         mean = float(np.mean(truth))
         return CohesionPredictor(
@@ -180,10 +168,17 @@ class Cohesion(Task):
         table.loc["all"] = [*squares.mean(), len(squares)]
         return {"mean_squared_error": table.astype({"photos": int}).round(3)}
 
+    def logged_tables(self, predictor: Any, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        branches = list(predictor.regressions)
+        return {"grid_weights": pd.DataFrame({"weight": predictor.grid_weights}, branches)}
+
     def baselines(
         self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
     ) -> Mapping[str, Scorer]:
-        return {"predicting the mean": Mean(predictor.mean)}
+        mean = Baseline(
+            lambda _: predictor.mean, lambda v: pd.DataFrame({"prediction": v, "mean": v})
+        )
+        return {"predicting the mean": mean}
 
     @property
     def _finder_named(self) -> Callable[[str], KeypointFinder]:

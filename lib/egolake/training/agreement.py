@@ -16,11 +16,11 @@ from numpy.typing import ArrayLike
 from egolake.core.statistics import bootstrap_intervals, bootstrap_weights, kappa
 
 FEWEST_DAYS = 3
-"""For limits of agreement."""
+"""The number of days that limits of agreement need."""
 RARE_SHARE, FEWEST_OCCURRENCES = 0.35, 7
 """An answer is rare if it is on under this share of the days, and on fewer coded days than this."""
 TAIL_FACTOR = 1.5
-"""Limits of agreement depend on the largest errors, so they allow for this times `burst_size`."""
+"""Limits of agreement depend on the largest errors, so they assume a burst this much larger."""
 DAY = ["participant_id", "day"]
 
 
@@ -73,15 +73,15 @@ def daily_agreement(days: pd.DataFrame, unit: str) -> Figures:
     def scores(total: Sums) -> dict[str, np.ndarray]:
         n = total["n"]
         bias = (total["model"] - total["coder"]) / n
-        freedom = np.where(n >= FEWEST_DAYS, n - 1, np.nan)
-        reach = 1.96 * np.sqrt((total["square"] - n * bias**2).clip(0) / freedom)
+        degrees_of_freedom = np.where(n >= FEWEST_DAYS, n - 1, np.nan)
+        margin = 1.96 * np.sqrt((total["square"] - n * bias**2).clip(0) / degrees_of_freedom)
         return (time_scores(total) if "both" in total else {}) | {
             f"model_{unit}": total["model"] / n,
             f"coder_{unit}": total["coder"] / n,
             f"bias_{unit}": bias,
             f"absolute_error_{unit}": total["size"] / n,
-            f"lower_limit_{unit}": bias - reach,
-            f"upper_limit_{unit}": bias + reach,
+            f"lower_limit_{unit}": bias - margin,
+            f"upper_limit_{unit}": bias + margin,
         }
 
     burst = burst_size(parts["model"], parts["coder"])
@@ -105,7 +105,7 @@ def is_rare(daily_totals: np.ndarray, n_coded_days: int) -> bool:
 
 
 def burst_size(*daily_totals: np.ndarray) -> float:
-    """How large a rare error in a day's total is taken to be: as large as unusual days stand out.
+    """The assumed size of a burst, which is a rare but large error in a day's total.
 
     It is the root mean square of the deviations, each weighted by its square. That is 1.7 standard
     deviations for normal totals, and about one whole bout for something that most days lack.

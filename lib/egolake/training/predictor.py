@@ -44,6 +44,17 @@ def by_series(values: Iterable[Any]) -> pd.Series:
     return pd.Series(list(values), dtype=object).explode().infer_objects()
 
 
+@dataclasses.dataclass(frozen=True)
+class Baseline:
+    """A scorer that applies a function to each series. It gives one value, or one for each step."""
+
+    function: Callable[[Series], Any]
+    as_rows: Callable[[pd.Series], pd.DataFrame] = lambda values: values.to_frame("prediction")
+
+    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
+        return self.as_rows(by_series(map(self.function, series)))
+
+
 Model = TypeVar("Model", bound=type)
 _CLASSES: dict[str, type] = {}
 _NAMES: dict[type, str] = {}

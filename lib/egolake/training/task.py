@@ -42,8 +42,6 @@ class TrainingJob:
     quiet: bool = False
     curves: dict[str, list[float]] = field(default_factory=dict)
     """The fit adds to it; MLflow gets each list as a metric with steps."""
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """The fit may add to it; MLflow gets each as a CSV file."""
 
 
 class Task(ABC):
@@ -101,7 +99,7 @@ class Task(ABC):
         """Tables that `evaluate` prints and that are logged to MLflow."""
         return {"confusion_matrix": pd.crosstab(predictions["truth"], predictions["prediction"])}
 
-    def curves(self, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    def logged_tables(self, predictor: Any, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Tables that are logged to MLflow but not printed."""
         return {}
 

@@ -78,6 +78,7 @@ def train(
                 },
             )
             _log(run, lineage, evaluation, job, training.n_labels)
+            run.log_tables(task.logged_tables(predictor, evaluation.predictions))
             if gone := source.withdrawn_among(data.examples.participants):
                 raise EgolakeError(f"Participant {min(gone)} withdrew meanwhile; train again.")
             return registry.register(predictor, lineage, run), evaluation
@@ -117,8 +118,6 @@ def _log(
     )
     run.log_curves(job.curves)
     run.log_metrics(lineage.metrics)
-    task, predictions = evaluation.task, evaluation.predictions
     baselines = {name: values_of(figures) for name, figures in evaluation.baselines.items()}
-    tables = job.tables | task.tables(predictions) | task.curves(predictions)
-    for name, table in (tables | {"baselines": pd.DataFrame(baselines).T}).items():
-        run.log_table(name, table)
+    tables = evaluation.task.tables(evaluation.predictions)
+    run.log_tables(tables | {"baselines": pd.DataFrame(baselines).T})

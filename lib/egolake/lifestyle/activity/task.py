@@ -1,8 +1,8 @@
 """The activity task: from coders' labels, or a file of a classifier's answers, to a BiLSTM-CRF."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -30,7 +30,7 @@ from egolake.training.examples import Dataset, Example
 from egolake.training.loader import RowFiles
 from egolake.training.metrics import Metrics
 from egolake.training.optimise import NetworkConfiguration, fit_network
-from egolake.training.predictor import Predictor, Scorer, Series, by_series
+from egolake.training.predictor import Baseline, Predictor, Scorer, Series
 from egolake.training.task import Files, Task, TrainingJob
 from egolake.vision.context.settings import ContextSettings
 
@@ -38,6 +38,7 @@ MOST_CLASSES = 300
 TRANSITION_PRIOR, ANSWER_PRIOR = 100, 300
 """Pseudo-counts, in photos, that shrink a class's estimates towards those of all classes."""
 NO_GROUP = "no group"
+CLASSIFIER_ALONE = Baseline(lambda stretch: stretch[ANSWERS][:, 0])
 READS = FEATURE_COLUMNS | {
     "photos": ("photo_id", "taken_at", "is_usable"),
     "objects": ("photo_id", "features"),
@@ -58,19 +59,6 @@ class ActivityConfiguration(NetworkConfiguration):
     crf: bool = True
     objects: bool = True
     """Whether to read object features, where the lake has them."""
-
-
-@dataclass(frozen=True)
-class PhotoByPhoto:
-    """A baseline that repeats the file's classifier or, given a class, always answers that."""
-
-    always: str | None = None
-
-    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
-        return by_series(
-            [self.always] * len(stretch[SECONDS]) if self.always else stretch[ANSWERS][:, 0]
-            for stretch in series
-        ).to_frame("prediction")
 
 
 class Activity(Task):
@@ -176,9 +164,10 @@ class Activity(Task):
                 no_crf = configuration.model_copy(update={"crf": False})
                 unlogged = replace(job, quiet=True, curves={})
                 found["BiLSTM with no CRF"] = self.fit(train, no_crf, unlogged)
-            found["commonest class"] = PhotoByPhoto(train.label_counts.most_common(1)[0][0])
+            [(name, _)] = train.label_counts.most_common(1)
+            found["commonest class"] = Baseline(lambda stretch: [name] * len(stretch[SECONDS]))
         if ANSWERS in predictor.inputs:
-            found[f"{ANSWERS} alone"] = PhotoByPhoto()
+            found[f"{ANSWERS} alone"] = CLASSIFIER_ALONE
         return found
 
     def _starter(self) -> PhraseModel:

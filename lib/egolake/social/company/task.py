@@ -15,13 +15,13 @@ from egolake.core.step import Frames, Work
 from egolake.social.company.model import LONGEST_STEP, CompanyModel, logits
 from egolake.social.company.signals import FACE_SIGNALS, READS, wearer_days
 from egolake.social.interactions.social_context import with_implied_labels
-from egolake.social.lstm.baselines import Baseline
+from egolake.social.lstm.classifier import decisions
 from egolake.social.window_labels import span_values
 from egolake.training.examples import Dataset, Example
 from egolake.training.loader import Batch, RowFiles
 from egolake.training.metrics import Metrics, binary_metrics
 from egolake.training.optimise import NetworkConfiguration, fit_network
-from egolake.training.predictor import Scorer
+from egolake.training.predictor import Baseline, Scorer
 from egolake.training.registry.models import load_starter
 from egolake.training.task import Task, TrainingJob
 
@@ -109,7 +109,8 @@ class Company(Task):
     def baselines(
         self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
     ) -> dict[str, Scorer]:
-        face_in_view = Baseline(lambda series: series["faces"][:, FACE_SIGNALS.index("partner")])
+        partner = FACE_SIGNALS.index("partner")
+        face_in_view = Baseline(lambda series: series["faces"][:, partner], decisions)
         return {"starter": load_starter(self.name), "a partner's face in view": face_in_view}
 
 

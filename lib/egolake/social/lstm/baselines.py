@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit
 
 from egolake.social.lstm.augmentation import INTERACTION_CM, INTERACTION_YAW
@@ -12,7 +11,7 @@ from egolake.social.lstm.classifier import decisions
 from egolake.social.lstm.encoders import O_SPACE_RADIUS_CM
 from egolake.training.crf import viterbi
 from egolake.training.examples import Example
-from egolake.training.predictor import Series, by_series
+from egolake.training.predictor import Baseline, Series
 
 VOTE_SPREAD_CM = 30.0
 ROWS_PER_SERIES = 4
@@ -90,24 +89,15 @@ Features = Callable[[Series], np.ndarray]
 """Gives one or more rows of features for a series."""
 
 
-@dataclass(frozen=True)
-class Baseline:
-    """Classifies by a function that gives the probability for a series, or for each step."""
-
-    probability: Callable[[Series], float | np.ndarray]
-
-    def predict(self, series: Sequence[Series]) -> pd.DataFrame:
-        found = by_series(map(self.probability, series))
-        return decisions(found.to_numpy(float)).set_axis(found.index)
-
-
 def constant(label: int) -> Baseline:
-    return Baseline(lambda series: label)
+    return Baseline(lambda series: label, decisions)
 
 
 def within_reach() -> Baseline:
     """Within 150 cm for half of the frames."""
-    return Baseline(lambda series: expit((INTERACTION_CM[1] - median_distance(series)[0, 0]) / 50))
+    return Baseline(
+        lambda s: expit((INTERACTION_CM[1] - median_distance(s).item()) / 50), decisions
+    )
 
 
 def ego_hvff() -> Baseline:
@@ -117,13 +107,13 @@ def ego_hvff() -> Baseline:
         seen = ~np.isnan(series["distance_cm"])
         return (hough_votes(series["distance_cm"][seen], series["yaw"][seen]) >= 0.5).mean()
 
-    return Baseline(share)
+    return Baseline(share, decisions)
 
 
 def hm_svm(features: Features, examples: Iterable[Example]) -> Baseline:
     series, labels = zip(*((features(e.features), e.label) for e in examples), strict=True)
     model = HiddenMarkovSvm.fit(series, labels)
-    return Baseline(lambda one: model.score(features(one)))
+    return Baseline(lambda one: model.score(features(one)), decisions)
 
 
 def logistic(features: Features, examples: Iterable[Example]) -> Baseline:
@@ -140,7 +130,7 @@ def logistic(features: Features, examples: Iterable[Example]) -> Baseline:
     model = LogisticRegression(C=min(1, 10 / len(mean)), max_iter=1000)
     model.fit((stacked - mean) / scale, labels)
     weights, bias = model.coef_[0] / scale, model.intercept_[0]
-    return Baseline(lambda one: expit((features(one) - mean) @ weights + bias).mean())
+    return Baseline(lambda one: expit((features(one) - mean) @ weights + bias).mean(), decisions)
 
 
 def median_distance(series: Series) -> np.ndarray:

@@ -135,7 +135,7 @@ def with_context(own: Any, context: Any, context_weight: Any, lstm_weight: Any, 
     return own + context[:, 0] * (mixed - own)
 
 
-def decisions(probabilities: np.ndarray) -> pd.DataFrame:
+def decisions(probabilities: np.ndarray | pd.Series) -> pd.DataFrame:
     return pd.DataFrame(
         {"probability": probabilities, "prediction": (probabilities >= 0.5).astype(np.int64)}
     )

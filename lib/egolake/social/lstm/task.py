@@ -125,7 +125,7 @@ class LstmTask(Task):
         )
         return {"confusion_matrix": matrix}
 
-    def curves(self, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    def logged_tables(self, predictor: Any, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """ROC and precision-recall at fixed thresholds, so that no single window's score shows."""
         cuts = pd.Index(np.linspace(0, 1, CURVE_POINTS).round(2), name="threshold")
         above = pd.DataFrame(predictions[["probability"]].to_numpy() >= cuts.to_numpy(), None, cuts)

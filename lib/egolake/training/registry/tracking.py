@@ -77,8 +77,9 @@ class Run:
         ]
         self.client.log_batch(self.id, metrics=points)
 
-    def log_table(self, name: str, table: pd.DataFrame) -> None:
-        self.client.log_text(self.id, table.to_csv(), f"{name}.csv")
+    def log_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        for name, table in tables.items():
+            self.client.log_text(self.id, table.to_csv(), f"{name}.csv")
 
 
 def _new_run(client: mlflow.MlflowClient, experiment: str, name: str, parent: str | None) -> Run:
