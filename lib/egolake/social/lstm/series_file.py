@@ -57,5 +57,5 @@ def labelled_series(
             line = wrong.idxmax()
             raise sheet.error(line, f"{column}: series {rows.at[line, 'series_id']} {problem}")
     for steps in np.split(rows.to_records(), np.flatnonzero(~continues)[1:]):
-        series = {name: values[steps.position] for name, values in features.items()}
-        yield Example(steps.participant_id[0], series, int(steps.label[0]))
+        series = {name: values[steps["position"]] for name, values in features.items()}
+        yield Example(steps["participant_id"][0], series, int(steps["label"][0]))
