@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.lake.store import Lake
-from egolake.lifestyle.day import READS, Day
+from egolake.lifestyle.day import READS, DayClassifier
 from egolake.lifestyle.phrase_model import PhraseModel
 from egolake.lifestyle.settings import LifestyleSettings
 from egolake.nightly.run import run_nightly
@@ -56,7 +56,7 @@ def outcomes(
         read = {table: lake.read(table, recording) for table in READS if table != "labels"}
         for day in sorted(set(read["photos"]["day"])):
             tables = {table: rows[rows["day"] == day] for table, rows in read.items()}
-            photos = Day(tables, LifestyleSettings().max_gap_minutes)
+            photos = DayClassifier(tables, LifestyleSettings().max_gap_minutes)
             is_test = recording == "frames" or held_out.is_held_out_day(recording, day)
             for (kind, labeller), own in all_labels.groupby(["kind", "labeller"]):
                 if kind in models:

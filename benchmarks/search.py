@@ -53,7 +53,7 @@ def wearer_tables(lake: Lake) -> dict[str, pa.Table]:
 
 def stage(folder: str, embeddings: int) -> None:
     lake, random = Lake.create(folder), np.random.default_rng(0)
-    lake.note_inputs(f"{folder}/no photos", Settings())
+    lake.record_inputs(f"{folder}/no photos", Settings())
     base = unit_rows(random.standard_normal((PER_WEARER, WIDTH), np.float32))
     for name, rows in wearer_tables(lake).items():
         table, files = lake.table(name), []

@@ -119,7 +119,7 @@ def wearer(seed: int) -> dict[str, pd.DataFrame]:
 def generate(path: Path, n_wearers: int) -> None:
     """A data file does not hold its participant's id, so a copy serves for another wearer."""
     lake, ids = Lake.create(path), [f"p{number:04d}" for number in range(n_wearers)]
-    lake.note_inputs(str(path.with_name("photos")), Settings())
+    lake.record_inputs(str(path.with_name("photos")), Settings())
     groups = [{"arm": "ab"[i % 2], "site": "xyz"[i % 3]} for i in range(n_wearers)]
     details = {"timezone": "UTC", "timezone_assumed": False, "on_hold": False, "attributes": groups}
     lake.replace("participants", ids, pd.DataFrame({"participant_id": ids} | details))

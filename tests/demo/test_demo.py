@@ -91,7 +91,7 @@ def test_the_demo_gives_up_its_own_lake_once_a_study_has_run_in_it(tmp_path, dem
     photos = tmp_path / "demo_photos"
     open_demo_lake(tmp_path / "lake", photos)
     open_demo_lake(tmp_path / "lake", photos)
-    Lake.open(tmp_path / "lake").note_inputs(
+    Lake.open(tmp_path / "lake").record_inputs(
         str(tmp_path / "study"), demo_lake.last_settings(Settings)
     )
     with pytest.raises(EgolakeError, match="not the demo's"):

@@ -237,7 +237,7 @@ def test_a_bad_file_changes_nothing_and_names_the_cause(lake, labels, text, mapp
 
 
 def test_a_withdrawn_participants_labels_are_refused(lake, labels):
-    lake.note_withdrawal("p2")
+    lake.record_withdrawal("p2")
     code, output = labels(OWN + GOOD + GOOD.replace("007", "P2"))
     assert (code, len(lake.read("labels"))) == (1, 0)
     assert "line 3: participant p2 has withdrawn" in output

@@ -58,7 +58,7 @@ def test_nothing_planted_survives_and_the_card_restores_nothing(study, capsys):
     assert list(Path(lake.uri("labels")).glob("_delta_log/*.checkpoint.parquet"))
     (lake.root / "scratch/training").mkdir(parents=True)
     (lake.root / "scratch/training/export.txt").write_text(PLANTED)
-    lake.note_output("report", photos.parent / "report")
+    lake.record_output("report", photos.parent / "report")
     theirs = lake.read("faces", ODD_ID)
     needles = [PLANTED, *theirs.photo_id, *theirs.face_id, repr(float(theirs.embedding[0][0]))]
     needles += list(lake.read("files", ODD_ID).content_id)

@@ -56,7 +56,7 @@ def test_a_read_only_lake_is_read_and_never_written(small_study, lake, refusal, 
         with Lake.open(lake.root).consistent_read(), lake.draft(tmp_path / "release") as draft:
             assert len(lake.read("photos")) == 15
             draft.replace(tmp_path / "release")
-        lake.note_output("export", tmp_path / "release")
+        lake.record_output("export", tmp_path / "release")
 
 
 def test_a_reader_who_cannot_lock_notices_a_change(lake):

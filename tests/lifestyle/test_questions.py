@@ -15,7 +15,7 @@ from egolake.lake.store import Lake
 from egolake.lifestyle import step as lifestyle
 from egolake.lifestyle.activity.phrases import PHRASES
 from egolake.lifestyle.activity.starter_model import starter
-from egolake.lifestyle.day import READS, Day
+from egolake.lifestyle.day import READS, DayClassifier
 from egolake.lifestyle.questions import step as questions
 from egolake.nightly.champions import Champions
 from egolake.nightly.settings import Settings, load_settings
@@ -113,7 +113,7 @@ def test_a_camera_that_is_not_worn_is_a_gap_unless_a_coder_knows_better(lake):
     tables["surroundings"]["is_worn"] = False
     times = tables["photos"]["taken_at"].sort_values()
     nap = {"value": "nap", "started_at": times.iloc[0], "ended_at": times.iloc[2], "entered_at": 0}
-    found = Day(tables, 5).classify(pd.DataFrame([nap]), starter(ContextSettings()))
+    found = DayClassifier(tables, 5).classify(pd.DataFrame([nap]), starter(ContextSettings()))
     assert found["name"].tolist() == ["nap"] * 3
 
 

@@ -104,14 +104,14 @@ def test_one_bad_file_is_named_and_a_night_of_them_fails(study):
 def test_a_photo_that_vanishes_during_the_run_is_not_recorded_as_done(study, monkeypatch):
     photos, lake = study
     [photo, *_] = stage_talk(photos, "007", LATE)
-    note_inputs = type(lake).note_inputs
+    record_inputs = type(lake).record_inputs
 
     def unmount_before_signals(*arguments):
         photo.unlink(missing_ok=True)
-        note_inputs(*arguments)
+        record_inputs(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(type(lake), "note_inputs", unmount_before_signals)
+        patch.setattr(type(lake), "record_inputs", unmount_before_signals)
         with pytest.raises(EgolakeError, match=photo.name):
             run_in_process(photos, lake)
     stage_talk(photos, "007", LATE)

@@ -374,7 +374,7 @@ def rebuild(history, empty_lake, folder, engine):
     lake = Lake.open(shutil.copytree(empty_lake, folder))
     shutil.copytree(history.root / "mlflow", folder / "mlflow")
     for wearer in history.lake.withdrawn():
-        lake.note_withdrawal(wearer)
+        lake.record_withdrawal(wearer)
     for table in ENTERED:
         lake.add(table, history.lake.read(table))
     run_nightly(history.photos, lake, history.settings, engine)

@@ -20,7 +20,7 @@ from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export import release as release_module
-from egolake.results.export import sheets
+from egolake.results.export import tables
 from egolake.results.export.release import HIDDEN_PATH, write_release
 
 TABLES = ["participants", "participant_days", "interactions", "encounters", "wear_periods"]
@@ -38,7 +38,7 @@ def release(worked_lake, tmp_path_factory):
         objects={"detector": str(folder)},
         summary={"valid_day_hours": 8},
     )
-    worked_lake.note_inputs(str(folder / "photos"), settings)
+    worked_lake.record_inputs(str(folder / "photos"), settings)
     assert main(["export", "--lake", str(worked_lake.root), "--out", str(folder / "v1")]) == 0
     return folder / "v1"
 
@@ -172,7 +172,7 @@ def test_identifying_columns_stay_out_unless_they_are_listed(tmp_path, caplog):
 def test_epochs_written_in_parts_are_the_same_and_can_outgrow_spss(
     release, lake, tmp_path, monkeypatch, caplog
 ):
-    monkeypatch.setattr(sheets, "_EPOCHS_AT_ONCE", 8000)
+    monkeypatch.setattr(tables, "_EPOCHS_AT_ONCE", 8000)
     monkeypatch.setattr(release_module, "MAX_SPSS_ROWS", 10_000)
     folder = write_release(Cohort(lake), tmp_path / "v1")
     for name in ("epochs.csv", "codebook.csv"):
@@ -226,7 +226,7 @@ def test_it_refuses_a_half_updated_or_busy_lake(lake, tmp_path):
 
 
 def test_it_stays_out_of_the_photos_and_the_tables(lake, tmp_path):
-    lake.note_inputs(str(tmp_path / "photos"), Settings())
+    lake.record_inputs(str(tmp_path / "photos"), Settings())
     with pytest.raises(EgolakeError, match="photo folder"):
         write_release(Cohort(lake), tmp_path / "photos" / "v1")
     with pytest.raises(EgolakeError, match="lake's tables"):

@@ -41,7 +41,7 @@ def uncoded(tmp_path_factory):
     days = {each: [Day(number, TALKS, 8, meals=[12]) for number in range(3)] for each in IDS}
     folder = tmp_path_factory.mktemp("uncoded")
     lake = worked.build(folder / "lake", days, ATTRIBUTES)
-    lake.note_inputs(str(folder / "photos"), Settings())
+    lake.record_inputs(str(folder / "photos"), Settings())
     return lake
 
 
@@ -250,7 +250,7 @@ def test_one_answer_throughout_claims_no_kappa_or_precision(lake, run):
 
 def test_a_studys_own_question_is_checked_and_corrected_in_arms_with_few_coded_days(lake, run):
     settings = Settings(questions={"Green space": {"yes": ["a park"], "no": ["a room"]}})
-    lake.note_inputs(str(lake.photos_root), settings)
+    lake.record_inputs(str(lake.photos_root), settings)
     rows = lake.read("answers").query("question == 'setting'")
     said = rows["answer"].map({"outdoors": "yes", "indoors": "no"})
     lake.replace("answers", IDS, rows.assign(question="green space", model_answer=said))

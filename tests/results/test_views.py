@@ -120,7 +120,7 @@ def test_epochs_have_the_context_people_place_and_the_studys_questions(tmp_path)
     day = Day(0, [Talk(9, 10, "b a")], meals=[9], contexts={10: "among_others"})
     lake = worked.build(tmp_path / "lake", {"p": [day]})
     question = {"yes": "a photo of a cup", "no": "a photo of a table"}
-    lake.note_inputs("photos", Settings(questions={"hot drink": question, "day": question}))
+    lake.record_inputs("photos", Settings(questions={"hot drink": question, "day": question}))
     answers = lake.read("answers")
     drinks = answers.query("question == 'setting'").assign(question="hot drink")
     drinks["answer"] = np.where(drinks["answer"] == "outdoors", "yes", "no")

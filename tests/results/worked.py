@@ -93,7 +93,7 @@ RELATIONSHIPS = {"007": {"a": "friend", "b": "friend", "c": "carer"}, "weekender
 
 def build(path, days=DAYS, attributes=ATTRIBUTES, relationships=RELATIONSHIPS):
     lake = Lake.create(path)
-    lake.note_inputs("photos", Settings())
+    lake.record_inputs("photos", Settings())
     tables = defaultdict(list)
     for participant_id in days:
         who = {"participant_id": participant_id}

@@ -82,7 +82,7 @@ def test_edits_are_seen_at_once_and_the_next_run_makes_them_the_results(page, li
 def test_a_blind_coder_codes_a_whole_day(serve, browser, demo_lake):
     asked = QuestionsSettings(**{"Green space": {"yes": ["a park"], "no": ["a room"]}})
     settings = demo_lake.last_settings(Settings).model_copy(update={"questions": asked})
-    demo_lake.note_inputs(str(demo_lake.photos_root), settings)
+    demo_lake.record_inputs(str(demo_lake.photos_root), settings)
     page = browser()
     open_day(page, serve("Ana", is_blind=True), THURSDAY)
     expect(page.locator("#timeline .bar, .box, #people .row")).to_have_count(0)
@@ -296,7 +296,7 @@ def test_a_dismissed_or_refused_entry_stores_nothing(page, link, demo_lake):
     open_day(page, link, SATURDAY)
     open_dialog(page, "a")
     press(page, "Escape")
-    demo_lake.note_withdrawal("p01")
+    demo_lake.record_withdrawal("p01")
     press(page, "n")
     expect(page.locator("#message.error")).to_have_text("Not saved. Participant p01 has withdrawn.")
     expect(page.locator("img")).to_have_count(0)

@@ -107,7 +107,7 @@ def test_what_another_command_excludes_or_withdraws_is_hidden_at_once(client, de
     assert post(client, "undo", {"entry": span["exclusion_id"]}).status_code == 409
     assert len(demo_lake.read("exclusions")) == 2
 
-    demo_lake.note_withdrawal("p01")
+    demo_lake.record_withdrawal("p01")
     assert get(client, f"photo/{day.json['photos'][0]['id']}").status_code == 409
     assert get(client, "api/day").status_code == 409
     assert "p01" not in get(client, "api/days").text

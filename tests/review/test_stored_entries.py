@@ -180,7 +180,7 @@ def test_messages_say_what_happened(page, link, demo_lake):
 def test_an_open_page_drops_photos_that_the_study_s_files_withhold(page, link, demo_lake, tmp_path):
     folder = tmp_path / "photos"
     shutil.copytree(demo_lake.photos_root, folder)
-    demo_lake.note_inputs(str(folder), demo_lake.last_settings(Settings))
+    demo_lake.record_inputs(str(folder), demo_lake.last_settings(Settings))
     first, second = (photo_at(demo_lake, THURSDAY, clock) for clock in ("09:00", "09:02"))
     page.clock.install()
     open_day(page, link, THURSDAY, view="grid")

@@ -148,7 +148,7 @@ class Study:
 
     def fill(self, lake):
         study = self.load()
-        lake.note_inputs(str(self.root), Settings())
+        lake.record_inputs(str(self.root), Settings())
         lake.replace("participants", list(study), participant_rows(study))
         files = [self.ingest(each, exclusions=lake.read("exclusions", each)) for each in study]
         rows = [row for each in files for row in each.to_dict("records")]

@@ -158,7 +158,7 @@ def test_training_and_the_gate_need_the_lake_s_own_features(
 
     settings = demo_lake.last_settings(Settings)
     vision = settings.vision.model_copy(update={"detector_size": 320})
-    demo_lake.note_inputs(str(demo_photos), settings.model_copy(update={"vision": vision}))
+    demo_lake.record_inputs(str(demo_photos), settings.model_copy(update={"vision": vision}))
     refused = egolake("promote", "detection", *option)
     assert refused.code == 1
     assert "the lake's is centerface@320" in refused.err

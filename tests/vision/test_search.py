@@ -70,7 +70,7 @@ def test_an_example_is_a_hit_s_path_or_any_picture(finished_temple_lake, capsys,
 def test_withheld_photos_vanish_before_the_next_run(temple_lake, tmp_path, cache_bytes):
     lake, example = temple_lake, "a/2025/05/14/090000.jpg"
     photos = shutil.copytree(lake.photos_root, tmp_path / "photos")
-    lake.note_inputs(str(photos), lake.last_settings(Settings))
+    lake.record_inputs(str(photos), lake.last_settings(Settings))
     find = photo_search(lake, cache_bytes).find
     assert find(like=example)["path"][0] == example
 
@@ -84,7 +84,7 @@ def test_withheld_photos_vanish_before_the_next_run(temple_lake, tmp_path, cache
         photos, [{"participant_id": n, "on_hold": h} for n, h in (("a", "yes"), ("b", ""))]
     )
     assert set(find(like=example)["participant_id"]) == {"b"}
-    lake.note_withdrawal("b")
+    lake.record_withdrawal("b")
     assert find(like=example).empty
 
 
@@ -96,7 +96,7 @@ def test_the_index_equals_a_plain_ranking(demo_lake, cache_bytes):
     rows = photos.assign(embedding=list(embeddings), context_model="random")
     columns = list(demo_lake.contracts()["contexts"].columns)
     demo_lake.replace("contexts", set(photos["participant_id"]), rows[columns])
-    demo_lake.note_inputs(
+    demo_lake.record_inputs(
         demo_lake.photos_root, Settings(ingest=demo_lake.last_settings(Settings).ingest)
     )
     index, seconds = photo_search(demo_lake, cache_bytes).index, seconds_of(photos["taken_at"])

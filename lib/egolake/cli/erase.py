@@ -32,7 +32,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         check_writable(lake.root)
         remember_photos(lake, names)
         for name in names:
-            lake.note_withdrawal(name)
+            lake.record_withdrawal(name)
         erased = {name: erase(lake, name) for name in names}
     print("\n\n".join(_receipt(lake, settings, name, erased[name]) for name in names))
     return 0

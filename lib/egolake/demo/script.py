@@ -9,7 +9,7 @@ THURSDAY, FRIDAY, SATURDAY = (date(2025, 5, day) for day in (15, 16, 17))
 
 
 @dataclass(frozen=True)
-class Wearer:
+class StagedWearer:
     """One of the demo's participants, with the scenes of each of their days."""
 
     participant_id: str
@@ -24,7 +24,7 @@ def _alone(start: str, minutes: int, place: str, portrait: str | None = None) ->
 
 
 WEARERS = [
-    Wearer(
+    StagedWearer(
         "p01",
         "Europe/Madrid",
         "intervention",
@@ -51,7 +51,7 @@ WEARERS = [
             ],
         },
     ),
-    Wearer(
+    StagedWearer(
         "p02",
         "Europe/London",
         "intervention",
@@ -70,7 +70,7 @@ WEARERS = [
             ],
         },
     ),
-    Wearer(
+    StagedWearer(
         "p03",
         "America/New_York",
         "intervention",
@@ -89,7 +89,7 @@ WEARERS = [
             ],
         },
     ),
-    Wearer(
+    StagedWearer(
         "p04",
         "Europe/Madrid",
         "control",
@@ -108,7 +108,7 @@ WEARERS = [
             SATURDAY: [_alone("10:00", 40, "garage"), _alone("10:40", 40, "garden")],
         },
     ),
-    Wearer(
+    StagedWearer(
         "p05",
         "Europe/London",
         "control",
@@ -126,7 +126,7 @@ WEARERS = [
             ],
         },
     ),
-    Wearer(
+    StagedWearer(
         "p06",
         "America/New_York",
         "control",

@@ -49,7 +49,7 @@ def erase(lake: "Lake", participant_id: str) -> Erased:
     """The caller holds the lake's lock."""
     check_writable(lake.root)
     # First, so that the next command finishes an erasure that is interrupted.
-    lake.note_withdrawal(participant_id)
+    lake.record_withdrawal(participant_id)
     temporary_files.clear_even_in_use(lake.root)
     erased, problems = Erased(), []
     for table in _tables(lake.root, erased.unchecked):

@@ -264,7 +264,7 @@ class Lake:
         """The models that made the lake's signals, by role."""
         return self._document("inputs").get("extractors", {})
 
-    def note_inputs(self, photos_root: str, settings: Sections) -> None:
+    def record_inputs(self, photos_root: str, settings: Sections) -> None:
         inputs = {
             "format_version": FORMAT_VERSION,
             "photos_root": photos_root,
@@ -294,7 +294,7 @@ class Lake:
             )
         return {json.loads(text)["participant_id"] for text in documents}
 
-    def note_withdrawal(self, participant_id: str) -> None:
+    def record_withdrawal(self, participant_id: str) -> None:
         """The caller holds the lock."""
         name = f"withdrawals/{digest(participant_id)}"
         if not self._document(name):
@@ -302,7 +302,7 @@ class Lake:
         recorded = len(documents_in(self.root / "withdrawals"))
         update_state(self.root, withdrawals=max(recorded, read_state(self.root).withdrawals))
 
-    def note_output(self, kind: str, folder: Location) -> None:
+    def record_output(self, kind: str, folder: Location) -> None:
         """Remembers a report or an export, so that an erasure's receipt can name it."""
         output = {"kind": kind, "folder": str(locate(folder)), "written_at": _now()}
         if not self.is_temporary_copy:

@@ -24,8 +24,8 @@ READS = {
 }
 
 
-class Day:
-    """One day's usable photos, to be classified by labels and a model."""
+class DayClassifier:
+    """Classifies one day's usable photos by labels and a model."""
 
     def __init__(self, tables: Frames, max_gap_minutes: float) -> None:
         self._tables, self._max_gap = tables, max_gap_minutes

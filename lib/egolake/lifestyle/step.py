@@ -5,13 +5,13 @@ import pandas as pd
 from egolake.core.step import Frames, Step, Work
 from egolake.lifestyle.activity import model  # noqa: F401  Registers the saved model's class.
 from egolake.lifestyle.activity.groups import class_name, without_group
-from egolake.lifestyle.day import READS, Day
+from egolake.lifestyle.day import READS, DayClassifier
 from egolake.lifestyle.score import score_day
 
 
 def run(work: Work) -> Frames:
     labels = work.tables["labels"].assign(value=lambda rows: rows["value"].map(class_name))
-    named = Day(work.tables, work.settings.max_gap_minutes).classify(labels, work.model)
+    named = DayClassifier(work.tables, work.settings.max_gap_minutes).classify(labels, work.model)
     named = named.rename(columns={"name": "activity", "model_name": "model_activity"})
     named["model_version"] = named["source"].map({"model": work.model_version}).astype(float)
     if named.empty:

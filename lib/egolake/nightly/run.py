@@ -95,7 +95,7 @@ class _Run:
         lake, inputs, summary = self.lake, self.inputs, self.summary
         losses = self._check_lake()
         if not lake.has_run():
-            lake.note_inputs(inputs.photos_root, inputs.settings)
+            lake.record_inputs(inputs.photos_root, inputs.settings)
         _store_study(lake, inputs)
         inputs.manual_entries.pin(lake, manual_tables(self.plan.steps))
         anchored = [table for table in anchored_tables() if table not in losses]
@@ -111,7 +111,7 @@ class _Run:
         for step in self.plan.steps[1:]:
             self._redo(step, champions)
 
-        lake.note_inputs(inputs.photos_root, inputs.settings)
+        lake.record_inputs(inputs.photos_root, inputs.settings)
         self._purge_history()
         behind = self.plan.behind()
         self._record_inputs()
@@ -204,7 +204,7 @@ class _Run:
         chosen = self.inputs.settings.extractors()[role]
         if self.lake.extractors().get(role, chosen) != chosen:
             self.runner.clear(step)
-        self.lake.note_inputs(self.inputs.photos_root, self.inputs.settings)
+        self.lake.record_inputs(self.inputs.photos_root, self.inputs.settings)
 
     def _follow_photos(self, tables: Collection[str]) -> None:
         """For those whose photos or entries have changed since this was last done."""

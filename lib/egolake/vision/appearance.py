@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from egolake.vision.centerface import CHIP_LANDMARKS
-from egolake.vision.faces import Detection, aligned
+from egolake.vision.faces import DetectedFace, aligned
 
 SIDE, FREQUENCIES = 32, 6
 """The aligned face's side, and DCT frequencies kept on each axis. Higher ones change with blur."""
@@ -21,7 +21,7 @@ _DCT[0] /= np.sqrt(2)
 _WEIGHTS = np.hypot(*np.ogrid[:FREQUENCIES, :FREQUENCIES])
 
 
-def appearance(image: Image.Image, face: Detection) -> np.ndarray:
+def appearance(image: Image.Image, face: DetectedFace) -> np.ndarray:
     """35 low-frequency DCT coefficients, as a unit vector."""
     grey = np.asarray(aligned(image, face.landmarks, _LANDMARKS, SIDE).convert("L"))
     coefficients = (_DCT @ grey @ _DCT.T * _WEIGHTS).ravel()[1:]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from egolake.vision.faces import Detection, aligned, overlaps, square, without_overlaps
+from egolake.vision.faces import DetectedFace, aligned, overlaps, square, without_overlaps
 from egolake.vision.network import Device, Network
 
 CANDIDATE_SCORE, FACE_SCORE = 0.18, 0.45
@@ -39,15 +39,17 @@ class CenterFace:
 
     def detect(
         self, images: Sequence[Image.Image], sides: Sequence[float], device: Device
-    ) -> list[list[Detection]]:
+    ) -> list[list[DetectedFace]]:
         return find_faces(self.detector, images, sides, device)
 
-    def embed(self, faces: Sequence[tuple[Image.Image, Detection]], device: Device) -> np.ndarray:
+    def embed(
+        self, faces: Sequence[tuple[Image.Image, DetectedFace]], device: Device
+    ) -> np.ndarray:
         chips = [aligned(image, face.landmarks, CHIP_LANDMARKS, CHIP_SIDE) for image, face in faces]
         return np.array([outputs[0] for outputs in self.identity.run(chips, device)])
 
 
-def likely_faces(detector: Network, image: Image.Image, side: float) -> list[Detection]:
+def likely_faces(detector: Network, image: Image.Image, side: float) -> list[DetectedFace]:
     """Every candidate from a search at `side` x `side` pixels, without confirming any."""
     copy = _small_copy(image, side)
     [maps] = detector.run([copy])
@@ -56,9 +58,9 @@ def likely_faces(detector: Network, image: Image.Image, side: float) -> list[Det
 
 def find_faces(
     detector: Network, images: Sequence[Image.Image], sides: Sequence[float], device: Device
-) -> list[list[Detection]]:
+) -> list[list[DetectedFace]]:
     copies = [_small_copy(image, side) for image, side in zip(images, sides, strict=True)]
-    found: list[list[Detection]] = [[] for _ in images]
+    found: list[list[DetectedFace]] = [[] for _ in images]
     candidates = []
     for index, maps in enumerate(detector.run(copies, device)):
         scale = np.divide(images[index].size, copies[index].size)
@@ -85,11 +87,11 @@ def _small_copy(image: Image.Image, side: float) -> Image.Image:
     return image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=1.0)
 
 
-def _close_up_span(face: Detection) -> float:
+def _close_up_span(face: DetectedFace) -> float:
     return float(max(face.box[2:] - face.box[:2])) * CLOSE_UP_SIDE / CLOSE_UP_FACE
 
 
-def _confirm(candidate: Detection, seen: list[Detection]) -> Detection | None:
+def _confirm(candidate: DetectedFace, seen: list[DetectedFace]) -> DetectedFace | None:
     span = _close_up_span(candidate)
     for face in seen:
         placed = face.moved(span / CLOSE_UP_SIDE, candidate.centre - span / 2)
@@ -98,7 +100,7 @@ def _confirm(candidate: Detection, seen: list[Detection]) -> Detection | None:
     return candidate if candidate.confidence >= FACE_SCORE + 0.05 else None
 
 
-def _faces(maps: list[np.ndarray], threshold: float) -> list[Detection]:
+def _faces(maps: list[np.ndarray], threshold: float) -> list[DetectedFace]:
     """Decodes the network's four output maps, which give coordinates as (y, x)."""
     scores, log_sizes, offsets, points = maps
     faces = []
@@ -110,5 +112,5 @@ def _faces(maps: list[np.ndarray], threshold: float) -> list[Detection]:
         corner = (np.array([column, row]) + offsets[::-1, row, column] + 0.5) * STRIDE - size / 2
         landmarks = corner + points[:, row, column].reshape(5, 2)[:, ::-1] * size
         box = np.concatenate([corner, corner + size])
-        faces.append(Detection(box, landmarks, float(scores[0, row, column])))
+        faces.append(DetectedFace(box, landmarks, float(scores[0, row, column])))
     return without_overlaps(faces)

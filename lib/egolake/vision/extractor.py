@@ -14,7 +14,7 @@ from egolake.vision import expression
 from egolake.vision.appearance import appearance
 from egolake.vision.decode import Picture, UnreadablePhotoError, read_picture
 from egolake.vision.distance import Calibration
-from egolake.vision.faces import Detection, FaceBackend, square
+from egolake.vision.faces import DetectedFace, FaceBackend, square
 from egolake.vision.head_pose import HeadPose, pose_features
 from egolake.vision.network import CPU, Device, Network
 from egolake.vision.quality import brightened, coarse_grid, unusable_reason
@@ -157,7 +157,7 @@ class Extractor:
         return _OpenPhoto(source, picture, lit, search_side(picture.width, picture.height), signals)
 
     def _describe(
-        self, detections: list[tuple[_OpenPhoto, Detection]], device: Device
+        self, detections: list[tuple[_OpenPhoto, DetectedFace]], device: Device
     ) -> Iterator[Face]:
         if not detections:
             return
@@ -169,7 +169,7 @@ class Extractor:
             yield self._face(photo, face, poses[index], expressions[index], embeddings[index])
 
     def _expressions(
-        self, faces: list[tuple[Image.Image, Detection]], poses: list[np.ndarray], device: Device
+        self, faces: list[tuple[Image.Image, DetectedFace]], poses: list[np.ndarray], device: Device
     ) -> list[np.ndarray | None]:
         if self.expression is None:
             return [None] * len(faces)
@@ -184,7 +184,7 @@ class Extractor:
     def _face(
         self,
         photo: _OpenPhoto,
-        found: Detection,
+        found: DetectedFace,
         pose: np.ndarray,
         probabilities: np.ndarray | None,
         embedding: np.ndarray,
@@ -218,5 +218,5 @@ class Extractor:
         )
 
 
-def _is_inside(face: Detection, image: Image.Image) -> bool:
+def _is_inside(face: DetectedFace, image: Image.Image) -> bool:
     return bool((face.box[2:] > 2).all() and (face.box[:2] < np.array(image.size) - 2).all())

@@ -12,7 +12,7 @@ from facenet_pytorch import MTCNN, InceptionResnetV1, extract_face, fixed_image_
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
-from egolake.vision.faces import Detection, without_overlaps
+from egolake.vision.faces import DetectedFace, without_overlaps
 from egolake.vision.network import Device
 
 FACE_SCORE = 0.95
@@ -32,7 +32,7 @@ class FaceNet:
 
     def detect(
         self, images: Sequence[Image.Image], sides: Sequence[float], device: Device
-    ) -> list[list[Detection]]:
+    ) -> list[list[DetectedFace]]:
         detector = _detector(_place(device))
         found = []
         # One picture at a time: MTCNN's results depend on the rest of a batch.
@@ -43,14 +43,16 @@ class FaceNet:
             if min(image.size) > detector.min_face_size:  # or its pyramid is empty, and it fails
                 boxes, scores, landmarks = detector.detect(image, landmarks=True)
                 faces = [
-                    Detection(boxes[n].astype(float), landmarks[n].astype(float), float(score))
+                    DetectedFace(boxes[n].astype(float), landmarks[n].astype(float), float(score))
                     for n, score in enumerate(scores)
                     if score is not None and score >= FACE_SCORE
                 ]
             found.append(without_overlaps(faces))
         return found
 
-    def embed(self, faces: Sequence[tuple[Image.Image, Detection]], device: Device) -> np.ndarray:
+    def embed(
+        self, faces: Sequence[tuple[Image.Image, DetectedFace]], device: Device
+    ) -> np.ndarray:
         identity = identity_network(self.weights, _place(device))
         chips = [extract_face(image, face.box, CHIP_SIDE, margin=14) for image, face in faces]
         batches = fixed_image_standardization(torch.stack(chips)).split(device.batch_size)

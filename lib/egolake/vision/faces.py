@@ -13,7 +13,7 @@ from egolake.vision.network import Device
 
 
 @dataclass(frozen=True)
-class Detection:
+class DetectedFace:
     """A face as a detector found it."""
 
     box: np.ndarray
@@ -30,9 +30,9 @@ class Detection:
     def height(self) -> float:
         return float(self.box[3] - self.box[1])
 
-    def moved(self, scale: np.ndarray | float, shift: np.ndarray | float = 0.0) -> "Detection":
+    def moved(self, scale: np.ndarray | float, shift: np.ndarray | float = 0.0) -> "DetectedFace":
         corners = self.box.reshape(2, 2) * scale + shift
-        return Detection(corners.ravel(), self.landmarks * scale + shift, self.confidence)
+        return DetectedFace(corners.ravel(), self.landmarks * scale + shift, self.confidence)
 
 
 class FaceBackend(Protocol):
@@ -46,10 +46,12 @@ class FaceBackend(Protocol):
 
     def detect(
         self, images: Sequence[Image.Image], sides: Sequence[float], device: Device
-    ) -> list[list[Detection]]:
+    ) -> list[list[DetectedFace]]:
         """Each image's faces, searched for in about `side` x `side` pixels."""
 
-    def embed(self, faces: Sequence[tuple[Image.Image, Detection]], device: Device) -> np.ndarray:
+    def embed(
+        self, faces: Sequence[tuple[Image.Image, DetectedFace]], device: Device
+    ) -> np.ndarray:
         """One row for each face, not yet scaled to length one."""
 
 
@@ -58,9 +60,9 @@ def overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     return overlap(boxes.reshape(-1, 1, 4), others.reshape(1, -1, 4))
 
 
-def without_overlaps(faces: Sequence[Detection]) -> list[Detection]:
+def without_overlaps(faces: Sequence[DetectedFace]) -> list[DetectedFace]:
     """Non-maximum suppression: keeps the most confident of each set of overlapping faces."""
-    kept: list[Detection] = []
+    kept: list[DetectedFace] = []
     for face in sorted(faces, key=lambda face: -face.confidence):
         if not (overlaps(face.box, np.array([other.box for other in kept])) > 0.3).any():
             kept.append(face)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
-from egolake.vision.faces import Detection, square
+from egolake.vision.faces import DetectedFace, square
 
 CROP_SPAN, CROP_SIDE = 1.35, 36
 """The side of the grey crop around a face: in heights of the box, and in pixels."""
@@ -20,7 +20,7 @@ _GEOMETRY = 13
 _MIRRORED_ANGLES = np.array([-1, 1, -1])
 
 
-def pose_features(image: Image.Image, face: Detection) -> np.ndarray:
+def pose_features(image: Image.Image, face: DetectedFace) -> np.ndarray:
     """One face's features, which do not depend on its position, size or brightness."""
     crop = np.asarray(square(image, face.centre, CROP_SPAN * face.height, CROP_SIDE).convert("L"))
     size = face.box[2:] - face.box[:2]

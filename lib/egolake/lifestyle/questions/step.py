@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.step import Frames, Step, Work
-from egolake.lifestyle.day import READS, Day
+from egolake.lifestyle.day import READS, DayClassifier
 from egolake.lifestyle.questions.models import QuestionModel, question_model
 from egolake.lifestyle.questions.settings import QuestionsSettings
 from egolake.vision.context.settings import ContextSettings
@@ -28,7 +28,7 @@ def prepare(
 
 
 def run(work: Work) -> Frames:
-    day, labels, parts = Day(work.tables, MAX_GAP_MINUTES), work.tables["labels"], []
+    day, labels, parts = DayClassifier(work.tables, MAX_GAP_MINUTES), work.tables["labels"], []
     for question in work.settings.asked():
         model, version = work.tools.get(question, (None, None))
         photos = day.classify(labels[labels["kind"] == question], model)

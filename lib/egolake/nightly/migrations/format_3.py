@@ -109,7 +109,7 @@ def remove_marker_files(lake: Lake) -> None:
         try:
             remove_folder(UPath(temporary_files.draft_of(folder)))
         except PermissionError:  # An erasure's receipt must still name it.
-            lake.note_output("draft of an export", temporary_files.draft_of(folder))
+            lake.record_output("draft of an export", temporary_files.draft_of(folder))
     remove_folder(lake.root / "drafts")
 
 

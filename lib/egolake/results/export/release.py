@@ -24,8 +24,8 @@ from egolake.nightly.freshness import check_freshness
 from egolake.results.cohort import Cohort, to_pandas
 from egolake.results.export.csv_file import as_csv
 from egolake.results.export.methods import methods
-from egolake.results.export.sheets import Sheet, release_sheets
 from egolake.results.export.spss import spss_names, write_spss
+from egolake.results.export.tables import ReleaseTable, release_tables
 from egolake.results.findings import gather
 from egolake.results.outputs import output_folder
 from egolake.results.progress import waiting
@@ -69,7 +69,7 @@ def write_release(cohort: Cohort, out: str | Path, keep_columns: Collection[str]
         folder.parent.mkdir(parents=True, exist_ok=True)
         with lake.draft(folder) as draft:
             _write_files(cohort, draft)
-            lake.note_output("export", folder)
+            lake.record_output("export", folder)
             draft.replace(folder)
     if cohort.left_out:
         log.warning(
@@ -86,8 +86,8 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
 
     findings = gather(cohort)
     counts, codebook = {}, []
-    for sheet in release_sheets(cohort):
-        counts[sheet.name], entries = _write_sheet(sheet, folder)
+    for table in release_tables(cohort):
+        counts[table.name], entries = _write_table(table, folder)
         codebook += entries
     write("read_release.R", files(__package__).joinpath("read_release.R").read_text("utf-8"))
     write("codebook.csv", as_csv(pd.DataFrame(codebook)))
@@ -109,15 +109,15 @@ def _write_files(cohort: Cohort, folder: Path) -> None:
     write("manifest.json", json.dumps(manifest, indent=2) + "\n")
 
 
-def _write_sheet(sheet: Sheet, folder: Path) -> tuple[int, list[dict[str, Any]]]:
+def _write_table(table: ReleaseTable, folder: Path) -> tuple[int, list[dict[str, Any]]]:
     """Returns its number of rows, and its entries in the codebook."""
-    first = next(parts := iter(sheet.parts))
+    first = next(parts := iter(table.parts))
     n_rows, n_missing = 0, dict.fromkeys(first.column_names, 0)
-    parquet_path = folder / f"{sheet.name}.parquet"
+    parquet_path = folder / f"{table.name}.parquet"
     with (
-        (folder / f"{sheet.name}.csv").open("w", encoding="utf-8", newline="") as csv,
+        (folder / f"{table.name}.csv").open("w", encoding="utf-8", newline="") as csv,
         pq.ParquetWriter(parquet_path, first.schema) as parquet,
-        tqdm(desc=sheet.name, unit=" rows", disable=None, leave=False, delay=1) as bar,
+        tqdm(desc=table.name, unit=" rows", disable=None, leave=False, delay=1) as bar,
     ):
         for rows in chain([first], parts):
             parquet.write_table(rows)
@@ -126,20 +126,20 @@ def _write_sheet(sheet: Sheet, folder: Path) -> tuple[int, list[dict[str, Any]]]
             n_missing = {name: count + rows[name].null_count for name, count in n_missing.items()}
             bar.update(len(rows))
     if n_rows <= MAX_SPSS_ROWS:
-        with waiting(f"Writing {sheet.name}.sav"):
-            write_spss(sheet, pq.read_table(parquet_path), folder / f"{sheet.name}.sav")
+        with waiting(f"Writing {table.name}.sav"):
+            write_spss(table, pq.read_table(parquet_path), folder / f"{table.name}.sav")
     else:
         log.warning(
-            f"{sheet.name} has {n_rows:,} rows, too many for a .sav file; use its CSV file."
+            f"{table.name} has {n_rows:,} rows, too many for a .sav file; use its CSV file."
         )
     return n_rows, [
         {
-            "table": sheet.name,
+            "table": table.name,
             "column": field.name,
             "spss_name": spss_name,
             "type": next(name for name, matches in _TYPES.items() if matches(field.type)),
-            "unit": sheet.units.get(field.name),
-            "meaning": sheet.meanings[field.name],
+            "unit": table.units.get(field.name),
+            "meaning": table.meanings[field.name],
             "n_missing": n_missing[field.name],
         }
         for field, spss_name in zip(first.schema, spss_names(first.column_names), strict=True)

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyreadstat
 
-from egolake.results.export.sheets import Sheet
+from egolake.results.export.tables import ReleaseTable
 
 _RESERVED = ("all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with")
 
@@ -31,7 +31,7 @@ def spss_names(names: Iterable[str]) -> list[str]:
     return chosen
 
 
-def write_spss(sheet: Sheet, rows: pa.Table, path: Path) -> None:
+def write_spss(table: ReleaseTable, rows: pa.Table, path: Path) -> None:
     names = spss_names(rows.column_names)
     columns, formats = {}, {}
     answers: dict[str, Any] = {}
@@ -47,13 +47,13 @@ def write_spss(sheet: Sheet, rows: pa.Table, path: Path) -> None:
         elif pa.types.is_timestamp(column.type):
             column = column.cast(pa.timestamp("ns"))
         columns[name] = column.to_pandas()
-    units = {name: f" ({unit})" for name, unit in sheet.units.items() if unit}
+    units = {name: f" ({unit})" for name, unit in table.units.items() if unit}
     pyreadstat.write_sav(
         pd.DataFrame(columns),
         path,
-        file_label=sheet.name,
+        file_label=table.name,
         row_compress=True,
-        column_labels=[sheet.meanings[name] + units.get(name, "") for name in rows.column_names],
+        column_labels=[table.meanings[name] + units.get(name, "") for name in rows.column_names],
         variable_value_labels=answers,
         missing_ranges=missing,
         variable_format=formats,

@@ -32,7 +32,7 @@ def write_report(cohort: Cohort, out: str | Path, settings: ReportSettings) -> P
     cohort = cohort.pinned().without_identifiers(settings.compare_by or ())
     behind = [*freshness.behind, *([HALF_UPDATED] if cohort.lake.is_half_updated() else [])]
     findings = gather(cohort, settings.compare_by)
-    cohort.lake.note_output("report", folder)
+    cohort.lake.record_output("report", folder)
     write_pages(findings, folder, settings, behind)
     return index
 

@@ -39,14 +39,14 @@ KEPT_AFTER_A_MOVE = 0.3
 """The share of a sighting's weight that outlasts a change of place."""
 
 
-class Day(NamedTuple):
+class DaySignals(NamedTuple):
     """One day's worn photos in order, each with its time `step`, and the steps' signals."""
 
     photos: pd.DataFrame
     series: Series
 
 
-def wearer_days(tables: Frames) -> tuple[Iterator[Day], pd.DataFrame]:
+def wearer_days(tables: Frames) -> tuple[Iterator[DaySignals], pd.DataFrame]:
     """The days, and the scored faces in their photos."""
     photos = tables["photos"].merge(tables["surroundings"]).query("is_worn")
     photos = photos.sort_values(["taken_at", "photo_id"], ignore_index=True)
@@ -56,7 +56,7 @@ def wearer_days(tables: Frames) -> tuple[Iterator[Day], pd.DataFrame]:
     return days, scored
 
 
-def _day(photos: pd.DataFrame, scored: pd.DataFrame) -> Day:
+def _day(photos: pd.DataFrame, scored: pd.DataFrame) -> DaySignals:
     seconds = seconds_of(photos["taken_at"])
     _, first, step = np.unique(seconds // STEP_SECONDS, return_index=True, return_inverse=True)
     photos = photos.assign(step=step)
@@ -69,7 +69,7 @@ def _day(photos: pd.DataFrame, scored: pd.DataFrame) -> Day:
         "context": _context_signals(companion.to_numpy(), of_faces[:, 0], minutes, places),
         "wait_minutes": np.diff(minutes, append=np.inf)[:, None].clip(max=60),
     }
-    return Day(photos, {name: values.astype(np.float32) for name, values in series.items()})
+    return DaySignals(photos, {name: values.astype(np.float32) for name, values in series.items()})
 
 
 def _face_signals(seen: pd.DataFrame, minutes: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ class CompanyConfiguration(NetworkConfiguration):
     """A higher cost gives fewer and longer interactions."""
 
 
-class Network(nn.Module):
+class CompanyNetwork(nn.Module):
     """The company model in torch. It is monotone in each signal, so that it extrapolates safely."""
 
     def __init__(self, width: int, start: Weights | None, penalty: float) -> None:
@@ -146,8 +146,10 @@ def _fit(
     if start and next(rows(), None) is None:
         return start
 
-    def new_network(files: RowFiles) -> Network:
-        return Network(files.shapes["signals"][0], start, configuration.shrinkage / files.n_rows)
+    def new_network(files: RowFiles) -> CompanyNetwork:
+        return CompanyNetwork(
+            files.shapes["signals"][0], start, configuration.shrinkage / files.n_rows
+        )
 
     network = fit_network(new_network, rows(), configuration, job)
     return {name: value.detach().numpy() for name, value in network.weights().items()}

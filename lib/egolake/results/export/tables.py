@@ -45,7 +45,7 @@ _LOCAL_TIMES = {
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ReleaseTable:
     """One table of a release."""
 
     name: str
@@ -55,15 +55,15 @@ class Sheet:
     units: dict[str, str | None]
 
 
-def release_sheets(cohort: Cohort) -> Iterator[Sheet]:
+def release_tables(cohort: Cohort) -> Iterator[ReleaseTable]:
     """One at a time, so that only one is in memory."""
     yield _participants(cohort)
     tables = _SOCIAL if predates_moments(cohort.lake) else _SOCIAL | _TIME_USE
     for name, order in tables.items():
-        yield _sheet(cohort, name, order)
+        yield _table(cohort, name, order)
 
 
-def _sheet(cohort: Cohort, name: str, order: list[str]) -> Sheet:
+def _table(cohort: Cohort, name: str, order: list[str]) -> ReleaseTable:
     if contract := contracts().get(name):
         columns = {key: column for key, column in contract.columns.items() if not column.sensitive}
         meanings = {key: column.meaning for key, column in columns.items()}
@@ -82,7 +82,7 @@ def _sheet(cohort: Cohort, name: str, order: list[str]) -> Sheet:
     parts = _in_batches(cohort, query) if name == "epochs" else [cohort.arrow(query)]
     # Spark would compute a view twice to sort it.
     keys = [(column, "ascending") for column in ("participant_id", *order)]
-    return Sheet(name, (rows.sort_by(keys) for rows in parts), meanings, units)
+    return ReleaseTable(name, (rows.sort_by(keys) for rows in parts), meanings, units)
 
 
 def _in_batches(cohort: Cohort, query: str) -> Iterator[pa.Table]:
@@ -95,7 +95,7 @@ def _in_batches(cohort: Cohort, query: str) -> Iterator[pa.Table]:
         yield cohort.arrow(f"{query} WHERE participant_id BETWEEN :first AND :last", **ends)
 
 
-def _participants(cohort: Cohort) -> Sheet:
+def _participants(cohort: Cohort) -> ReleaseTable:
     own = ["participant_id", "timezone", "timezone_assumed", "camera"]
     meanings = {name: contracts()["participants"].columns[name].meaning for name in own}
     selected, joins = list(own), []
@@ -112,4 +112,4 @@ def _participants(cohort: Cohort) -> Sheet:
     for position, (name, column) in enumerate(study.items(), len(own)):
         rows = rows.add_column(position, name, pa.array(column.values))
         meanings[name] = column.meaning
-    return Sheet("participants", [rows], meanings, {})
+    return ReleaseTable("participants", [rows], meanings, {})
