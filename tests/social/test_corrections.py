@@ -3,7 +3,7 @@
 import pytest
 from social.diary import Diary
 
-from egolake.social.people.corrections import unapplied
+from egolake.social.people.corrected import unapplied
 
 
 def without_effect(diary):

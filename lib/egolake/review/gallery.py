@@ -8,8 +8,9 @@ from egolake.core.runs import groups_of, unit_rows
 from egolake.review.frames import records
 from egolake.review.people import face_tiles, relationships_in_use
 from egolake.review.wearer import Wearer
-from egolake.social.people.corrections import confirmed_faces, is_identified, locate, relationships
+from egolake.social.people.corrections import confirmed_faces, locate, relationships
 from egolake.social.people.dissimilarity import cannot_link, evenly_sampled
+from egolake.social.people.person_faces import is_identified
 from egolake.social.people.recognition import Recognition
 
 TYPICAL_FACES, LEAST_ALIKE_FACES, SUGGESTIONS = 3, 8, 3

@@ -9,7 +9,7 @@ from egolake.lifestyle.activity.groups import without_group
 from egolake.review.entries import ID_COLUMNS, delete_entry, find_entry, made_in_review
 from egolake.review.people import STATUS_NAMES
 from egolake.review.wearer import Wearer
-from egolake.social.people.corrections import unapplied
+from egolake.social.people.corrected import unapplied
 
 CORRECTION_NAMES = {**STATUS_NAMES, "merge": "merged", "split": "split"}
 YES_NO_NAMES = {

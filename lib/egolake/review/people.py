@@ -17,8 +17,8 @@ from egolake.lake.store import Lake
 from egolake.review.entries import Text
 from egolake.review.frames import face_points, largest_faces, with_positions
 from egolake.review.wearer import Wearer
-from egolake.social.people.corrections import is_identified, track_groups
 from egolake.social.people.dissimilarity import evenly_sampled
+from egolake.social.people.person_faces import is_identified, track_groups
 from egolake.social.people.relationships import RELATIONSHIPS, relationship_word
 
 Status = Literal["not_a_person", "wearer", "person"]

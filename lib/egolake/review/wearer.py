@@ -13,12 +13,9 @@ from egolake.nightly.settings import Settings
 from egolake.nightly.visibility import COVERED, restricted_photos
 from egolake.review.cache import Cache
 from egolake.review.frames import local_times
-from egolake.social.people.corrections import (
-    clusters_after_corrections,
-    individuals,
-    locate,
-    marked_statuses,
-)
+from egolake.social.people.corrected import clusters_after_corrections
+from egolake.social.people.corrections import locate, marked_statuses
+from egolake.social.people.person_faces import individuals
 from egolake.study.labels.rows import REVIEW
 from egolake.study.timeline import FILE_COLUMNS
 from egolake.study.zones import stored_day_start

@@ -10,7 +10,7 @@ from egolake.nightly.planning.inputs import Inputs
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
 from egolake.nightly.summary import MAX_SHOWN, first_few
-from egolake.social.people.corrections import unapplied
+from egolake.social.people.corrected import unapplied
 from egolake.study.following import Followed
 
 _TOTALS = ["is_valid", "usable_hours", "n_interactions", "social_minutes"]

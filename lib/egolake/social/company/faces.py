@@ -5,7 +5,7 @@ import pandas as pd
 
 from egolake.core.runs import seconds_of
 from egolake.core.step import Frames
-from egolake.social.people.corrections import individuals
+from egolake.social.people.person_faces import individuals
 from egolake.social.series.tracks import is_clear
 from egolake.social.thresholds import thresholds_for
 

@@ -21,7 +21,7 @@ from egolake.social.interactions.social_context import (
     with_implied_labels,
 )
 from egolake.social.interactions.wear import observed_moments, wear_periods
-from egolake.social.people.corrections import individuals
+from egolake.social.people.person_faces import individuals
 from egolake.study.labels.spans import label_at
 
 WRITES = (

@@ -9,12 +9,11 @@ import pandas as pd
 
 from egolake.core.boxes import BOX, faces_under
 from egolake.core.runs import groups_of
+from egolake.social.people.person_faces import track_groups
 
 STATUSES = ("person", "not_a_person", "wearer")
 MIN_SHARE_OF_CLUSTER, MIN_SHARE_OF_CORRECTION = 0.5, 0.25
 """A merge or a status applies to a cluster if its faces there make up either of these shares."""
-MOSTLY_JOINED = 0.9
-"""A merge has had its effect if this share of its faces are together. The rest may be errors."""
 
 
 @dataclass(frozen=True)
@@ -137,10 +136,11 @@ def _may_join(
     one: int, other: int, cluster_of: np.ndarray, photo_of: np.ndarray, later: list[Correction]
 ) -> bool:
     share_photo = np.isin(photo_of[cluster_of == one], photo_of[cluster_of == other]).any()
-    return not share_photo and not _are_split(one, other, cluster_of, later)
+    return not share_photo and not are_split(one, other, cluster_of, later)
 
 
-def _are_split(one: int, other: int, cluster_of: np.ndarray, later: list[Correction]) -> bool:
+def are_split(one: int, other: int, cluster_of: np.ndarray, later: list[Correction]) -> bool:
+    """Whether one of those corrections says that the two clusters are different people."""
     return any(
         (one in these and other in those) or (other in these and one in those)
         for correction in later
@@ -187,72 +187,3 @@ def relationships(
         if correction.kind == "relationship"
         and len(named := correction.faces[is_known[correction.faces]])
     }
-
-
-def clusters_after_corrections(
-    person_faces: pd.DataFrame, corrections: list[Correction]
-) -> np.ndarray:
-    """Each face's cluster once the corrections are applied to the people that the lake has.
-
-    This does not cluster again, so faces that are split off stay by themselves until the next
-    run. An unidentified face set is a cluster of its own.
-    """
-    cluster_of = pd.factorize(individuals(person_faces))[0]
-    groups = track_groups(person_faces)
-    for correction in corrections:
-        for anchors, sides in correction.conflicts(cluster_of):
-            side_of_group = np.full(len(groups), np.bincount(sides).argmax())
-            side_of_group[groups[anchors]] = sides
-            side_of = side_of_group[groups]
-            side_of[anchors] = sides
-            is_own = cluster_of == cluster_of[anchors[0]]
-            cluster_of[is_own] = cluster_of.max() + 1 + side_of[is_own]
-    photo_of = pd.factorize(person_faces["photo_id"])[0]
-    return apply_merges(cluster_of, photo_of, corrections, is_identified(person_faces))
-
-
-def individuals(person_faces: pd.DataFrame) -> pd.Series:
-    """Each face's person or, where nobody was identified, its face set."""
-    return person_faces["person_id"].where(
-        person_faces["person_id"].notna(), person_faces["face_set_id"]
-    )
-
-
-def is_identified(person_faces: pd.DataFrame) -> np.ndarray:
-    """Marks the faces that have a person, even if `individuals` has replaced `person_id`."""
-    return (individuals(person_faces) != person_faces["face_set_id"]).to_numpy()
-
-
-def track_groups(faces: pd.DataFrame) -> np.ndarray:
-    """Numbers the groups of faces that share a track and, if they have one yet, a face set."""
-    groups = faces.filter(["face_set_id"]).assign(
-        track_id=faces["track_id"].fillna(faces["face_id"])
-    )
-    return groups.groupby(list(groups), dropna=False, sort=False).ngroup().to_numpy()
-
-
-def unapplied(corrections: pd.DataFrame, person_faces: pd.DataFrame) -> pd.DataFrame:
-    """One wearer's corrections that have no effect, with the `reason`.
-
-    A correction that a later one overrules is not listed.
-    """
-    located = locate(corrections, person_faces)
-    cluster_of = clusters_after_corrections(person_faces, located)
-    is_known = is_identified(person_faces)
-    rows = corrections.drop_duplicates("correction_id").set_index("correction_id")
-    reasons = pd.Series("its faces are no longer found", rows.index, object)
-    for position, correction in enumerate(located):
-        if 0 in correction.sides and (correction.kind != "split" or np.ptp(correction.sides)):
-            reasons[correction.id] = None
-        if correction.kind == "relationship" and not is_known[correction.faces].any():
-            reasons[correction.id] = "its faces can no longer be identified"
-        if correction.kind == "merge":
-            pairs = list(combinations(correction.affected_clusters(cluster_of), 2))
-            sizes, later = (
-                np.bincount(cluster_of[correction.tracked_faces]),
-                located[position + 1 :],
-            )
-            is_overruled = any(_are_split(*pair, cluster_of, later) for pair in pairs)
-            if pairs and sizes.max() / sizes.sum() < MOSTLY_JOINED and not is_overruled:
-                reasons[correction.id] = "they are seen together in a photo"
-    return rows[["kind", "entered_at"]].assign(reason=reasons).dropna().reset_index()
