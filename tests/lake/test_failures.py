@@ -1,5 +1,6 @@
 """Storage that is full, read-only or failing, and what killed commands leave in it."""
 
+import re
 import resource
 import shutil
 import subprocess
@@ -118,6 +119,18 @@ def test_any_command_clears_what_a_killed_one_left_and_nothing_in_use(lake, tmp_
     Lake.open(lake.root)
     assert list(tmp_path.rglob("rows.txt")) == []
     assert [path.name for path in tmp_path.iterdir()] == ["lake"]
+
+
+def test_the_record_of_a_draft_can_delete_nothing_but_a_draft(lake, tmp_path):
+    (kept := tmp_path / "thesis").mkdir()
+    with lake.draft(tmp_path / "release") as draft:
+        [record] = Path(lake.root.path).rglob("draft.json")
+        edited = re.sub(rf"{draft.name}|release(?=\")", kept.name, record.read_text())
+    record.parent.mkdir(parents=True)
+    record.write_text(edited)
+    Lake.open(lake.root)
+    assert not record.exists()
+    assert kept.exists()
 
 
 def test_the_leases_of_a_lake_from_object_storage_do_not_block_a_disk(lake):

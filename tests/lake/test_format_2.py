@@ -15,6 +15,8 @@ from egolake.lake.evolution import Difference, difference
 from egolake.lake.state import FORMAT_VERSION, read_state
 from egolake.lake.storage import names_in
 from egolake.lake.store import Lake
+from egolake.lake.temporary_files import drafts, working_folder
+from egolake.lake.upgrades import is_current
 from egolake.nightly.freshness import check_freshness
 from egolake.nightly.migrations import open_lake
 from egolake.nightly.settings import Settings
@@ -27,12 +29,16 @@ CHAMPIONS = {"detection": 2, "category": 2, "company": 2, "activity": 2, "cohesi
 """Each was trained on participant 007. The versions before them are starters."""
 
 
+def extracted(folder):
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     """The extracted archive, once a command that only reads has opened its lake."""
-    folder = tmp_path_factory.mktemp("format-2")
-    with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(folder, filter="data")
+    folder = extracted(tmp_path_factory.mktemp("format-2"))
     assert main(["exclude", "--list", "--lake", str(folder / "lake")]) == 0
     return folder
 
@@ -73,17 +79,28 @@ def test_it_opens_whole(released):
 
 
 def test_what_its_killed_commands_left_is_still_dealt_with(tmp_path):
-    with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(tmp_path, filter="data")
+    extracted(tmp_path)
     killed = {"run_id": "killed", "started_at": "2030-01-01T01:30:00+00:00", "settings": "{}"}
     (tmp_path / "lake/running.json").write_text(json.dumps(killed))
     (tmp_path / "lake/drafts").mkdir(exist_ok=True)
     (tmp_path / "lake/drafts/1.json").write_text(json.dumps({"folder": f"{tmp_path}/release"}))
+    (tmp_path / "lake/drafts/2.json").write_text(json.dumps({"folder": f"{tmp_path}/away/release"}))
     (draft := tmp_path / ".release.egolake-draft").mkdir()
-    lake = open_lake(tmp_path / "lake")
+    with working_folder(Lake(tmp_path / "lake").root, "training") as in_use:
+        lake = open_lake(tmp_path / "lake")
+        assert in_use.exists()
     assert read_state(lake.root).running == killed
     assert not draft.exists()
+    assert drafts(lake.root) == [tmp_path / "away/.release.egolake-draft"]  # On another machine.
     assert not {"running.json", "drafts", "upkeep.json", "registry.json"} & set(names_in(lake.root))
+
+
+@pytest.mark.parametrize("table", ["company", "participant_days", "moments"])
+def test_a_lost_table_of_derived_rows_does_not_stop_the_upgrade(tmp_path, table):
+    shutil.rmtree(extracted(tmp_path) / "lake/tables" / table)
+    lake = open_lake(tmp_path / "lake")
+    assert is_current(lake)
+    assert not lake.table(table).exists()  # Or a reader would take it for an empty one.
 
 
 def test_the_views_that_read_totals_are_whole_before_any_run(released):

@@ -54,20 +54,16 @@ def _locked_folder(parent: UPath) -> Iterator[UPath]:
 
 @contextmanager
 def draft(root: UPath, folder: Path) -> Iterator[Path]:
-    hidden = draft_of(folder)
+    hidden = _draft_of(folder)
     with ExitStack() as stack:
         # If the lake cannot record the draft, the next draft of the same folder deletes it.
         with suppress(ReadOnly, DiskFull, PermissionError):
             record = stack.enter_context(working_folder(root, "export", _DRAFTS))
-            write_json(record / "draft.json", {"path": str(hidden)})
+            write_json(record / "draft.json", {"folder": str(folder)})
         stack.callback(remove_folder, UPath(hidden))
         remove_folder(UPath(hidden))
         hidden.mkdir(0o700, parents=True)
         yield hidden
-
-
-def draft_of(folder: Path) -> Path:
-    return folder.with_name(f".{folder.name}.egolake-draft")
 
 
 def drafts(root: UPath) -> list[Path]:
@@ -102,9 +98,13 @@ def _folders(root: UPath, kind: str) -> list[UPath]:
     return [folder / name for name in names_in(folder)]
 
 
+def _draft_of(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.egolake-draft")
+
+
 def _recorded_draft(parent: UPath) -> Path | None:
     record = read_json(parent / "files" / "draft.json")
-    return Path(record["path"]) if record else None
+    return _draft_of(Path(record["folder"])) if record else None
 
 
 def _own_temporary_copies() -> list[UPath]:

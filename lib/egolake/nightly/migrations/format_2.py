@@ -7,12 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from egolake.core.digest import digest
+from egolake.core.step import Frames
 from egolake.lake.parquet import DamagedFile
 from egolake.lake.receipts import Receipts
 from egolake.lake.storage import read_json
 from egolake.lake.store import Lake
-from egolake.nightly.checks.audit import trust_stored_rows
+from egolake.nightly.migrations.new_tables import fill_tables
 from egolake.nightly.migrations.saved_models import migrate_models
+from egolake.nightly.running.step_inputs import Reader
 from egolake.nightly.running.table_files import TableFiles
 from egolake.social.company import step as company
 from egolake.study.labels.spans import label_at
@@ -56,25 +58,16 @@ def fill_signals_ids(lake: Lake) -> None:
 
 
 def store_company(lake: Lake) -> None:
-    """Format 1 had no `company`, from which review computes a day's interactions.
+    """Format 1 had no `company`, from which review computes a day's interactions."""
+    fill_tables(lake, company.STEP, ["participant_days", "photos", "interactions"], _company)
 
-    Until the next run, every usable photo counts as worn, and those in an interaction as company.
-    """
-    receipts, table_files, table = lake.receipts.load(), TableFiles(lake), lake.table("company")
-    written = {}
-    for name in receipts.keys() & table_files.of("participant_days").keys():
-        if receipts[name].done(company.STEP.name):
-            continue
-        photos, spans = (_intact_rows(table_files, t, name) for t in ("photos", "interactions"))
-        if photos is not None and spans is not None and photos.is_usable.any():
-            photos = photos[photos.is_usable].sort_values("taken_at")
-            in_company = label_at(photos.taken_at, spans.assign(value=True, entered_at=0)).notna()
-            rows = photos[["participant_id", "day", "photo_id"]].assign(in_company=in_company)
-            written[name] = table.write(table.contract.conform(rows))
-    table_files.replace("company", written)
-    for name in written:
-        trust_stored_rows(table_files, [company.STEP], receipts[name])
-    lake.receipts.save(receipts[name] for name in written)
+
+def _company(read: Reader) -> Frames:
+    """Every usable photo counts as worn, and those in an interaction as company."""
+    photos, spans = read("photos"), read("interactions")
+    photos = photos[photos.is_usable].sort_values("taken_at")
+    in_company = label_at(photos.taken_at, spans.assign(value=True, entered_at=0)).notna()
+    return {"company": photos[["day", "photo_id"]].assign(in_company=in_company)}
 
 
 def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:

@@ -1,28 +1,30 @@
 """Migrations from format 2 to format 3."""
 
-import json
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 import pandas as pd
-from upath import UPath
 
-from egolake.lake import temporary_files
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import difference
-from egolake.lake.parquet import DamagedFile
 from egolake.lake.row_digests import row_hashes
 from egolake.lake.state import read_state, update_state
-from egolake.lake.storage import read_documents, read_json, remove_folder, write_json
+from egolake.lake.storage import (
+    documents_in,
+    names_in,
+    read_json,
+    remove_folder,
+    write_document,
+    write_json,
+)
 from egolake.lake.store import Lake
 from egolake.lifestyle import totals
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.checks.audit import trust_stored_rows
 from egolake.nightly.extensions import drop_table
+from egolake.nightly.migrations.new_tables import fill_tables
 from egolake.nightly.running.history import SUCCESSFUL, past_runs
-from egolake.nightly.running.step_inputs import read_inputs
-from egolake.nightly.running.table_files import FilesByParticipant, TableFiles
+from egolake.nightly.running.step_inputs import input_tables, read_inputs
+from egolake.nightly.running.table_files import TableFiles
 from egolake.study.following import without_bookkeeping
 
 REMOVED_SETTINGS = [("summary", "absence_minutes")]
@@ -85,7 +87,8 @@ def move_upkeep_to_receipts(lake: Lake) -> None:
 
 def clear_scratch(lake: Lake) -> None:
     """Format 1 kept its working copies directly in scratch/, and a killed command left them."""
-    temporary_files.clear_even_in_use(lake.root)
+    for name in set(names_in(lake.root / "scratch")) - {"working", "drafts"}:
+        remove_folder(lake.root / "scratch" / name)
 
 
 def move_registry_address(lake: Lake) -> None:
@@ -104,35 +107,18 @@ def remove_marker_files(lake: Lake) -> None:
     if killed := read_json(lake.root / "running.json"):
         update_state(lake.root, running=killed)
     (lake.root / "running.json").unlink(missing_ok=True)
-    for record in [] if lake.is_temporary_copy else read_documents(lake.root / "drafts"):
-        folder = Path(json.loads(record)["folder"])
-        try:
-            remove_folder(UPath(temporary_files.draft_of(folder)))
-        except PermissionError:  # An erasure's receipt must still name it.
-            lake.record_output("draft of an export", temporary_files.draft_of(folder))
+    # The drafts are the real lake's, so a temporary copy must not delete them.
+    for record in [] if lake.is_temporary_copy else documents_in(lake.root / "drafts"):
+        moved = lake.root / "scratch" / "drafts" / record.stem / "files" / "draft.json"
+        write_document(moved, record.read_text("utf-8"))
     remove_folder(lake.root / "drafts")
 
 
 def store_totals(lake: Lake) -> None:
     """Format 2's views added up the photos. These read totals, so they must exist before a run."""
-    step, receipts, table_files = totals.STEP, lake.receipts.load(), TableFiles(lake)
-    written: dict[str, FilesByParticipant] = {table: {} for table in step.writes}
-    names = table_files.of("moments").keys() & receipts.keys()
-    for name in names:
-        with suppress(
-            DamagedFile, FileNotFoundError
-        ):  # The next run makes those rows again, and then their totals.
-            found = totals.totals(read_inputs(step, None, table_files.reader(name)))
-            for table in map(lake.table, step.writes):
-                if len(rows := found[table.contract.name]):
-                    rows = table.contract.conform(rows.assign(participant_id=name))
-                    written[table.contract.name][name] = table.write(rows)
-    for table_name, files in written.items():
-        table_files.replace(table_name, files)
-    for name in names:
-        trust_stored_rows(table_files, [step], receipts[name])
-        receipts[name].steps.pop(step.name, None)
-    lake.receipts.save(receipts[name] for name in names)
+    step = totals.STEP
+    sources = ["moments", *input_tables(step)]
+    fill_tables(lake, step, sources, lambda read: totals.totals(read_inputs(step, None, read)))
 
 
 def drop_outdated_tables(lake: Lake) -> None:
