@@ -147,6 +147,20 @@ def test_the_next_night_keeps_it_whole_and_extracts_nothing_again(released):
     assert lake.read("photos", "back").empty
 
 
+def test_its_registry_serves_a_new_lake(released):
+    (released / "new").mkdir()
+    (released / "lake/mlflow").rename(released / "new/mlflow")
+    for folder in (released / "photos").iterdir():
+        if folder.is_dir() and folder.name != "d":
+            shutil.rmtree(folder)
+        elif folder.is_file():
+            folder.unlink()
+    assert run_in_process(released / "photos", released / "new").outcome == "succeeded"
+    registry = Registry.of(Lake(released / "new").root, Settings())
+    assert registry.champion("detection").version == CHAMPIONS["detection"]
+    assert all(map(registry.load, registry.versions("detection")))
+
+
 @pytest.mark.spark
 def test_it_is_exported_as_it_was_even_when_read_only(released, spark, caplog):
     lake, out = Lake(released / "lake"), released / "release"

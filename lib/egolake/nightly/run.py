@@ -15,6 +15,7 @@ from egolake.core.locations import locate
 from egolake.core.step import Step, Work
 from egolake.lake.erasure import finish_erasures
 from egolake.lake.retention import purge_history
+from egolake.lake.state import read_state
 from egolake.lake.store import Lake, Location
 from egolake.nightly.champions import Champions
 from egolake.nightly.checks.audit import audit
@@ -23,7 +24,7 @@ from egolake.nightly.checks.losses import accept_losses, check_entries, find_los
 from egolake.nightly.extensions import Extensions
 from egolake.nightly.migrations import awaits_first_run, open_lake
 from egolake.nightly.migrations.format_3 import drop_outdated_tables
-from egolake.nightly.migrations.saved_models import migrate_models
+from egolake.nightly.migrations.saved_models import migrate_registry
 from egolake.nightly.planning.guards import (
     check_lake_outside_photos,
     check_still_held,
@@ -70,7 +71,6 @@ def run_nightly(
         read_study()  # A mistyped folder must leave no lake.
     elif awaits_first_run(open_lake(lake.root)):
         drop_outdated_tables(lake)
-        migrate_models(lake)
     lake = Lake.create(lake.root)
     summary = summary or Summary()
     summary.versions["egolake"] = __version__
@@ -101,6 +101,9 @@ class _Run:
         anchored = [table for table in anchored_tables() if table not in losses]
         self._follow_photos(anchored)
         registry = Registry.of(lake.root, inputs.settings)
+        # The upgrade may not have reached the registry, and a new lake may be given an old one.
+        if awaits_first_run(lake) or not read_state(lake.root).has_models:
+            migrate_registry(registry)
         registry.ensure_starters(has_lock=True)
         champions = Champions(registry, inputs.settings)
         self.plan.models = champions.identities()

@@ -30,7 +30,7 @@ STABLE_NAMES = {
 
 
 def migrate_models(lake: Lake) -> None:
-    """The first run calls it again, in case the registry was out of reach during the upgrade."""
+    """A registry that is out of reach now is left to the first run."""
     # The rest of the last settings may no longer be valid, as when a file that they name has moved.
     settings = (read_json(lake.root / "inputs.json") or {}).get("settings", {})
     name = TrainingSettings(**settings.get("training", {})).registry_name
@@ -38,7 +38,11 @@ def migrate_models(lake: Lake) -> None:
         uri = lake_uri(lake.root, name)
         # A temporary copy shares a registry that is elsewhere with the real lake.
         if not (uri and lake.is_temporary_copy):
-            Registry(str(lake.root), name, uri).rewrite_models(_rewrite)
+            migrate_registry(Registry(str(lake.root), name, uri))
+
+
+def migrate_registry(registry: Registry) -> None:
+    registry.rewrite_models(_rewrite)
 
 
 def _rewrite(model: Path) -> bool:
