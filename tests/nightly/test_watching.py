@@ -68,6 +68,9 @@ def test_a_failed_or_killed_night_has_its_reason_until_an_erasure(study, egolake
     stored = (lake.root / "tables" / "runs").glob("*.parquet")
     assert not any("007 are" in str(pq.read_table(file.path).to_pylist()) for file in stored)
 
+    ended = {"run_id": night["run_id"], "started_at": "2030-01-01T01:30:00+00:00"}
+    update_state(lake.root, running=ended)  # As in a backup of lake.json made during that run.
+    assert egolake(lake, "status")[1]["last_run"]["outcome"] == "failed"
     marker = {"run_id": "gone", "started_at": "2030-01-01T01:30:00+00:00"}
     update_state(lake.root, running=marker)
     assert egolake(lake, "status")[1]["last_run"]["outcome"] == "killed"

@@ -66,7 +66,7 @@ def status_of(lake: Lake, settings: Settings, max_age: timedelta) -> Status:
         status.last_run = {name: _plain(value) for name, value in last.items()}
     if len(good := runs[runs.outcome.isin(SUCCESSFUL)]):
         status.last_success = good.ended_at.iloc[-1].to_pydatetime()
-    if run := read_state(lake.root).running:
+    if (run := read_state(lake.root).running) and run["run_id"] not in set(runs.run_id):
         started_at = datetime.fromisoformat(run["started_at"])
         if _is_locked(lake):
             status.running_since = started_at
