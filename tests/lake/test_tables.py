@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -61,6 +62,17 @@ def test_a_replacement_touches_exactly_its_participants_whatever_their_names(tmp
 def test_rows_that_break_their_contract_are_not_written(spoil, cause):
     with pytest.raises(ValueError, match=cause):
         contracts()["events"].conform(spoil(events([("007", DAYS[0])], 1)))
+
+
+def test_a_file_outside_its_participants_folder_is_not_lost(lake):
+    """Spark writes such files when `delta.randomizeFilePrefixes` is on."""
+    table = lake.table("participants")
+    [file] = table.intact_files("007")
+    (table.folder / "x7").mkdir()
+    moved = replace(file, path=str(Path(file.path).rename(table.folder / "x7/part.parquet")))
+    assert table.lost([file]) == {file}
+    table.replace_files([file], [moved])
+    assert table.intact_files("007") == [moved]
 
 
 def test_maintenance_merges_and_deletes_files_and_changes_no_row(study):

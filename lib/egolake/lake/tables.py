@@ -5,6 +5,7 @@ no page checksums, and would copy values into the log, where they outlive an era
 """
 
 import json
+import posixpath
 import re
 import time
 from collections import defaultdict
@@ -103,11 +104,10 @@ class Table:
 
     def lost(self, files: Collection[DataFile]) -> set[DataFile]:
         """Those of the files that storage lacks, or has with another size than the log gives."""
-        owners = {file.participant_id for file in files}
-        folders = [self.folder] if files else []
-        if len(owners) == 1 and (owner := owners.pop()):
-            folders = self.folders_of(owner)
-        sizes = {path: size for folder in folders for path, size in stored_sizes(folder).items()}
+        if not files:
+            return set()
+        folder = posixpath.commonpath([posixpath.dirname(self._name(file)) for file in files])
+        sizes = stored_sizes(self.folder / folder)  # For one participant, it lists only theirs.
         return {file for file in files if sizes.get(file.path) != file.size_bytes}
 
     def intact_files(self, participant_id: str | None = None) -> list[DataFile]:
