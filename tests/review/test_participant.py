@@ -75,6 +75,7 @@ def test_their_application_has_no_results_and_nobody_else_s_photos(demo_lake):
     }
     assert client.get(f"/token/photo/{theirs}?participant=p02").status_code == 409
     assert client.post("/token/api/exclude", json={"photos": [theirs]}).status_code == 409
+    assert client.post("/token/api/exclude", json=[theirs]).status_code == 400
     assert client.get("/tokem/api/days").status_code == 403
 
     first, second = own.listed.index[:2]

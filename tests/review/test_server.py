@@ -316,6 +316,7 @@ def test_bad_entries_get_a_sentence_and_store_nothing(client, demo_lake):
         ("mark", {"status": "wearer", "person": "nobody"}, "no person nobody"),
         ("merge", {"people": together}, "seen in one photo"),
         ("split", {"person": together[0], "others": []}, "leaves some"),
+        ("merge", together, "must be a JSON object"),
     ]:
         assert sentence in post(client, name, body).json["error"]
     assert all(demo_lake.read(table).empty for table in ("labels", "corrections", "exclusions"))

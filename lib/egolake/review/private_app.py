@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from flask import Flask, Response, request
 from pydantic import ConfigDict, ValidationError, validate_call
-from werkzeug.exceptions import Forbidden, HTTPException
+from werkzeug.exceptions import BadRequest, Forbidden, HTTPException
 
 from egolake.core.errors import EgolakeError
 
@@ -82,6 +82,8 @@ def call(function: Callable[..., Result], *given: object) -> Result:
     They come from its query string, JSON body and path, and must fit their type annotations.
     """
     body = request.get_json() if request.method == "POST" else {}
+    if not isinstance(body, dict):
+        raise BadRequest("The request's body must be a JSON object.")
     sent = request.args.to_dict() | body | (request.view_args or {})
     names = list(inspect.signature(function).parameters)[len(given) :]
     return _validated(function)(*given, **{name: sent[name] for name in names if name in sent})
