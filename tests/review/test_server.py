@@ -285,6 +285,18 @@ def test_days_come_least_certain_first_and_last_once_labelled(client, demo_lake)
     assert (last["labels"], last["coded"]) == (2, 26 / 82)
 
 
+def test_an_answer_to_a_sampled_moment_leaves_its_day_where_it_is_in_the_list(client, demo_lake):
+    photo, taken_at = photo_at(demo_lake, THURSDAY, "13:55"), madrid(THURSDAY, "13:55")
+    moment = {"participant_id": "p01", "photo_id": photo, "taken_at": taken_at, "position": 1}
+    draw = {"subject": "interacting", "inclusion_probability": 0.1, "seed": 1, "n_valid_days": 3}
+    demo_lake.add("sampled_moments", pd.DataFrame([moment | draw]).assign(entered_at=taken_at))
+    blind = client_of(demo_lake, None, True)
+    before = [get(each, "api/days").json for each in (client, blind)]
+    post(client, "moment", {"photo": photo, "kind": "interacting", "value": "yes"})
+    assert len(demo_lake.read("labels")) == 1
+    assert [get(each, "api/days").json for each in (client, blind)] == before
+
+
 def test_sampled_days_come_first_as_drawn_until_this_coder_has_finished_them(demo_lake):
     def first_days(client):
         days = get(client, "api/days").json["days"][:3]

@@ -17,6 +17,7 @@ from egolake.review.moments import sampled_subjects
 from egolake.review.state import Review
 from egolake.review.wearer import CodingSession
 from egolake.study.labels.rows import REVIEW
+from egolake.study.labels.sampled import is_moment_label
 from egolake.study.labels.spans import label_at
 
 DAY = ["participant_id", "day"]
@@ -49,9 +50,12 @@ def list_days(review: Review) -> dict:
 
 
 def _progress(review: Review) -> pd.DataFrame:
-    """For each day with labels, their number and the share of its usable photos that is coded."""
+    """For each day with labels, their number and the share of its usable photos that is coded.
+
+    Answers to sampled moments change no result, so they do not make a day labelled.
+    """
     files, blind_days, rows = TableFiles(review.lake), review.blind_days(), []
-    sample_version = review.lake.version("sampled_days")
+    sample_version = review.lake.version("sampled_days"), review.lake.version("sampled_moments")
     for name, labels in files.of("labels").items():
         # A coder comes back here after every day, when only one wearer's labels have changed.
         key = labels, files.of("photos").get(name), sample_version
@@ -64,14 +68,16 @@ def _wearer_progress(
     participant_id: str, read: Reader, session: CodingSession, blind_days: set[tuple[str, date]]
 ) -> list[tuple]:
     labels, rows = read("labels"), []
+    labels["answers_moment"] = is_moment_label(labels, read("sampled_moments", ["taken_at"]))
     photos = read("photos", ["day", "taken_at", "is_usable"]).sort_values("taken_at")
     labelled_days = photos["day"][label_at(photos["taken_at"], labels).notna()]
     for day, own_photos in photos[photos["day"].isin(labelled_days)].groupby("day"):
         viewer = replace(session, is_blind=True) if (participant_id, day) in blind_days else session
-        if len(own := with_positions(viewer.visible("labels", labels), own_photos)):
+        own = with_positions(viewer.visible("labels", labels), own_photos)
+        if n_labels := int((~own["answers_moment"]).sum()):
             times = own_photos["taken_at"][own_photos["is_usable"]]
             share = pd.notna(coded_values(times, own, "interacting")).mean() if len(times) else 0.0
-            rows.append((participant_id, day, len(own), share))
+            rows.append((participant_id, day, n_labels, share))
     return rows
 
 
