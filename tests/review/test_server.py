@@ -217,12 +217,20 @@ def test_a_correction_that_stops_applying_is_listed_first(client, demo_lake):
     ]
 
 
-def test_a_day_opens_with_a_relationship_that_no_run_has_applied(client, demo_lake):
+def test_a_correction_is_noted_until_a_run_has_applied_it_to_this_wearer(client, demo_lake):
+    def notes():
+        people = get(client, "api/day").json["people"]
+        return {it["id"]: it["pending"] for it in people if it["pending"]}
+
     (friend,) = people_at(demo_lake, THURSDAY, "13:50")
-    day = day_after(client, "people/relationship", {"person": friend, "value": "friend"})
-    assert {it["id"]: it["pending"] for it in day["people"] if it["pending"]} == {
-        friend: "next run: friend"
-    }
+    post(client, "people/relationship", {"person": friend, "value": "friend"})
+    assert notes() == {friend: "next run: friend"}
+    night(demo_lake, participants=["p02"])
+    assert notes() == {friend: "next run: friend"}
+    night(demo_lake, participants=["p01"])
+    assert notes() == {}
+    post(client, "people/relationship", {"person": friend, "value": "family"})
+    assert notes() == {friend: "next run: family"}
 
 
 def test_a_blind_coder_is_sent_nothing_of_the_models_or_of_another_coder(client, demo_lake):

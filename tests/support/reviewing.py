@@ -28,8 +28,8 @@ def people_at(lake, day, clock, wearer="p01"):
     )
 
 
-def night(lake):
-    return run_in_process(lake.photos_root, lake.root, lake.last_settings(Settings))
+def night(lake, **options):
+    return run_in_process(lake.photos_root, lake.root, lake.last_settings(Settings), **options)
 
 
 def session_of(lake, coder=None, is_blind=False):

@@ -13,6 +13,8 @@ from egolake.lake.row_digests import WHOLE, Digests
 from egolake.lake.storage import read_documents, write_document
 
 PENDING = "pending"
+LAST_CORRECTION = "last_correction"
+"""The key in `Receipts.inputs` for the time at which the newest applied correction was entered."""
 
 
 class DaySummary(BaseModel):
@@ -107,6 +109,12 @@ class ReceiptStore:
             with suppress(ValidationError):
                 found.append(Receipts.model_validate_json(text))
         return {receipts.participant_id: receipts for receipts in found}
+
+    def of(self, participant_id: str) -> Receipts:
+        """One participant's. They are empty if their file is lost or damaged."""
+        with suppress(FileNotFoundError, ValidationError):
+            return Receipts.model_validate_json(self.path(participant_id).read_bytes())
+        return Receipts(participant_id=participant_id)
 
     def save(self, changed: Iterable[Receipts]) -> None:
         def write(receipts: Receipts) -> None:

@@ -5,8 +5,8 @@ import pandas as pd
 
 from egolake.core.boxes import BOX
 from egolake.core.errors import EgolakeError
+from egolake.lake.receipts import LAST_CORRECTION
 from egolake.lifestyle.activity.groups import GROUPS, ActivityGroups, without_group
-from egolake.nightly.running.history import SUCCESSFUL
 from egolake.review.day import Day
 from egolake.review.editing import NOT_INTERACTING
 from egolake.review.frames import equal_runs, largest_faces, records
@@ -129,9 +129,9 @@ def _people(day: Day) -> list[dict]:
 
 def _pending(wearer: Wearer) -> dict[str, str]:
     """For each person, the latest correction that no run has applied yet."""
-    corrections, runs = wearer.stored("corrections"), wearer.lake.read("runs")
-    applied = runs["started_at"][runs["outcome"].isin(SUCCESSFUL)].max()
-    waiting = corrections[~(corrections["entered_at"] < applied)]
+    waiting = wearer.stored("corrections")
+    if applied := wearer.lake.receipts.of(wearer.id).inputs.get(LAST_CORRECTION):
+        waiting = waiting[waiting["entered_at"] > pd.Timestamp(applied)]
     texts = {at: set(map(describe, records(own))) for at, own in waiting.groupby("entered_at")}
     return {
         person_id: "next run: " + ", ".join(sorted(texts[at]))

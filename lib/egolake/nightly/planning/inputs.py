@@ -14,6 +14,7 @@ from egolake.core.digest import digest
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import is_remote, locate
 from egolake.lake.contracts import contracts
+from egolake.lake.receipts import LAST_CORRECTION
 from egolake.nightly.planning.manual_entries import ManualEntries
 from egolake.nightly.settings import Settings
 from egolake.study.cameras.listing import is_system_name, list_files
@@ -97,6 +98,8 @@ class Inputs:
         }
         if participant := self.study.get(participant_id):
             found[STUDY_FILES] = study_digest(participant, self.settings.ingest)
+        if entered_at := entries.last_correction.get(participant_id):
+            found[LAST_CORRECTION] = entered_at.isoformat()
         return found
 
 

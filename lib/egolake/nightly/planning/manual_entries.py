@@ -22,6 +22,8 @@ class ManualEntries:
 
     def __init__(self) -> None:
         self.files: dict[str, FilesByParticipant] = {}
+        self.last_correction: dict[str, pd.Timestamp] = {}
+        """By participant, when their newest correction was entered."""
         self._sums: dict[str, dict[str, int]] = {}
         self._applied_labels: dict[str, int] = {}
         self._labels: dict[tuple[str, str], tuple[np.ndarray, ...]] = {}
@@ -37,6 +39,9 @@ class ManualEntries:
             self._sums[table] = _sums(as_frame(rows.select(["participant_id"])), hashes)
             if table == "labels":
                 self._pin_labels(as_frame(rows.select(_LABEL)), hashes, lake)
+            elif table == "corrections":
+                times = as_frame(rows.select(["participant_id", "entered_at"]))
+                self.last_correction = times.groupby("participant_id")["entered_at"].max().to_dict()
 
     def _pin_labels(self, labels: pd.DataFrame, hashes: np.ndarray, lake: Lake) -> None:
         is_check = np.zeros(len(labels), bool)
