@@ -120,7 +120,7 @@ def test_a_store_that_ignores_conditional_writes_is_refused(bucket, monkeypatch)
 def test_a_registry_keeps_its_models_in_the_bucket(bucket):
     registry = Registry(f"{bucket}/lake", "bucketed")
     registry._tracking._client.create_experiment("bucketed", "s3://study/artifacts")
-    registry._offer_starter("detection")
+    registry._promote_new_starter("detection")
     champion = registry.champion("detection")
     assert champion.source.startswith("s3://study/artifacts/")
     assert registry.load(champion).inputs
