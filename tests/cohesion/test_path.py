@@ -163,7 +163,7 @@ def test_fine_tuning_lowers_the_valence_error_and_changes_the_features(tmp_path,
     [[before]] = Network(weights.scene(VisionSettings())).run([picture])
     monkeypatch.setattr(ValenceRegressor, "forward", watched)
     # The export to ONNX takes ten seconds, and tests/vision checks it.
-    monkeypatch.setattr(weights, "to_onnx", lambda network, channels, side: network)
+    monkeypatch.setattr("egolake.cohesion.backbones.to_onnx", lambda network, *_: network)
 
     tuned = fine_tuned(VisionSettings(), tmp_path / "valence.csv", options, job)
 

@@ -16,7 +16,9 @@ from egolake.vision.centerface import CHIP_LANDMARKS
 from egolake.vision.context.settings import ContextSettings
 from egolake.vision.extractor import Source
 from egolake.vision.faces import aligned
+from egolake.vision.hub import hub_folder
 from egolake.vision.loading import load_extractor
+from egolake.vision.model_cache import cached
 from egolake.vision.network import CPU
 from egolake.vision.settings import DEFAULT_SCENE_MODEL, MODEL_FILES, VisionSettings
 
@@ -114,7 +116,7 @@ def test_a_proxys_refusal_is_one_sentence(tmp_path, monkeypatch):
         close_session()
         try:
             with pytest.raises(EgolakeError, match=r"^Cannot download a/b \(ProxyError\): check"):
-                weights.hub_folder("a/b", ["config.json"], "context.folder")
+                hub_folder("a/b", ["config.json"], "context.folder")
         finally:
             close_session()
             proxy.shutdown()
@@ -132,7 +134,7 @@ def test_hub_models_are_asked_for_at_a_fixed_commit(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     default = ContextSettings().model
     for name in (default, "a/b@1234"):
-        weights.hub_folder(name, [], "context.folder")
+        hub_folder(name, [], "context.folder")
     assert asked == [(default, "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"), ("a/b", "1234")]
     assert ContextSettings().fingerprint() == default, "released lakes would be embedded again"
 
@@ -145,16 +147,16 @@ def test_two_processes_can_download_one_model_at_once(tmp_path, monkeypatch):
 
     monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.snapshot_download", download_beside_another)
-    assert (weights.hub_folder("a/b", [], "context.folder") / "config.json").read_text() == "{}"
+    assert (hub_folder("a/b", [], "context.folder") / "config.json").read_text() == "{}"
 
 
 def test_a_cache_that_cannot_be_written_is_named(tmp_path, monkeypatch):
     (tmp_path / "models").touch()
     monkeypatch.setenv("EGOLAKE_CACHE", str(tmp_path))
     with pytest.raises(EgolakeError, match="set EGOLAKE_CACHE"):
-        weights.hub_folder("a/b", [], "context.folder")
+        hub_folder("a/b", [], "context.folder")
     with pytest.raises(EgolakeError, match="set EGOLAKE_CACHE"):
-        weights.cached("a.onnx", bytes)
+        cached("a.onnx", bytes)
 
 
 def test_an_unreachable_or_unknown_model_is_one_sentence(tmp_path, monkeypatch):

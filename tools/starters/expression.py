@@ -11,7 +11,6 @@ from PIL import Image
 from egolake.vision.expression import EXPRESSIONS
 from egolake.vision.network import Network
 from egolake.vision.settings import starter_path
-from egolake.vision.weights import to_onnx
 
 CLASSES = list(EXPRESSIONS)
 SIDE = 48
@@ -35,6 +34,7 @@ def validate(data: Path, network: Network) -> pd.DataFrame:
 
 
 def main() -> None:
+    from egolake.vision.torch_export import to_onnx
     from tools.starters.expression_network import fit
 
     parser = argparse.ArgumentParser(description=__doc__)

@@ -7,7 +7,6 @@ from pathlib import Path
 from egolake.core.locations import cache_dir
 from egolake.lake.jars import jars
 from egolake.lake.store import Lake
-from egolake.lifestyle.objects.detector import detector_folder
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
 from egolake.nightly.settings import Settings
@@ -32,6 +31,6 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     for step in STEPS:
         if step.prepare and step.is_enabled(settings):
             champions.prepare(step)
-    detector_folder(settings.objects)  # Review finds heads with it, for a blurred picture.
+    settings.objects.model_folder()  # Review finds heads with it, for a blurred picture.
     print(f"Copy {cache_dir()} to the server, and set EGOLAKE_CACHE to it there.")
     return 0

@@ -7,14 +7,16 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from egolake.cohesion.images import open_upright, read_image_list
+from egolake.cohesion.images import read_image_list
 from egolake.cohesion.photo import SIDE
 from egolake.core.errors import EgolakeError
 from egolake.training.loader import Batch
 from egolake.training.optimise import NetworkConfiguration, fit_network
 from egolake.training.task import TrainingJob
 from egolake.vision import weights
+from egolake.vision.decode import open_upright
 from egolake.vision.settings import VisionSettings
+from egolake.vision.torch_export import to_onnx
 
 
 def backbone_settings(vision: VisionSettings, name: str | None) -> VisionSettings:
@@ -58,4 +60,4 @@ def fine_tuned(
         job,
         curve="valence_loss",
     )
-    return weights.to_onnx(backbone, 3, side)
+    return to_onnx(backbone, 3, side)

@@ -15,8 +15,8 @@ from PIL import Image, ImageDraw
 from egolake.cohesion.skeletons import KEYPOINTS
 from egolake.core.boxes import corners
 from egolake.core.errors import EgolakeError
+from egolake.vision.model_cache import cached
 from egolake.vision.network import Network
-from egolake.vision.weights import cached
 
 # The last release that holds the weights. It needs an older NumPy, so it is never installed.
 RELEASE = "mediapipe==0.10.21"

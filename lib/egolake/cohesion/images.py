@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
 from egolake.cohesion.keypoints import DECODED_SIDE, KeypointFinder
 from egolake.cohesion.photo import GroupPhoto, stored_features
@@ -16,12 +15,11 @@ from egolake.core.settings import Sections
 from egolake.core.spreadsheets import Sheet, read_sheet
 from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.decode import UnreadablePhotoError, read_picture
+from egolake.vision.decode import SUFFIXES, open_upright
 from egolake.vision.extractor import Source
 from egolake.vision.loading import load_extractor
 from egolake.vision.settings import VisionSettings
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".heic"}
 IMAGE_ALIASES = ("file", "filename", "path", "name", "image_name", "image_id", "photo")
 
 
@@ -36,10 +34,10 @@ class ImageReader:
 
     def __call__(self, path: Path) -> GroupPhoto:
         opened = partial(open_upright, path, DECODED_SIDE)
-        embedding = self._embedder.embed([opened()])[0] if self._embedder else None
+        picture = opened()  # This also refuses a file that is not a picture.
+        embedding = self._embedder.embed([picture])[0] if self._embedder else None
         [found] = self._extractor.extract([Source(path, orientation=None)])
-        if found.width is None:
-            raise _unreadable(path)
+        assert found.width
         stored = stored_features(embedding, [face.expression_probabilities for face in found.faces])
         boxes = [(face.x, face.y, face.width, face.height) for face in found.faces]
         shares = np.reshape(boxes, (-1, 4)) / found.width
@@ -73,17 +71,6 @@ def read_image_list(
     if (twice := rows["path"].duplicated()).any():
         raise sheet.error(twice.idxmax(), f"this image has another {value} on an earlier line")
     return sheet, rows
-
-
-def open_upright(path: Path, side: int) -> Image.Image:
-    try:
-        return read_picture(path, orientation=None, side=side).image
-    except UnreadablePhotoError as error:
-        raise _unreadable(path) from error
-
-
-def _unreadable(path: Path) -> EgolakeError:
-    return EgolakeError(f"{path} is not a picture that can be read.")
 
 
 def _by_any_name(folder: Path) -> dict[str, list[Path]]:

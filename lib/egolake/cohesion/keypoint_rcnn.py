@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from egolake.core.errors import EgolakeError
-from egolake.core.locations import cache_dir
+from egolake.vision.model_cache import cached_path
 
 NAME = "keypointrcnn_resnet50_fpn"
 SIDE = 640
@@ -67,13 +67,13 @@ def _downloaded() -> Path:
     from torchvision.models import get_model_weights
 
     url = get_model_weights(NAME)["COCO_V1"].url
-    path = cache_dir() / "models" / url.rpartition("/")[2]
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
+
+    def download(path: Path) -> None:
         try:
             torch.hub.download_url_to_file(url, str(path), path.stem.rpartition("-")[2], False)
         except (OSError, HTTPException, RuntimeError) as error:
             raise EgolakeError(
                 f"Cannot download {url}; put it in a folder and set cohesion.keypoints_folder."
             ) from error
-    return path
+
+    return cached_path(url.rpartition("/")[2], download)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 import tflite
-from onnx import TensorProto, helper, numpy_helper
+
+from egolake.vision.onnx_graph import GraphBuilder
 
 CHANNELS_FIRST = [0, 3, 1, 2]
 TYPES = {
@@ -17,32 +18,21 @@ TYPES = {
 def to_onnx(content: bytes, n_outputs: int) -> bytes:
     """Its first outputs, for one picture given as 1 x 3 x side x side from 0 to 255."""
     converter = _Converter(tflite.Model.GetRootAsModel(content, 0))
-    source = converter.source
-
-    def described(name: str, shape: list[int]) -> Any:
-        return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
-
-    pixels = converter.shape(source.Inputs(0))
-    outputs = [
-        described(converter.value(tensor), converter.shape(tensor))
-        for tensor in source.OutputsAsNumpy()[:n_outputs].tolist()
-    ]
-    inputs = [described("pixels", [pixels[axis] for axis in CHANNELS_FIRST])]
-    graph = helper.make_graph(converter.nodes, "network", inputs, outputs, converter.constants)
-    opsets = [helper.make_opsetid("", 17)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+    pixels = converter.shape(converter.source.Inputs(0))
+    tensors = converter.source.OutputsAsNumpy()[:n_outputs].tolist()
+    outputs = {converter.value(tensor): converter.shape(tensor) for tensor in tensors}
+    return converter.model("network", {"pixels": [pixels[at] for at in CHANNELS_FIRST]}, outputs)
 
 
-class _Converter:
+class _Converter(GraphBuilder):
     """Works back from an output, so operators that only other outputs need are never met."""
 
     def __init__(self, model: tflite.Model) -> None:
-        self.model, self.source = model, model.Subgraphs(0)
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        super().__init__()
+        self._file, self.source = model, model.Subgraphs(0)
         operators = map(self.source.Operators, range(self.source.OperatorsLength()))
         self._producers = {operator.Outputs(0): operator for operator in operators}
-        self._values = {self.source.Inputs(0): self._node("Div", "pixels", np.float32(255))}
+        self._values = {self.source.Inputs(0): self.add("Div", "pixels", np.float32(255))}
 
     def shape(self, tensor: int) -> list[int]:
         return self.source.Tensors(tensor).ShapeAsNumpy().tolist()
@@ -53,28 +43,28 @@ class _Converter:
         return self._values[tensor]
 
     def _convert(self, operator: tflite.Operator) -> str:
-        kind = tflite.opcode2name(self.model.OperatorCodes(operator.OpcodeIndex()).BuiltinCode())
+        kind = tflite.opcode2name(self._file.OperatorCodes(operator.OpcodeIndex()).BuiltinCode())
         first, *others = operator.InputsAsNumpy().tolist()
         given = self.value(first)
         match kind:
             case "CONV_2D" | "DEPTHWISE_CONV_2D":
                 return self._convolution(operator, is_depthwise=kind != "CONV_2D")
             case "ADD":
-                total = self._node("Add", given, self.value(others[0]))
+                total = self.add("Add", given, self.value(others[0]))
                 return self._activated(total, _options(operator, tflite.AddOptions))
             case "PAD":
                 margins = self._array(others[0])[CHANNELS_FIRST]
-                return self._node("Pad", given, margins.T.ravel().astype(np.int64))
+                return self.add("Pad", given, margins.T.ravel().astype(np.int64))
             case "MAX_POOL_2D":
                 options = _options(operator, tflite.Pool2DOptions)
                 kernel, strides = [options.FilterHeight()] * 2, [options.StrideH()] * 2
-                return self._node("MaxPool", given, kernel_shape=kernel, strides=strides)
+                return self.add("MaxPool", given, kernel_shape=kernel, strides=strides)
             case "RESHAPE":
-                moved = self._node("Transpose", given, perm=[0, 2, 3, 1])
+                moved = self.add("Transpose", given, perm=[0, 2, 3, 1])
                 shape = np.array(self.shape(operator.Outputs(0)), np.int64)
-                return self._node("Reshape", moved, shape)
+                return self.add("Reshape", moved, shape)
             case "LOGISTIC":
-                return self._node("Sigmoid", given)
+                return self.add("Sigmoid", given)
         raise ValueError(f"The operator {kind} cannot be converted.")
 
     def _convolution(self, operator: tflite.Operator, is_depthwise: bool) -> str:
@@ -82,7 +72,7 @@ class _Converter:
         kind = tflite.DepthwiseConv2DOptions if is_depthwise else tflite.Conv2DOptions
         options = _options(operator, kind)
         weights = self._array(kernel).transpose([3, 0, 1, 2] if is_depthwise else CHANNELS_FIRST)
-        result = self._node(
+        result = self.add(
             "Conv",
             self.value(given),
             weights,
@@ -98,25 +88,15 @@ class _Converter:
             case tflite.ActivationFunctionType.NONE:
                 return name
             case tflite.ActivationFunctionType.RELU6:
-                return self._node("Clip", name, np.float32(0), np.float32(6))
+                return self.add("Clip", name, np.float32(0), np.float32(6))
         raise ValueError("Only ReLU6 can be converted.")
 
     def _array(self, tensor: int) -> np.ndarray:
         if tensor in self._producers:  # which widens weights that are stored in 16 bits
             return self._array(self._producers[tensor].Inputs(0)).astype(np.float32)
         stored = self.source.Tensors(tensor)
-        content = self.model.Buffers(stored.Buffer()).DataAsNumpy()
+        content = self._file.Buffers(stored.Buffer()).DataAsNumpy()
         return content.view(TYPES[stored.Type()]).reshape(self.shape(tensor))
-
-    def _node(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self.nodes.append(helper.make_node(kind, names, [f"n{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
-
-    def _constant(self, values: Any) -> str:
-        name = f"c{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(values), name))
-        return name
 
 
 def _options(operator: tflite.Operator, kind: type) -> Any:

@@ -7,13 +7,12 @@ import numpy as np
 
 from egolake.core.errors import EgolakeError
 from egolake.core.spreadsheets import read_sheet
-from egolake.vision.decode import UnreadablePhotoError, read_picture
+from egolake.vision.decode import SUFFIXES, UnreadablePhotoError, read_picture
 from egolake.vision.distance import Calibration, calibrate
 from egolake.vision.faces import FaceBackend
 from egolake.vision.network import CPU
 
 SEARCH_SIDE = 512
-_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".heic")
 _DISTANCE = re.compile(r"(\d+(?:[.,]\d+)?)[ _-]?cm", re.IGNORECASE)
 
 
@@ -22,7 +21,7 @@ def read_calibration(path: Path, backend: FaceBackend) -> Calibration:
         photos = [
             file
             for file in sorted(path.iterdir())
-            if file.suffix.lower() in _PHOTO_SUFFIXES and not file.name.startswith(".")
+            if file.suffix.lower() in SUFFIXES and not file.name.startswith(".")
         ]
         distances = np.array([_distance_cm(photo) for photo in photos])
         heights = np.array([_face_height_px(photo, backend) for photo in photos])

@@ -16,6 +16,7 @@ from egolake.core.video import READ_OPTIONS, NoFrame, Video
 
 pillow_heif.register_heif_opener(decode_threads=1)
 
+SUFFIXES = (".jpg", ".jpeg", ".png", ".heic")
 Side = float | Callable[[int, int], float]
 """Pixels, or a function that gives them from the full width and height."""
 
@@ -70,6 +71,14 @@ def read_picture(
     except OSError as error:
         raise EgolakeError(f"Cannot read {path}: {error.strerror or error}.") from error
     return _upright(frame, frame.size, orientation or 1, side)
+
+
+def open_upright(path: Path, side: int) -> Image.Image:
+    """A picture file that a user names, turned as its own EXIF says."""
+    try:
+        return read_picture(path, orientation=None, side=side).image
+    except UnreadablePhotoError as error:
+        raise EgolakeError(f"Cannot use {path}: {error}.") from error
 
 
 def thumbnail(

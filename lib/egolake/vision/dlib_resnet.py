@@ -4,24 +4,22 @@ dlib's own wheel has no BLAS and no GPU support, and takes twenty times as long.
 """
 
 import math
-from typing import Any
 
 import numpy as np
-import onnx
-from onnx import helper, numpy_helper
+
+from egolake.vision.onnx_graph import GraphBuilder
 
 STAGES = [(32, 3, False), (64, 4, True), (128, 3, True), (256, 3, True), (256, 1, True)]
 """Channels, blocks, and whether the first block halves the size."""
 MEAN_RGB = np.array([122.782, 117.001, 104.298], np.float32).reshape(1, 3, 1, 1)
 
 
-class _Builder:
+class _Builder(GraphBuilder):
     """Reads dlib's weights in order, and collects the ONNX nodes that use them."""
 
     def __init__(self, weights: bytes) -> None:
+        super().__init__()
         self.weights, self.position = weights, 0
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
 
     def take(self, *shape: int) -> np.ndarray:
         """The file's next tensor: dlib writes a version, four sizes and then raw floats."""
@@ -32,16 +30,6 @@ class _Builder:
         start = self.weights.index(header, self.position) + len(header)
         self.position = start + 4 * math.prod(shape)
         return np.frombuffer(self.weights[start : self.position], "<f4").reshape(shape)
-
-    def add(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
-        names = []
-        for value in inputs:
-            if isinstance(value, np.ndarray):
-                self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
-            names.append(value if isinstance(value, str) else self.constants[-1].name)
-        output = f"n{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
 
     def conv(self, x: str, inputs: int, outputs: int, size: int, stride: int) -> str:
         """A convolution with the affine layer that follows it folded in."""
@@ -74,12 +62,4 @@ def dlib_resnet(weights: bytes) -> bytes:
                 channels, side = outputs, side // 2
             x = net.add("Relu", net.add("Add", x, y))
     x = net.add("MatMul", net.add("Flatten", net.add("GlobalAveragePool", x)), net.take(256, 128))
-    graph = helper.make_graph(
-        net.nodes,
-        "dlib_resnet",
-        [helper.make_tensor_value_info("chips", onnx.TensorProto.FLOAT, ["n", 3, 150, 150])],
-        [helper.make_tensor_value_info(x, onnx.TensorProto.FLOAT, ["n", 128])],
-        net.constants,
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    return model.SerializeToString()
+    return net.model("dlib_resnet", {"chips": ["n", 3, 150, 150]}, {x: ["n", 128]})

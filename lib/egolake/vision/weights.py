@@ -1,27 +1,17 @@
-"""Finds, downloads and converts the models, on the driver."""
+"""The face and scene networks as bytes, from the user's files, a package or a download."""
 
 import io
 import logging
-import tempfile
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from egolake import __version__
 from egolake.core.errors import EgolakeError
-from egolake.core.locations import cache_dir
+from egolake.vision.hub import WEIGHTS_FILE, hub_folder
+from egolake.vision.model_cache import cached
 from egolake.vision.settings import DEFAULT_SCENE_MODEL, MODEL_FILES, VisionSettings
-
-REVISIONS = {
-    "google/siglip-base-patch16-224": "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-    "timm/mobilenetv3_large_100.ra_in1k": "96f46a1c52932f27492dff66c72378eb99b443a7",
-    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
-}
-"""The commit of each default model on Hugging Face. A lake knows these models by name alone, so
-changing a commit here would mix two models' features."""
 
 
 def installed(package: str, *parts: str) -> Path:
@@ -100,62 +90,20 @@ def facenet_identity(settings: VisionSettings) -> bytes:
 
 def scene(settings: VisionSettings) -> bytes:
     def convert() -> bytes:
+        from egolake.vision.torch_export import to_onnx
+
         network, side = scene_network(settings)
         return to_onnx(network, 3, side)
 
     return cached(f"{settings.scene_name()}.onnx", convert)
 
 
-def load_pretrained(folder: Path, what: str, network_class: Any, *other_classes: Any) -> list[Any]:
-    """A transformers network from a folder, and then its other parts, such as a processor."""
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    problem = EgolakeError(f"{folder} does not hold {what}.")
-    try:
-        network, report = network_class.from_pretrained(folder, output_loading_info=True)
-        others = [each.from_pretrained(folder) for each in other_classes]
-    except Exception as error:  # transformers, safetensors and torch share no base class
-        raise problem from error
-    if report["missing_keys"]:  # which transformers would fill with random numbers
-        raise problem
-    return [network.eval(), *others]
-
-
-def with_forward(network: Any, function: Callable[[Any, Any], Any]) -> Any:
-    """A torch module that has the network's weights, and computes `function(network, pixels)`."""
-    import torch
-
-    class Wrapped(torch.nn.Module):
-        def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-            return function(self.network, pixels)
-
-    wrapped = Wrapped()
-    wrapped.network = network
-    return wrapped.eval()
-
-
-def to_onnx(network: Any, channels: int, side: int) -> bytes:
-    """A torch network for square pictures, in batches of any size."""
-    import torch
-
-    for name in ("torch.onnx", "onnxscript", "onnx_ir"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        example = torch.zeros(2, channels, side, side)
-        program = torch.onnx.export(network, (example,), dynamic_shapes=({0: "n"},), verbose=False)
-    assert program is not None
-    model = program.model_proto
-    for node in model.graph.node:  # stack traces, which name folders of the exporting machine
-        del node.metadata_props[:]
-    return model.SerializeToString()
-
-
 def scene_network(settings: VisionSettings) -> tuple[Any, int]:
     """The torch network, which takes pixels from 0 to 255, and the side of its input."""
     import timm
     import torch
+
+    from egolake.vision.torch_export import WithForward
 
     name, file = settings.scene_model, scene_file(settings)
     tagged = timm.list_pretrained(name.split(".")[0] + ".*")
@@ -181,41 +129,15 @@ def scene_network(settings: VisionSettings) -> tuple[Any, int]:
         describe = own.forward_features if settings.scene_layer == "convolutional" else own
         return describe((pixels - mean) / deviation).flatten(1)
 
-    return with_forward(network, forward), side
+    return WithForward(network, forward), side
 
 
 def scene_file(settings: VisionSettings) -> Path | None:
     """The user's weights, or the default network's. None for another, which timm downloads."""
     if (own := settings.own_file("scene")) or settings.scene_model != DEFAULT_SCENE_MODEL:
         return own
-    file = "model.safetensors"
-    return hub_folder(f"timm/{DEFAULT_SCENE_MODEL}", [file], "vision.models_folder") / file
-
-
-def hub_folder(name: str, files: Sequence[str], setting: str) -> Path:
-    """The cached folder of a Hugging Face model, `NAME` or `NAME@COMMIT`. Downloads it once."""
-    folder = cache_dir() / "models" / name.replace("/", "--")
-    if not folder.exists():
-        from huggingface_hub import snapshot_download
-        from huggingface_hub.utils import disable_progress_bars
-
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-        disable_progress_bars()
-        repository, _, revision = name.partition("@")
-        with _draft_of(folder) as draft:
-            try:
-                snapshot_download(
-                    repository,
-                    revision=revision or REVISIONS.get(repository),
-                    local_dir=draft,
-                    allow_patterns=list(files),
-                )
-            except Exception as error:  # the hub's and its HTTP client's share no base class
-                raise EgolakeError(
-                    f"Cannot download {name} ({type(error).__name__}): check its name, the network "
-                    f"and any proxy, or set {setting}."
-                ) from error
-    return folder
+    folder = hub_folder(f"timm/{DEFAULT_SCENE_MODEL}", [WEIGHTS_FILE], "vision.models_folder")
+    return folder / WEIGHTS_FILE
 
 
 def _unreachable(what: str, file: str) -> EgolakeError:
@@ -223,28 +145,3 @@ def _unreachable(what: str, file: str) -> EgolakeError:
         f"Cannot download {what}: check the network, copy in the cache of a machine where "
         f"`egolake fetch` has run, or put {file} in vision.models_folder."
     )
-
-
-def cached(name: str, make: Callable[[], bytes]) -> bytes:
-    path = cache_dir() / "models" / name
-    if not path.exists():
-        model = make()
-        with _draft_of(path) as draft:
-            draft.write_bytes(model)
-    return path.read_bytes()
-
-
-@contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
-    """Where to write a file or folder of the cache, which then appears at `path` all at once."""
-    try:
-        path.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            yield (draft := Path(folder, path.name))
-            draft.replace(path)
-    except OSError as error:
-        if not path.exists():  # Otherwise another process has just made it.
-            raise EgolakeError(
-                f"Cannot write to {path.parent} ({error.strerror}): set EGOLAKE_CACHE to a folder "
-                "that you can write to."
-            ) from error

@@ -1,14 +1,13 @@
 """The objects in a photo, by DETR."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from egolake.lifestyle.objects.settings import DETECTOR_FILES, ObjectsSettings
-from egolake.vision.weights import hub_folder, load_pretrained
+from egolake.lifestyle.objects.settings import ObjectsSettings
+from egolake.vision.hub import load_pretrained
 
 SIDE = 480
 """The shortest side that DETR was trained on."""
@@ -62,10 +61,6 @@ def load_detector(settings: ObjectsSettings) -> ObjectDetector:
     from transformers import DetrForObjectDetection, DetrImageProcessor
 
     network, processor = load_pretrained(
-        detector_folder(settings), "a DETR detector", DetrForObjectDetection, DetrImageProcessor
+        settings.model_folder(), "a DETR detector", DetrForObjectDetection, DetrImageProcessor
     )
     return ObjectDetector(settings.fingerprint(), processor, network)
-
-
-def detector_folder(settings: ObjectsSettings) -> Path:
-    return settings.folder or hub_folder(settings.detector, DETECTOR_FILES, "objects.folder")

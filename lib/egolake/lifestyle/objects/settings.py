@@ -1,11 +1,14 @@
 """Settings of the activity model's optional object branch."""
 
-from pydantic import DirectoryPath, field_validator
+from pathlib import Path
+from typing import Annotated
 
-from egolake.core.digest import file_digest
+from pydantic import DirectoryPath
+
 from egolake.core.settings import Section
+from egolake.vision.hub import WEIGHTS_FILE, hub_folder, model_fingerprint, must_hold
 
-DETECTOR_FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
+DETECTOR_FILES = ["config.json", "preprocessor_config.json", WEIGHTS_FILE]
 
 
 class ObjectsSettings(Section):
@@ -15,24 +18,15 @@ class ObjectsSettings(Section):
     """Runs a COCO detector on every usable photo. It is slow."""
     detector: str = "facebook/detr-resnet-50"
     """The name of a DETR model on Hugging Face."""
-    folder: DirectoryPath | None = None
+    folder: Annotated[DirectoryPath | None, must_hold(DETECTOR_FILES)] = None
     """A folder that holds the detector's files, to use in place of the download."""
 
-    @field_validator("folder")
-    @classmethod
-    def _holds_a_detector(cls, folder: DirectoryPath | None) -> DirectoryPath | None:
-        for name in DETECTOR_FILES:
-            if folder and not (folder / name).is_file():
-                raise ValueError(f"{folder} has no {name}")
-        return folder
+    def model_folder(self) -> Path:
+        """Downloads the detector on first use, unless `folder` is set."""
+        return self.folder or hub_folder(self.detector, DETECTOR_FILES, "objects.folder")
 
     def extractors(self) -> dict[str, str]:
         return {"objects": self.fingerprint()}
 
     def fingerprint(self) -> str:
-        """What makes the features. It ends in a digest where a file can change under the name."""
-        if not self.enabled:
-            return "off"
-        if not self.folder:
-            return self.detector
-        return f"{self.detector}#{file_digest(self.folder / 'model.safetensors')}"
+        return model_fingerprint(self.detector, self.folder) if self.enabled else "off"

@@ -7,8 +7,9 @@ from PIL import Image
 
 from egolake.core.digest import digest
 from egolake.vision.context.settings import ContextSettings
+from egolake.vision.hub import load_pretrained
+from egolake.vision.model_cache import cached
 from egolake.vision.network import CPU, Device, Network
-from egolake.vision.weights import cached, load_pretrained, to_onnx, with_forward
 
 
 class ImageEncoder(Network):
@@ -28,7 +29,8 @@ def _convert(settings: ContextSettings) -> bytes:
     from transformers import SiglipVisionModel
 
     from egolake.vision.quantisation import quantised
+    from egolake.vision.torch_export import WithForward, to_onnx
 
     [tower] = load_pretrained(settings.model_folder(), "a SigLIP model", SiglipVisionModel)
-    encoder = with_forward(tower, lambda own, pixels: own(pixels / 127.5 - 1).pooler_output)
+    encoder = WithForward(tower, lambda own, pixels: own(pixels / 127.5 - 1).pooler_output)
     return quantised(to_onnx(encoder, 3, tower.config.image_size))

@@ -7,7 +7,7 @@ import numpy as np
 from egolake.core.digest import digest
 from egolake.vision.classifier import LinearClassifier
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.weights import cached
+from egolake.vision.model_cache import cached
 
 LOGIT_SCALE = 100.0
 """About SigLIP's own factor from a cosine to a logit."""

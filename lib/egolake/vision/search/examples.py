@@ -11,7 +11,7 @@ from egolake.core.locations import is_remote, locate
 from egolake.lake.store import Lake
 from egolake.vision.context.image import ImageEncoder
 from egolake.vision.context.settings import ContextSettings
-from egolake.vision.decode import UnreadablePhotoError, read_picture
+from egolake.vision.decode import open_upright
 from egolake.vision.stored import PICTURE_COLUMNS, picture_of
 
 LARGEST_BYTES = 200 * 2**20
@@ -41,11 +41,7 @@ class Examples:
             raise EgolakeError(f"{written} is neither a file nor the path of a photo in the lake.")
         if file.stat().st_size > LARGEST_BYTES:
             raise EgolakeError(f"{written} is over 200 MB, so it is not a photo.")
-        try:
-            picture = read_picture(file, orientation=None, side=self._encoder.input_side()).image
-        except UnreadablePhotoError as error:
-            raise EgolakeError(f"{written} cannot be an example: {error}.") from None
-        return self._encoder.embed([picture])[0]
+        return self._encoder.embed([open_upright(file, self._encoder.input_side())])[0]
 
     def of_photo(self, participant_id: str, photo_id: str, photo: pd.Series) -> np.ndarray:
         """`photo` is its row of `photos`."""
