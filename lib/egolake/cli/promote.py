@@ -37,9 +37,7 @@ def run(args: Namespace, settings: Settings) -> int:
         outcome = "be the champion" if decision.accepted else "be refused"
         print(f"{subject} would {outcome}: {decision.reason}.\n")
         if not promotion.blocker:
-            print(
-                changes(source.lake, settings, promotion.candidate, promotion.to_beat), end="\n\n"
-            )
+            print(changes(source.lake, settings, promotion.candidate, promotion.to_beat) + "\n")
         print(ValidationSample.of(source.lake).cost_of(promotion.candidate))
         print("Dry run: nothing was changed.")
         return 0

@@ -86,19 +86,16 @@ class CohesionPredictor:
         Expressions alone say too little of a group, so a photo with neither a context nor a scene
         score has no fusion, and its prediction is the mean.
         """
-        rows = [
-            {
-                name: each.predict(own[name])
-                for name, each in self.regressions.items()
-                if name in own
-            }
-            for own in (branch_features(photo, self._networks, self.finder) for photo in series)
-        ]
+        rows = [self._branch_scores(photo) for photo in series]
         found = pd.DataFrame(rows, range(len(rows)), list(self.regressions), float).round(6)
         scores = found[found.filter(["context", "scene"]).notna().any(axis=1)]
         for name, weights in (("average", np.ones(scores.shape[1])), ("grid", self.grid_weights)):
             found[name] = pd.Series(fuse(scores.to_numpy(), weights), scores.index)
         return found.assign(mean=self.mean, prediction=found[self.fusion].fillna(self.mean))
+
+    def _branch_scores(self, photo: Series) -> dict[str, np.ndarray]:
+        own, models = branch_features(photo, self._networks, self.finder), self.regressions
+        return {name: models[name].predict(own[name]) for name in own if name in models}
 
     @cached_property
     def _networks(self) -> dict[str, Network]:

@@ -56,9 +56,8 @@ def run(work: Work) -> Frames:
 
 def _groups(photos: pd.DataFrame, surroundings: pd.DataFrame) -> pd.DataFrame:
     worn = surroundings[surroundings["is_worn"].astype(bool)]
-    with_people = worn["photo_id"][
-        worn[PEOPLE_IN_VIEW].astype(float).sum(axis=1) >= LEAST_PEOPLE_PROBABILITY
-    ]
+    people = worn[PEOPLE_IN_VIEW].astype(float).sum(axis=1)
+    with_people = worn["photo_id"][people >= LEAST_PEOPLE_PROBABILITY]
     return photos[photos["photo_id"].isin(with_people) | (photos["n_faces"] >= FEWEST_FACES)]
 
 

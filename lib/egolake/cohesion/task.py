@@ -145,19 +145,14 @@ class Cohesion(Task):
         )
 
     def metrics(self, predictions: pd.DataFrame) -> Metrics:
-        errors = predictions["prediction"] - predictions["truth"]
-        mse, of_mean = (
-            (errors**2).mean(),
-            ((predictions["mean"] - predictions["truth"]) ** 2).mean(),
-        )
-        skill = 1 - mse / of_mean if of_mean else np.nan
+        pairs, truth = predictions[["truth", "prediction"]], predictions["truth"]
+        errors = pairs["prediction"] - truth
+        mse, of_mean = (errors**2).mean(), ((predictions["mean"] - truth) ** 2).mean()
         return {
             "mse": float(mse),
             "mae": float(errors.abs().mean()),
-            "skill": float(skill),
-            "rank_correlation": float(
-                predictions[["truth", "prediction"]].corr("spearman").iat[0, 1]
-            ),
+            "skill": float(1 - mse / of_mean) if of_mean else np.nan,
+            "rank_correlation": float(pairs.corr("spearman").iat[0, 1]),
         }
 
     def tables(self, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -175,10 +170,10 @@ class Cohesion(Task):
     def baselines(
         self, train: Dataset, test: Dataset, predictor: Any, configuration: Any, job: TrainingJob
     ) -> Mapping[str, Scorer]:
-        mean = Baseline(
-            lambda _: predictor.mean, lambda v: pd.DataFrame({"prediction": v, "mean": v})
-        )
-        return {"predicting the mean": mean}
+        def as_rows(scores: pd.Series) -> pd.DataFrame:
+            return pd.DataFrame({"prediction": scores, "mean": scores})
+
+        return {"predicting the mean": Baseline(lambda _: predictor.mean, as_rows)}
 
     @property
     def _finder_named(self) -> Callable[[str], KeypointFinder]:
@@ -194,11 +189,9 @@ class Cohesion(Task):
         self, configuration: CohesionConfiguration, job: TrainingJob
     ) -> dict[str, bytes]:
         chosen, vision = self.settings.of(CohesionSettings), self.settings.of(VisionSettings)
-        scene, backbones = backbone_settings(vision, chosen.scene_backbone), {}
-        if chosen.keypoints:
-            backbones["skeleton"] = weights.scene(
-                backbone_settings(vision, chosen.skeleton_backbone)
-            )
+        scene = backbone_settings(vision, chosen.scene_backbone)
+        skeleton = backbone_settings(vision, chosen.skeleton_backbone)
+        backbones = {"skeleton": weights.scene(skeleton)} if chosen.keypoints else {}
         if not chosen.valence:
             return backbones | {"scene": weights.scene(scene)}
         options = NetworkConfiguration(

@@ -131,9 +131,8 @@ class ExampleSource:
                 "`egolake review`, or import them with `egolake labels`."
             )
         found, n_in_sample = {}, 0
-        for name, rows in labels[~labels["participant_id"].isin(left_out)].groupby(
-            "participant_id"
-        ):
+        labels = labels[~labels["participant_id"].isin(left_out)]
+        for name, rows in labels.groupby("participant_id"):
             own = self.task.own_labels(sample.other_labels(name, rows) if sample else rows)
             n_in_sample += len(self.task.own_labels(rows)) - len(own)
             if len(own):

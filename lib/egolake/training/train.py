@@ -1,7 +1,7 @@
 """Trains a version, scores it on the held-out participants and registers it."""
 
-import math
 from collections.abc import Collection
+from math import isfinite
 
 import pandas as pd
 
@@ -73,9 +73,7 @@ def train(
                 unvalidated=blind if task.is_cross_fitted else None,
                 table_versions=data.table_versions,
                 files={option: str(path.resolve()) for option, path in source.files.items()},
-                metrics={
-                    k: v for k, v in values_of(evaluation.figures).items() if math.isfinite(v)
-                },
+                metrics={k: f.value for k, f in evaluation.figures.items() if isfinite(f.value)},
             )
             _log(run, lineage, evaluation, job, training.n_labels)
             run.log_tables(task.logged_tables(predictor, evaluation.predictions))

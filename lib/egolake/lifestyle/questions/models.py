@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
@@ -71,8 +72,7 @@ def default_answer(question: Question) -> str | None:
 def from_phrases(question: Question, context: ContextSettings) -> PhraseModel:
     """An answer such as `no` is given when no phrase matches. Its negated phrases are left out,
     since the image-text model takes "a table with no wine" for a table with wine."""
-    if (rest := default_answer(question)) is None:
-        return PhraseModel.of(phrase_classifier(context, question), CHANGE_COST)
-    phrases = question | {rest: [each for each in question[rest] if not NEGATION.search(each)]}
-    model = PhraseModel.of(phrase_classifier(context, phrases), CHANGE_COST)
-    return model.with_default(rest, POOR_MATCH)
+    if default := default_answer(question):
+        question = question | {default: tuple(filterfalse(NEGATION.search, question[default]))}
+    model = PhraseModel.of(phrase_classifier(context, question), CHANGE_COST)
+    return model.with_default(default, POOR_MATCH) if default else model

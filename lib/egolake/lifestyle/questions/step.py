@@ -40,10 +40,6 @@ def run(work: Work) -> Frames:
     return {"answers": rows.rename(columns={"name": "answer", "model_name": "model_answer"})}
 
 
-def _has_model(_questions: QuestionsSettings, context: ContextSettings) -> bool:
-    return context.enabled
-
-
 STEP = Step(
     name="questions",
     version=3,
@@ -56,5 +52,5 @@ STEP = Step(
     prepare=prepare,
     optional_models=QuestionsSettings.asked,
     label_kinds=QuestionsSettings.asked,
-    enabled=_has_model,
+    enabled=lambda _questions, context: context.enabled,
 )

@@ -1,8 +1,7 @@
 """The category task: from labelled interactions to an LSTM that tells formal from informal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,6 +52,7 @@ class Category(LstmTask):
     label_kind = "category"
     class_names = ("informal", "formal")
     baseline_examples = 500
+    extractor_roles = ("scene",)
 
     def day_examples(self, work: Work, labels: pd.DataFrame) -> Iterator[Example]:
         values = span_values(work.tables["photos"], labels)
@@ -109,10 +109,6 @@ class Category(LstmTask):
         # One scale for all components keeps their relative sizes.
         components = (components / np.sqrt(variances[0])).astype(np.float32)
         return replace(encoder, mean=mean, components=components)
-
-    def extractors(self, predictor: Any, available: Mapping[str, str]) -> dict[str, str]:
-        roles = ["scene"] + ["expression"] * ("expressions" in predictor.inputs)
-        return {role: name for role, name in available.items() if role in roles}
 
     def baseline_features(self, train: Dataset, encoder: EventEncoder) -> dict[str, Features]:
         has_faces = any(median_distance(example.features).any() for example in train)

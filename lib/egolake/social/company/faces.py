@@ -85,8 +85,7 @@ def _recurrence(faces: pd.DataFrame, clear: np.ndarray) -> np.ndarray:
         apart = np.abs(seconds[own, None] - seconds[around])
         distances = 1 - embeddings[own] @ embeddings[around].T
         in_range = (apart >= RECURS_AFTER_SECONDS[0]) & (apart <= RECURS_AFTER_SECONDS[1])
-        nearest[own] = np.where(in_range & (clear[own, None] | clear[around]), distances, 2).min(
-            axis=1
-        )
+        may_match = in_range & (clear[own, None] | clear[around])
+        nearest[own] = np.where(may_match, distances, 2).min(axis=1)
     threshold = thresholds_for(faces["identity_model"]).track
     return np.interp(nearest / threshold, MATCH_DISTANCE, [1, 0])

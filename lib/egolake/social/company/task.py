@@ -147,9 +147,8 @@ def _fit(
         return start
 
     def new_network(files: RowFiles) -> CompanyNetwork:
-        return CompanyNetwork(
-            files.shapes["signals"][0], start, configuration.shrinkage / files.n_rows
-        )
+        [width] = files.shapes["signals"]
+        return CompanyNetwork(width, start, configuration.shrinkage / files.n_rows)
 
     network = fit_network(new_network, rows(), configuration, job)
     return {name: value.detach().numpy() for name, value in network.weights().items()}

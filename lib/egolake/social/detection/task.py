@@ -1,8 +1,8 @@
 """The detection task: from labelled tracks to an LSTM that says who is interacting."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -65,6 +65,7 @@ class Detection(LstmTask):
     reads = READS
     label_kind = "interacting"
     class_names = ("no", "yes")
+    extractor_roles = ("detector", "pose")
 
     def day_examples(self, work: Work, labels: pd.DataFrame) -> Iterator[Example]:
         windows = work.tables["track_windows"]
@@ -115,10 +116,6 @@ class Detection(LstmTask):
             for example in train
             for _ in range(int(copies[example.label] + random.random()))
         )
-
-    def extractors(self, predictor: Any, available: Mapping[str, str]) -> dict[str, str]:
-        roles = ["detector", "pose"] + ["expression"] * ("expression" in predictor.inputs)
-        return {role: name for role, name in available.items() if role in roles}
 
     def baseline_features(self, train: Dataset, encoder: TrackEncoder) -> dict[str, Features]:
         return {"logistic regression": window_statistics}

@@ -69,10 +69,8 @@ class Coded:
         for label, covered in self._face_labels():
             if label.kind == "interacting":
                 covered = np.flatnonzero(np.isin(numbers, numbers[covered]))
-            is_about = (faces["person_id"] == label.person_id).to_numpy() & np.isin(
-                moments, covered
-            )
-            denied[is_about] = label.value == "no"
+            is_theirs = (faces["person_id"] == label.person_id).to_numpy()
+            denied[is_theirs & np.isin(moments, covered)] = label.value == "no"
         return denied
 
     def has_labels(self, numbers: np.ndarray, model: np.ndarray) -> list[bool]:

@@ -95,9 +95,11 @@ def constant(label: int) -> Baseline:
 
 def within_reach() -> Baseline:
     """Within 150 cm for half of the frames."""
-    return Baseline(
-        lambda s: expit((INTERACTION_CM[1] - median_distance(s).item()) / 50), decisions
-    )
+
+    def probability(series: Series) -> float:
+        return expit((INTERACTION_CM[1] - median_distance(series).item()) / 50)
+
+    return Baseline(probability, decisions)
 
 
 def ego_hvff() -> Baseline:

@@ -1,7 +1,7 @@
 """What detection and category share: an LSTM that gives each series one of two classes."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from typing import Any, Literal
 
@@ -56,6 +56,8 @@ class LstmTask(Task):
 
     file_option = "series"
     class_names: tuple[str, str]
+    extractor_roles: tuple[str, ...]
+    """The feature extractors that every configuration depends on."""
     baseline_examples = 2000
     """About how many examples the baselines learn from."""
 
@@ -112,6 +114,11 @@ class LstmTask(Task):
             rows(validation, 0) if validation else None,
         )
         return SeriesClassifier(encoder, design, network.arrays(), *network.mixing().tolist())
+
+    def extractors(self, predictor: Any, available: Mapping[str, str]) -> dict[str, str]:
+        reads_expressions = predictor.inputs.keys() & {"expression", "expressions"}
+        roles = (*self.extractor_roles, "expression") if reads_expressions else self.extractor_roles
+        return {role: name for role, name in available.items() if role in roles}
 
     def metrics(self, predictions: pd.DataFrame) -> Metrics:
         return binary_metrics(predictions)

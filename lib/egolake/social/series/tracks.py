@@ -31,9 +31,8 @@ CLEAR_CONFIDENCE, CLEAR_YAW = 0.7, 60
 
 def is_clear(faces: pd.DataFrame) -> np.ndarray:
     """Profiles and half-hidden faces look more like each other than like their owners."""
-    return (
-        (faces["confidence"] >= CLEAR_CONFIDENCE) & (faces["yaw"].abs() <= CLEAR_YAW)
-    ).to_numpy()
+    confidence, yaw = faces["confidence"].to_numpy(), faces["yaw"].to_numpy()
+    return (confidence >= CLEAR_CONFIDENCE) & (np.abs(yaw) <= CLEAR_YAW)
 
 
 def has_enough_clear_faces(are_clear: np.ndarray) -> bool:
@@ -200,9 +199,8 @@ def _merge_or_drop_fragments(bags: _Bags, faces: Sightings, threshold: float) ->
     for bag, is_reliable in sorted(pooled, key=lambda entry: (not entry[1], -len(entry[0]))):
         own = bags.bag_of[bag[0]]
         start, end = faces.seconds[bag[[0, -1]]]
-        near = slice(
-            *np.searchsorted(faces.seconds, [start - NEARBY_SECONDS, end + NEARBY_SECONDS])
-        )
+        nearby_seconds = start - NEARBY_SECONDS, end + NEARBY_SECONDS
+        near = slice(*np.searchsorted(faces.seconds, nearby_seconds))
         starts, ends = host_spans[near].T
         nearby = np.unique(bags.bag_of[near][~np.isnan(starts)])
         # Clear faces that merely follow another's are no evidence of being the same person.

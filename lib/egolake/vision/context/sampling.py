@@ -101,8 +101,7 @@ def interpolate(
         # Unlike a matrix product, einsum gives the same digits on any number of threads.
         alike = np.einsum("if,kf->ik", unit_rows(np.stack([scenes[at] for at in own])), known[near])
         apart = np.abs(seconds[own, None] - seconds[chosen[near]])
-        weights = softmax(alike / DECAY_SIMILARITY - apart / DECAY_SECONDS, axis=1).astype(
-            np.float32
-        )
+        logits = alike / DECAY_SIMILARITY - apart / DECAY_SECONDS
+        weights = softmax(logits, axis=1).astype(np.float32)
         mixed[own] = unit_rows(np.einsum("ik,kf->if", weights, embeddings[near]))
     return mixed

@@ -23,9 +23,8 @@ FIXTURE_THRESHOLD, FIXTURE_MARGIN = 0.5, pd.Timedelta(minutes=1)
 def prepare(
     context: ContextSettings, _predictor: None, vision: VisionSettings
 ) -> tuple[LinearClassifier, LinearClassifier | None]:
-    return phrase_classifier(context, {**SENSITIVE, "ordinary": ORDINARY}), fixture_classifier(
-        vision
-    )
+    phrases = {**SENSITIVE, "ordinary": ORDINARY}
+    return phrase_classifier(context, phrases), fixture_classifier(vision)
 
 
 def reasons_of(classifier: LinearClassifier, embeddings: np.ndarray) -> np.ndarray:
