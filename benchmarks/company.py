@@ -25,7 +25,7 @@ from egolake.social.interactions.settings import SummarySettings
 from egolake.social.surroundings.classifiers import CLASSES
 from egolake.study.labels.spans import label_at
 from egolake.training.examples import Example
-from egolake.training.predictor import Predictor
+from egolake.training.predictor import Scorer
 from egolake.vision.classifier import LinearClassifier
 from tools.starters import detection as detector
 from tools.starters import publishing
@@ -36,7 +36,7 @@ from tools.starters.real_tracks import real_tracks
 from tools.starters.who_head import fit_head, fold_heads, out_of_fold_company
 from tools.starters.who_photos import PEOPLED
 
-Models = dict[str, Predictor]
+Models = dict[str, Scorer]
 UNSEEN_SEEDS = range(6, 9)
 CONTEXT_LABELS = Path(__file__).parents[1] / "tools/starters/labels/social_context.csv"
 

@@ -33,6 +33,8 @@ def group_photos(data: Path, extractor: Extractor) -> Iterator[Figure]:
     wanted = found = false = 0
     for file, labels in pd.read_csv(folder / "boxes.csv").groupby("file"):
         [signals] = extractor.extract([Source(folder / file)])
+        assert signals.width
+        assert signals.height
         smallest = SMALLEST_SHARE * max(signals.width, signals.height)
         counts = ((labels["h"] >= smallest) & (labels["invalid"] == 0)).to_numpy()
         boxes = np.array([(f.x, f.y, f.width, f.height) for f in signals.faces]).reshape(-1, 4)
@@ -59,6 +61,7 @@ def poses(data: Path, extractor: Extractor) -> Iterator[Figure]:
 
 
 def expressions(data: Path, extractor: Extractor) -> Iterator[Figure]:
+    assert extractor.expression
     results = expression.validate(data, extractor.expression)
     yield "expressions: accuracy on the majority vote", results["is_right"].mean(), ">= 0.78"
 

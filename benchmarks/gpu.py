@@ -27,7 +27,8 @@ def staged_photos(folder: Path) -> list[Path]:
     random, paths = np.random.default_rng(0), [folder / f"{at}.jpg" for at in range(N_PHOTOS)]
     for path in paths:
         place = random.choice(list(PHOTOGRAPHED_PLACES))
-        compose(place, random.choice(list(PEOPLE), 2, replace=False), (), None, random).save(path)
+        people = random.choice(list(PEOPLE), 2, replace=False).tolist()
+        compose(place, people, (), None, random).save(path)
     return paths
 
 
@@ -48,7 +49,7 @@ def disagreement(on_cpu: list[Signals], on_gpu: list[Signals]) -> str:
     alike = [(ours, theirs) for ours, theirs in pairs if len(ours.faces) == len(theirs.faces)]
     faces = [pair for a, b in alike for pair in zip(a.faces, b.faces, strict=True)]
     embedding = max(np.abs(a.embedding - b.embedding).max() for a, b in faces)
-    scene = max(np.abs(a.scene - b.scene).max() for a, b in pairs)
+    scene = max(np.abs(np.asarray(a.scene) - b.scene).max() for a, b in pairs)
     return (
         f"{len(alike)} of {len(pairs)} photos have as many faces as on the CPU; largest "
         f"difference {embedding:.1e} in an embedding and {scene:.1e} in a scene feature"
@@ -62,7 +63,8 @@ def main() -> None:
         found = on_both("Faces and scene", lambda on: [*extractor.extract(map(Source, paths), on)])
         pictures = [Image.open(path).convert("RGB") for path in paths]
     print(disagreement(*found))
-    cosines = np.multiply(*on_both("Image-text", partial(network.embed, pictures))).sum(axis=1)
+    on_cpu, on_gpu = on_both("Image-text", partial(network.embed, pictures))
+    cosines = np.multiply(on_cpu, on_gpu).sum(axis=1)
     print(f"Cosine to the CPU's: median {np.median(cosines):.3f}, least {min(cosines):.3f}")
 
 

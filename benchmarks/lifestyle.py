@@ -5,6 +5,7 @@ import tempfile
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,7 +52,7 @@ def short(data: Path, folder: Path) -> None:
         cuts = {"first": times <= times.min() + hours, "last": times >= times.max() - hours}
         for unseen in (0, LifestyleSettings().unseen_start_hours):
             settings = LifestyleSettings(unseen_start_hours=unseen)
-            whole = score_day(day, settings)[1]
+            whole = pd.Series(score_day(day, settings)[1])
             row = {"unseen_start_hours": unseen, "coverage": whole["lifestyle_coverage"]}
             for name, kept in cuts.items():
                 cut = score_day(day[kept], settings)[1]
@@ -83,8 +84,8 @@ def activities(data: Path, folder: Path) -> None:
     parts = defaultdict(list)
     for day in days.participants:
         train, test = days.without([day]), days.only([day])
-        scorers = {"cnn_prediction alone": CLASSIFIER_ALONE}
-        scorers["BiLSTM-CRF"] = model = task.fit(train, find_configuration(task, None)[1], job)
+        model: Any = task.fit(train, find_configuration(task)[1], job)
+        scorers = {"cnn_prediction alone": CLASSIFIER_ALONE, "BiLSTM-CRF": model}
         silenced = model.weights | {"output.weight": 0 * model.weights["output.weight"]}
         scorers["the CRF with the BiLSTM silenced"] = replace(model, weights=silenced)
         for name, scorer in scorers.items():

@@ -17,6 +17,7 @@ from egolake.social.category.fine_tuning import pretrained_layers
 from egolake.social.lstm.encoders import scene_words
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Dataset, Example
+from egolake.training.predictor import Scorer
 from egolake.training.scoring import predict_all
 from egolake.training.task import TrainingJob
 from egolake.vision.loading import load_extractor
@@ -40,7 +41,7 @@ def compare(
         for name in names:
             configuration = find_configuration(task, name)[1]
             predictor = task.fit(train, configuration, job)
-            scorers = {name: predictor}
+            scorers: dict[str, Scorer] = {name: predictor}
             if name == names[0]:
                 scorers |= task.baselines(train, test, predictor, configuration, job)
             found = {row: predict_all(scorer, test) for row, scorer in scorers.items()}
@@ -68,7 +69,7 @@ def category(data: Path) -> None:
     network, side = scene_network(VisionSettings(scene_model=VGG, scene_layer="convolutional"))
 
     def convolutional(images: Sequence[Image.Image]) -> np.ndarray:
-        pixels = np.stack([image.resize((side, side)) for image in images]).astype(np.float32)
+        pixels = np.array([image.resize((side, side)) for image in images], np.float32)
         with torch.no_grad():
             return network(torch.from_numpy(pixels).permute(0, 3, 1, 2)).numpy()
 

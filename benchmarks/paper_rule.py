@@ -45,7 +45,7 @@ def main(training: Training) -> None:
         photos = judged(lake, labels, lambda _: used, models | {"detection": detection})
         return photos[list(map(is_held_out_day, photos["recording"], photos["day"]))]
 
-    detectors = {
+    detectors: dict[str, Scorer] = {
         "the LSTM": models["detection"],
         "distance alone": within_reach(),
         "every face interacts": constant(1),

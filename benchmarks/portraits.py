@@ -17,7 +17,7 @@ from tabulate import tabulate
 
 from egolake.social.people.dissimilarity import median_distance
 from egolake.social.people.portraits import ENOUGH_VIEWS, find_portraits
-from egolake.vision.extractor import Extractor, Source
+from egolake.vision.extractor import Extractor, Face, Signals, Source
 from egolake.vision.loading import load_extractor
 
 VIEW = (1296, 972)
@@ -57,15 +57,14 @@ def glances(data: Path, person: int, pixels: int, folder: Path) -> Iterator[Path
         yield path
 
 
+def middle_face(seen: Signals) -> Face:
+    middle = (seen.width or 0) / 2
+    return min(seen.faces, key=lambda face: abs(face.x + face.width / 2 - middle) - face.height)
+
+
 def judge(extractor: Extractor, photos: Iterable[Path]) -> tuple[bool, float]:
     """Whether the middle faces are taken for a portrait, and how much they change."""
-    faces = [
-        min(
-            seen.faces, key=lambda face: abs(face.x + face.width / 2 - seen.width / 2) - face.height
-        )
-        for seen in extractor.extract(map(Source, photos))
-        if seen.faces
-    ]
+    faces = [middle_face(seen) for seen in extractor.extract(map(Source, photos)) if seen.faces]
     appearances = np.stack([face.appearance for face in faces])
     found = find_portraits(np.zeros(1, int), [appearances], np.array([len(faces)]))
     return bool(found), median_distance(appearances)

@@ -10,6 +10,7 @@ import shutil
 import time
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -75,7 +76,9 @@ def timings(lake: Lake, name: str) -> dict[str, float]:
     ids, where = list(photos["photo_id"]), {"participant": name, "day": photos["day"].min()}
     seconds: dict[str, float] = {}
 
-    def ask(page: str, path: str, body: dict | None = None, client=coder, **query) -> dict:
+    def ask(
+        page: str, path: str, body: dict | None = None, client: Any = coder, **query: Any
+    ) -> dict:
         start = time.process_time()
         method = client.get if body is None else client.post
         response = method(f"/t/{path}", query_string=where | query, json=body)

@@ -60,7 +60,7 @@ def stage(folder: str, embeddings: int) -> None:
         for wearer in range(embeddings // PER_WEARER):
             own = {"participant_id": pa.repeat(f"p{wearer:04d}", len(rows))}
             if name == "contexts":
-                signs = random.choice(np.float32([-1, 1]), WIDTH)
+                signs = random.choice(np.array([-1, 1], np.float32), WIDTH)
                 own["embedding"] = pa.FixedSizeListArray.from_arrays((base * signs).ravel(), WIDTH)
             columns = [
                 own[f.name].cast(f.type) if f.name in own else rows[f.name] for f in rows.schema

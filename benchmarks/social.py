@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -102,7 +103,7 @@ def score_people(
     faces: pd.DataFrame,
     sizes: tuple[int, ...],
     model: str,
-    dissimilarity: str = "mean",
+    dissimilarity: Literal["mean", "paper"] = "mean",
     threshold: float | None = None,
 ) -> tuple[float, float]:
     """B-cubed F over faces, and the relative error in the number of people."""

@@ -61,8 +61,8 @@ def labelled(data: Path) -> pd.DataFrame:
 
 def starting_model(thing: str) -> PhraseModel:
     """The question that the search page offers for these words."""
-    question = {"yes": (f"a photo of {thing}",), "no": ("a photo of something else",)}
-    return from_phrases(question, ContextSettings())
+    yes, no = f"a photo of {thing}", "a photo of something else"
+    return from_phrases({"yes": (yes,), "no": (no,)}, ContextSettings())
 
 
 def taught(start: PhraseModel, pool: pd.DataFrame, embeddings: np.ndarray) -> list[int]:

@@ -48,7 +48,8 @@ def main(lake: Lake, job: TrainingJob) -> None:
         ("starter's network, both, inputs of SID1", "SID1", real),
         ("starter's network, both, inputs of SID4", "SID4", real),
     ):
-        chosen = CONFIGURATION.model_copy(update={"features": configurations[inputs].features})
+        features = configurations[inputs].model_dump(include={"features"})
+        chosen = CONFIGURATION.model_copy(update=features)
         report(name, predict_all(fitted(TASK, mixed_tracks(tracks), chosen), test))
 
 

@@ -150,6 +150,7 @@ def measure(*arguments: str) -> dict[str, float]:
     """One Python process, from its start to its end."""
     started = time.monotonic()
     process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE)
+    assert process.stdout
     printed = process.stdout.read()
     _, status, used = os.wait4(process.pid, 0)
     if status:

@@ -11,12 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
+from egolake.core.step import Work
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import find_task
-from egolake.social.category.windows import READS, day_windows
 from egolake.social.lstm.classifier import SeriesClassifier, context_terms, decisions
 from egolake.social.surroundings.classifiers import WHERE
-from egolake.social.window_labels import majority_value, span_values
 from egolake.training.configurations import find_configuration
 from egolake.training.examples import Example
 from egolake.training.metrics import with_intervals
@@ -64,11 +63,9 @@ def real_examples(data: Path, lake: Lake, held_out: bool) -> Iterator[Example]:
     for recording, own in labels.groupby("participant_id"):
         for day in sorted(set(lake.read("photos", recording, ["day"])["day"])):
             if is_held_out_day(recording, day) == held_out:
-                tables = {name: lake.read(name, recording, READS[name], day) for name in READS}
-                values, (windows, found) = span_values(tables["photos"], own), day_windows(tables)
-                for photo_ids, series in zip(windows["photo_ids"], found, strict=True):
-                    if value := majority_value(photo_ids, values):
-                        yield Example(recording, series, int(value == "formal"))
+                reads = TASK.reads.items()
+                tables = {name: lake.read(name, recording, columns, day) for name, columns in reads}
+                yield from TASK.day_examples(Work(recording, day, tables), own)
 
 
 def without_context(example: Example) -> Example:
