@@ -49,7 +49,9 @@ def test_quantising_leaves_the_logs_format_alone(model, monkeypatch, capsys):
 
 def test_a_gpu_gets_float_products_whose_results_do_not_depend_on_the_batch(model):
     floats = dequantised(quantised(model))
-    assert {node.op_type for node in onnx.load_from_string(floats).graph.node} == {"MatMul", "Mul"}
+    graph = onnx.load_from_string(floats).graph
+    assert {node.op_type for node in graph.node} == {"MatMul", "Mul"}
+    assert [tensor.data_type for tensor in graph.initializer] == [onnx.TensorProto.FLOAT] * 3
     [expected], [found] = (session_of(each).run(None, {"x": ROWS}) for each in (model, floats))
     assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)
     [alone] = session_of(floats).run(None, {"x": ROWS[:1]})

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
-from onnx.utils import Extractor
 
 
 def quantised(model: bytes) -> bytes:
@@ -55,6 +54,18 @@ def dequantised(model: bytes) -> bytes:
         graph.initializer.append(floats)
         inputs = [producers[integer_input].input[0], floats.name]
         rescaling.CopyFrom(helper.make_node("MatMul", inputs, list(rescaling.output)))
-    # Extracting the whole graph drops the integer nodes and weights, which are now unused.
-    ends = ([each.name for each in side] for side in (graph.input, graph.output))
-    return Extractor(loaded).extract_model(*ends).SerializeToString()
+    _drop_unused(graph)
+    return loaded.SerializeToString()
+
+
+def _drop_unused(graph: onnx.GraphProto) -> None:
+    """In place. onnx's Extractor copies the model, which for SigLIP takes 0.7 GB more."""
+    needed = {output.name for output in graph.output}
+    for at in reversed(range(len(graph.node))):
+        if needed.isdisjoint(graph.node[at].output):
+            del graph.node[at]
+        else:
+            needed.update(graph.node[at].input)
+    for at in reversed(range(len(graph.initializer))):
+        if graph.initializer[at].name not in needed:
+            del graph.initializer[at]
