@@ -26,7 +26,7 @@ from support.nightly import run_in_process
 
 from egolake.cli import main as egolake
 from egolake.lake.contracts import contracts
-from egolake.lake.parquet import as_frame, scan_files
+from egolake.lake.parquet import as_frame
 from egolake.lake.store import Lake
 from egolake.nightly.catalogue import STEPS
 from egolake.nightly.champions import Champions
@@ -104,7 +104,9 @@ class Golden:
             archive.writestr("made_with.json", json.dumps(made_with, indent=1))
             for name in contracts().keys() - {"runs"}:
                 with archive.open(name, "w") as file:
-                    pq.write_table(scan_files(lake.root, name, lake.table(name).files()), file)
+                    table = lake.table(name)
+                    rows = table.scan(table.files()).sort_by(table.contract.sort_keys)
+                    pq.write_table(rows, file)
 
     def _rows(self, table):
         schema = contracts()[table].arrow

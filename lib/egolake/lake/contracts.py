@@ -51,6 +51,11 @@ class Contract(Section):
         return "participant_id" in self.key
 
     @property
+    def sort_keys(self) -> list[tuple[str, str]]:
+        """The key, as Arrow's sorting functions take it."""
+        return [(name, "ascending") for name in self.key]
+
+    @property
     def arrow(self) -> pa.Schema:
         return pa.schema((name, ARROW_TYPES[column.type]) for name, column in self.columns.items())
 

@@ -68,12 +68,9 @@ def scan_files(
     files: Sequence[DataFile],
     columns: Sequence[str] | None = None,
     days: Collection[date] | None = None,
-    in_order: bool = True,
 ) -> pa.Table:
-    """The files' rows in key order. `days` narrows only a table that has days."""
+    """The files' rows as they are stored. `days` narrows only a table that has days."""
     contract = contracts()[table] if isinstance(table, str) else table
-    wanted = list(columns or contract.columns)
-    scanned = list(dict.fromkeys([*wanted, *contract.key])) if in_order else wanted
     on_those_days = None
     if days is not None and "day" in contract.columns:
         files = [file for file in files if any(map(file.may_hold, days))]
@@ -91,10 +88,8 @@ def scan_files(
         ],
     )
     with _naming_damage(contract):
-        rows = dataset.to_table(scanned, on_those_days, fragment_readahead=1, use_threads=False)
-    if not in_order:
-        return rows
-    return rows.sort_by([(name, "ascending") for name in contract.key]).select(wanted)
+        wanted = list(columns or contract.columns)
+        return dataset.to_table(wanted, on_those_days, fragment_readahead=1, use_threads=False)
 
 
 def stream_file(

@@ -86,6 +86,14 @@ class Table:
     def files(self, version: int | None = None) -> list[DataFile]:
         return self._files(self._open(version))
 
+    def scan(
+        self,
+        files: Sequence[DataFile],
+        columns: Sequence[str] | None = None,
+        days: Collection[date] | None = None,
+    ) -> pa.Table:
+        return scan_files(self.folder, self.contract, files, columns, days)
+
     def read(
         self,
         files: Sequence[DataFile],
@@ -93,10 +101,9 @@ class Table:
         days: Collection[date] | None = None,
     ) -> pd.DataFrame:
         """The files' rows in key order. They are sorted as a frame, which copies no vector."""
-        wanted, key = list(columns or self.contract.columns), self.contract.key
-        scanned = list(dict.fromkeys([*wanted, *key]))
-        rows = scan_files(self.folder, self.contract, files, scanned, days, in_order=False)
-        order = pc.sort_indices(rows, [(name, "ascending") for name in key])
+        wanted = list(columns or self.contract.columns)
+        rows = self.scan(files, list(dict.fromkeys([*wanted, *self.contract.key])), days)
+        order = pc.sort_indices(rows, self.contract.sort_keys)
         frame = as_frame(rows.select(wanted))
         del rows
         pa.default_memory_pool().release_unused()
@@ -120,7 +127,7 @@ class Table:
         unreadable = []
         for file in self.files():
             try:
-                self._scan([file])
+                self.scan([file])
             except (DamagedFile, FileNotFoundError):
                 unreadable.append(file)
         return unreadable
@@ -156,7 +163,7 @@ class Table:
             if unknown := self._unknown_columns(table):
                 raise self.conflict(f"its column {min(unknown)} is not in the contract")
             files = self._files_of(table, participant_ids)
-            self._change(files, self.write(edit(self._scan(files))))(table, properties)
+            self._change(files, self.write(edit(self.scan(files))))(table, properties)
 
         if is_entry:
             self.watermarks.commit(change)
@@ -174,14 +181,13 @@ class Table:
             return [file]
         if file.first_day and file.first_day == file.last_day and not file.dayless_rows:
             return []
-        held = scan_files(self.folder, self.contract, [file], ["day"])["day"]
+        held = self.scan([file], ["day"])["day"]
         stays = pc.invert(pc.is_in(held, pa.array(list(days), pa.date32())))
         if pc.all(stays).as_py():
             return [file]
         if not pc.any(stays).as_py():
             return []
-        rows = scan_files(self.folder, self.contract, [file]).filter(stays)
-        return self.write(rows.sort_by("day"))
+        return self.write(self.scan([file]).filter(stays).sort_by("day"))
 
     def delete_participant(self, participant_id: str) -> None:
         """It sets no watermark, since an erasure is repeated if the table is restored."""
@@ -196,7 +202,7 @@ class Table:
                 return 0
             removed, added = [], []
             for group in _mergeable(self._files(table)):
-                rows = self._scan(group)
+                rows = self.scan(group)
                 added += self.write(rows.sort_by("day") if "day" in self.contract.columns else rows)
                 removed += group
             if removed:
@@ -231,9 +237,6 @@ class Table:
 
     def _files_of(self, table: DeltaTable, participant_ids: Collection[str]) -> list[DataFile]:
         return [file for file in self._files(table) if file.participant_id in participant_ids]
-
-    def _scan(self, files: list[DataFile]) -> pa.Table:
-        return scan_files(self.folder, self.contract, files, in_order=False)
 
     def _unknown_columns(self, table: DeltaTable) -> set[str]:
         return {field.name for field in table.schema().fields}.difference(self.contract.columns)

@@ -12,7 +12,7 @@ from itertools import chain
 
 from egolake.core.step import Step
 from egolake.core.words import counted
-from egolake.lake.parquet import DamagedFile, DataFile, by_participant, scan_files
+from egolake.lake.parquet import DamagedFile, DataFile, by_participant
 from egolake.lake.receipts import PENDING, Receipts
 from egolake.lake.row_digests import WHOLE, Digests, combined, day_digests
 from egolake.nightly.running.table_files import FilesByParticipant, TableFiles, files_digest
@@ -103,5 +103,5 @@ def _readable(table_files: TableFiles, table: str, participant_id: str) -> dict[
     stored, found = table_files.lake.table(table), {}
     for file in table_files.of(table).get(participant_id, []):
         with suppress(FileNotFoundError, DamagedFile):
-            found[file] = day_digests(scan_files(stored.folder, stored.contract, [file]))
+            found[file] = day_digests(stored.scan([file]))
     return found

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.locations import is_remote
-from egolake.lake.parquet import scan_files
 from egolake.lake.store import Lake
 from egolake.nightly.running.table_files import FilesByParticipant
 from egolake.study.cameras.listing import list_files
@@ -55,7 +54,7 @@ def shared_with_others(
 
     def in_common(name: str) -> np.ndarray:
         # Nearly always there is none, which one unsorted column shows.
-        ids = scan_files(lake.root, "files", stored[name], ["content_id"], in_order=False)[0]
+        ids = lake.table("files").scan(stored[name], ["content_id"])[0]
         if not len(maybe := _within(_hashed(ids.drop_null().to_numpy()), ours)):
             return maybe
         files = lake.table("files").read(stored[name], COLUMNS)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from egolake.lake.parquet import as_frame, by_participant, scan_files
+from egolake.lake.parquet import as_frame, by_participant
 from egolake.lake.row_digests import row_hashes
 from egolake.lake.store import Lake
 from egolake.nightly.running.table_files import FilesByParticipant
@@ -30,11 +30,12 @@ class ManualEntries:
         """The starts, ends and hashes of each participant's labels of each kind."""
 
     def pin(self, lake: Lake, tables: Collection[str]) -> None:
+        """Fixes the rows that the run uses to those that the tables have now."""
         for table in tables:
-            files = lake.table(table).intact_files()
+            stored = lake.table(table)
+            files = stored.intact_files()
             self.files[table] = by_participant(files)
-            contract = lake.table(table).contract
-            rows = scan_files(lake.root, contract, files, without_bookkeeping(contract))
+            rows = stored.scan(files, without_bookkeeping(stored.contract))
             hashes = row_hashes(rows)
             self._sums[table] = _sums(as_frame(rows.select(["participant_id"])), hashes)
             if table == "labels":
@@ -44,13 +45,13 @@ class ManualEntries:
                 self.last_correction = times.groupby("participant_id")["entered_at"].max().to_dict()
 
     def _pin_labels(self, labels: pd.DataFrame, hashes: np.ndarray, lake: Lake) -> None:
-        is_check = np.zeros(len(labels), bool)
+        is_for_sample = np.zeros(len(labels), bool)
         owners = labels.groupby("participant_id").indices
         if len(labels):
             for name, moments in lake.read_intact("sampled_moments").groupby("participant_id"):
                 if (at := owners.get(name)) is not None:
-                    is_check[at] = is_moment_label(labels.iloc[at], moments)
-        labels, hashes = labels[~is_check], hashes[~is_check]
+                    is_for_sample[at] = is_moment_label(labels.iloc[at], moments)
+        labels, hashes = labels[~is_for_sample], hashes[~is_for_sample]
         self._applied_labels = _sums(labels, hashes)
         columns = (*(labels[e].astype("int64").to_numpy() for e in _EDGES), hashes)
         self._labels = {

@@ -61,6 +61,5 @@ class InMemoryRun:
                 for table, own in parts.items():
                     own.append(conform_output(contracts()[table], outputs[table], work))
             for table, own in parts.items():
-                order = [(key, "ascending") for key in contracts()[table].key]
-                made[table] = as_frame(pa.concat_tables(own).sort_by(order))
+                made[table] = as_frame(pa.concat_tables(own).sort_by(contracts()[table].sort_keys))
         return read

@@ -16,7 +16,7 @@ from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.core.step import Frames, Step, Work
 from egolake.lake.contracts import Contract
-from egolake.lake.parquet import DataFile, scan_files, write_file
+from egolake.lake.parquet import DataFile, write_file
 from egolake.lake.row_digests import Digests, day_digests, row_hashes
 from egolake.lake.tables import Table
 from egolake.nightly.running.step_inputs import file_reader, read_inputs
@@ -157,7 +157,7 @@ def _store(
     """Writes only the rows that no kept file has, so that one new day costs one day's rows."""
     files, is_new = [], np.ones(len(rows), bool)
     reusable_files = [file for file in reusable_files if file.rows]
-    held = row_hashes(scan_files(table.folder, table.contract, reusable_files, in_order=False))
+    held = row_hashes(table.scan(reusable_files))
     positions = pc.index_in(held, pa.array(hashes)).fill_null(-1).to_numpy()
     ends = np.cumsum([file.rows or 0 for file in reusable_files], dtype=int)
     for file, own in zip(reusable_files, np.split(positions, ends)[:-1], strict=True):

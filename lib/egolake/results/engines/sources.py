@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from egolake.lake.parquet import scan_files
 from egolake.lake.store import Lake
 from egolake.results.study_columns import without_keys
 from egolake.results.views import Function, View
@@ -41,7 +40,7 @@ class Sources:
     def scan(self, name: str, version: int) -> pa.Table:
         """A whole table, in memory."""
         table = self.lake.table(name)
-        rows = scan_files(self.lake.root, table.contract, table.files(version))
+        rows = table.scan(table.files(version)).sort_by(table.contract.sort_keys)
         if name == "participants" and self.left_out:
             participants = rows.to_pandas(maps_as_pydicts="strict")
             return table.contract.conform(without_keys(participants, self.left_out))

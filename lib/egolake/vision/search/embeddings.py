@@ -40,6 +40,7 @@ class StoredEmbeddings:
     def of_day(self, day: date) -> tuple[np.ndarray, np.ndarray]:
         """The photos' ids, and their embeddings."""
         rows = scan_files(self.root, "contexts", self.files, ["photo_id", "embedding"], [day])
+        rows = rows.sort_by("photo_id")
         return rows["photo_id"].to_numpy(), _matrix(rows["embedding"].combine_chunks())
 
 
@@ -54,9 +55,7 @@ class CachedEmbeddings(StoredEmbeddings):
 
     @cached_property
     def _by_day(self) -> dict[date, tuple[np.ndarray, np.ndarray]]:
-        rows = scan_files(
-            self.root, "contexts", self.files, ["day", "photo_id", "embedding"], in_order=False
-        )
+        rows = scan_files(self.root, "contexts", self.files, ["day", "photo_id", "embedding"])
         ids, embeddings = rows["photo_id"].to_numpy(), _matrix(rows["embedding"].combine_chunks())
         days = _days(rows["day"].combine_chunks())
         return {day: (ids[own], embeddings[own]) for day, own in days}
