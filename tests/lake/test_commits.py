@@ -47,6 +47,22 @@ def test_a_commit_that_loses_to_a_coders_is_made_again(lake, monkeypatch, comman
     assert not lake.table("labels").watermarks.lost_until()
 
 
+def test_a_removal_that_loses_to_a_compaction_alone_is_made_again(lake, monkeypatch):
+    """A compaction changes no row, so Delta might see no conflict, and the rows would double."""
+    for value in ("eating", "walking"):
+        enter_label(lake, "007", lake.read("photos", "007"), value=value)
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        table = open_with_encoded_paths(*arguments)
+        assert lake.table("labels").compact() == 1
+        return table
+
+    monkeypatch.setattr(commits, "open_with_encoded_paths", overtaken)
+    lake.remove("labels", "007", "label_id", lake.read("labels").label_id[:1].tolist())
+    assert lake.read("labels").value.tolist() == ["walking"]
+
+
 def test_coders_at_the_same_moment_lose_nothing(lake):
     photos = lake.read("photos", "007")
     with ThreadPoolExecutor(4) as pool:
