@@ -10,7 +10,7 @@ READ_OPTIONS = {"block_size": 2**19, "cache_type": "blockcache"}
 # A playlist under a video's name would make FFmpeg open the addresses in it.
 _CONTAINERS = {"format_whitelist": "mov,avi,matroska,mpegts,asf,flv"}
 _ROUNDING_SECONDS = 0.002
-_MOST_STRETCH = 4
+_MAX_STRETCH = 4
 """A sample aspect ratio beyond this is damaged metadata."""
 
 
@@ -55,7 +55,7 @@ class Video:
     def shown_size(self, frame: Any) -> tuple[int, int]:
         """The frame's width and height in square pixels; anamorphic video stores others."""
         ratio = self.stream.sample_aspect_ratio
-        if not ratio or not 1 / _MOST_STRETCH <= ratio <= _MOST_STRETCH:
+        if not ratio or not 1 / _MAX_STRETCH <= ratio <= _MAX_STRETCH:
             return frame.width, frame.height
         return max(round(frame.width * ratio), 1), frame.height
 

@@ -216,7 +216,8 @@ class Lake:
         """Deletes the participant's rows that have one of these values."""
         if values:
             stays = ~pc.field(column).isin(list(values))
-            self._writable(table).rewrite([participant_id], lambda rows: rows.filter(stays), True)
+            stored = self._writable(table)
+            stored.rewrite([participant_id], lambda rows: rows.filter(stays), is_entry=True)
 
     def _writable(self, name: str) -> Table:
         # A run stops at a higher limit than this, so that it can still record why it stopped.

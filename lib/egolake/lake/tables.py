@@ -273,6 +273,15 @@ class Table:
         return file.path.removeprefix(self._prefix)
 
 
+def days_by_participant(units: Iterable[Unit]) -> dict[str, list[date]]:
+    """A unit that is a whole participant is left out."""
+    days = defaultdict(list)
+    for participant_id, day in units:
+        if day:
+            days[participant_id].append(day)
+    return days
+
+
 def _mergeable(files: Iterable[DataFile]) -> Iterator[list[DataFile]]:
     """Groups of two or more files of one participant, in order of day, that fit in one file."""
     groups: dict[str | None, list[list[DataFile]]] = defaultdict(list)

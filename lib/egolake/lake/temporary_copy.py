@@ -20,7 +20,8 @@ from egolake.lake.lock import Busy
 from egolake.lake.storage import names_in
 from egolake.lake.store import Lake, Location
 
-_OF_RUNNING_COMMANDS = {"lock", "scratch"}
+_NOT_COPIED = {"lock", "scratch"}
+"""They belong to the commands that are running."""
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ def opened_to_read(
         )
     with temporary_files.temporary_copy_folder() as folder:
         before = _commits(lake.root)
-        _copy(Path(lake.root.path), folder, _OF_RUNNING_COMMANDS)
+        _copy(Path(lake.root.path), folder, _NOT_COPIED)
         if before != _commits(lake.root):
             raise Busy(lake.root)
         try:

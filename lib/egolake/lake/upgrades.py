@@ -78,12 +78,12 @@ def _upgrade(lake: "Lake", migrate: Migrate | None, check_lock: Callable[[], Non
         raise EgolakeError(
             f"The lake {lake.root} is from an earlier egolake; `egolake status` upgrades it."
         )
-    if state.format_version == 1 and lake.has_run():  # It had no list of its tables.
-        for name in {"labels", "corrections", "exclusions"} - set(names_in(lake.root / "tables")):
-            raise EgolakeError(
-                f"The lake has lost {lake.uri(name)}, which no run can make again; restore it, or "
-                "make an empty folder of that name to go on without."
-            )
+    lost = {"labels", "corrections", "exclusions"} - set(names_in(lake.root / "tables"))
+    if lost and state.format_version == 1 and lake.has_run():  # It had no list of its tables.
+        raise EgolakeError(
+            f"The lake has lost {lake.uri(min(lost))}, which no run can make again; restore it, "
+            "or make an empty folder of that name to go on without."
+        )
     # First, so that the earlier release refuses a lake that is half upgraded.
     withdrawals = max(state.withdrawals, len(documents_in(lake.root / "withdrawals")))
     update_state(lake.root, format_version=FORMAT_VERSION, withdrawals=withdrawals)

@@ -17,6 +17,7 @@ from egolake.lake.commits import Change, commit
 from egolake.lake.storage import names_in
 
 _APP = "egolake-entries"
+"""The log has the time as the version of this application's transaction."""
 
 
 class Watermarks:

@@ -16,14 +16,14 @@ class Champions:
     """The promoted version of each task's model, as it was when the run began."""
 
     def __init__(
-        self, registry: Registry | None, settings: Settings, tried: ModelVersion | None = None
+        self, registry: Registry | None, settings: Settings, candidate: ModelVersion | None = None
     ) -> None:
-        """Without a registry there are none. `tried` takes the place of its task's champion."""
+        """Without a registry there are none. A `candidate` replaces its task's champion."""
         self._registry, self._settings = registry, settings
         questions = settings.trainable_questions() if settings.context.enabled else []
         tasks = [*(step.model for step in STEPS if step.model), *questions]
         found = {task: registry.champion(task) for task in tasks} if registry else {}
-        found |= {tried.task: tried} if tried else {}
+        found |= {candidate.task: candidate} if candidate else {}
         self._champions = {task: champion for task, champion in found.items() if champion}
         self._question_notes: list[str] = []
         for name in questions:

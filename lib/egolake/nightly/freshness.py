@@ -18,24 +18,18 @@ from egolake.core.locations import locate
 from egolake.lake.contracts import contracts
 from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake
-from egolake.nightly.planning.inputs import (
-    STUDY_FILES,
-    Study,
-    participant_records,
-    read_exclusions_file,
-    study_digest,
-)
+from egolake.nightly.planning.inputs import STUDY_FILES, Study, participant_records, study_digest
 from egolake.nightly.planning.manual_entries import ManualEntries
 from egolake.nightly.summary import first_few
 from egolake.study.exclusions import excluded_files
-from egolake.study.load import load_study, participant_rows
+from egolake.study.load import load_exclusions, load_study, participant_rows
 from egolake.study.participant import Participant
 from egolake.study.settings import IngestSettings
 
 HALF_UPDATED = "The lake is half-updated, so its tables may disagree."
 _SHEETS = (".csv", ".xlsx")
 _COMPARED = ("timezone", "timezone_changes", "on_hold", "reviewed_until", "attributes")
-"""The columns of `participants` that every release has filled in."""
+"""These are compared too, since receipts that were lost or upgraded have no `study_digest`."""
 _CHANGES = {
     STUDY_FILES: "The study's files or settings have changed for {} since the last run.",
     "labels": "The labels of {} have changed since the last run.",
@@ -219,9 +213,8 @@ def _read_study_files(lake_root: str, version: str) -> _StudyFiles:
     study = load_study(lake.photos_root, ingest)
     gone = {*lake.participants(), *lake.withdrawn()}
     known = lake.read_intact("exclusions")
-    return _StudyFiles(
-        ingest, study, read_exclusions_file(lake.photos_root, study, gone, known, ingest)
-    )
+    exclusions = load_exclusions(lake.photos_root, study, known, ingest.date_order, gone)
+    return _StudyFiles(ingest, study, exclusions)
 
 
 def _study_files_version(lake: Lake) -> str | None:

@@ -34,10 +34,10 @@ from egolake.nightly.planning.guards import (
 from egolake.nightly.planning.inputs import Inputs, Options, participant_records
 from egolake.nightly.running.engine import Engine, run_on_spark
 from egolake.nightly.running.executor import StepRun
-from egolake.nightly.running.history import last_versions, recorded
+from egolake.nightly.running.history import last_versions, recording_run
 from egolake.nightly.running.notes import (
+    file_notes,
     following_notes,
-    notes_on,
     results_of,
     unapplied_corrections,
 )
@@ -74,7 +74,7 @@ def run_nightly(
     lake = Lake.create(lake.root)
     summary = summary or Summary()
     summary.versions["egolake"] = __version__
-    with lake.lock() as check_lock, recorded(lake, summary, settings):
+    with lake.lock() as check_lock, recording_run(lake, summary, settings):
         finish_erasures(lake)
         extensions = Extensions.of(settings)
         plan = start_plan(str(photos_root), lake, settings, extensions.steps, read_study(), options)
@@ -119,7 +119,7 @@ class _Run:
         behind = self.plan.behind()
         self._record_inputs()
         lake.mark_half_updated(bool(behind or losses))
-        summary.notes += champions.notes(last_versions(lake)) + notes_on(self.plan)
+        summary.notes += champions.notes(last_versions(lake)) + file_notes(self.plan)
         summary.notes += unapplied_corrections(self.runner.table_files, inputs)
         summary.found = results_of(self.runner.table_files, summary.days)
         if behind:
@@ -210,7 +210,7 @@ class _Run:
         self.lake.record_inputs(self.inputs.photos_root, self.inputs.settings)
 
     def _follow_photos(self, tables: Collection[str]) -> None:
-        """For those whose photos or entries have changed since this was last done."""
+        """Moves entries with their photos, where either has changed since this was last done."""
         entries, notes = self.inputs.manual_entries, self.summary.notes
 
         def state(name: str) -> str:

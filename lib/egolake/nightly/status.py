@@ -93,13 +93,13 @@ def _add_waiting(status: Status, lake: Lake, settings: Settings) -> None:
     status.problems += check_freshness(lake).problems
     status.notes += unreleased_reviews(lake)
     try:
-        found = plan_without_writing(lake.photos_root, lake, settings, Options())
+        plan, damage = plan_without_writing(lake.photos_root, lake, settings, Options())
     except EgolakeError as error:
         if not any(str(error) in problem for problem in status.problems):
             status.problems.append(str(error))
         return
-    status.problems += [*found.damage, *left_out_sentences(found.plan.inputs.left_out)]
-    work = found.plan.expected_work()
+    status.problems += [*damage, *left_out_sentences(plan.inputs.left_out)]
+    work = plan.expected_work()
     status.waiting = {step: len(units) for step, units in work.items()}
     if work:
         whose = counted(len({name for units in work.values() for name, _ in units}), "participant")

@@ -20,7 +20,7 @@ FIRST_WEARABLE_CAMERAS = date(2004, 1, 1)
 _DAY, _YEAR, _MONTH_DAYS = timedelta(days=1), timedelta(days=365), 30
 _CLOCKS_WENT_BACK = timedelta(minutes=10)
 _CLOCK_WAS_ADJUSTED = timedelta(seconds=5)
-_MOST_SKIPPED_NUMBERS = 20
+_MAX_SKIPPED_NUMBERS = 20
 _CLOCK_SOURCES = (TimeSource.CAMERA_LOG, TimeSource.EXIF, TimeSource.VIDEO)
 _RESET_AGAIN = (
     "the clock was reset more than once under one row of clock_corrections.csv; "
@@ -151,7 +151,7 @@ def _is_next_number(one: str, following: str) -> bool:
     return bool(
         first
         and second
-        and 0 < (int(second[1]) - int(first[1])) % 10_000 <= _MOST_SKIPPED_NUMBERS
+        and 0 < (int(second[1]) - int(first[1])) % 10_000 <= _MAX_SKIPPED_NUMBERS
         and not written_time(names[0], TimeSource.FILE_NAME)
     )
 

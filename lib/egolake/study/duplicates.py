@@ -8,7 +8,7 @@ from egolake.study.cameras.header import Header
 from egolake.study.cameras.stamp import TimeSource
 
 _TRUST = {source.value: rank for rank, source in enumerate(TimeSource)}
-_MOST_COMPARED = 20
+_MAX_COMPARED = 20
 """If more photos than this share a second, they are a burst, and not searched for small copies."""
 
 
@@ -54,7 +54,7 @@ def small_copies(files: pd.DataFrame) -> pd.Series:
     reasons = {
         row.Index: f"a small copy of {original.path}"
         for photos in by_time.values()
-        if len(photos) <= _MOST_COMPARED
+        if len(photos) <= _MAX_COMPARED
         for most, original_name, original in sorted(photos, key=lambda photo: photo[:2])
         for pixels, name, row in photos
         if 2 * pixels <= most and original_name.rpartition(".")[0] in name

@@ -133,7 +133,7 @@ def spans_over(files: pd.DataFrame, exclusions: pd.DataFrame) -> pd.Series:
     if len(spans):
         timeline = Timeline(files)
         for span in spans.sort_values("exclusion_id").to_dict("records"):
-            covered = _anchored(_anchors(span, files), timeline) | _in_span(span, timeline)
+            covered = _photos_of(_anchors(span, files), timeline) | _in_span(span, timeline)
             for photo_id in timeline.photo_ids[list(covered)]:
                 by_photo.setdefault(photo_id, []).append(span["exclusion_id"])
     return pd.Series(list(map(by_photo.get, files.photo_id.tolist())), files.index, object)
@@ -152,10 +152,10 @@ def follow_exclusions(
         if pd.notna(row["path"]):
             row["content_ids"] = sorted({*_listed(row["content_ids"]), *pictures[row["path"]]})
         elif len(timeline):
-            if pd.isna(row["anchors"]) and row["source"] != REVIEW:  # Of an earlier release.
+            if pd.isna(row["anchors"]) and row["source"] != REVIEW:  # From an earlier release.
                 row["written_span"] = timeline.local_span(row["started_at"], row["ended_at"])
             anchors = list(timeline.renewed(_anchors(row, files)))
-            added = sorted(_in_span(row, timeline) - _anchored(anchors, timeline))
+            added = sorted(_in_span(row, timeline) - _photos_of(anchors, timeline))
             row["anchors"] = write_anchors([*anchors, *map(timeline.anchor, added)])
             if moved_in := int(timeline.is_retimed[added].sum()):
                 widened.append(Widening(row["participant_id"], row["exclusion_id"], moved_in))
@@ -173,13 +173,13 @@ def _in_span(span: Row, timeline: Timeline) -> set[int]:
 def _anchors(span: Row, files: pd.DataFrame) -> list[Anchor]:
     if pd.notna(span["anchors"]):
         return read_anchors(span["anchors"])
-    # Earlier releases kept a span's photos in its `photo_ids` and in the files' `span_ids`.
+    # A table that is restored from before an upgrade has no anchors. Its photos must stay out.
     marked = files.reindex(columns=["photo_id", "span_ids"]).dropna().itertuples(index=False)
     photo_ids = {photo_id for photo_id, span_ids in marked if span["exclusion_id"] in span_ids}
     return [Anchor(each, 0) for each in sorted({*photo_ids, *_listed(span["photo_ids"])})]
 
 
-def _anchored(anchors: Iterable[Anchor], timeline: Timeline) -> set[int]:
+def _photos_of(anchors: Iterable[Anchor], timeline: Timeline) -> set[int]:
     return {at for anchor in anchors for at in timeline.find(anchor)}
 
 

@@ -32,7 +32,7 @@ _VERSIONS_SEARCHED = 20
 
 
 def without_bookkeeping(contract: Contract) -> list[str]:
-    """All columns but those in which a run records what it has applied. No result reads them."""
+    """All columns but those that a run fills in to follow the photos. No result reads them."""
     bookkeeping = ("anchors", "photo_anchor", "content_ids")
     return [name for name in contract.columns if name not in bookkeeping]
 

@@ -67,8 +67,13 @@ def load_exclusions(
     study: Mapping[str, Participant],
     known: pd.DataFrame | None = None,
     date_order: DateOrder | None = None,
+    gone: Collection[str] = (),
 ) -> pd.DataFrame:
-    """exclusions.csv as rows of `exclusions`. Files that `known` rows name are not opened again."""
+    """exclusions.csv as rows of `exclusions`. Files that `known` rows name are not opened again.
+
+    It may still have rows for the participants who are `gone` from the study.
+    """
+    study = {**{name: Participant(participant_id=name) for name in gone}, **study}
     folder, columns = StudyFolder(photos_root, date_order), ["path", "start", "end"]
     if not (sheet := folder.sheet("exclusions", [], columns, ALIASES | PATH_ALIASES)):
         return exclusion_rows([], "exclusions.csv")

@@ -22,7 +22,7 @@ VOTES_TO_TURN, VOTES_TO_DOUBT = 3, 2
 """The votes that are needed to rotate photos, and to show that the others' orientation differs."""
 FALSE_VOTE_SHARE = 0.01
 """The share of an upright card's photos that may wrongly vote for a rotation."""
-FEWEST_PHOTOS_IN_A_HALF = 10
+MIN_PHOTOS_IN_A_HALF = 10
 
 
 class OrientationVote:
@@ -42,13 +42,10 @@ class OrientationVote:
         pictures, (days, _) = photos.picture.to_numpy(), pd.factorize(photos.day)
         minutes = seconds_of(photos.taken_at) // 60
         for card in photos.groupby([cards_of(photos.path), "camera"]).indices.values():
-            usual, is_split = self._count_votes(
-                pictures[card], minutes[card], UPRIGHT, FIRST_SAMPLE
-            )
+            usual, is_split = self._tally(pictures[card], minutes[card], UPRIGHT, FIRST_SAMPLE)
+            is_doubtful = is_split or usual != UPRIGHT
             for day in (card[each] for each in groups_of(days[card])):
-                sample_size = (
-                    FIRST_SAMPLE if is_split or usual != UPRIGHT else len(day) * DAILY_SHARE
-                )
+                sample_size = FIRST_SAMPLE if is_doubtful else len(day) * DAILY_SHARE
                 found[day] = self._by_halves(pictures[day], minutes[day], usual, sample_size)
         return pd.Series(found, photos.index)
 
@@ -56,21 +53,15 @@ class OrientationVote:
         self, pictures: np.ndarray, minutes: np.ndarray, usual: int, sample_size: float
     ) -> np.ndarray:
         """One orientation, unless the votes are split: then each half of the time has its own."""
-        (winner, is_split), half = (
-            self._count_votes(pictures, minutes, usual, sample_size),
-            len(pictures) // 2,
-        )
-        if not is_split or half < FEWEST_PHOTOS_IN_A_HALF:
+        winner, is_split = self._tally(pictures, minutes, usual, sample_size)
+        half = len(pictures) // 2
+        if not is_split or half < MIN_PHOTOS_IN_A_HALF:
             return np.full(len(pictures), winner)
-        halves = slice(half), slice(half, None)
-        return np.concatenate(
-            [
-                self._by_halves(pictures[each], minutes[each], winner, FIRST_SAMPLE)
-                for each in halves
-            ]
-        )
+        first = self._by_halves(pictures[:half], minutes[:half], winner, FIRST_SAMPLE)
+        second = self._by_halves(pictures[half:], minutes[half:], winner, FIRST_SAMPLE)
+        return np.concatenate([first, second])
 
-    def _count_votes(
+    def _tally(
         self, pictures: np.ndarray, minutes: np.ndarray, usual: int, sample_size: float
     ) -> tuple[int, bool]:
         """The winner, and whether several votes went against it.

@@ -26,7 +26,7 @@ _SERIES_PHOTOS = 10
 _START_SECONDS = 2
 """Two lenses of one camera start recording within this time of each other."""
 _ALTERNATION_SECONDS = 300
-_FEWEST_ALTERNATIONS = 2
+_MIN_ALTERNATIONS = 2
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -131,4 +131,4 @@ def _is_interleaved(seconds: np.ndarray, days: np.ndarray, streams: np.ndarray) 
         & (np.diff(order) > 1)
         & (np.diff(seconds[order]) <= _ALTERNATION_SECONDS)
     )
-    return is_resumed & (np.bincount(days, is_resumed) >= _FEWEST_ALTERNATIONS)[days]
+    return is_resumed & (np.bincount(days, is_resumed) >= _MIN_ALTERNATIONS)[days]

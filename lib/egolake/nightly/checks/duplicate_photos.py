@@ -60,15 +60,15 @@ class OwnershipCheck:
             if gone := matching_ids(name, self._withdrawn):
                 reason = f"`egolake erase` {name} too, or give someone else another name"
                 self._refuse(name, f"the name looks like {gone[0]}, who has withdrawn; {reason}")
-        for name in self._inputs.skipped:
-            if name not in self._removed:  # Release 0.1 kept no digests when it erased.
+        for name in self._inputs.withdrawn_but_present:
+            if name not in self._removed:  # Their erasure recorded none of their photos.
                 with suppress(EgolakeError):  # The next run tries the folder again.
                     photos = ownership.unread_pictures(self._inputs.photos_root, name, ())
                     if len(photos):
                         self._removed.remember(name, photos.index)
 
     def refused(self, proposed: FilesByParticipant) -> set[str]:
-        """Those whose proposed files of `files` must not be committed."""
+        """Those whose new rows of `files`, in these data files, must not be committed."""
         current, keys, conflicts = self._table_files.of("files"), {}, {}
         changed = sorted(n for n, own in proposed.items() if set(own) != set(current.get(n, ())))
         for name in changed:
@@ -108,7 +108,7 @@ class OwnershipCheck:
             if owner in self._withdrawn or name not in (owner, *self._removed.new_ids(owner))
         ]
         found += [
-            DuplicatePhotoConflict(other, ownership.among(photos, keys))
+            DuplicatePhotoConflict(other, ownership.with_keys(photos, keys))
             for other, keys in shared.items()
             if name in self._newcomers or other not in self._newcomers
         ]

@@ -46,7 +46,7 @@ def shared_with_others(
 ) -> dict[str, dict[str, set[int]]]:
     """For each participant in `own`, the keys that another has too, by that other's id.
 
-    `stored` names the files of everyone's `files` rows.
+    `own` has each one's `keys_of` their photos. `stored` has everyone's data files of `files`.
     """
     ours = np.sort(np.concatenate([np.empty(0, np.uint64), *own.values()]))
     if not len(ours):
@@ -82,7 +82,7 @@ def keys_of(photos: pd.Series) -> np.ndarray:
     return _hashed(photos.index.to_numpy(object))
 
 
-def among(photos: pd.Series, keys: set[int]) -> pd.Series:
+def with_keys(photos: pd.Series, keys: set[int]) -> pd.Series:
     return photos[np.isin(keys_of(photos), np.array(list(keys), np.uint64))]
 
 

@@ -48,7 +48,7 @@ def _own_photos(lake: Lake, names: Collection[str]) -> dict[str, pd.Series]:
     stored = TableFiles(lake).of("files")
     for name, others in ownership.shared_with_others(lake, stored, keys).items():
         for other in others.keys() - set(names):
-            shared = ownership.among(photos[name], others[other])
+            shared = ownership.with_keys(photos[name], others[other])
             if len(unclear := shared.drop(aside[name], errors="ignore")):
                 which = f"{counted(len(unclear), 'photo')} in common, such as {unclear.iloc[0]}"
                 raise _unclear_owner(name, other, which)

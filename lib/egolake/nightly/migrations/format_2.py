@@ -22,7 +22,7 @@ from egolake.vision.settings import content_of
 from egolake.vision.signals import signals_ids
 
 # The version of the signals step that measures a photo as format 1 did.
-SAME_MEASURES = 2
+SIGNALS_VERSION = 2
 _ROLES = ("detector", "identity", "scene", "expression", "pose")
 
 
@@ -36,25 +36,26 @@ def fill_signals_ids(lake: Lake) -> None:
         camera: content_of(Path(path)) if Path(path).exists() else ""
         for camera, path in vision["calibration"].items()
     }
-    released = digest(1, vision, digest(extractors, calibrations), None)
+    step_digest = digest(1, vision, digest(extractors, calibrations), None)
     table_files = TableFiles(lake)
     table_files.rename_spark_files(["photos"])
-    named = {}
+    written = {}
     for name, receipts in lake.receipts.load().items():
         photos, files = (_intact_rows(table_files, table, name) for table in ("photos", "files"))
         if photos is None or files is None or receipts.is_pending("ingest", None):
             continue
         focal = files[files.status == "accepted"].set_index("photo_id").focal_px
         # Frames of a video, and photos that could not be read, may come out differently now.
-        is_kept = photos.day.isin(_days_made_by(released, receipts)) & photos.video_seconds.isna()
-        is_kept &= photos.width.notna() & photos.photo_id.isin(focal.index)
+        is_kept = photos.video_seconds.isna() & photos.width.notna()
+        is_kept &= photos.day.isin(_days_made_by(step_digest, receipts))
+        is_kept &= photos.photo_id.isin(focal.index)
         if is_kept.any():
             with_lens = photos.assign(focal_px=photos.photo_id.map(focal))
-            ids = signals_ids(with_lens, SAME_MEASURES, extractors, calibrations)
+            ids = signals_ids(with_lens, SIGNALS_VERSION, extractors, calibrations)
             table = lake.table("photos")
             rows = table.contract.conform(photos.assign(signals_id=ids.where(is_kept)))
-            named[name] = table.write(rows)
-    table_files.replace("photos", named)
+            written[name] = table.write(rows)
+    table_files.replace("photos", written)
 
 
 def store_company(lake: Lake) -> None:
@@ -70,12 +71,12 @@ def _company(read: Reader) -> Frames:
     return {"company": photos[["day", "photo_id"]].assign(in_company=in_company)}
 
 
-def _days_made_by(recipe: str, receipts: Receipts) -> list[date]:
+def _days_made_by(step_digest: str, receipts: Receipts) -> list[date]:
     done = receipts.done("signals")
     return [
         day
         for day, summary in receipts.days.items()
-        if done.get(day) == digest(recipe, [summary.digest])
+        if done.get(day) == digest(step_digest, [summary.digest])
     ]
 
 

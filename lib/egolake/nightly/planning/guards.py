@@ -55,18 +55,15 @@ def skip_missing_folders(inputs: Inputs, receipts: Mapping[str, Receipts]) -> No
             f"the photos of {name} are gone from {inputs.photos_root}, so their results were "
             "kept; mount them again, or pass --allow-emptied to drop the results"
         )
-    if not (
-        present or receipts or inputs.skipped or inputs.left_out or inputs.options.participants
-    ):
+    is_new_study = not (receipts or inputs.withdrawn_but_present)
+    if is_new_study and not (present or inputs.left_out or inputs.options.participants):
         raise EgolakeError(f"There are no photos in {inputs.photos_root}.")
 
 
 def check_still_held(lake: Lake, inputs: Inputs, receipts: Mapping[str, Receipts]) -> None:
     stored = lake.read("participants")
     held = [name for name, done in receipts.items() if "held" in done.statuses]
-    dropped = (
-        {*stored.participant_id, *held} - inputs.study.keys()
-        if inputs.options.allow_emptied
-        else ()
-    )
-    check_holds(inputs.study, stored, held, {*lake.withdrawn(), *dropped})
+    leaving = lake.withdrawn()
+    if inputs.options.allow_emptied:
+        leaving |= {*stored.participant_id, *held} - inputs.study.keys()
+    check_holds(inputs.study, stored, held, leaving)

@@ -62,7 +62,8 @@ class Inputs:
     ) -> None:
         self.photos_root, self.settings, self._everyone = photos_root, settings, everyone
         self.study = {name: given for name, given in everyone.items() if name not in withdrawn}
-        self.skipped = sorted(withdrawn & everyone.keys())
+        self.withdrawn_but_present = sorted(withdrawn & everyone.keys())
+        """Those who have withdrawn, and still have a folder or a row in participants.csv."""
         self._withdrawn, self.options = withdrawn, options
         self.left_out: dict[str, str] = {}
         """The participants whom this run cannot update, each with the reason."""
@@ -81,13 +82,8 @@ class Inputs:
 
     def exclusions(self, known: pd.DataFrame | None) -> pd.DataFrame:
         """The rows of exclusions.csv, less those of participants who are gone or withdrawn."""
-        rows = read_exclusions_file(
-            self.photos_root,
-            self._everyone,
-            {*self.left_out, *self._withdrawn},
-            known,
-            self.settings.ingest,
-        )
+        gone, order = {*self.left_out, *self._withdrawn}, self.settings.ingest.date_order
+        rows = load_exclusions(self.photos_root, self._everyone, known, order, gone)
         return rows[rows.participant_id.isin(self.study)]
 
     def digests(self, participant_id: str) -> dict[str, str | int | None]:
@@ -101,18 +97,6 @@ class Inputs:
         if entered_at := entries.last_correction.get(participant_id):
             found[LAST_CORRECTION] = entered_at.isoformat()
         return found
-
-
-def read_exclusions_file(
-    photos_root: str,
-    study: Study,
-    gone: Collection[str],
-    known: pd.DataFrame | None,
-    settings: IngestSettings,
-) -> pd.DataFrame:
-    """exclusions.csv, which may still have rows for participants who are `gone` from the study."""
-    absent = {name: Participant(participant_id=name) for name in gone}
-    return load_exclusions(photos_root, absent | study, known, settings.date_order)
 
 
 def study_digest(participant: Participant, settings: IngestSettings) -> str:
@@ -135,9 +119,8 @@ def _list_folders(photos_root: str, participant_ids: list[str]) -> list[Listing 
     if len(participant_ids) < MANY_FOLDERS:
         return list(map(list_one, participant_ids))
     # Listing a disk is bound by the CPU, so threads would only contend for the GIL.
-    with multiprocessing.get_context("fork").Pool(
-        min(LISTING_WORKERS, os.cpu_count() or 1)
-    ) as processes:
+    workers = min(LISTING_WORKERS, os.cpu_count() or 1)
+    with multiprocessing.get_context("fork").Pool(workers) as processes:
         return processes.map(list_one, participant_ids, chunksize=1)
 
 

@@ -36,18 +36,16 @@ class Plan:
 
     def stale(self, step: Step, participants: Collection[str] | None = None) -> Stale:
         """Call it after the earlier steps have run. By default it covers everyone in the run."""
+        inputs, sections = self.inputs, step.sections(self.inputs.settings)
         if participants is None:
-            for name in filter(
-                self.inputs.is_in_run, self.inputs.study.keys() - self.receipts.keys()
-            ):
+            for name in filter(inputs.is_in_run, inputs.study.keys() - self.receipts.keys()):
                 self.receipts[name] = Receipts(participant_id=name)
-            participants = list(filter(self.inputs.is_in_run, self.receipts))
+            participants = list(filter(inputs.is_in_run, self.receipts))
         version = [step.version, step.code, self.models.get(step.model or "")]
-        version += map(_settings_digest, step.sections(self.inputs.settings))
+        version += map(_settings_digest, sections)
         if step.optional_models:
-            tasks = sorted(step.optional_models(step.sections(self.inputs.settings)[0]))
+            tasks = sorted(step.optional_models(sections[0]))
             version += [self.models[task] for task in tasks if task in self.models]
-        is_forced = step.name in self.inputs.options.redo
         stale: Stale = {}
         for participant_id in sorted(participants):
             wanted = {
@@ -55,10 +53,9 @@ class Plan:
                 for day in self._units(step, participant_id)
             }
             done = self._done(step, participant_id)
+            is_forced = step.name in inputs.options.redo and inputs.is_in_run(participant_id)
             for day in sorted(wanted.keys() | done.keys(), key=str):
-                if wanted.get(day) != done.get(day) or (
-                    is_forced and self.inputs.is_in_run(participant_id)
-                ):
+                if is_forced or wanted.get(day) != done.get(day):
                     stale[participant_id, day] = wanted.get(day)
         return stale
 
@@ -68,7 +65,7 @@ class Plan:
         for step in self.steps:
             work[step.name] = stale = self.stale(step)
             for participant_id, day in stale:
-                for table in step.writes:
+                for table in step.writes:  # A digest that no rows have makes later steps stale.
                     self.receipts[participant_id].rows.setdefault(table, {})[str(day or WHOLE)] = -1
         return {name: stale for name, stale in work.items() if stale}
 
@@ -82,11 +79,6 @@ class Plan:
             if not step.reads_folder:
                 found.update(name for name, _ in self.stale(step, begun))
         return sorted(found)
-
-    def _can_run(self, step: Step) -> bool:
-        """Whether it is switched on and has its model. If not, it runs only where labels are."""
-        has_model = not step.model or step.model in self.models
-        return has_model and step.is_enabled(self.inputs.settings)
 
     def photos(self, unit: Unit) -> int:
         """The size of a unit; before its first ingest, the number of its files."""
@@ -113,7 +105,10 @@ class Plan:
     def _units(self, step: Step, participant_id: str) -> list[date | None]:
         if participant_id not in self.inputs.study and self.inputs.is_in_run(participant_id):
             return []
-        if not (self._can_run(step) or self._labels(step, participant_id, None)):
+        has_model = not step.model or step.model in self.models
+        can_run = has_model and step.is_enabled(self.inputs.settings)
+        # A step that is switched off, or has no model, still applies coders' labels.
+        if not (can_run or self._labels(step, participant_id, None)):
             return []
         return list(self.receipts[participant_id].days) if step.grain == "day" else [None]
 

@@ -13,7 +13,7 @@ from egolake.core.locations import locate
 from egolake.core.step import Work
 from egolake.core.words import counted
 from egolake.lake.contracts import contracts
-from egolake.lake.parquet import as_frame
+from egolake.lake.parquet import DataFile, as_frame
 from egolake.lake.receipts import Receipts
 from egolake.lake.store import Lake, Location
 from egolake.nightly.planning.guards import check_lake_outside_photos, check_still_held
@@ -51,15 +51,18 @@ def preview(photos: Location, location: Location, settings: Settings, options: O
     check_lake_outside_photos(locate(photos), locate(location))
     exists = Lake(location).exists()
     lake = Lake.open(location) if exists else Lake(location)
-    planned = plan_without_writing(photos, lake, settings, options)
-    plan, inputs = planned.plan, planned.plan.inputs
+    plan, damage = plan_without_writing(photos, lake, settings, options)
+    inputs = plan.inputs
     if exists:
         check_still_held(lake, inputs, plan.receipts)
     exclusions = inputs.exclusions(lake.read_intact("exclusions") if exists else None)
 
     def summarise(name: str) -> list[str]:
+        def stored(table: str) -> list[DataFile]:
+            return lake.table(table).intact_files(name) if exists else []
+
         try:
-            files = _ingest(_stored_rows(lake, name, exists), inputs, name, exclusions)
+            files = _ingest(file_reader(lake.table, stored), inputs, name, exclusions)
         except EgolakeError as error:
             inputs.left_out[name] = str(error)
             return ["left out; see below"]
@@ -71,14 +74,8 @@ def preview(photos: Location, location: Location, settings: Settings, options: O
     with ThreadPoolExecutor(8) as pool:
         summaries = tqdm(pool.map(summarise, chosen), total=len(chosen), disable=None, leave=False)
         found = dict(zip(chosen, summaries, strict=True))
-    notes = [*planned.damage, *left_out_sentences(inputs.left_out), *study_notes(inputs)]
+    notes = [*damage, *left_out_sentences(inputs.left_out), *study_notes(inputs)]
     return Preview(found, _work(plan), notes)
-
-
-def _stored_rows(lake: Lake, participant_id: str, exists: bool) -> Reader:
-    return file_reader(
-        lake.table, lambda table: lake.table(table).intact_files(participant_id) if exists else []
-    )
 
 
 def _ingest(
@@ -103,14 +100,11 @@ def _ingest(
 def _describe(files: pd.DataFrame) -> list[str]:
     if files.empty:
         return ["no files"]
-    lines = [
-        "files: "
-        + ", ".join(f"{n:,} {status}" for status, n in Counter(files.status).most_common())
-    ]
+    statuses = Counter(files.status).most_common()
+    lines = ["files: " + ", ".join(f"{n:,} {status}" for status, n in statuses)]
     if len(photos := files[files.status == "accepted"]):
-        local = pd.to_datetime(photos.taken_at, utc=True) + pd.to_timedelta(
-            photos.utc_offset_minutes, "min"
-        )
+        offsets = pd.to_timedelta(photos.utc_offset_minutes, "min")
+        local = pd.to_datetime(photos.taken_at, utc=True) + offsets
         lines += [
             f"camera: {', '.join(sorted(set(photos.camera)))}",
             f"local time: {local.min():%Y-%m-%d %H:%M} to {local.max():%Y-%m-%d %H:%M}, "

@@ -1,7 +1,5 @@
 """What a run would find and do, worked out without changing the lake."""
 
-from dataclasses import dataclass
-
 from egolake.core.errors import EgolakeError
 from egolake.core.locations import locate
 from egolake.lake.store import Lake, Location
@@ -19,19 +17,10 @@ from egolake.study.load import load_study
 from egolake.training.registry.models import STARTERS, Registry
 
 
-@dataclass(frozen=True)
-class PlannedWork:
-    """The plan that a run would follow, and the damage that it would find."""
-
-    plan: Plan
-    damage: list[str]
-    """Sentences on what the lake has lost."""
-
-
 def plan_without_writing(
     photos: Location, lake: Lake, settings: Settings, options: Options
-) -> PlannedWork:
-    """The lake need not exist yet."""
+) -> tuple[Plan, list[str]]:
+    """The plan, and sentences on what the lake has lost. The lake need not exist yet."""
     root, steps = str(locate(photos)), Extensions.of(settings).steps
     plan = start_plan(root, lake, settings, steps, load_study(root, settings.ingest), options)
     inputs, plan.models = plan.inputs, dict.fromkeys(STARTERS, "")
@@ -50,4 +39,4 @@ def plan_without_writing(
     skip_missing_folders(inputs, plan.receipts)
     if any(done.steps for done in plan.receipts.values()):
         plan.models = Champions(Registry.of(lake.root, settings), settings).identities()
-    return PlannedWork(plan, damage)
+    return plan, damage

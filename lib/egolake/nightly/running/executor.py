@@ -46,7 +46,7 @@ class StepRun:
         vars(self).update(state, step=pickle.loads(state["step"]))
 
 
-@dataclass(frozen=True)
+@dataclass
 class SparkTask:
     """One task: a unit of a step, or one part of a large unit."""
 
@@ -99,9 +99,8 @@ def _run(job: StepRun, task: SparkTask) -> TaskResult:
         rows = conform_output(job.contracts[table], outputs[table], work)
         hashes = row_hashes(rows)
         result.digests[table] = day_digests(rows, hashes)
-        result.files[table] = _store(
-            job.table(table), rows, hashes, task.reusable_files.get(table, [])
-        )
+        reusable = task.reusable_files.get(table, [])
+        result.files[table] = _store(job.table(table), rows, hashes, reusable)
     return result
 
 
@@ -131,13 +130,12 @@ def _check_mounted(job: StepRun, task: SparkTask) -> None:
 
 def _work(job: StepRun, task: SparkTask) -> Work:
     read = file_reader(job.table, task.inputs.__getitem__)
+    tables = read_inputs(job.step, job.work.settings, read, task.day, task.span, task.earlier_days)
     return replace(
         job.work,
         participant_id=task.participant_id,
         day=task.day,
-        tables=read_inputs(
-            job.step, job.work.settings, read, task.day, task.span, task.earlier_days
-        ),
+        tables=tables,
         participant=task.participant,
         analysed=set(),
         part=task.part,

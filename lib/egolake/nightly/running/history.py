@@ -22,7 +22,8 @@ MAX_REASON_LENGTH = 2000
 
 
 @contextmanager
-def recorded(lake: Lake, summary: Summary, settings: Settings) -> Iterator[None]:
+def recording_run(lake: Lake, summary: Summary, settings: Settings) -> Iterator[None]:
+    """Adds the row of the run in the block however it ends, and that of one that was killed."""
     if find_losses(lake, ["runs"]):
         accept_losses(lake, ["runs"])
         summary.notes.append("The `runs` table has lost rows. Only a backup can restore them.")

@@ -1,11 +1,12 @@
 """What a run assumed or left out, which its summary must say."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from datetime import date
 
 from egolake.core.camera_names import profile_name
 from egolake.core.words import counted
+from egolake.lake.tables import days_by_participant
 from egolake.nightly.planning.inputs import Inputs
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.table_files import TableFiles
@@ -21,7 +22,7 @@ SET_ASIDE = {
 }
 
 
-def notes_on(plan: Plan) -> list[str]:
+def file_notes(plan: Plan) -> list[str]:
     statuses = sum((Counter(done.statuses) for done in plan.receipts.values()), Counter[str]())
     aside = [f"{counted(statuses[s], 'file')} {why}" for s, why in SET_ASIDE.items() if statuses[s]]
     notes = [f"Set aside so far: {', '.join(aside)}. See the `files` table."] if aside else []
@@ -78,11 +79,8 @@ def following_notes(followed: Followed) -> list[str]:
 
 def results_of(table_files: TableFiles, days: Collection[tuple[str, date]]) -> str | None:
     """A sentence on what the run found in these participants' days."""
-    by_participant, totals = defaultdict(list), Counter[str]()
-    for name, day in days:
-        by_participant[name].append(day)
-
-    for name, own_days in by_participant.items():
+    totals = Counter[str]()
+    for name, own_days in days_by_participant(days).items():
         read = table_files.reader(name)
         rows = read("participant_days", _TOTALS, own_days)
         totals.update(rows.astype(float).sum().to_dict(), days=len(rows))
@@ -107,6 +105,6 @@ def study_notes(inputs: Inputs) -> list[str]:
         )
     if held := [name for name, given in inputs.study.items() if given.on_hold]:
         notes.append(f"On hold, so not analysed: {first_few(held)}.")
-    if inputs.skipped:
-        notes.append(f"Withdrawn, so not read: {first_few(inputs.skipped)}.")
+    if inputs.withdrawn_but_present:
+        notes.append(f"Withdrawn, so not read: {first_few(inputs.withdrawn_but_present)}.")
     return notes

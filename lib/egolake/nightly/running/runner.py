@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 
 from egolake.core.step import Step
-from egolake.lake.parquet import DataFile, participant_folder
+from egolake.lake.parquet import participant_folder
 from egolake.lake.permissions import make_shared_folder
 from egolake.lake.receipts import PENDING, FilesSummary
 from egolake.lake.row_digests import WHOLE, Digests, combined
-from egolake.lake.tables import Unit
+from egolake.lake.tables import Unit, days_by_participant
 from egolake.nightly.planning.plan import Plan, Stale
 from egolake.nightly.running.batches import batches
 from egolake.nightly.running.engine import Engine
@@ -72,14 +71,13 @@ class Runner:
         self._commit(step, dict.fromkeys(units, ()), dict.fromkeys(units, PENDING))
 
     def clear_other_grain(self, step: Step) -> None:
-        """Removes the rows that the step made while its units were days, or participants."""
+        """Removes the rows that an earlier version of the step made with another grain."""
         units: list[Unit] = []
         for name in filter(self.plan.inputs.is_in_run, self.plan.receipts):
-            receipts = self.plan.receipts[name]
-            if any(
-                (key == WHOLE) == (step.grain == "day") for key in receipts.steps.get(step.name, ())
-            ):
-                receipts.steps[step.name] = {WHOLE: PENDING}
+            steps = self.plan.receipts[name].steps
+            grains = {"participant" if key == WHOLE else "day" for key in steps.get(step.name, ())}
+            if grains - {step.grain}:
+                steps[step.name] = {WHOLE: PENDING}
                 units.append((name, None))
         if units:
             self._commit(step, dict.fromkeys(units, ()), dict.fromkeys(units))
@@ -141,15 +139,13 @@ class Runner:
                 self._discard(table, name, parts)
         return changed
 
-    def _files_after(self, table: str, results: Results) -> dict[str, list[DataFile]]:
-        days: dict[str, list[date]] = defaultdict(list)
-        files: dict[str, list[DataFile]] = defaultdict(list)
-        for (name, day), parts in results.items():
+    def _files_after(self, table: str, results: Results) -> FilesByParticipant:
+        """The files that each participant has once these units' rows are replaced."""
+        files: FilesByParticipant = defaultdict(list)
+        for (name, _), parts in results.items():
             files[name] += [file for part in parts for file in part.files[table]]
-            if day:
-                days[name].append(day)
         stored = self.table_files.lake.table(table)
-        for name, leaving in days.items():
+        for name, leaving in days_by_participant(results).items():
             for file in self.table_files.of(table).get(name, []):
                 files[name] += stored.without(file, leaving)
         return files

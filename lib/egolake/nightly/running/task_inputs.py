@@ -1,13 +1,12 @@
 """The files that each of a step's tasks reads. They are chosen before the step's first commit."""
 
-from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import date
-from typing import Any
 
 from egolake.core.step import Step
 from egolake.lake.parquet import DataFile
-from egolake.lake.tables import Unit
+from egolake.lake.tables import Unit, days_by_participant
 from egolake.nightly.planning.plan import Plan
 from egolake.nightly.running.batches import parts_of
 from egolake.nightly.running.executor import SparkTask
@@ -29,43 +28,30 @@ class TaskInputs:
         }
         self._own = [table for table in step.reads if table in step.writes]
         self._earlier: dict[Unit, dict[str, list[date]]] = {}
+        """For each stale day, the days whose rows of the step's own tables it may reuse."""
         if self._own and step.name not in plan.inputs.options.redo:
-            days: dict[str, list[date]] = defaultdict(list)
-            for participant_id, day in stale:
-                days[participant_id] += [day] if day else []
-            for participant_id, own_days in days.items():
-                self._find_earlier(participant_id, own_days)
+            for participant_id, days in days_by_participant(stale).items():
+                self._find_earlier(participant_id, days)
 
     def tasks(self, unit: Unit) -> list[SparkTask]:
-        step, (participant_id, day) = self._step, unit
+        step, inputs, (name, day) = self._step, self._plan.inputs, unit
         photos = self._plan.photos(unit)
         parts = parts_of(step, photos)
-        earlier = {table: list[date]() for table in self._own} | self._earlier.get(unit, {})
-        given: dict[str, Any] = {
-            "inputs": {
-                table: self._files_with(
-                    table, participant_id, earlier.get(table, [day]) if day else None
-                )
-                for table in input_tables(step)
-            }
+        earlier = self._earlier.get(unit, {table: [] for table in self._own})
+        files = {
+            table: self._files_with(table, name, earlier.get(table, [day]) if day else None)
+            for table in input_tables(step)
         }
+        task = SparkTask(name, day, files, photos, parts=parts)
         if day:
-            span = self._plan.receipts[participant_id].days[day].span
-            given |= {"earlier_days": earlier, "span": span}
+            task.earlier_days, task.span = earlier, self._plan.receipts[name].days[day].span
         elif parts == 1:
-            given["reusable_files"] = {
-                t: self._files_with(t, participant_id, None) for t in step.writes
-            }
+            task.reusable_files = {table: self._files[table].get(name, []) for table in step.writes}
         if step.reads_folder:
-            given["participant"] = self._plan.inputs.study[participant_id]
+            task.participant = inputs.study[name]
         if "files" in step.writes:
-            given["listed_files"] = self._plan.inputs.listings[participant_id].files
-        return [
-            SparkTask(
-                participant_id, day, photos=(photos + at) // parts, part=at, parts=parts, **given
-            )
-            for at in range(parts)
-        ]
+            task.listed_files = inputs.listings[name].files
+        return [replace(task, photos=(photos + at) // parts, part=at) for at in range(parts)]
 
     def _files_with(
         self, table: str, participant_id: str, days: Collection[date] | None
@@ -84,8 +70,8 @@ class TaskInputs:
             read = self._table_files.reader(participant_id)
             before = read(first, ["photo_id", "day"], intact[first])
             now = read("files", ["photo_id", "day"], days)
-            for day, left in before.merge(now, on="photo_id")[["day_y", "day_x"]].to_numpy():
-                sources[day].add(left)
+            for _, old_day, new_day in before.merge(now, on="photo_id").to_numpy():
+                sources[new_day].add(old_day)
         for day, found in sources.items():
             self._earlier[participant_id, day] = {
                 table: sorted(found.intersection(intact[table])) for table in self._own

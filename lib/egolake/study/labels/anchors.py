@@ -51,7 +51,7 @@ def follow_labels(labels: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
     """One participant's labels as they must be for the photos' present times."""
     by_label = defaultdict(list)
     for row in labels.sort_values("label_id").to_dict("records"):
-        row = row if isinstance(row["anchors"], str) else _of_earlier_release(row, timeline)
+        row = row if isinstance(row["anchors"], str) else _with_missing_anchors(row, timeline)
         by_label[whole_label_id(row["label_id"])].append(row)
     return pd.DataFrame(row for rows in by_label.values() for row in _followed(rows, timeline))
 
@@ -80,8 +80,12 @@ def _with_anchors(label: Row, timeline: Timeline, shift: int = 0) -> Row:
     }
 
 
-def _of_earlier_release(label: Row, timeline: Timeline) -> Row:
-    """Release 0.2.0 kept only a label's first and last photo, and 0.1.0 kept none."""
+def _with_missing_anchors(label: Row, timeline: Timeline) -> Row:
+    """For a label that covered no photo when it was entered, or that an earlier release stored.
+
+    No migration can do this once, since a backup from before the upgrade may be restored later.
+    If the label names its first photo, that shows how far its photos have moved already.
+    """
     found = timeline.find(Anchor(label["first_photo_id"], 0))
     shift = 0
     if found and timeline.times[found[0]] != NO_TIME:

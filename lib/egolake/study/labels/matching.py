@@ -13,7 +13,7 @@ from egolake.study.paths import PathIndex
 from egolake.study.zones import Zones
 
 _COLUMNS = ["path", "status", "photo_id", "taken_at", "camera_time", "time_source"]
-_FEWEST_MATCHES_IN_UTC = 4
+_MIN_MATCHES_IN_UTC = 4
 
 
 class Unmatched(Exception):
@@ -43,7 +43,7 @@ class Photos:
         taken = self.accepted.taken_at.dt.floor("s")
         as_utc = pd.to_datetime(list(exact), utc=True).isin(taken).sum()
         as_local = pd.to_datetime(list(map(self.zones.utc, exact)), utc=True).isin(taken).sum()
-        return as_utc >= _FEWEST_MATCHES_IN_UTC and as_utc > max(len(exact) / 2, 2 * as_local)
+        return as_utc >= _MIN_MATCHES_IN_UTC and as_utc > max(len(exact) / 2, 2 * as_local)
 
     def photo(self, written: str) -> tuple[str, datetime]:
         """The id and time of the photo with this id, path or name."""

@@ -23,9 +23,8 @@ def is_moment_label(labels: pd.DataFrame, sampled_moments: pd.DataFrame) -> np.n
     starts, ends = seconds_of(labels["started_at"]), seconds_of(labels["ended_at"])
     times = seconds_of(sampled_moments["taken_at"])
     is_answer = labels["point_x"].isna() & labels["is_blind"].isin([True])
-    is_short = (is_answer & (labels["kind"] != SPLIT)).to_numpy() & (
-        ends - starts <= MOMENT_SECONDS
-    )
+    is_answer &= labels["kind"] != SPLIT
+    is_short = is_answer.to_numpy() & (ends - starts <= MOMENT_SECONDS)
     found = is_short & _overlaps(starts, ends, times, times)
     for own in labels.fillna({"coder": ""}).groupby(["kind", "source", "coder"]).indices.values():
         others = own[is_short[own] & ~found[own]]

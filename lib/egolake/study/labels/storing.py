@@ -26,10 +26,8 @@ def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) ->
         files = lake.read("files", participant_id, ["status", "photo_id", "taken_at"])
         photos = files[files.status == "accepted"].sort_values("taken_at")
         old = lake.read("labels", participant_id).sort_values("entered_at")
-        own, old = (
-            own.assign(statement=_keys(own, STATEMENT)),
-            old.assign(statement=_keys(old, STATEMENT)),
-        )
+        own = own.assign(statement=_keys(own, STATEMENT))
+        old = old.assign(statement=_keys(old, STATEMENT))
         is_ours = (old.source == source) & old.coder.fillna("").isin(own.coder.fillna(""))
         is_repeated = is_ours & old.statement.isin(own.statement)
         is_dropped = is_ours & ~is_repeated & replace
@@ -37,9 +35,8 @@ def store_labels(lake: Lake, labels: list[Label], source: str, replace: bool) ->
         others = old[~is_repeated & ~is_dropped & (old.source != REVIEW)]
         due = own.loc[sorted(_rows_to_store(own, old[is_repeated], others, photos.taken_at))]
         new.append(anchored(due.drop(columns="statement"), photos))
-        superseded[participant_id] = old.label_id[
-            is_dropped | (is_ours & old.statement.isin(due.statement))
-        ]
+        is_renewed = is_ours & old.statement.isin(due.statement)
+        superseded[participant_id] = old.label_id[is_dropped | is_renewed]
         removed += int(is_dropped.sum())
     added = lake.add("labels", pd.concat(new)) if new else 0
     for participant_id, ids in superseded.items():
