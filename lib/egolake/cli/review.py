@@ -46,11 +46,10 @@ def run(args: Namespace, settings: Settings) -> int:
     if not locate(lake.photos_root).is_dir():
         raise EgolakeError(f"The last run's photo folder {lake.photos_root} is not there.")
     if args.participant is None:
-        server, link = listen(
-            partial(create_app, lake, session=_session(lake, args, settings)), args.port
-        )
+        make_app = partial(create_app, lake, session=_session(lake, args, settings))
     else:
-        server, link = listen(partial(create_participant_app, _own_photos(lake, args)), args.port)
+        make_app = partial(create_participant_app, _own_photos(lake, args))
+    server, link = listen(make_app, args.port)
     # No browser is started: its command line would show the token to every user of the machine.
     keeper = "yourself" if args.participant is None else "yourself and the participant"
     print(f"Open this link, and keep it to {keeper}. Ctrl+C stops.", file=sys.stderr)

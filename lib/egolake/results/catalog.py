@@ -27,12 +27,13 @@ def statements(lake: Lake, schema: str) -> list[str]:
         raise EgolakeError(f"{schema!r} cannot name a schema; use letters, digits and _.")
     quoted = ".".join(map(identifier, schema.split(".")))
     defined = {"participants": participants(lake.read("participants"))} | views(lake)
+    renamed = {"participants": STORED_PARTICIPANTS}
     return [
         f"CREATE SCHEMA IF NOT EXISTS {quoted}",
         f"USE {quoted}",
         *_refuse_other_lake(schema, str(lake.root)),
         *(
-            f"CREATE TABLE IF NOT EXISTS {identifier(_stored_name(name))} USING DELTA "
+            f"CREATE TABLE IF NOT EXISTS {identifier(renamed.get(name, name))} USING DELTA "
             f"LOCATION {literal(lake.uri(name))}"
             for name in lake.contracts()
         ),
@@ -75,10 +76,6 @@ def _refuse_other_lake(schema: str, address: str) -> list[str]:
         f"SET VAR egolake_check = (SELECT assert_true(lake_address() = {literal(address)}, "
         f"{literal(advice)}))",
     ]
-
-
-def _stored_name(table: str) -> str:
-    return STORED_PARTICIPANTS if table == "participants" else table
 
 
 def _create_view(name: str, view: View) -> str:

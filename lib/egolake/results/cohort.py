@@ -18,6 +18,7 @@ from egolake.results.engines.sources import Sources
 from egolake.results.identifiers import identifying_columns
 from egolake.results.progress import waiting
 from egolake.results.prompts import minutes_before, prompt_times
+from egolake.results.sql_text import identifier
 from egolake.results.study_columns import headings, without_keys
 from egolake.results.views import EPOCH_SECONDS, functions, views
 
@@ -140,11 +141,10 @@ class Cohort:
         return describe(name, self.lake)
 
     def table(self, name: str) -> pd.DataFrame:
-        """A whole table or view, in the order of its first columns."""
-        first = ", ".join(f"`{column}`" for column in self.columns(name)["column"][:3])
+        """A whole table in the order of its key, or a view in that of its first three columns."""
         contract = self.lake.contracts().get(name)
-        order = ", ".join(contract.key) if contract else first
-        return self.sql(f"SELECT * FROM {name} ORDER BY {order}")
+        order = contract.key if contract else self.columns(name)["column"][:3]
+        return self.sql(f"SELECT * FROM {name} ORDER BY {', '.join(map(identifier, order))}")
 
     def sql(self, query: str, /, **values: Any) -> pd.DataFrame:
         """The result of a Spark SQL query, in which `:name` stands for the value of that name."""

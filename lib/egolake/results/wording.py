@@ -15,6 +15,10 @@ def number(value: Any, digits: int = 0, sign: str = "") -> str:
     return "\N{EN DASH}" if pd.isna(value) else f"{value:{sign}z,.{digits}f}".replace("-", MINUS)
 
 
+def percent(share: Any) -> str:
+    return number(share) if pd.isna(share) else f"{share:.0%}"
+
+
 def span(low: Any, high: Any, digits: int, sign: str = "") -> str:
     return f"{number(low, digits, sign)} to {number(high, digits, sign)}"
 

@@ -51,11 +51,13 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "api/search/kinds": bouts.list_kinds,
     "api/search/questions": teaching.list_questions,
 }
+"""Requests that only read."""
 CHANGES: dict[str, Callable[..., dict]] = {
     "api/undo": history.undo,
     "api/search/answers": teaching.store_answers,
     "api/search/undo": teaching.undo_answers,
 }
+"""Changes that make their own reply."""
 ENTRIES: dict[str, Callable[..., str]] = {
     "api/exclude": entries.exclude,
     "api/mark": people.mark,
@@ -108,9 +110,10 @@ def _page(review: Review, name: str) -> str:
 
 
 def _answer(review: Review, function: Callable[..., Any]) -> Any:
-    about = next(iter(inspect.signature(function).parameters))
+    """Calls the function with whichever of `review`, `wearer` and `day` it takes first."""
+    first = next(iter(inspect.signature(function).parameters))
     finders: dict[str, Callable] = {"wearer": Review.wearer, "day": Review.day}
-    return call(function, call(finders[about], review) if about in finders else review)
+    return call(function, call(finders[first], review) if first in finders else review)
 
 
 def _store_entry(review: Review, store: Callable[..., str]) -> dict[str, str]:

@@ -62,7 +62,7 @@ def _finish_as_shown(day: Day) -> list[Label]:
 def _finish_with(day: Day, context: str) -> list[Label]:
     """Gives every uncoded photo this context.
 
-    It spares the interactions in which a coder has labelled a category, a head count or a partner.
+    It keeps the interactions in which a coder has labelled a category, a head count or a partner.
     """
     is_uncoded = pd.isna(day.coded("interacting"))
     is_described = pd.notna(day.coded("category")) | pd.notna(day.coded("people"))

@@ -1,4 +1,4 @@
-"""Small operations on rows of photos, faces and time spans."""
+"""Small operations on data frames of photos, faces and time spans."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby

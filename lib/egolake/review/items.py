@@ -12,8 +12,8 @@ from egolake.review.frames import records, with_positions
 from egolake.social.interactions.social_context import with_implied_labels
 from egolake.social.window_labels import track_values
 
-COLUMNS = ["id", "kind", "first", "last", "guess", "certainty", "answer", "person"]
-OF_INTERACTIONS = ["source", "count", "people", "counted", "awaits_run"]
+COLUMNS = ["id", "kind", "first", "last", "guess", "certainty", "answer", "person", "people"]
+INTERACTION_COLUMNS = ["source", "count", "counted", "awaits_run"]
 WITH_SOMEONE = "with someone"
 """Stands for a span of `interacting: yes`, which does not say with whom."""
 
@@ -21,7 +21,7 @@ WITH_SOMEONE = "with someone"
 def items_to_check(day: Day) -> list[dict]:
     """Least certain first."""
     rows = [*tracks(day), *_interactions(day), *events(day)]
-    table = pd.DataFrame(rows, columns=[*COLUMNS, *OF_INTERACTIONS]).astype({"certainty": float})
+    table = pd.DataFrame(rows, columns=COLUMNS + INTERACTION_COLUMNS).astype({"certainty": float})
     return records(table.sort_values(["certainty", "first", "id"]))
 
 

@@ -1,6 +1,7 @@
 """Corrections to a wearer's people, and what a coder chooses from to make them.
 
 A `person`, `track` or `photo` is given by its id. Each correction returns its entry's id.
+Within one correction, faces with different numbers under `side` are different people.
 """
 
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ STATUS_NAMES = {
 FACES_PER_TRACK = 3
 """More than one, so that a correction survives the deletion of a photo."""
 NEAREST_TRACKS = 100
-"""Other people's tracks that a mark is kept apart from. Regrouping would not reach further."""
+"""A mark also names this many similar tracks of other people, as not being the marked person."""
 FACES_PER_RELATIONSHIP = 100
 
 
@@ -43,14 +44,14 @@ def mark(wearer: Wearer, person: str, status: Status, track: str | None = None) 
     whole, chosen = wearer.faces_of(person), _chosen(wearer, person, track)
     others = wearer.faces.drop(whole.index)
     others = others[others["status"] != status]
-    others = _by_likeness(wearer, others.assign(run=track_groups(others)), chosen, "run")
+    others = _by_likeness(wearer, others.assign(group=track_groups(others)), chosen, "group")
     rest = whole.drop(chosen.index)
     apart = pd.concat([rest[rest["status"] != status], others.head(NEAREST_TRACKS)])
     return _store(wearer, {status: pd.concat([chosen.assign(side=0), apart.assign(side=1)])})
 
 
 def merge(wearer: Wearer, people: Sequence[str], status: Status | None = None) -> str:
-    """`status` says what the one person is, where they now differ in that."""
+    """Says that these people are one. If their statuses differ, `status` chooses one."""
     by_id = {own["person_id"].iloc[0]: own for own in map(wearer.faces_of, people)}
     if len(by_id) < 2:
         raise EgolakeError("A merge needs at least two different people.")
@@ -182,11 +183,11 @@ def _store(wearer: Wearer, faces_by_kind: dict[str, pd.DataFrame], value: str | 
 
 def _named_faces(faces: pd.DataFrame, kind: str) -> pd.DataFrame:
     """A few faces of each track, and every face that is taken out or whose track is cut in two."""
-    faces = faces.assign(run=track_groups(faces))
-    tracks = faces.groupby("run")
+    faces = faces.assign(group=track_groups(faces))
+    tracks = faces.groupby("group")
     position, size = tracks.cumcount(), tracks["side"].transform("size")
     is_cut = tracks["side"].transform("nunique") > 1
     is_cut |= (faces["side"] > 0) & (kind == "split")
     part = position.where(is_cut, position * FACES_PER_TRACK // size)
-    named = largest_faces(faces.assign(part=part), "run", "part")
+    named = largest_faces(faces.assign(part=part), "group", "part")
     return face_points(named).assign(side=named["side"])

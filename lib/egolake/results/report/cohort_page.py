@@ -22,7 +22,7 @@ from egolake.results.wording import natural_sort_key, number
 
 FEW_PARTICIPANTS = 3
 MAX_TABLE_COLUMNS = 3
-FATES = {
+FILE_STATUSES = {
     "duplicate": "duplicate",
     "preview": "preview",
     "metadata": "camera metadata",
@@ -121,14 +121,15 @@ def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, 
     n_photos, n_valid = int(days["n_photos"].sum()), int(days["is_valid"].sum())
     hours, wanted = findings.settings.summary.valid_day_hours, settings.min_valid_days
 
-    def less(losses: dict[str, int]) -> str:
+    def left_out(losses: dict[str, int]) -> str:
         listed = ", ".join(f"{count:,} {cause}" for cause, count in losses.items() if count)
         return listed and f"Left out: {listed}"
 
     photos = findings.cohort.stored_by_participant("photos", ["is_usable"])
     n_usable = sum(int(read()["is_usable"].sum()) for read in photos.values())
-    not_photos = {FATES[status]: n for status, n in files.items() if status != "accepted"}
+    not_photos = {FILE_STATUSES[status]: n for status, n in files.items() if status != "accepted"}
     unusable = {"black, covered or unreadable": n_photos - n_usable}
+    short = {f"too short (under {hours:g} h)": len(days) - n_valid}
     counted, enough = (int((wear["n_valid_days"] >= least).sum()) for least in (1, wanted))
     lacking = wear[wear["n_valid_days"] == 0]
     is_held, is_empty = lacking["participant_id"].isin(held(findings)), lacking["n_photos"] == 0
@@ -140,16 +141,16 @@ def _flow(findings: Findings, settings: ReportSettings) -> list[list[tuple[str, 
     return [
         [
             ("Files delivered", int(files.sum()), ""),
-            ("Photos", n_photos, less(not_photos)),
-            ("Usable photos", n_usable, less(unusable)),
+            ("Photos", n_photos, left_out(not_photos)),
+            ("Usable photos", n_usable, left_out(unusable)),
         ],
         [
             ("Days worn", len(days), ""),
-            ("Valid days", n_valid, less({f"too short (under {hours:g} h)": len(days) - n_valid})),
+            ("Valid days", n_valid, left_out(short)),
         ],
         [
             ("Participants", len(wear), ""),
-            ("With a valid day", counted, less(uncounted)),
+            ("With a valid day", counted, left_out(uncounted)),
             *([(f"With {wanted} or more", enough, "")] if wanted > 1 else []),
         ],
     ]

@@ -1,4 +1,4 @@
-"""What someone should look into."""
+"""The problems that the report lists for each participant, such as a wrong camera clock."""
 
 from collections import defaultdict
 from collections.abc import Iterator

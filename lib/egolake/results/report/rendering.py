@@ -53,11 +53,12 @@ def load_templates(findings: Findings, settings: ReportSettings) -> Environment:
     templates = Environment(
         loader=PackageLoader("egolake.results.report"),
         autoescape=True,
+        extensions=["jinja2.ext.do"],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = ("number", "span", "estimate", "period", "day_name")
+    filters = ("number", "percent", "span", "estimate", "period", "day_name")
     templates.filters |= {name: getattr(wording, name) for name in filters}
     templates.filters |= {"counted": counted, "file_name": _file_name, "sections": _sections}
     templates.tests["known"] = pd.notna

@@ -17,7 +17,7 @@ from egolake.results.validation.moment_sample import USUAL_MOMENTS
 from egolake.results.validation.progress import sample_command, what_is_left
 from egolake.results.validation.statement import caveats, extent, shown, skipped
 from egolake.results.validation.subjects import INTERACTING
-from egolake.results.wording import estimate, number
+from egolake.results.wording import estimate, number, span
 
 HEADLINE = "minutes_per_hour"
 WEAK_KAPPA, STRONG_KAPPA = 0.6, 0.8
@@ -48,16 +48,15 @@ def answer(findings: Findings, columns: list[str]) -> Iterator[str]:
     if not (mean := quoted_mean(findings)):
         yield "No day is valid yet, so there is no result for the cohort."
         return
-    interval = ""
-    if pd.notna(mean["ci_low"]):
-        interval = f"95% CI {number(mean['ci_low'], 1)} to {number(mean['ci_high'], 1)}; "
+    low, high = mean["ci_low"], mean["ci_high"]
+    interval = f"95% CI {span(low, high, 1)}; " if pd.notna(low) else ""
     yield (
         f"On average, participants spent {number(mean['mean'], 1)} minutes of each usable hour in "
         f"social interaction ({interval}{counted(mean['n'], 'participant')}; {mean['kind']})."
     )
     for column in columns[:1]:
-        kinds = {"corrected": findings.validation.differences}
-        for kind, rows in (kinds | {"uncorrected": findings["group_differences"]}).items():
+        corrected, uncorrected = findings.validation.differences, findings["group_differences"]
+        for kind, rows in (("corrected", corrected), ("uncorrected", uncorrected)):
             rows = matching(rows, study_column=column, measure=HEADLINE)
             if 0 < len(rows) <= MOST_DIFFERENCES and rows["ci_low"].notna().all():
                 pairs = "; ".join(map(" is ".join, differences(rows, MEASURES[HEADLINE])))

@@ -23,7 +23,7 @@ class TimeUse:
 
 
 def time_use(rows: pd.DataFrame) -> list[TimeUse]:
-    """The mean of these participants' rows of the view. The built-in questions come first."""
+    """The means of these rows of the view `time_use`. The built-in questions come first."""
     asked = set(rows["question"])
     questions = [*(name for name in _TITLES if name in asked), *sorted(asked - set(_TITLES))]
     return [_answers(question, rows[rows["question"] == question]) for question in questions]

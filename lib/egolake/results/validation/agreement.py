@@ -14,7 +14,7 @@ from egolake.results.validation.answers import PHOTO
 from egolake.results.validation.day_sample import interactions_a_day
 from egolake.results.validation.evidence import Basis, Evidence, StudyCheck
 from egolake.results.validation.moment_inference import answer_agreement, overall_agreement
-from egolake.results.validation.sampling import is_among
+from egolake.results.validation.sampling import TOO_FEW_CODED, is_among
 from egolake.results.validation.subjects import INTERACTING, Subject
 from egolake.training.agreement import (
     DAY,
@@ -59,8 +59,8 @@ class Check:
         if not any(np.isnan(f.ci_low) and not np.isnan(f.value) for f in figures):
             return None
         if self.n_participants < FEWEST_PARTICIPANTS:
-            return f"fewer than {FEWEST_PARTICIPANTS} participants are coded"
-        return "too few of the coded days have that answer, or any disagreement"
+            return TOO_FEW_CODED
+        return "that answer, or any disagreement, is too rare in the coded time"
 
 
 def model_checks(
@@ -92,13 +92,10 @@ def coder_checks(study: StudyCheck, subject: Subject) -> Iterator[Check]:
     """Each two coders on the time that both coded, beside the model against each on that time."""
     for pair in combinations(sorted(set(study.answers.labels["coder"])), 2):
         first, second = (study.answers.coded(subject.name, coder) for coder in pair)
-        # Both are in the same order, so their rows then pair up.
-        first, second = (
-            first[is_among(first, second, PHOTO)],
-            second[is_among(second, first, PHOTO)],
-        )
-        if first.empty:
+        if (first := first[is_among(first, second, PHOTO)]).empty:
             continue
+        # Both are in the same order, so their rows then pair up.
+        second = second[is_among(second, first, PHOTO)]
         rows = first.assign(
             model=second["coder"].array,
             model_interaction_id=second["coder_interaction"].array,
@@ -163,6 +160,6 @@ def _minutes_of(answer: str, rows: pd.DataFrame) -> Figures:
     said = rows.assign(coder=rows["coder"] == answer, model=rows["model"] == answer)
     figures = time_agreement(said)
     if said["coder"].all():
-        # Where only interactions or only meals were marked, no false minute can be seen.
+        # If coders marked only the meals, say, the model's false positives cannot be seen.
         figures |= dict.fromkeys(["kappa", "precision", "f1"], Figure(np.nan))
     return figures

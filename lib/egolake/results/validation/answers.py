@@ -106,8 +106,10 @@ class Answers:
         return self._read(participant_id, "moments", columns)
 
     def _moments_with_non_wear(self, participant_id: str, labels: pd.DataFrame) -> pd.DataFrame:
-        """In order. Where a coder saw an interaction in what the model took for non-wear, the next
-        run counts that time as worn. It is added here too, so that the run changes no figure."""
+        """The moments in order, with the non-wear in which a coder saw an interaction.
+
+        The next run counts that time as worn. It is added here, so that the run changes no figure.
+        """
         moments = self._moments(participant_id).assign(is_non_wear=False)
         photos = self._read(participant_id, "photos", [*_TIME, "is_usable", "camera"])
         photos = photos.sort_values("taken_at", ignore_index=True)

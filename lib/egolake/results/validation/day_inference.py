@@ -46,7 +46,7 @@ class CodedDays(NamedTuple):
 
     @property
     def is_rare(self) -> bool:
-        """It goes by all the model's days, so that it does not depend on the luck of the draw."""
+        """Judged on all the model's days, so that it does not depend on which days were drawn."""
         totals = self.model if self.model.any() else self.coder[self.is_coded]
         return is_rare(totals, self.is_coded.sum())
 
@@ -84,6 +84,7 @@ def corrected_mean(days: CodedDays) -> Figure:
     x, y = np.nan_to_num(drawn), np.nan_to_num(coder)
     terms = np.stack([np.ones(n), model, is_coded, x, y, x * x, x * y], axis=1)
     sums = terms.sum(axis=0)
+    # The first value uses everyone. The jackknife's others each leave out one participant.
     values, weights = _from_sums(*np.vstack([sums, sums - terms]).T)
     variance = (n - 1) * values[1:].var()
     of_error = min(variance, (y - weights[0] * x)[is_coded].var(ddof=2) / n_coded)
@@ -119,11 +120,13 @@ def expected_widths(days: CodedDays) -> pd.Series:
 
 
 def _burst(days: CodedDays) -> float:
+    """The size of one rare, large error in a day's total, in the unit of the mean."""
     coded = [days.coder[days.is_coded]] if days.is_coded.any() else []
     return burst_size(days.model, *coded) / days.per.mean()
 
 
 def _unseen_margin(days: CodedDays, n_coded_days: np.ndarray) -> np.ndarray:
+    """The part of the interval that allows for such errors on the days that are not coded."""
     uncoded_share = 1 - n_coded_days / len(days.model)
     return UNSEEN_BURSTS * _burst(days) / n_coded_days * uncoded_share
 
@@ -143,6 +146,7 @@ def _error_variances(days: CodedDays, weight: float) -> tuple[float, float]:
 def _from_sums(
     n: np.ndarray, model: np.ndarray, n_coded: np.ndarray, *coded: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The estimate and the model's weight. On the coded days x is the model and y the coder."""
     x, y, xx, xy = (total / n_coded for total in coded)
     weight = _weight(xy - x * y, xx - x * x, xx)
     return y + weight * (model / n - x), weight

@@ -1,4 +1,4 @@
-"""For each subject: the coded time, the random samples, and who must be left out."""
+"""Chooses the coded time on which each subject is checked, and who must be left out."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -71,7 +71,7 @@ class StudyCheck:
 
     @cached_property
     def valid_days(self) -> pd.DataFrame:
-        """Or the short days of a study that has no valid one, so that a pilot can be checked.
+        """If the study has no valid day, its short days, so that a pilot can be checked.
 
         Their usable hours include the non-wear in which coders saw an interaction.
         """

@@ -15,6 +15,7 @@ from egolake.results.validation.answers import N_INTERACTIONS
 from egolake.results.validation.evidence import Basis, Evidence
 from egolake.results.validation.intervals import difference
 from egolake.results.validation.moment_sample import MomentSample
+from egolake.results.validation.sampling import TOO_FEW_CODED
 from egolake.results.validation.subjects import INTERACTING
 from egolake.training.agreement import Figure
 
@@ -93,10 +94,12 @@ def _from_moments(
 
 
 def _mean(model: np.ndarray, n_coded: int, figure: Figure, cause: str) -> Row:
-    """`model` has each participant's figure. `cause` says why enough coding gave no interval."""
+    """`model` has each participant's figure.
+
+    `cause` is the reason to give if there is no interval although enough participants are coded.
+    """
     if n_coded < FEWEST_PARTICIPANTS:
-        few = f"fewer than {FEWEST_PARTICIPANTS} participants are coded"
-        cause = few if n_coded else "nothing is coded"
+        cause = TOO_FEW_CODED if n_coded else "nothing is coded"
     row = {"n": len(model), "n_coded": n_coded, "model_mean": model.mean(), "figure": figure}
     return row | {"no_interval_reason": cause if np.isnan(figure.ci_low) else None}
 

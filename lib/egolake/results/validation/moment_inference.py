@@ -15,6 +15,13 @@ from egolake.core.statistics import FEWEST_PARTICIPANTS, kappa
 from egolake.results.validation.intervals import propagated, t_quantile
 from egolake.training.agreement import Figure, Figures, time_scores
 
+_RANGES = {
+    "kappa": (-1, 1),
+    **dict.fromkeys(["precision", "recall", "f1"], (0, 1)),
+    "coder_minutes": (0, np.inf),
+    "bias_minutes": (-np.inf, np.inf),
+}
+
 
 class CodedMoments(NamedTuple):
     """The coded moments of a sample, as arrays of equal length."""
@@ -75,11 +82,9 @@ def answer_agreement(sample: CodedMoments, minutes: np.ndarray, n_days: int) -> 
         daily = {"coder_minutes": coder / n_days, "bias_minutes": (model - coder) / n_days}
         return time_scores(total) | daily
 
-    bounds = {"kappa": (-1.0, 1.0)} | dict.fromkeys(["precision", "recall", "f1"], (0.0, 1.0))
-    bounds |= {"coder_minutes": (0, np.inf), "bias_minutes": (-np.inf, np.inf)}
     figures = {
         name: _clipped(propagated(lambda *shares, name=name: scores(*shares)[name], shares), *ends)
-        for name, ends in bounds.items()
+        for name, ends in _RANGES.items()
     }
     if not sample.model.any():  # No coded moment shows how often the model's yes is right.
         figures |= dict.fromkeys(["kappa", "precision", "recall", "f1"], Figure(np.nan))
@@ -89,12 +94,11 @@ def answer_agreement(sample: CodedMoments, minutes: np.ndarray, n_days: int) -> 
 def overall_agreement(sample: CodedMoments) -> Figures:
     """As `class_agreement`. The interval of kappa takes the agreement by chance as known."""
     accuracy, _ = _share(sample, sample.coder == sample.model, sample.participant.max() + 1)
-    codes, answers = np.unique(np.append(sample.coder, sample.model), return_inverse=True)[::-1]
+    answers, codes = np.unique(np.append(sample.coder, sample.model), return_inverse=True)
     weights = sample.weight / sample.weight.sum()
     coder, model = (np.bincount(said, weights, len(answers)) for said in codes.reshape(2, -1))
     found = kappa(accuracy, coder, model) if np.count_nonzero(coder) > 1 else [np.nan]
-    figures = {"kappa": _clipped(found, -1, 1), "accuracy": accuracy}
-    return _if_enough(sample, figures)
+    return _if_enough(sample, {"kappa": _clipped(found, -1, 1), "accuracy": accuracy})
 
 
 def _clipped(figure: ArrayLike, lowest: float, highest: float) -> Figure:
@@ -112,7 +116,7 @@ def _stratum_shares(
 ) -> tuple[list[Figure], np.ndarray]:
     """The coders' share of yes where the model says yes, and where it says no.
 
-    In a stratum with no coded moment the model is taken to be right, but anything is possible.
+    In a stratum with no coded moment the model is taken to be right, with an interval from 0 to 1.
     """
     shares, influences = [], np.zeros((2, n_participants))
     for row, says_yes in enumerate((True, False)):

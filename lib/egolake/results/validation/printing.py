@@ -18,6 +18,8 @@ from egolake.results.wording import filled
 from egolake.training.agreement import Figure
 
 _ALWAYS_GIVEN = ("kappa", "precision", "recall", "bias_minutes")
+_EXTENT = ("basis", "n_participants", "n_days", "n_moments", "coded_hours")
+_CAVEATS = ("no_interval_reason", "is_blindness_unknown")
 _COLUMNS = {
     "kappa": "kappa",
     "precision": "precision",
@@ -69,13 +71,11 @@ def to_text(found: Validation) -> str:
 
 def _fields(check: Check, *keys: str) -> dict[str, Any]:
     figures = check.figures.items()
-    extent = "basis", "n_participants", "n_days", "n_moments", "coded_hours"
     return (
         {name: getattr(check, name) for name in keys}
         | {name: figure.value for name, figure in figures}
         | {"intervals": {name: None if math.isnan(f.ci_low) else f[1:] for name, f in figures}}
-        | {name: getattr(check, name) for name in (*extent, "no_interval_reason")}
-        | {"is_blindness_unknown": check.is_blindness_unknown}
+        | {name: getattr(check, name) for name in (*_EXTENT, *_CAVEATS)}
     )
 
 

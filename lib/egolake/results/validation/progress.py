@@ -81,7 +81,7 @@ def _state(name: str, unit: str, counts: SampleCounts, to_do: str, command: str)
     if unit == "moment" and counts.n_coded and not counts.n_used:
         yield f"Figures come once the first {FEWEST_MOMENTS} are coded."
     elif n_waiting := counts.n_coded - counts.n_used:
-        yield f"{n_waiting:,} coded ones will count once more of those drawn before them are coded."
+        yield f"{n_waiting:,} were coded out of order, and will count when the earlier ones are."
     if counts.needs_new_draw:
         yield f"Days have come in or dropped out since the draw, so run {command} again."
 

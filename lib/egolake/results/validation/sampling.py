@@ -7,7 +7,11 @@ import numpy as np
 import pandas as pd
 
 from egolake.core.errors import EgolakeError
+from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.training.agreement import DAY
+
+TOO_FEW_CODED = f"fewer than {FEWEST_PARTICIPANTS} participants are coded"
+"""One reason why a figure has no interval."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ BLINDNESS_UNKNOWN = (
 _PHRASES = {
     "accuracy": "accuracy was {}",
     "kappa": "kappa {}",
-    "accuracy_within_one": "or {} within one person",
+    "accuracy_within_one": "or {} within one person,",
     "bias_people": "the bias was {} people",
     "bias_points": "the bias was {} points",
     "absolute_error_points": "the mean absolute error {}",
@@ -89,9 +89,10 @@ def _social(found: Validation) -> Iterator[str]:
     )
     if not check.n_moments:
         yield from _daily(check, "The")
-    for days in found.checks if check.n_moments else ():
-        if (days.subject, days.study_column, days.basis) == (INTERACTING, DRAWN, Basis.DAYS):
-            yield from _daily(days, f"On {extent(days)}, the")
+    else:  # Only whole days show these figures, so a sample of days adds them.
+        for days in found.checks:
+            if (days.subject, days.study_column, days.basis) == (INTERACTING, DRAWN, Basis.DAYS):
+                yield from _daily(days, f"On {extent(days)}, the")
     if math.isnan(figures["bias_minutes"].ci_low):
         yield f"There are no intervals, because {check.no_interval_reason}."
     else:
@@ -138,7 +139,7 @@ def _other_subjects(found: Validation) -> Iterator[str]:
         ]
         yield f"For {found.titles[check.subject]}, {listed(results, 'and')}, on {extent(check)}."
         if math.isnan(check.figures.get("kappa", Figure(0)).value):
-            yield "Kappa is undefined because the coders gave a single answer."
+            yield "The coders gave the same answer throughout, so kappa cannot be computed."
     if any(check.is_blindness_unknown for check in checks):
         yield BLINDNESS_UNKNOWN
 

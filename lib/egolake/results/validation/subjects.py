@@ -1,4 +1,7 @@
-"""What `egolake validate` can check: interactions, the subjects that tasks add, and questions."""
+"""The subjects that `egolake validate` can check, such as time interacting or activity.
+
+Those of interactions are listed here. Trainable tasks and the study's questions add the others.
+"""
 
 import pandas as pd
 

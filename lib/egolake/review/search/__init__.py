@@ -1,1 +1,1 @@
-"""The three views of the search page: hits, the photos behind a number, and teaching."""
+"""The three views of the search page: matches, the photos behind a total, and teaching."""

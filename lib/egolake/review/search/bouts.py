@@ -1,4 +1,4 @@
-"""The photos behind a number: the bouts of an activity, answer or social context, or a person's."""
+"""The photos behind a total, such as the minutes of eating, as bouts of consecutive photos."""
 
 from collections.abc import Hashable
 from datetime import date
