@@ -18,7 +18,7 @@ from egolake.lifestyle.questions.task import FOLDS, cross_fitted
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.provenance import models_used
-from egolake.results.validation.evidence import StudyCheck
+from egolake.results.validation.evidence import CodedStudy
 from egolake.study.labels.rows import Label, label_rows
 from egolake.training.registry.models import Registry
 from egolake.vision.classifier import LinearClassifier
@@ -98,7 +98,7 @@ def test_the_sample_s_labels_stay_out_of_training_unless_asked(temple_lake, egol
     assert default.participants == default.left_out_of_validation == ("a",)
     assert asked.participants == asked.left_out_of_validation == ("a", "b")
     egolake("promote", "--version=2", "--force")
-    check = StudyCheck(Cohort(lake), lake.last_settings(Settings))
+    check = CodedStudy(Cohort(lake), lake.last_settings(Settings))
     assert check.trained_on[QUESTION] == {"a"}
 
 

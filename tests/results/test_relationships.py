@@ -6,7 +6,7 @@ from results.worked import Day, Talk, rows
 
 from egolake.results.cohort import Cohort
 from egolake.results.findings import gather
-from egolake.results.report.groups import comparisons
+from egolake.results.report.comparisons import comparisons
 from egolake.results.report.relationships import relationship_rows
 
 PARTY = Talk(9, 60, "a b c", unidentified=2, stays={"a": (0, 20), "b": (10, 20), "c": (24, 26)})

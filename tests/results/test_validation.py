@@ -22,7 +22,7 @@ from egolake.results.cohort import Cohort
 from egolake.results.export.methods import methods
 from egolake.results.findings import gather
 from egolake.results.validation.check import validate
-from egolake.results.validation.evidence import StudyCheck
+from egolake.results.validation.evidence import CodedStudy
 from egolake.results.validation.statement import paragraphs
 from egolake.study.labels.sampled import is_moment_label
 from egolake.training.registry.models import Registry
@@ -208,12 +208,12 @@ def test_results_from_before_there_were_moments_are_not_scored_as_all_missed(sma
 
 def test_nobody_can_be_erased_between_the_reading_of_days_and_the_draw(lake, run, monkeypatch):
     def read_then_erase(*arguments):
-        study = StudyCheck(*arguments)
+        study = CodedStudy(*arguments)
         monkeypatch.undo()
         assert main(["erase", IDS[0], "--yes", "--lake", str(lake.root)]) == 1
         return study
 
-    monkeypatch.setattr("egolake.cli.sample.StudyCheck", read_then_erase)
+    monkeypatch.setattr("egolake.cli.sample.CodedStudy", read_then_erase)
     assert "Another egolake command" in run("sample", "--days", "1")
     assert not lake.withdrawn()
 

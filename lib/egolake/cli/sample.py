@@ -11,14 +11,14 @@ from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.export.text import as_table
-from egolake.results.progress import waiting
 from egolake.results.provenance import predates_moments
 from egolake.results.validation.day_sample import USUAL_DAYS, draw_days
-from egolake.results.validation.evidence import StudyCheck
+from egolake.results.validation.evidence import CodedStudy
 from egolake.results.validation.moment_sample import MOST_MOMENTS, USUAL_MOMENTS, draw_moments
 from egolake.results.validation.planning import coding_needed
 from egolake.results.validation.progress import progress_of, what_is_left
 from egolake.results.validation.subjects import INTERACTING, Subject
+from egolake.results.waiting import waiting
 from egolake.results.wording import filled
 
 
@@ -63,7 +63,7 @@ def run(args: Namespace, settings: Settings) -> int:
     wants_days = args.days or not (wants_moments or args.width)
     # Without the lock, a participant could be erased between the reading and the drawing.
     with lake.lock() if wants_moments or wants_days else nullcontext():
-        study = StudyCheck(Cohort(lake).pinned(), settings)
+        study = CodedStudy(Cohort(lake).pinned(), settings)
         subject = _subject(args, study, settings)
         days = study.held_out(study.valid_days, subject)
         if days.empty or (wants_days and not study.has_valid_day):
@@ -77,7 +77,7 @@ def run(args: Namespace, settings: Settings) -> int:
         if wants_days:
             _draw_days(lake, study, args)
     if wants_moments or wants_days:
-        study = StudyCheck(Cohort(lake).pinned(), settings)
+        study = CodedStudy(Cohort(lake).pinned(), settings)
     if (progress := progress_of(study)).has_sample:
         print(filled(what_is_left(progress)))
     if args.width:
@@ -97,7 +97,7 @@ def _check_numbers(args: Namespace) -> None:
         raise EgolakeError("--seed must be a whole number from 0, of at most 18 digits.")
 
 
-def _subject(args: Namespace, study: StudyCheck, settings: Settings) -> Subject:
+def _subject(args: Namespace, study: CodedStudy, settings: Settings) -> Subject:
     subjects = study.answers.subjects
     kinds = {name: kind for name, kind in settings.label_kinds().items() if name in subjects}
     try:
@@ -111,7 +111,7 @@ def _subject(args: Namespace, study: StudyCheck, settings: Settings) -> Subject:
     return subject
 
 
-def _draw_moments(lake: Lake, study: StudyCheck, subject: Subject, args: Namespace) -> None:
+def _draw_moments(lake: Lake, study: CodedStudy, subject: Subject, args: Namespace) -> None:
     days, n_valid_days = study.held_out(study.valid_days, subject), len(study.valid_days)
     with waiting("Drawing moments"):
         draw = draw_moments(
@@ -133,7 +133,7 @@ def _draw_moments(lake: Lake, study: StudyCheck, subject: Subject, args: Namespa
         )
 
 
-def _draw_days(lake: Lake, study: StudyCheck, args: Namespace) -> None:
+def _draw_days(lake: Lake, study: CodedStudy, args: Namespace) -> None:
     days = study.held_out(study.valid_days, study.answers.subjects[INTERACTING])
     new = draw_days(lake, days, args.days, args.seed)
     print(f"Drew {counted(len(new), 'new day')} of the {len(days):,} valid ones.")

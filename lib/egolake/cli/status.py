@@ -9,7 +9,7 @@ from egolake.core.errors import EgolakeError
 from egolake.lake.store import Lake
 from egolake.nightly.settings import Settings
 from egolake.nightly.status import status_of
-from egolake.results.progress import waiting
+from egolake.results.waiting import waiting
 
 MAX_HOURS = 10**6
 

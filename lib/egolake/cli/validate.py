@@ -9,9 +9,9 @@ from egolake.nightly.freshness import check_freshness
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.groups import compared_groups
-from egolake.results.progress import waiting
 from egolake.results.validation.check import validate
 from egolake.results.validation.printing import to_json, to_text
+from egolake.results.waiting import waiting
 
 log = logging.getLogger(__name__)
 

@@ -16,11 +16,11 @@ from egolake.lake.store import Lake
 from egolake.results.dictionary import describe, listing
 from egolake.results.engines.sources import Sources
 from egolake.results.identifiers import identifying_columns
-from egolake.results.progress import waiting
 from egolake.results.prompts import minutes_before, prompt_times
 from egolake.results.sql_text import identifier
 from egolake.results.study_columns import headings, without_keys
 from egolake.results.views import EPOCH_SECONDS, functions, views
+from egolake.results.waiting import waiting
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

@@ -28,8 +28,8 @@ from egolake.results.export.spss import spss_names, write_spss
 from egolake.results.export.tables import ReleaseTable, release_tables
 from egolake.results.findings import gather
 from egolake.results.outputs import output_folder
-from egolake.results.progress import waiting
 from egolake.results.validation.printing import to_json
+from egolake.results.waiting import waiting
 
 HIDDEN_PATH = "(a local path)"
 MAX_SPSS_ROWS = 10_000_000

@@ -10,8 +10,8 @@ from egolake.results.findings import Findings
 from egolake.results.groups import matching
 from egolake.results.report import summary
 from egolake.results.report.charts import Bar, Columns, clock_scale, histogram, scale_from_zero
+from egolake.results.report.comparisons import MEASURES, comparisons, corrected_means
 from egolake.results.report.concerns import held
-from egolake.results.report.groups import MEASURES, comparisons, corrected_means
 from egolake.results.report.relationships import relationship_rows
 from egolake.results.report.social_contexts import cohort_contexts
 from egolake.results.report.time_use import time_use

@@ -7,7 +7,7 @@ import pandas as pd
 
 from egolake.results.findings import Findings
 from egolake.results.groups import matching
-from egolake.results.report.groups import group_order
+from egolake.results.report.comparisons import group_order
 from egolake.results.wording import estimate, number
 
 COLUMNS = {

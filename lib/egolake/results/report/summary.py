@@ -10,7 +10,7 @@ from egolake.core.words import counted, listed
 from egolake.nightly.tasks import TASKS
 from egolake.results.findings import Findings
 from egolake.results.groups import matching
-from egolake.results.report.groups import MEASURES, differences
+from egolake.results.report.comparisons import MEASURES, differences
 from egolake.results.validation.agreement import Check
 from egolake.results.validation.evidence import Basis
 from egolake.results.validation.moment_sample import USUAL_MOMENTS

@@ -12,7 +12,7 @@ from egolake.core.statistics import FEWEST_PARTICIPANTS
 from egolake.results.groups import by_group
 from egolake.results.validation.answers import PHOTO
 from egolake.results.validation.day_sample import interactions_a_day
-from egolake.results.validation.evidence import Basis, Evidence, StudyCheck
+from egolake.results.validation.evidence import Basis, CodedStudy, Evidence
 from egolake.results.validation.moment_inference import answer_agreement, overall_agreement
 from egolake.results.validation.sampling import TOO_FEW_CODED, is_among
 from egolake.results.validation.subjects import INTERACTING, Subject
@@ -88,7 +88,7 @@ def model_checks(
             yield replace(_of_time(subject, source, rows), study_column=DRAWN, study_group=group)
 
 
-def coder_checks(study: StudyCheck, subject: Subject) -> Iterator[Check]:
+def coder_checks(study: CodedStudy, subject: Subject) -> Iterator[Check]:
     """Each two coders on the time that both coded, beside the model against each on that time."""
     for pair in combinations(sorted(set(study.answers.labels["coder"])), 2):
         first, second = (study.answers.coded(subject.name, coder) for coder in pair)

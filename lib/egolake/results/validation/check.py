@@ -8,7 +8,7 @@ from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
 from egolake.results.groups import compared_groups
 from egolake.results.validation.agreement import Check, coder_checks, model_checks
-from egolake.results.validation.evidence import Basis, StudyCheck
+from egolake.results.validation.evidence import Basis, CodedStudy
 from egolake.results.validation.means import corrected
 from egolake.results.validation.progress import Progress, progress_of
 
@@ -50,7 +50,7 @@ class Validation:
 def validate(cohort: Cohort, settings: Settings, groups: pd.DataFrame | None = None) -> Validation:
     """Each group of `compared_groups` also gets figures of its own."""
     groups = compared_groups(cohort) if groups is None else groups
-    study = StudyCheck(cohort, settings)
+    study = CodedStudy(cohort, settings)
     answers = study.answers
     coded = [each for each in answers.subjects.values() if len(answers.coded(each.name))]
     evidence = [study.evidence(subject) for subject in coded]

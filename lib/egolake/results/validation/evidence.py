@@ -59,7 +59,7 @@ class Evidence:
         return samples.get(basis or Basis.PICKED, self.picked)
 
 
-class StudyCheck:
+class CodedStudy:
     """A cohort's valid days, samples and answers, from which each subject's evidence comes."""
 
     def __init__(self, cohort: Cohort, settings: Settings) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from egolake.core.words import counted
 from egolake.results.validation.day_sample import LEAST_CODED
-from egolake.results.validation.evidence import StudyCheck
+from egolake.results.validation.evidence import CodedStudy
 from egolake.results.validation.moment_sample import FEWEST_MOMENTS, USUAL_MOMENTS
 from egolake.results.validation.sampling import SampleCounts
 from egolake.results.validation.subjects import INTERACTING
@@ -38,7 +38,7 @@ class Progress:
         return f"about {counted(max(round(minutes), 1), 'minute')}"
 
 
-def progress_of(study: StudyCheck) -> Progress:
+def progress_of(study: CodedStudy) -> Progress:
     subjects = study.answers.subjects
     moments = {name: study.moment_sample(name, subjects[name]).counts for name in study.sampled}
     days = study.day_sample(subjects[INTERACTING]).counts
@@ -86,7 +86,7 @@ def _state(name: str, unit: str, counts: SampleCounts, to_do: str, command: str)
         yield f"Days have come in or dropped out since the draw, so run {command} again."
 
 
-def _seconds_per_moment(study: StudyCheck) -> float | None:
+def _seconds_per_moment(study: CodedStudy) -> float | None:
     labels, key = study.answers.labels, ["participant_id", "taken_at"]
     labels = labels[(labels["source"] == REVIEW) & (labels["started_at"] == labels["ended_at"])]
     if labels.empty or study.drawn_moments.empty:
