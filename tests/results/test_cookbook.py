@@ -86,7 +86,7 @@ EXPECTED = {
         (False, 1, 0, None),
         (True, 2, *np.round(mean_and_margin(8, 4.2), 3)),
     ],
-    "Which well-observed days had no contact?": [
+    "Which valid days had no interaction?": [
         ("alone", "2025-03-03", 10),
         ("alone", "2025-03-04", 10),
         ("weekender", "2025-03-06", 10),
