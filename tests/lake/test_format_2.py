@@ -21,6 +21,8 @@ from egolake.nightly.freshness import check_freshness
 from egolake.nightly.migrations import open_lake
 from egolake.nightly.settings import Settings
 from egolake.results.cohort import Cohort
+from egolake.review.app import create_app
+from egolake.review.wearer import CodingSession
 from egolake.training.registry.models import Registry
 
 ARCHIVE = Path(__file__).parent / "released" / "format-2.tar.xz"
@@ -116,6 +118,15 @@ def test_its_results_are_behind_only_what_is_entered_after_its_last_run(released
     assert not check_freshness(lake).problems
     enter_label(lake, "007", lake.read("photos", "007"))
     assert "labels of 007 have changed" in check_freshness(lake).behind[0]
+
+
+def test_review_notes_none_of_its_applied_corrections_as_waiting(released):
+    lake = Lake(released / "lake")
+    assert len(lake.read("corrections", "007"))
+    session = CodingSession(settings=lake.last_settings(Settings), unblinds_sample=True)
+    client = create_app(lake, "t", session).test_client()
+    people = client.get("/t/api/day?participant=007&day=2025-05-15").json["people"]
+    assert {person["pending"] for person in people} == {None}
 
 
 def test_the_next_run_keeps_entries_person_ids_and_models(released, tmp_path):

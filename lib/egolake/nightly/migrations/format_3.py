@@ -6,6 +6,7 @@ import pandas as pd
 
 from egolake.lake.contracts import contracts
 from egolake.lake.evolution import difference
+from egolake.lake.receipts import LAST_CORRECTION
 from egolake.lake.row_digests import row_hashes
 from egolake.lake.state import read_state, update_state
 from egolake.lake.storage import (
@@ -69,6 +70,8 @@ def complete_receipts(lake: Lake) -> None:
                         contract.conform(used).select(without_bookkeeping(contract))
                     )
                     receipts[name].inputs[table] = int(hashes.sum())
+                    if table == "corrections":
+                        receipts[name].inputs[LAST_CORRECTION] = used.entered_at.max().isoformat()
     lake.receipts.save(receipts.values())
 
 
