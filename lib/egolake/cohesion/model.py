@@ -65,7 +65,7 @@ class CohesionPredictor:
     fusion: str
     """`grid` or `average`."""
     mean: float
-    """Of the training labels."""
+    """The mean of the training labels."""
     finder: str = KEYPOINT_RCNN
     """The model that finds its skeletons. Versions that do not record it had only this one."""
 

@@ -18,7 +18,7 @@ FINDERS = {input_name: finder for finder, input_name in INPUT_NAMES.items()}
 def stored_features(
     embedding: np.ndarray | None, expressions: Sequence[np.ndarray | None]
 ) -> dict[str, np.ndarray]:
-    """Those that the lake already holds: the image-text embedding and the faces' expressions."""
+    """The features that the lake holds: the image-text embedding and the faces' expressions."""
     features = {} if embedding is None else {"context": embedding[None]}
     if known := [each for each in expressions if each is not None]:
         features["expressions"] = np.mean(known, axis=0)[None]

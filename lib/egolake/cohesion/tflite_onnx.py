@@ -16,7 +16,7 @@ TYPES = {
 
 
 def to_onnx(content: bytes, n_outputs: int) -> bytes:
-    """Its first outputs, for one picture given as 1 x 3 x side x side from 0 to 255."""
+    """Keeps the first outputs. The input is one picture, as 1 x 3 x side x side from 0 to 255."""
     converter = _Converter(tflite.Model.GetRootAsModel(content, 0))
     pixels = converter.shape(converter.source.Inputs(0))
     tensors = converter.source.OutputsAsNumpy()[:n_outputs].tolist()

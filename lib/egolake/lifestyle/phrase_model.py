@@ -36,7 +36,7 @@ class PhraseModel:
     meanings: np.ndarray
     """[phrases, classes]: the chance of each class in a photo that the phrase fits."""
     transitions: np.ndarray
-    """From one tick to the next."""
+    """[classes, classes]: the CRF's score for each pair of classes in consecutive ticks."""
     offsets: np.ndarray | float = 0.0
     """Added to the phrases' logits."""
     movement_weights: np.ndarray | float = 0.0

@@ -9,7 +9,7 @@ from egolake.study.labels.spans import label_at
 
 
 def span_values(photos: pd.DataFrame, labels: pd.DataFrame) -> dict[str, str | None]:
-    """By photo id."""
+    """By photo id, the value of the labelled span that covers the photo, or None."""
     ordered = photos.sort_values("taken_at")
     values = label_at(ordered["taken_at"], labels[labels["photo_id"].isna()])
     return dict(zip(ordered["photo_id"], values, strict=True))
@@ -26,9 +26,9 @@ def track_values(
 ) -> list[str | None]:
     """`yes`, `no` or None for each track window.
 
-    A label on a face speaks for that face's track, and the one nearest in time counts. It beats
+    A label on a face applies to that face's track, and the one nearest in time counts. It overrides
     a span, which cannot tell a partner from a bystander. But a span of `no` says that nobody was
-    a partner, so it only yields to a later label on one of the window's own faces.
+    a partner, so only a later label on one of the window's own faces overrides it.
     """
     spans = span_values(photos, labels)
     track_of = windows.explode("face_ids").set_index("face_ids")["track_id"].to_dict()

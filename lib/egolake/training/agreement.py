@@ -203,7 +203,7 @@ def bootstrap_figures(found: Sequence[Mapping[str, np.ndarray]], n_participants:
 
 @lru_cache(maxsize=8)
 def _weights(n_participants: int) -> tuple[np.ndarray, np.ndarray]:
-    """Of the participants, and of an unseen event. The first row is the sample as it is."""
+    """Bootstrap weights for the participants and for an unseen event. Row 0 is the sample."""
     resamples = bootstrap_weights(n_participants)
     unseen = np.random.default_rng(0).exponential(size=len(resamples))
     return np.vstack([np.ones(n_participants), resamples]), np.append(0, unseen)

@@ -14,7 +14,7 @@ FEWEST_MINORITY_EXAMPLES = 10
 def already_held_out(
     data: Dataset, versions: Sequence[ModelVersion], named: Collection[str] = ()
 ) -> tuple[str, ...]:
-    """Those whom the user names, and those whom earlier versions held out."""
+    """The participants whom the user names, and those whom earlier versions held out."""
     present = set(data.participants)
     if unknown := set(named) - present:
         raise EgolakeError(f"{min(unknown)} cannot be held out: they have no labelled examples.")
@@ -24,7 +24,7 @@ def already_held_out(
 def choose_held_out(
     data: Dataset, versions: Sequence[ModelVersion], champion: ModelVersion | None, share: float
 ) -> tuple[str, ...]:
-    """Those whom earlier versions held out, and enough others whom no version was trained on."""
+    """The participants already held out, and enough others whom no version was trained on."""
     present, held = set(data.participants), set(already_held_out(data, versions))
     unseen = present - {p for version in versions for p in version.participants}
     if not held and not unseen:

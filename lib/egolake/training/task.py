@@ -120,7 +120,7 @@ class Task(ABC):
     def lineage(
         self, name: str, configuration: Configuration, extractors: Mapping[str, str], **more: Any
     ) -> Lineage:
-        """Of a model that is fitted with the configuration of that name."""
+        """The lineage of a model that is fitted with the configuration of that name."""
         return Lineage(
             task=self.name,
             inputs_version=self.inputs_version,

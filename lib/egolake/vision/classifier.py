@@ -13,7 +13,7 @@ class LinearClassifier:
     """A softmax over linear scores. Several scores may count towards one class."""
 
     names: tuple[str, ...]
-    """Of the classes."""
+    """The names of the classes."""
     vectors: np.ndarray
     """A row of weights for each score, such as the embedding of a phrase."""
     class_of: np.ndarray

@@ -32,7 +32,7 @@ class ActivityPredictor:
     reads: tuple[str, ...]
     """`context`, `scene` or ANSWERS, then `objects` if it has that branch."""
     window: int
-    """In ticks."""
+    """The length of the BiLSTM's windows, in ticks."""
     weights: dict[str, np.ndarray]
     tick_seconds: float | None = None
     """None where each photo is a tick."""

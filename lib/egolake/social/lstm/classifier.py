@@ -86,10 +86,10 @@ class SeriesClassifier:
     design: LstmDesign
     weights: dict[str, np.ndarray]
     context_weight: float = 0.0
-    """Of the image-text model's logit for `formal`, which is added to the LSTM's."""
+    """The weight of the image-text model's logit for `formal`, which is added to the LSTM's."""
     lstm_weight: float = 1.0
     context_bias: float = 0.0
-    """These three apply where that logit is known, and are trained with the LSTM."""
+    """This and the two weights are trained with the LSTM, and apply where that logit is known."""
 
     @property
     def inputs(self) -> Mapping[str, Input]:

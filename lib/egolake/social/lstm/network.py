@@ -31,7 +31,7 @@ class LstmNetwork(nn.Module):
                 for name, shape in design.weight_shapes(n_inputs).items()
             }
         )
-        # A change from the first values, so that weight decay pulls towards them.
+        # Only the change is a parameter, so that weight decay pulls towards the initial values.
         self.first_mixing = (context_weight, 1.0, 0.0)
         self.mixing_change = nn.Parameter(torch.zeros(3), requires_grad=context_weight > 0)
         if design.forget_gate:

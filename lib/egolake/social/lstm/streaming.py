@@ -11,7 +11,7 @@ PARTS_PER_PRODUCT = 32
 
 
 def mean_and_deviation(parts: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Of each column, ignoring NaN. Both are NaN for a column that has no value."""
+    """Each column's mean and standard deviation, ignoring NaN. NaN for a column with no value."""
     sums = (np.nansum([np.isfinite(r), r, np.square(r, dtype=float)], axis=1) for r in parts)
     count, total, squares = reduce(np.add, sums)
     count[count == 0] = np.nan

@@ -31,14 +31,15 @@ class Correction:
     """Marks the faces up to its last day, which were probably there when it was entered."""
     id: str
     value: str | None
-    """For a relationship: which one, or None to take it away."""
+    """For a relationship: which one, or None to remove it."""
 
     @property
     def subject(self) -> np.ndarray:
+        """The faces of the person whom the correction is about, which are those on side 0."""
         return self.faces[self.sides == 0]
 
     def affected_clusters(self, cluster_of: np.ndarray) -> np.ndarray:
-        """The clusters that it is about.
+        """The clusters that the correction applies to.
 
         The person whom the coder saw may have held a few faces of someone else. When a later
         clustering gives those to their owner, the correction must not follow them there.

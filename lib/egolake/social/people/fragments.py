@@ -44,7 +44,7 @@ def attach_fragments(
 
 
 def _candidates(set_of: np.ndarray, pairs: Pairs, is_recognised: np.ndarray) -> np.ndarray:
-    """Rows of a fragment and a set that it may join, the best first."""
+    """Pairs of a fragment and a set that it may join, the best first."""
     sizes = np.bincount(set_of)
     ends = set_of[pairs.first], set_of[pairs.second]
     # As in `link_graph`, one complex matrix adds up the scores and their number together.

@@ -89,7 +89,7 @@ class Registry:
         return f"{self.name}-{quote(task, safe=' ').replace('-', '%2D')}"
 
     def tasks(self) -> list[str]:
-        """Those that have a version."""
+        """The tasks that have a version."""
         return list(self._records())
 
     def ensure_starters(self, has_lock: bool = False) -> None:
