@@ -12,7 +12,7 @@ from deltalake.exceptions import CommitFailedError
 from upath import UPath
 
 from egolake.core.errors import EgolakeError
-from egolake.lake.failures import naming_full_disk
+from egolake.lake.failures import reporting_full_disk
 from egolake.lake.spark_paths import open_with_encoded_paths
 
 ATTEMPTS = 12
@@ -36,7 +36,7 @@ def commit(folder: UPath, change: Change[Outcome]) -> Outcome:
     metadata = {"userMetadata": run_id} if (run_id := _run_id.get()) else {}
     for attempt in range(ATTEMPTS):
         try:
-            with naming_full_disk(folder.parent.parent):
+            with reporting_full_disk(folder.parent.parent):
                 return change(open_with_encoded_paths(folder, metadata), CommitProperties(metadata))
         # A file is not found if maintenance has merged and deleted it since the table was opened.
         except (CommitFailedError, FileExistsError, FileNotFoundError) as error:

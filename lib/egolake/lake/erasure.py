@@ -138,7 +138,7 @@ def to_erase_again(lake: "Lake") -> Collection[str]:
 
 
 def _has_rows(table: Table, participant_id: str) -> bool:
-    return table.exists() and any(file.participant_id == participant_id for file in table.files())
+    return table.exists() and bool(table.files(participant_id=participant_id))
 
 
 def _own_tables(lake: "Lake") -> list[Table]:

@@ -53,7 +53,8 @@ def check_writable(root: UPath, room_bytes: int = 2**20) -> None:
 
 
 @contextmanager
-def naming_full_disk(root: UPath) -> Iterator[None]:
+def reporting_full_disk(root: UPath) -> Iterator[None]:
+    """Raises DiskFull if a write in the block fails for lack of space."""
     try:
         yield
     except (DeltaError, OSError) as error:

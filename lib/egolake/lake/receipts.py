@@ -50,7 +50,8 @@ class Receipts(FilesSummary, serialize_by_alias=True):
     rows: dict[str, Digests] = {}
     """By table, the rows that are known to be as their step made them."""
     file_digests: dict[str, str] = Field(default={}, alias="seals")
-    """By table, a digest of the names and sizes of the files that held those rows."""
+    """By table, a digest of the names and sizes of the files that held those rows. Stored
+    receipts call it `seals`."""
     anchored: str = ""
     """A digest of their photos and labels when the labels were last moved with the photos."""
     must_purge_history: bool = False
@@ -59,7 +60,7 @@ class Receipts(FilesSummary, serialize_by_alias=True):
     """The participants whose photos were in this folder, if that stopped its last run."""
     inputs: dict[str, str | int | None] = {}
     """Digests of the study's files and of each table of manual entries, as they were in the last
-    run that finished this participant."""
+    run that finished this participant. It also holds LAST_CORRECTION."""
 
     def record_files(self, summary: FilesSummary) -> None:
         for name, value in summary:

@@ -21,13 +21,13 @@ class State(BaseModel):
     """A digest of the contracts' columns when the tables were last updated."""
     migrations: list[str] = []
     withdrawals: int = 0
-    """How many there have been, so that a lost record is noticed."""
+    """The number of withdrawals, so that a lost record is noticed."""
     registry: dict[str, Any] | None = None
     """The address of the model registry that the lake uses."""
     has_models: bool = False
     """Whether that registry has had models, so that its loss is noticed."""
     running: dict[str, str] | None = None
-    """The start of the `runs` row of the run that is under way, or that was killed."""
+    """The id, start time and settings of the run that is under way, or that was killed."""
 
 
 def is_lake(root: UPath) -> bool:

@@ -143,8 +143,9 @@ class Lake:
         stored = self.table(table)
 
         def attempt() -> pd.DataFrame:
-            files = [f for f in stored.files(version) if participant_id in (None, f.participant_id)]
-            return stored.read(files, columns, [day] if day else None)
+            return stored.read(
+                stored.files(version, participant_id), columns, [day] if day else None
+            )
 
         try:
             return attempt()
@@ -181,7 +182,7 @@ class Lake:
         rows = rows.drop_duplicates(key)
         new = rows[[row not in known for row in rows[key].itertuples(index=False, name=None)]]
         if len(new):
-            self._writable(table).replace((), contract.conform(new))
+            self._writable(table).append(contract.conform(new))
         return len(new)
 
     def replace(self, table: str, participant_ids: Collection[str], rows: pd.DataFrame) -> None:
@@ -244,7 +245,10 @@ class Lake:
             ) from None
 
     def last_section(self, name: str, kind: type[Kind]) -> Kind:
-        """One section of them. The others can name files that only the run's machine has."""
+        """One section of the last run's settings.
+
+        The other sections are not validated, since they can name files that this machine lacks.
+        """
         try:
             return kind.model_validate(self._stored_settings().get(name, {}))
         except ValidationError as error:

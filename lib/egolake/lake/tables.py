@@ -24,7 +24,7 @@ from upath import UPath
 from egolake.core.errors import EgolakeError
 from egolake.lake.commits import Change, commit
 from egolake.lake.contracts import Contract
-from egolake.lake.failures import naming_full_disk
+from egolake.lake.failures import reporting_full_disk
 from egolake.lake.parquet import (
     DamagedFile,
     DataFile,
@@ -83,8 +83,11 @@ class Table:
         commits = [int(name[:20]) for name in names if re.fullmatch(r"\d{20}\.json", name)]
         return max(commits) if commits else self._open().version()
 
-    def files(self, version: int | None = None) -> list[DataFile]:
-        return self._files(self._open(version))
+    def files(
+        self, version: int | None = None, participant_id: str | None = None
+    ) -> list[DataFile]:
+        files = self._files(self._open(version))
+        return [file for file in files if participant_id in (None, file.participant_id)]
 
     def scan(
         self,
@@ -118,7 +121,7 @@ class Table:
         return {file for file in files if sizes.get(file.path) != file.size_bytes}
 
     def intact_files(self, participant_id: str | None = None) -> list[DataFile]:
-        files = [file for file in self.files() if participant_id in (None, file.participant_id)]
+        files = self.files(participant_id=participant_id)
         lost = self.lost(files)
         return [file for file in files if file not in lost]
 
@@ -138,16 +141,18 @@ class Table:
         if self.contract.is_partitioned:
             owners = rows["participant_id"]
             parts = [rows.filter(pc.equal(owners, owner)) for owner in owners.unique()]
-        with naming_full_disk(self.folder.parent.parent):
+        with reporting_full_disk(self.folder.parent.parent):
             return [write_file(self.folder, self.contract, part) for part in parts]
+
+    def append(self, rows: pa.Table) -> None:
+        self.watermarks.commit(self._change([], self.write(rows)))
 
     def replace(self, participant_ids: Collection[str], rows: pa.Table) -> None:
         """One commit, which removes all rows of these participants and adds the given rows."""
         added = self.write(rows)
 
         def change(table: DeltaTable, properties: CommitProperties) -> None:
-            removed = self._files_of(table, participant_ids) if participant_ids else []
-            self._change(removed, added)(table, properties)
+            self._change(self._files_of(table, participant_ids), added)(table, properties)
 
         self.watermarks.commit(change)
 

@@ -18,7 +18,7 @@ class Champions:
     def __init__(
         self, registry: Registry | None, settings: Settings, candidate: ModelVersion | None = None
     ) -> None:
-        """Without a registry there are none. A `candidate` replaces its task's champion."""
+        """Without a registry, no task has a champion. A `candidate` replaces its task's."""
         self._registry, self._settings = registry, settings
         questions = settings.trainable_questions() if settings.context.enabled else []
         tasks = [*(step.model for step in STEPS if step.model), *questions]

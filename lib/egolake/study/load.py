@@ -148,7 +148,7 @@ def _add_zone_changes(study: dict[str, Participant], sheet: Sheet) -> None:
 def _refuse_misnamed_limits(sheet: Sheet) -> None:
     """If such a column were ignored, a row would change the times of all of a wearer's photos."""
     words = [*_LIMITS, *_OTHER_WORDS_FOR_LIMITS]
-    for column in sheet.headings.keys() - {"participant_id", *ClockCorrection.model_fields}:
+    for column in sorted(sheet.headings.keys() - {"participant_id", *ClockCorrection.model_fields}):
         is_similar = any(get_close_matches(word, words, cutoff=0.8) for word in column.split("_"))
         if is_similar and not column.startswith("note") and sheet.text(column).any():
             raise EgolakeError(

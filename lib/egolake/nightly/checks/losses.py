@@ -1,7 +1,7 @@
 """Finds losses in the tables that no step writes, for which a run can only say what to restore.
 
-A lost file shows against the table's log. A table that was deleted, or restored from an earlier
-backup, shows against its watermark.
+A lost file is found by comparing storage with the table's log. A table that was deleted, or
+restored from an earlier backup, is found by its watermark.
 """
 
 from collections.abc import Collection, Sequence

@@ -141,7 +141,7 @@ def left_to_code(findings: Findings) -> Iterator[str]:
 
 
 def _strength(check: Check) -> str | None:
-    """Of the kappa as it is printed."""
+    """Whether the kappa is weak, moderate or strong, after rounding it as it is printed."""
     if math.isnan(kappa := round(check.figures["kappa"].value, 2)):
         return None
     return "weak" if kappa < WEAK_KAPPA else "moderate" if kappa < STRONG_KAPPA else "strong"
